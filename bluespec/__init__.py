@@ -1,0 +1,1 @@
+"""The engine: its register map, microcode and the generation of its Verilog."""

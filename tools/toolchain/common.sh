@@ -1,0 +1,25 @@
+# shellcheck shell=bash
+# Where the tools live. Sourced by install.sh and run.sh.
+
+toolchain_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+cache=$(realpath -m "${K1CORE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/k1core}")
+
+die() {
+  printf 'k1core: %s\n' "$@" >&2
+  exit 1
+}
+
+# Folders are named after their contents, so checkouts of different versions share one cache.
+fingerprint() { cat "$@" | sha256sum | cut -c1-12; }
+
+case "${TOOLS:=cache}" in
+  cache)
+    root=$cache/root-$(fingerprint "$toolchain_dir/packages.txt")
+    venv=$root-python-$(fingerprint "$toolchain_dir/requirements.txt")
+    ;;
+  system)
+    # shellcheck disable=SC2034  # read by the scripts that source this file
+    venv=$cache/system-python-$(fingerprint "$toolchain_dir/requirements.txt")
+    ;;
+  *) die "TOOLS is '$TOOLS'; it must be 'cache' or 'system'" ;;
+esac

@@ -1,0 +1,79 @@
+#!/usr/bin/env bash
+# Install the tools into the cache: a Debian 13 root and a Python environment inside it.
+# Each part counts as installed only once it is whole, so an interrupted run is simply repeated.
+set -euo pipefail
+# shellcheck source=tools/toolchain/common.sh
+source "$(dirname "$0")/common.sh"
+
+install_host_packages() {
+  local sudo=()
+  command -v apt-get >/dev/null ||
+    die "installing the tools needs Debian or Ubuntu; elsewhere put them on PATH and use TOOLS=system"
+  [[ $EUID == 0 ]] || sudo=(sudo)
+  { "${sudo[@]}" apt-get update &&
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install --yes "$@"; } ||
+    die "could not install host packages; as root, run: apt-get install $*"
+}
+
+require_bwrap() {
+  command -v bwrap >/dev/null || install_host_packages bubblewrap
+  bwrap --dev-bind / / true ||
+    die "this host forbids bwrap, which enters the tool root (user namespaces are off or confined)." \
+      "Allow it, or put the tools on PATH and use TOOLS=system: see docs/building.md."
+}
+
+# The host's Debian mirror. Empty on Ubuntu, which leaves mmdebstrap its default.
+host_mirror() {
+  # shellcheck disable=SC2016  # $(REPO_URI) is apt's own placeholder
+  apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Identifier: Packages' | sed -n 1p
+}
+
+build_root() {
+  local keyring=/usr/share/keyrings/debian-archive-keyring.gpg stable testing mirror
+  if ! command -v mmdebstrap >/dev/null || ! command -v newuidmap >/dev/null || [[ ! -f $keyring ]]; then
+    install_host_packages mmdebstrap debian-archive-keyring uidmap ca-certificates
+  fi
+  stable=$(grep -v -e '^#' -e / "$toolchain_dir/packages.txt" | paste -sd,)
+  testing=$(grep -v '^#' "$toolchain_dir/packages.txt" | grep / | paste -sd' ')
+  mirror=${K1CORE_MIRROR:-$(host_mirror)}
+
+  # Proxies, and the date checks that a snapshot mirror needs switched off.
+  local options=() line
+  while read -r line; do
+    options+=("--aptopt=$line")
+  done < <(apt-config dump | grep -E '^Acquire::(https?::|Check-|Retries)' || true)
+
+  rm -rf "$root.partial"
+  mkdir "$root.partial"
+  # Through tar, so that the files belong to the caller, root or not.
+  mmdebstrap --variant=apt --keyring="$keyring" --include="$stable" "${options[@]}" \
+    --dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-exclude=/usr/share/man/*' \
+    --customize-hook="upload /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/ca-certificates.crt" \
+    --customize-hook="upload ${toolchain_dir@Q}/add-testing.sh /add-testing.sh" \
+    --customize-hook="sh \"\$1/add-testing.sh\" \"\$1\" $testing" \
+    trixie - ${mirror:+"$mirror"} |
+    tar --extract --no-same-owner --directory "$root.partial" ./usr ./etc
+  mv "$root.partial" "$root"
+}
+
+build_venv() {
+  rm -rf "$venv"
+  "$toolchain_dir/run.sh" python3 -m venv "$venv"
+  "$toolchain_dir/run.sh" pip install --requirement "$toolchain_dir/requirements.txt"
+  touch "$venv/complete"
+}
+
+# With --missing, only say whether anything is left to install.
+if [[ ${1:-} == --missing ]]; then
+  [[ -f $venv/complete && ($TOOLS == system || -d $root) ]] || echo yes
+  exit 0
+fi
+
+mkdir -p "$cache"
+exec 9>"$cache/lock"
+flock 9
+if [[ $TOOLS == cache ]]; then
+  require_bwrap
+  [[ -d $root ]] || build_root
+fi
+[[ -f $venv/complete ]] || build_venv
