@@ -1,0 +1,150 @@
+"""Regenerate the committed files of the engine, or check that they are current."""
+
+import hashlib
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import click
+import jinja2
+
+from bluespec.microcode import isa
+from bluespec.microcode.image import link
+from bluespec.regmap import REGISTER_MAP
+from extracted.curve import BITS
+from extracted.kernels import UNITS
+from extracted.kernels.print_bluespec import bluespec_package
+
+SOURCES = Path("bluespec/src")
+VERILOG = Path("bluespec/verilog")
+# Hashes of what went into bsc and of what came out, so that a check needs no bsc.
+MANIFEST = VERILOG / "SHA256SUMS"
+WORK = Path("build/bluespec")
+TOP = "K1Core"
+BSC_FLAGS = [
+    *("-verilog", "-u", "-no-show-timestamps", "-remove-unused-modules"),
+    *("-opt-undetermined-vals", "-unspecified-to", "0", "-promote-warnings", "ALL"),
+    *("-steps-warn-interval", "2000000"),
+]
+
+_templates = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    keep_trailing_newline=True,
+)
+_templates.filters["camel"] = lambda name: name.title().replace("_", "")
+
+
+def _render(template: str, **values: object) -> str:
+    return _templates.get_template(f"{template}.j2").render(values)
+
+
+def _memory(name: str, purpose: str, words: list[int], **options: object) -> tuple[Path, str]:
+    values = {"width": BITS, "writable_bits": 0, "labels": {}, **options}
+    address_bits = (len(words) - 1).bit_length()
+    return VERILOG / f"{name}.v", _render(
+        "memory.v", name=name, purpose=purpose, words=words, address_bits=address_bits, **values
+    )
+
+
+def rendered_files() -> dict[Path, str]:
+    """The committed files that need no compiler."""
+    image = link()
+    memories = [
+        _memory(
+            "k1_microcode_rom",
+            "The microcode. A comment marks where each routine starts.",
+            image.microcode,
+            width=isa.INSTRUCTION_BITS,
+            labels={address: name for name, address in image.routines.items()},
+        ),
+        _memory("k1_table_rom", "The fixed-base table.", image.table),
+        _memory(
+            "k1_register_ram",
+            "One copy of the register file. Its upper half holds constants and cannot be written.",
+            image.registers,
+            writable_bits=isa.FIELD_BITS["destination"],
+        ),
+    ]
+    return {
+        **dict(memories),
+        Path("host/driver/k1core_registers.h"): _render("k1core_registers.h", **REGISTER_MAP),
+        Path("docs/registers.md"): _render("registers.md", **REGISTER_MAP),
+    }
+
+
+def packages() -> dict[str, str]:
+    """Everything that bsc reads, by file name."""
+    return {
+        **{path.name: path.read_text(encoding="utf-8") for path in SOURCES.glob("*.bsv")},
+        "Kernels.bsv": bluespec_package(),
+        "Isa.bsv": _render("Isa.bsv", isa=isa, units=UNITS),
+        "Registers.bsv": _render("Registers.bsv", **REGISTER_MAP),
+    }
+
+
+def _manifest_lines(rendered: dict[Path, str]) -> list[str]:
+    compiled = {
+        path.name: path.read_text(encoding="utf-8")
+        for path in VERILOG.glob("*.v")
+        if path not in rendered
+    }
+    texts = {"bsc-flags": " ".join(BSC_FLAGS), **packages(), **compiled}
+    return [f"{hashlib.sha256(texts[name].encode()).hexdigest()}  {name}" for name in sorted(texts)]
+
+
+def _compile() -> list[Path]:
+    if not shutil.which("bsc"):
+        raise click.ClickException(
+            "bsc is not on PATH. Install the Bluespec compiler, release 2025.07, "
+            "from https://github.com/B-Lang-org/bsc"
+        )
+    shutil.rmtree(WORK, ignore_errors=True)
+    WORK.mkdir(parents=True)
+    for name, text in packages().items():
+        (WORK / name).write_text(text, encoding="utf-8")
+    if subprocess.run(["bsc", *BSC_FLAGS, f"{TOP}.bsv"], cwd=WORK, check=False).returncode:
+        raise click.ClickException("bsc failed; the committed Verilog is unchanged")
+    return sorted(WORK.glob("*.v"))
+
+
+def stale_files() -> list[str]:
+    rendered = rendered_files()
+    stale = [
+        str(path)
+        for path, text in rendered.items()
+        if not path.exists() or path.read_text(encoding="utf-8") != text
+    ]
+    recorded = MANIFEST.read_text(encoding="utf-8").splitlines()
+    changed = set(recorded) ^ set(_manifest_lines(rendered))
+    return stale + sorted({re.sub(r"^\w+  ", "", line) for line in changed})
+
+
+@click.command(help=__doc__)
+@click.option("--check", is_flag=True, help="Write nothing; fail if anything is out of date.")
+def main(check: bool) -> None:
+    if check:
+        if stale := stale_files():
+            raise click.ClickException(
+                f"out of date, or changed since the Verilog was made: {', '.join(stale)}. "
+                "Run `make bluespec`."
+            )
+        return
+
+    rendered = rendered_files()
+    files = rendered | {
+        VERILOG / path.name: path.read_text(encoding="utf-8") for path in _compile()
+    }
+    for path in set(VERILOG.glob("*.v")) - set(files):
+        path.unlink()
+    for path, text in files.items():
+        # An unchanged file keeps its time, so that make reruns no proof for it.
+        if not path.exists() or path.read_text(encoding="utf-8") != text:
+            path.write_text(text, encoding="utf-8")
+    MANIFEST.write_text("\n".join([*_manifest_lines(rendered), ""]), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

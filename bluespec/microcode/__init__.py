@@ -1,0 +1,1 @@
+"""The engine's microcode: formulas, the scheduler that turns them into ROM words, and a model."""

@@ -1,0 +1,143 @@
+"""Straight-line dataflow in which the formulas are written."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from bluespec.microcode.isa import HASH_LATENCY, INDEX_LATENCY, Opcode
+from bluespec.regmap import OPERANDS, OUTCOMES
+from extracted.curve import BITS
+
+ALL_ONES = 2**BITS - 1
+
+type Operand = Number | int
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A register that carries a value from one block to the next."""
+
+    register: int
+
+
+@dataclass(eq=False)
+class Number:
+    """A 256-bit value: one instruction's result or, with no opcode, a variable's value on entry.
+
+    `+`, `-` and `*` work modulo p. Conditions are masks, all ones or all zeros.
+    """
+
+    block: "Block"
+    opcode: Opcode | None
+    operands: tuple[Operand, ...] = ()
+    immediate: int = 0
+    variable: Variable | None = None
+    # Order that the operands do not show: (an earlier instruction, the cycles to wait after it).
+    after: list[tuple["Number", int]] = field(default_factory=list)
+
+    def __add__(self, other: Operand) -> "Number":
+        return self.block.emit(Opcode.FP_ADD, self, other)
+
+    def __sub__(self, other: Operand) -> "Number":
+        return self.block.emit(Opcode.FP_SUB, self, other)
+
+    def __mul__(self, other: Operand) -> "Number":
+        return self.block.emit(Opcode.FP_MUL, self, other)
+
+    def __and__(self, other: Operand) -> "Number":
+        return self.block.emit(Opcode.AND, self, other)
+
+    def __xor__(self, other: Operand) -> "Number":
+        return self.block.emit(Opcode.XOR, self, other)
+
+    def __invert__(self) -> "Number":
+        return self ^ ALL_ONES
+
+    def __or__(self, other: "Number") -> "Number":
+        return self ^ other ^ (self & other)
+
+    def choose(self, if_set: Operand, if_clear: Operand) -> "Number":
+        return (self & self.block.emit(Opcode.XOR, if_set, if_clear)) ^ if_clear
+
+
+class Block:
+    """A routine. It reads every variable as it was on entry, whatever it assigns."""
+
+    def __init__(self) -> None:
+        self.instructions: list[Number] = []
+        self.effects: list[Number] = []
+        self.entry_values: dict[Variable, Number] = {}
+        self.gathered: set[Variable] = set()
+        self._index_users: list[Number] = []
+        self._hash_order: list[tuple[Number, int]] = []
+        self._require_order: list[tuple[Number, int]] = []
+
+    def emit(self, opcode: Opcode, *operands: Operand, immediate: int = 0) -> Number:
+        self.instructions.append(Number(self, opcode, operands, immediate))
+        return self.instructions[-1]
+
+    def __getitem__(self, variable: Variable) -> Number:
+        return self.entry_values.setdefault(variable, Number(self, None, variable=variable))
+
+    def __setitem__(self, variable: Variable, value: Operand) -> None:
+        assert all(effect.variable != variable for effect in self.effects), "assigned twice"
+        if isinstance(value, int) or value.variable is not None:
+            value = self.emit(Opcode.XOR, value, 0)
+        value.variable = variable
+        self.effects.append(value)
+
+    def mul_wide(self, a: Operand, b: Operand) -> tuple[Number, Number]:
+        return self.emit(Opcode.MUL_LOWER, a, b), self.emit(Opcode.MUL_UPPER, a, b)
+
+    def fn_add(self, a: Operand, b: Operand) -> Number:
+        return self.emit(Opcode.FN_ADD, a, b)
+
+    def fn_sub(self, a: Operand, b: Operand) -> Number:
+        return self.emit(Opcode.FN_SUB, a, b)
+
+    def less(self, a: Operand, b: Operand) -> Number:
+        return self.emit(Opcode.LESS, a, b)
+
+    def equal(self, a: Number, b: Operand) -> Number:
+        return self.less(a ^ b, 1)
+
+    def operand(self, name: str) -> Number:
+        return self.emit(Opcode.INPUT, immediate=OPERANDS[name])
+
+    def output(self, result: int, value: Number) -> None:
+        self.effects.append(self.emit(Opcode.OUTPUT, value, immediate=result))
+
+    def require(self, condition: Number, outcome: str) -> None:
+        """Fail with `outcome` unless the condition holds. The command still runs to its end."""
+        check = self.emit(Opcode.REQUIRE, condition, immediate=OUTCOMES[outcome])
+        check.after, self._require_order = self._require_order, [(check, 1)]
+        self.effects.append(check)
+
+    def set_index(self, index: Operand) -> Number:
+        setter = self.emit(Opcode.INDEX, index)
+        setter.after = [(user, 1) for user in self._index_users]
+        self._index_users = [setter]
+        return setter
+
+    def _indexed(self, reader: Number) -> Number:
+        reader.after = [(self._index_users[0], INDEX_LATENCY)]
+        self._index_users.append(reader)
+        return reader
+
+    def gather(self, array: Sequence[Variable]) -> Number:
+        """The element at the index last set. The array's registers are consecutive."""
+        self.gathered.update(array)
+        return self._indexed(self.emit(Opcode.GATHER, self[array[0]]))
+
+    def table(self, offset: int) -> Number:
+        """The table's entry `offset` places after the index last set."""
+        return self._indexed(self.emit(Opcode.TABLE, immediate=offset))
+
+    def compress(self, state: Operand, halves: Sequence[Operand]) -> Number:
+        """SHA-256's state after some blocks, each given as two big-endian halves."""
+        chain = [(self.emit(Opcode.HASH_SET, state), 1)]
+        for first, second in zip(halves[::2], halves[1::2], strict=True):
+            chain.append((self.emit(Opcode.HASH_BLOCK, first, second), HASH_LATENCY))
+        chain.append((self.emit(Opcode.HASH_GET), 1))
+        for instruction, delay in chain:
+            instruction.after, self._hash_order = self._hash_order, [(instruction, delay)]
+        return chain[-1][0]

@@ -1,0 +1,70 @@
+"""Link the commands into the contents of the engine's three memories."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from bluespec.microcode.block import Block
+from bluespec.microcode.commands import PROGRAMS, Routine, wipe
+from bluespec.microcode.isa import (
+    ENTRY_WORDS,
+    FIELD_BITS,
+    LATENCY,
+    REGISTERS,
+    ROM_ADDRESS_BITS,
+    WRITABLE_REGISTERS,
+    Instruction,
+    Opcode,
+)
+from bluespec.microcode.scheduler import schedule
+from bluespec.microcode.table import fixed_base_table
+from bluespec.microcode.variables import SCRATCH
+from bluespec.regmap import COMMANDS
+
+
+@dataclass(frozen=True)
+class Image:
+    microcode: list[int]
+    registers: list[int]
+    table: list[int]
+    routines: dict[str, int]  # where each one starts
+
+
+def _filled(words: list[int], size: int, filler: int, what: str) -> list[int]:
+    if len(words) > size:
+        raise ValueError(f"{what} takes {len(words)} words; there is room for {size}")
+    return words + [filler] * (size - len(words))
+
+
+def link(programs: Mapping[str, Sequence[tuple[Routine, int]]] = PROGRAMS) -> Image:
+    constants: dict[int, int] = {}
+    addresses: dict[Routine, int] = {}
+    entry_count = max(COMMANDS.values()) + 1
+    body: list[Instruction] = []
+
+    def constant_register(value: int) -> int:
+        return constants.setdefault(value, WRITABLE_REGISTERS + len(constants))
+
+    def call(routine: Routine, runs: int) -> Instruction:
+        if routine not in addresses:
+            addresses[routine] = entry_count * ENTRY_WORDS + len(body)
+            routine(block := Block())
+            body.extend(schedule(block, SCRATCH, constant_register))
+        high, low = divmod(addresses[routine], 2 ** FIELD_BITS["b"])
+        return Instruction(Opcode.CALL, destination=runs - 1, a=high, b=low)
+
+    halt = Instruction(Opcode.HALT)
+    # After an abort, what is still in a pipeline must land before it is wiped.
+    entries = {0: [Instruction(pause=max(LATENCY.values()))]}
+    entries |= {COMMANDS[name]: [call(*step) for step in steps] for name, steps in programs.items()}
+    microcode: list[int] = []
+    for code in range(entry_count):
+        words = [x.encode() for x in (*entries.get(code, []), call(wipe, 1), halt)]
+        microcode += _filled(words, ENTRY_WORDS, halt.encode(), f"the entry of command {code}")
+    microcode += [instruction.encode() for instruction in body]
+
+    return Image(
+        _filled(microcode, 2**ROM_ADDRESS_BITS, halt.encode(), "the microcode"),
+        _filled([0] * WRITABLE_REGISTERS + list(constants), REGISTERS, 0, "the register file"),
+        fixed_base_table(),
+        {routine.__name__: address for routine, address in addresses.items()},
+    )

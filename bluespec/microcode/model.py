@@ -1,0 +1,131 @@
+"""A cycle-exact model of the sequencer, for tests. It runs the ROM's bits.
+
+The hardware trusts the schedule. The model does not: it raises `Hazard` on a breach of the timing
+in isa.py, or on an operand outside the bounds for which its operation is proved.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from bluespec.microcode import isa
+from bluespec.microcode.image import Image
+from bluespec.microcode.isa import Instruction, Opcode
+from extracted.curve import BITS, N, P
+
+# SHA-256's compression function: (state, first half of the block, second half) -> state.
+type Compress = Callable[[int, int, int], int]
+
+
+class Hazard(Exception):
+    """The microcode relies on something that the hardware does not promise."""
+
+
+def _expect(condition: bool, breach: str) -> None:
+    if not condition:
+        raise Hazard(breach)
+
+
+def _modular(a: int, b: int, sign: int, modulus: int) -> int:
+    _expect(max(a, b) < modulus or (sign > 0 and b == 0), "an operand is not reduced")
+    return (a + sign * b) % modulus
+
+
+ARITHMETIC: dict[Opcode, Callable[[int, int], int]] = {
+    Opcode.FP_MUL: lambda a, b: a * b % P,
+    Opcode.MUL_LOWER: lambda a, b: a * b % 2**BITS,
+    Opcode.MUL_UPPER: lambda a, b: a * b >> BITS,
+    Opcode.FP_ADD: lambda a, b: _modular(a, b, +1, P),
+    Opcode.FP_SUB: lambda a, b: _modular(a, b, -1, P),
+    Opcode.FN_ADD: lambda a, b: _modular(a, b, +1, N),
+    Opcode.FN_SUB: lambda a, b: _modular(a, b, -1, N),
+    Opcode.LESS: lambda a, b: (a < b) * (2**BITS - 1),
+    Opcode.XOR: lambda a, b: a ^ b,
+    Opcode.AND: lambda a, b: a & b,
+}
+
+
+def trace(microcode: Sequence[int], entry: int) -> Iterator[Instruction]:
+    """The instructions that an entry issues. No data has a say in them."""
+    for word in microcode[entry * isa.ENTRY_WORDS :]:
+        yield (outer := Instruction.decode(word))
+        if outer.opcode == Opcode.HALT:
+            return
+        if outer.opcode == Opcode.CALL:
+            routine: list[Instruction] = []
+            address = outer.a << isa.FIELD_BITS["b"] | outer.b
+            while not routine or not routine[-1].last:
+                routine.append(Instruction.decode(microcode[address + len(routine)]))
+            yield from routine * (outer.destination + 1)
+
+
+@dataclass
+class Model:
+    """One run of the engine, from a wiped state."""
+
+    image: Image
+    inputs: Mapping[int, int]
+    compress: Compress
+    cycle: int = 0
+    outcome: int = 0
+    results: dict[int, int] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.registers = list(self.image.registers)
+        self._index = self._hash = 0
+        self._ready: dict[int | str, int] = {}  # registers and units, by the cycle
+        self._write_slots: set[int] = set()
+
+    def run(self, entry: int) -> "Model":
+        for instruction in trace(self.image.microcode, entry):
+            value = self._execute(instruction)
+            if value is not None:
+                self._write(instruction.destination, value, isa.LATENCY[instruction.opcode])
+            self.cycle += 1 + instruction.pause
+        return self
+
+    def _use(self, resource: int | str, busy_cycles: int = 0) -> None:
+        _expect(self._ready.get(resource, 0) <= self.cycle, f"{resource} is not ready")
+        self._ready[resource] = self.cycle + busy_cycles
+
+    def _read(self, register: int) -> int:
+        self._use(register)
+        return self.registers[register]
+
+    def _write(self, register: int, value: int, latency: int) -> None:
+        _expect(self.cycle + latency not in self._write_slots, "two writes land together")
+        self._write_slots.add(self.cycle + latency)
+        self._use(register, latency)
+        self.registers[register] = value
+
+    def _execute(self, x: Instruction) -> int | None:
+        if x.opcode in isa.MULTIPLIER_OPCODES:
+            self._use("the multiplier", isa.MULTIPLIER_INTERVAL)
+        if x.opcode in ARITHMETIC:
+            return ARITHMETIC[x.opcode](self._read(x.a), self._read(x.b))
+        match x.opcode:
+            case Opcode.INDEX:
+                self._index = self._read(x.a) % 2**isa.INDEX_BITS
+                self._ready["the index"] = self.cycle + isa.INDEX_LATENCY
+            case Opcode.GATHER:
+                self._use("the index")
+                return self._read((x.a + self._index) % isa.REGISTERS)
+            case Opcode.TABLE:
+                self._use("the index")
+                return self.image.table[(self._index + x.b) % 2**isa.INDEX_BITS]
+            case Opcode.INPUT:
+                return self.inputs.get(x.b, 0)
+            case Opcode.OUTPUT:
+                self.results[x.b] = self._read(x.a)
+            case Opcode.REQUIRE:
+                if self._read(x.a) % 2 == 0:
+                    self.outcome = self.outcome or x.b
+            case Opcode.HASH_SET:
+                self._use("the hash unit", 1)
+                self._hash = self._read(x.a)
+            case Opcode.HASH_BLOCK:
+                self._use("the hash unit", isa.HASH_LATENCY)
+                self._hash = self.compress(self._hash, self._read(x.a), self._read(x.b))
+            case Opcode.HASH_GET:
+                self._use("the hash unit")
+                return self._hash
+        return None

@@ -1,0 +1,61 @@
+"""The first nonce of RFC 6979, section 3.2, with HMAC-SHA-256."""
+
+from collections.abc import Sequence
+from math import isqrt
+
+from bluespec.microcode.block import Block, Number, Operand
+from bluespec.microcode.isa import Opcode
+from extracted.curve import BITS
+
+WORD_BYTES = BITS // 8
+BLOCK_BYTES = 2 * WORD_BYTES
+
+# FIPS 180-4, 5.3.3: the first 32 fractional bits of the square roots of the first eight primes.
+INITIAL_STATE = int.from_bytes(
+    b"".join((isqrt(prime << 64) % 2**32).to_bytes(4) for prime in (2, 3, 5, 7, 11, 13, 17, 19))
+)
+
+
+def _repeated(byte: int) -> int:
+    return int.from_bytes(bytes([byte]) * WORD_BYTES)
+
+
+def _padded(block: Block, words: Sequence[Operand], last_byte: Operand | None) -> list[Operand]:
+    """Pad a message that follows HMAC's key block. A last byte stands at the top of its word."""
+    spare = bytes(last_byte is not None)
+    length = BLOCK_BYTES + len(words) * WORD_BYTES + len(spare)
+    tail = spare + b"\x80" + bytes(-(length + 9) % BLOCK_BYTES) + (8 * length).to_bytes(8)
+    first, *rest = (
+        int.from_bytes(tail[i : i + WORD_BYTES]) for i in range(0, len(tail), WORD_BYTES)
+    )
+    return [*words, first if last_byte is None else block.emit(Opcode.XOR, last_byte, first), *rest]
+
+
+class _Hmac:
+    """HMAC under one 32-byte key, whose two key blocks are compressed once."""
+
+    def __init__(self, block: Block, key: Operand) -> None:
+        self._block = block
+        self._inner, self._outer = (
+            block.compress(INITIAL_STATE, [block.emit(Opcode.XOR, key, pad), pad])
+            for pad in (_repeated(0x36), _repeated(0x5C))
+        )
+
+    def __call__(self, words: Sequence[Operand], last_byte: Operand | None = None) -> Number:
+        inner = self._block.compress(self._inner, _padded(self._block, words, last_byte))
+        return self._block.compress(self._outer, _padded(self._block, [inner], None))
+
+
+def first_nonce(block: Block, seed: Sequence[Number]) -> Number:
+    """The seed is the key, the digest reduced modulo n, and any extra entropy."""
+    # A separator byte comes before the seed, so each of its words straddles two of the message.
+    last_bytes, bodies = zip(*(block.mul_wide(word, 2 ** (BITS - 8)) for word in seed), strict=True)
+    straddling = [byte ^ body for byte, body in zip(last_bytes, bodies[1:], strict=False)]
+
+    hmac = _Hmac(block, 0)
+    v: Operand = _repeated(0x01)
+    for separator in (0x00, 0x01):  # steps d and e, then f and g
+        opening = bodies[0] ^ (separator << (BITS - 8))
+        hmac = _Hmac(block, hmac([v, opening, *straddling], last_bytes[-1]))
+        v = hmac([v])
+    return hmac([v])  # step h

@@ -1,0 +1,70 @@
+// Walks the microcode ROM. It sees no data, so no data can change what is issued, or when.
+package Fetch;
+
+export Fetch_IFC(..), mkFetch;
+
+import ConfigReg :: *;
+
+import Isa      :: *;
+import Memories :: *;
+
+(* always_ready *)
+interface Fetch_IFC;
+   // Leaves whatever was running.
+   method Action start(RomAddress entry);
+   method Bool issuing;
+   method Instruction instruction;
+endinterface
+
+typedef enum { Halted, Issuing, Pausing } Phase deriving (Bits, Eq);
+
+(* synthesize *)
+module mkFetch(Fetch_IFC);
+   let rom <- mkMicrocodeRom;
+
+   Reg#(Phase)       rg_phase      <- mkConfigReg(Halted);
+   Reg#(RomAddress)  rg_address    <- mkConfigRegU;  // of the word that the ROM shows
+   Reg#(Pause)       rg_pause_left <- mkConfigRegU;  // this cycle included
+   Reg#(RomAddress)  rg_routine    <- mkConfigRegU;
+   Reg#(RomAddress)  rg_return     <- mkConfigRegU;
+   Reg#(Destination) rg_reruns     <- mkConfigRegU;
+
+   RWire#(RomAddress) rw_entry <- mkRWire;
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule rl_step;
+      let word    = rom.data;
+      let leaving = rg_phase == Issuing ? word.pause == 0 : rg_pause_left == 1;
+      RomAddress target = truncate({word.a, word.b});
+
+      let phase   = Issuing;
+      let address = rg_address;
+      if (rw_entry.wget matches tagged Valid .entry) address = entry;
+      else if (rg_phase == Halted) phase = Halted;
+      else if (!leaving) phase = Pausing;
+      else if (word.opcode == OpHalt) phase = Halted;
+      else if (word.opcode == OpCall) begin
+         address = target;
+         rg_routine <= target;
+         rg_return  <= rg_address + 1;
+         rg_reruns  <= word.destination;
+      end
+      else if (!word.last) address = rg_address + 1;
+      else if (rg_reruns == 0) address = rg_return;
+      else begin
+         address = rg_routine;
+         rg_reruns <= rg_reruns - 1;
+      end
+
+      if (rg_phase != Halted) rg_pause_left <= rg_phase == Issuing ? word.pause : rg_pause_left - 1;
+      rg_phase   <= phase;
+      rg_address <= address;
+      rom.select(address);
+   endrule
+
+   method start       = rw_entry.wset;
+   method issuing     = rg_phase == Issuing;
+   method instruction = rom.data;
+endmodule
+
+endpackage

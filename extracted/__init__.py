@@ -1,0 +1,1 @@
+"""The extracted C: Fiat-Crypto's functions, the datapath kernels, and the front end."""

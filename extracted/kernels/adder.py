@@ -1,0 +1,89 @@
+"""The adder: a + b or a - b modulo p or n, or the comparison a < b.
+
+It computes the plain result and the one corrected by the modulus side by side, half a word a cycle,
+and then takes the one in range. `scalar` selects n. `compare`, with `subtract`, gives all ones if
+a < b and zero otherwise.
+"""
+
+from extracted.curve import BITS, N, P
+from extracted.kernels.pipeline import REQUEST, Fields, Record, Step, Unit, stage
+from extracted.kernels.values import ZERO, Value, constant, join, select, split
+
+HALF = BITS // 2
+
+
+def _correction(mode: Fields, half: int) -> Value:
+    """One half of +m after a subtraction, or of 2^256 - m after an addition."""
+
+    def by_modulus(sign: int) -> Value:
+        for_n, for_p = (constant((sign * m >> HALF * half) % 2**HALF) for m in (N, P))
+        return select(mode["scalar"], for_n, for_p)
+
+    return select(mode["subtract"], by_modulus(+1), by_modulus(-1))
+
+
+def _mode(fields: Fields) -> Fields:
+    return {name: fields[name] for name in ("subtract", "scalar", "compare")}
+
+
+def add_prepare(request: Fields) -> Fields:
+    """Complement b for a subtraction: a + ~b + 1 = a - b + 2^256."""
+    return {**request, "b": select(request["subtract"], ~request["b"], request["b"])}
+
+
+def add_low(operands: Fields) -> Fields:
+    """The low halves of both candidates."""
+    a_low, a_high = split(operands["a"], HALF)
+    b_low, b_high = split(operands["b"], HALF)
+    plain, plain_carry = split(a_low + b_low + operands["subtract"], HALF)
+    corrected, corrected_carry = split(plain + _correction(operands, 0), HALF)
+    return {
+        "plain": plain,
+        "plain_carry": plain_carry,
+        "corrected": corrected,
+        "corrected_carry": corrected_carry,
+        "a": a_high,
+        "b": b_high,
+        **_mode(operands),
+    }
+
+
+def add_high(halves: Fields) -> Fields:
+    """Their high halves. A sum is corrected if either carries, a difference if it borrows."""
+    plain, plain_carry = split(halves["a"] + halves["b"] + halves["plain_carry"], HALF)
+    corrected, carry = split(plain + _correction(halves, 1) + halves["corrected_carry"], HALF)
+    either_carry = select(plain_carry, constant(1), carry)
+    return {
+        "plain": join(halves["plain"], plain, HALF),
+        "corrected": join(halves["corrected"], corrected, HALF),
+        "out_of_range": select(halves["subtract"], ~plain_carry, either_carry),
+        "compare": halves["compare"],
+    }
+
+
+def add_choose(candidates: Fields) -> Fields:
+    """Take the candidate in range, or spread the borrow into a mask."""
+    out_of_range = candidates["out_of_range"]
+    residue = select(out_of_range, candidates["corrected"], candidates["plain"])
+    mask = select(out_of_range, constant(2**BITS - 1), ZERO)
+    return {"value": select(candidates["compare"], mask, residue)}
+
+
+def _adder() -> Unit:
+    request = Record(
+        "add_request", {"a": BITS, "b": BITS, "subtract": 1, "scalar": 1, "compare": 1}
+    )
+    prepare = stage(add_prepare, "add_operands", request)
+    low = stage(add_low, "add_halves", prepare.output)
+    high = stage(add_high, "add_candidates", low.output)
+    choose = stage(add_choose, "add_response", high.output)
+    steps = (
+        Step("operands", prepare, 0, (REQUEST,)),
+        Step("halves", low, 1, ("operands",)),
+        Step("candidates", high, 2, ("halves",)),
+        Step("chosen", choose, 3, ("candidates",)),
+    )
+    return Unit("adder", request, 1, steps)
+
+
+ADDER = _adder()

@@ -1,0 +1,108 @@
+"""Records, stages and units: how a kernel is cut at its pipeline registers."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from extracted.kernels.values import Value
+
+Fields = dict[str, Value]
+
+# The sources of a step's arguments, other than earlier steps.
+REQUEST = "request"
+CLEARED = "cleared"
+
+
+@dataclass(frozen=True)
+class Record:
+    """The contents of one pipeline register: field names and widths."""
+
+    name: str
+    widths: dict[str, int]
+
+    @property
+    def width(self) -> int:
+        return sum(self.widths.values())
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One cycle's logic: a function from records to a record."""
+
+    name: str
+    summary: str
+    inputs: dict[str, Record]
+    output: Record
+    results: Fields
+
+
+@dataclass(frozen=True)
+class Step:
+    """One use of a stage, `cycle` cycles after the operation starts."""
+
+    name: str
+    stage: Stage
+    cycle: int
+    sources: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Unit:
+    """An arithmetic unit. Operations start `interval` or more cycles apart."""
+
+    name: str
+    request: Record
+    interval: int
+    steps: tuple[Step, ...]
+
+    @property
+    def stages(self) -> list[Stage]:
+        return list({step.stage.name: step.stage for step in self.steps}.values())
+
+    @property
+    def records(self) -> list[Record]:
+        records = [self.request, *(stage.output for stage in self.stages)]
+        return list({record.name: record for record in records}.values())
+
+    @property
+    def response(self) -> Record:
+        return self.steps[-1].stage.output
+
+    @property
+    def depth(self) -> int:
+        """The cycle, counted from the start, in which the response shows."""
+        return self.steps[-1].cycle
+
+
+def numbered(prefix: str, values: Iterable[Value]) -> Fields:
+    return {f"{prefix}{i}": value for i, value in enumerate(values)}
+
+
+def series(fields: Fields, prefix: str) -> list[Value]:
+    """The inverse of `numbered`."""
+    return [value for name, value in fields.items() if name.removeprefix(prefix).isdigit()]
+
+
+def _inputs(parameter: str, record: Record) -> Fields:
+    # A register may hold anything that fits, so a stage is free of overflow from every state.
+    return {
+        name: Value("input", 2**width - 1, source=(parameter, name))
+        for name, width in record.widths.items()
+    }
+
+
+def stage(body: Callable[..., Fields], output: str | Record, *inputs: Record) -> Stage:
+    """Trace `body`. Given only a name, the output record is made just wide enough."""
+    records = dict(zip(inspect.signature(body).parameters, inputs, strict=True))
+    results = body(*(_inputs(parameter, record) for parameter, record in records.items()))
+    if isinstance(output, str):
+        output = Record(output, {name: value.width for name, value in results.items()})
+    assert all(results[name].width <= width for name, width in output.widths.items())
+    return Stage(body.__name__, inspect.getdoc(body) or "", records, output, results)
+
+
+def feedback_stage(body: Callable[..., Fields], seed: Record, *inputs: Record) -> Stage:
+    """A stage whose first input is its own output. The record grows from `seed` until it fits."""
+    while (traced := stage(body, seed.name, seed, *inputs)).output != seed:
+        seed = traced.output
+    return traced
