@@ -1,0 +1,270 @@
+/* The driver's operations, each as a job for k1core_job.c. */
+#include "k1core_job.h"
+
+#define SEC1_UNCOMPRESSED 0x04u
+#define MAX_SLOTS 8u /* The width of a field of SLOTS. */
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+static bool is_ready(const k1core_device *device) { return device && device->transport; }
+
+/* Field by field, because compilers turn a mostly zero initialiser into a call to memset. */
+static void prepare(k1core_job *job, uint32_t code, uint32_t slot, const k1core_operand *operands,
+                    size_t operand_count) {
+  job->command = code << K1CORE_COMMAND_CODE_SHIFT | slot << K1CORE_COMMAND_SLOT_SHIFT;
+  job->operands = operands;
+  job->operand_count = operand_count;
+  job->results = NULL;
+  job->result_count = 0;
+  job->recovery_id = 0;
+}
+
+static k1core_status run_locked(k1core_device *device, k1core_job *job) {
+  k1core_status status = k1core_lock(device);
+  if (status == K1CORE_OK) {
+    status = k1core_run_job(device, job);
+    k1core_unlock(device);
+  }
+  return status;
+}
+
+/* Runs a job that uses `key` and gives `result_count` numbers. */
+static k1core_status run_on_key(k1core_device *device, k1core_job *job, uint8_t *results,
+                                size_t result_count, const k1core_key *key) {
+  job->results = results;
+  job->result_count = result_count;
+  return key->loaded ? run_locked(device, job) : K1CORE_ERROR_NO_KEY;
+}
+
+static k1core_status wipe_on_failure(k1core_status status, void *output, size_t length) {
+  if (status != K1CORE_OK) {
+    k1core_wipe(output, length);
+  }
+  return status;
+}
+
+/* bits2int of RFC 6979, section 2.3.2. The core reduces the number modulo n. */
+static k1core_status digest_to_number(uint8_t *number, const uint8_t *digest, size_t length) {
+  const size_t padding = length < K1CORE_NUMBER_BYTES ? K1CORE_NUMBER_BYTES - length : 0;
+  if (length == 0 || length > K1CORE_MAX_DIGEST_BYTES) {
+    return K1CORE_ERROR_DIGEST_LENGTH;
+  }
+  for (size_t i = 0; i < K1CORE_NUMBER_BYTES; i++) {
+    number[i] = i < padding ? 0 : digest[i - padding];
+  }
+  return K1CORE_OK;
+}
+
+size_t k1core_device_size(void) { return sizeof(k1core_device); }
+
+static k1core_status identify(k1core_device *device) {
+  uint32_t identity = 0;
+  uint32_t capacity = 0;
+  if (k1core_read_register(device, &identity, K1CORE_REG_IDENTITY) != K1CORE_OK) {
+    return K1CORE_ERROR_BUS;
+  }
+  if (identity != K1CORE_IDENTITY) {
+    return K1CORE_ERROR_IDENTITY;
+  }
+  if (k1core_read_register(device, &device->version, K1CORE_REG_VERSION) != K1CORE_OK ||
+      k1core_read_register(device, &capacity, K1CORE_REG_CAPACITY) != K1CORE_OK) {
+    return K1CORE_ERROR_BUS;
+  }
+  if (K1CORE_FIELD(device->version, VERSION_MAJOR) != K1CORE_VERSION_MAJOR) {
+    return K1CORE_ERROR_VERSION;
+  }
+  device->slots = K1CORE_FIELD(capacity, CAPACITY_SLOTS);
+  return device->slots >= 1 && device->slots <= MAX_SLOTS ? K1CORE_OK : K1CORE_ERROR_PROTOCOL;
+}
+
+k1core_status k1core_init(k1core_device *device, const k1core_transport *transport) {
+  k1core_status status;
+  if (!device || !transport || !transport->read || !transport->write ||
+      transport->poll_limit == 0 || !transport->lock != !transport->unlock) {
+    return K1CORE_ERROR_ARGUMENT;
+  }
+  device->transport = transport;
+  device->last_cycles = 0;
+  status = identify(device);
+  /* Never disabled here: another user of the core may be waiting for it. */
+  if (status == K1CORE_OK && transport->uses_interrupt) {
+    status = k1core_write_register(device, K1CORE_REG_INTERRUPT, K1CORE_INTERRUPT_ENABLE_MASK);
+  }
+  if (status != K1CORE_OK) {
+    device->transport = NULL;
+  }
+  return status;
+}
+
+/* One bit a free slot. The core keeps the only record, so all its users agree on it. */
+static k1core_status read_free_slots(const k1core_device *device, uint32_t *free_slots) {
+  uint32_t slots = 0;
+  const k1core_status status = k1core_read_register(device, &slots, K1CORE_REG_SLOTS);
+  *free_slots = ~K1CORE_FIELD(slots, SLOTS_LOADED) & ((1u << device->slots) - 1u);
+  return status;
+}
+
+k1core_status k1core_get_info(k1core_device *device, k1core_info *info) {
+  uint32_t free_slots = 0;
+  k1core_status status;
+  if (!is_ready(device) || !info) {
+    return K1CORE_ERROR_ARGUMENT;
+  }
+  status = k1core_lock(device);
+  if (status == K1CORE_OK) {
+    status = read_free_slots(device, &free_slots);
+    k1core_unlock(device);
+  }
+  info->version_major = K1CORE_FIELD(device->version, VERSION_MAJOR);
+  info->version_minor = K1CORE_FIELD(device->version, VERSION_MINOR);
+  info->slots = device->slots;
+  info->free_slots = 0;
+  for (uint32_t slot = 0; slot < MAX_SLOTS; slot++) {
+    info->free_slots += free_slots >> slot & 1u;
+  }
+  return wipe_on_failure(status, info, sizeof *info);
+}
+
+uint32_t k1core_last_cycles(const k1core_device *device) {
+  return is_ready(device) ? device->last_cycles : 0;
+}
+
+/* With the lock held, so that nobody takes the slot between the choice and the load. */
+static k1core_status load_into_free_slot(k1core_device *device, k1core_key *key,
+                                         const uint8_t *secret, uint32_t permissions) {
+  const k1core_operand operand = {K1CORE_REG_KEY, secret};
+  const uint32_t flags = (permissions & K1CORE_MAY_SIGN ? K1CORE_COMMAND_MAY_SIGN_MASK : 0) |
+                         (permissions & K1CORE_MAY_EXCHANGE ? K1CORE_COMMAND_MAY_EXCHANGE_MASK : 0);
+  uint32_t free_slots = 0;
+  uint8_t slot = 0;
+  k1core_job job;
+  k1core_status status = read_free_slots(device, &free_slots);
+  if (status != K1CORE_OK) {
+    return status;
+  }
+  while (slot < MAX_SLOTS && !(free_slots >> slot & 1u)) {
+    slot++;
+  }
+  if (slot == MAX_SLOTS) {
+    return K1CORE_ERROR_NO_FREE_SLOT;
+  }
+
+  prepare(&job, K1CORE_CODE_LOAD_KEY, slot, &operand, 1);
+  job.command |= flags;
+  status = k1core_run_job(device, &job);
+  if (status == K1CORE_OK) {
+    key->slot = slot;
+    key->loaded = true;
+  } else if (status != K1CORE_ERROR_BAD_KEY && status != K1CORE_ERROR_NO_FREE_SLOT) {
+    /* The key may have arrived, and the caller gets no handle to erase it with. */
+    prepare(&job, K1CORE_CODE_ERASE_KEY, slot, NULL, 0);
+    (void)k1core_run_job(device, &job);
+  }
+  return status;
+}
+
+k1core_status k1core_load_key(k1core_device *device, k1core_key *key,
+                              const uint8_t secret[K1CORE_NUMBER_BYTES], uint32_t permissions) {
+  k1core_status status;
+  if (!is_ready(device) || !key || !secret ||
+      permissions & ~(K1CORE_MAY_SIGN | K1CORE_MAY_EXCHANGE)) {
+    return K1CORE_ERROR_ARGUMENT;
+  }
+  status = k1core_lock(device);
+  if (status == K1CORE_OK) {
+    status = load_into_free_slot(device, key, secret, permissions);
+    k1core_unlock(device);
+  }
+  return wipe_on_failure(status, key, sizeof *key);
+}
+
+k1core_status k1core_erase_key(k1core_device *device, k1core_key *key) {
+  k1core_job job;
+  k1core_status status;
+  if (!is_ready(device) || !key) {
+    return K1CORE_ERROR_ARGUMENT;
+  }
+  prepare(&job, K1CORE_CODE_ERASE_KEY, key->slot, NULL, 0);
+  status = key->loaded ? run_locked(device, &job) : K1CORE_OK;
+  if (status == K1CORE_OK) {
+    k1core_wipe(key, sizeof *key);
+  }
+  return status;
+}
+
+k1core_status k1core_public_key(k1core_device *device, uint8_t public_key[K1CORE_PUBLIC_KEY_BYTES],
+                                const k1core_key *key) {
+  k1core_job job;
+  k1core_status status;
+  if (!is_ready(device) || !public_key || !key) {
+    return K1CORE_ERROR_ARGUMENT;
+  }
+  prepare(&job, K1CORE_CODE_PUBLIC_KEY, key->slot, NULL, 0);
+  status = run_on_key(device, &job, public_key + 1, 2, key);
+  public_key[0] = SEC1_UNCOMPRESSED;
+  return wipe_on_failure(status, public_key, K1CORE_PUBLIC_KEY_BYTES);
+}
+
+k1core_status k1core_sign(k1core_device *device, uint8_t signature[K1CORE_SIGNATURE_BYTES],
+                          uint8_t *recovery_id, const k1core_key *key, const uint8_t *digest,
+                          size_t digest_length, const uint8_t *entropy) {
+  uint8_t number[K1CORE_NUMBER_BYTES];
+  const k1core_operand operands[] = {{K1CORE_REG_DIGEST, number}, {K1CORE_REG_ENTROPY, entropy}};
+  k1core_job job;
+  k1core_status status;
+  if (!is_ready(device) || !signature || !key || !digest) {
+    return K1CORE_ERROR_ARGUMENT;
+  }
+  prepare(&job, entropy ? K1CORE_CODE_SIGN_WITH_ENTROPY : K1CORE_CODE_SIGN, key->slot, operands,
+          entropy ? 2 : 1);
+  status = digest_to_number(number, digest, digest_length);
+  if (status == K1CORE_OK) {
+    status = run_on_key(device, &job, signature, 2, key);
+  }
+  if (recovery_id) {
+    *recovery_id = status == K1CORE_OK ? job.recovery_id : 0;
+  }
+  k1core_wipe(number, sizeof number);
+  return wipe_on_failure(status, signature, K1CORE_SIGNATURE_BYTES);
+}
+
+k1core_status k1core_verify(k1core_device *device,
+                            const uint8_t public_key[K1CORE_PUBLIC_KEY_BYTES],
+                            const uint8_t *digest, size_t digest_length,
+                            const uint8_t signature[K1CORE_SIGNATURE_BYTES], bool strict) {
+  if (!is_ready(device) || !public_key || !digest || !signature) {
+    return K1CORE_ERROR_ARGUMENT;
+  }
+  if (public_key[0] != SEC1_UNCOMPRESSED) {
+    return K1CORE_ERROR_BAD_POINT;
+  }
+  uint8_t number[K1CORE_NUMBER_BYTES];
+  const k1core_operand operands[] = {
+      {K1CORE_REG_DIGEST, number},
+      {K1CORE_REG_POINT_X, public_key + 1},
+      {K1CORE_REG_POINT_Y, public_key + 1 + K1CORE_NUMBER_BYTES},
+      {K1CORE_REG_SIGNATURE_R, signature},
+      {K1CORE_REG_SIGNATURE_S, signature + K1CORE_NUMBER_BYTES},
+  };
+  k1core_job job;
+  prepare(&job, strict ? K1CORE_CODE_VERIFY_LOW_S : K1CORE_CODE_VERIFY, 0, operands,
+          COUNT(operands));
+  const k1core_status status = digest_to_number(number, digest, digest_length);
+  return status == K1CORE_OK ? run_locked(device, &job) : status;
+}
+
+k1core_status k1core_exchange(k1core_device *device, uint8_t shared[K1CORE_NUMBER_BYTES],
+                              const k1core_key *key, const uint8_t peer[K1CORE_PUBLIC_KEY_BYTES]) {
+  if (!is_ready(device) || !shared || !key || !peer) {
+    return K1CORE_ERROR_ARGUMENT;
+  }
+  const k1core_operand operands[] = {
+      {K1CORE_REG_POINT_X, peer + 1},
+      {K1CORE_REG_POINT_Y, peer + 1 + K1CORE_NUMBER_BYTES},
+  };
+  k1core_job job;
+  prepare(&job, K1CORE_CODE_EXCHANGE, key->slot, operands, COUNT(operands));
+  const k1core_status status = peer[0] == SEC1_UNCOMPRESSED
+                                   ? run_on_key(device, &job, shared, 1, key)
+                                   : K1CORE_ERROR_BAD_POINT;
+  return wipe_on_failure(status, shared, K1CORE_NUMBER_BYTES);
+}

@@ -1,0 +1,162 @@
+/* The k1core driver: freestanding C99, no allocation, no loop without a bound.
+ *
+ * Rules for every function:
+ * - Outputs precede inputs, and may overlap them.
+ * - Numbers are big-endian byte strings, as in SEC 1.
+ * - A null pointer, where none is allowed, or a device that k1core_init did not accept gives
+ *   K1CORE_ERROR_ARGUMENT, and nothing is written. Any other failure zeroes the outputs.
+ * - Any call that reaches the core can end in K1CORE_ERROR_BUS, _TIMEOUT, _LOCK, _ABORTED or
+ *   _PROTOCOL. The driver then aborts and clears what it began, so the next call starts afresh.
+ * - No secret stays in the driver's memory or in the core's operand and result registers.
+ *   The caller wipes its own buffers, with k1core_wipe.
+ */
+#ifndef K1CORE_H
+#define K1CORE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define K1CORE_NUMBER_BYTES 32u     /* A private key, entropy, a shared secret, r or s. */
+#define K1CORE_PUBLIC_KEY_BYTES 65u /* 0x04, x, y */
+#define K1CORE_SIGNATURE_BYTES 64u  /* r, s */
+/* SHA-512's length. Anything longer is a message that someone forgot to hash. */
+#define K1CORE_MAX_DIGEST_BYTES 64u
+
+/* Permissions of a key. */
+#define K1CORE_MAY_SIGN 1u
+#define K1CORE_MAY_EXCHANGE 2u
+
+/* The values never change; new ones may be added. */
+typedef enum k1core_status {
+  K1CORE_OK = 0,
+  K1CORE_NOT_VALID = 1,
+  K1CORE_ERROR_ARGUMENT = 2,
+  K1CORE_ERROR_DIGEST_LENGTH = 3,
+  K1CORE_ERROR_BAD_KEY = 4,
+  K1CORE_ERROR_BAD_POINT = 5,
+  K1CORE_ERROR_BAD_NONCE = 6,
+  K1CORE_ERROR_NO_FREE_SLOT = 7,
+  K1CORE_ERROR_NO_KEY = 8,
+  K1CORE_ERROR_NOT_PERMITTED = 9,
+  K1CORE_ERROR_IDENTITY = 10,
+  K1CORE_ERROR_VERSION = 11,
+  K1CORE_ERROR_BUS = 12,
+  K1CORE_ERROR_TIMEOUT = 13,
+  K1CORE_ERROR_LOCK = 14,
+  K1CORE_ERROR_ABORTED = 15,
+  K1CORE_ERROR_PROTOCOL = 16,
+  K1CORE_ERROR_SELF_TEST = 17
+} k1core_status;
+
+/* How the driver reaches a core. A callback gets `context` first, returns false if it failed, and
+ * must itself return in bounded time. */
+typedef struct k1core_transport {
+  void *context;
+  /* One whole 32-bit access at a byte offset in the core's window, in program order. */
+  bool (*read)(void *context, uint32_t offset, uint32_t *value);
+  bool (*write)(void *context, uint32_t offset, uint32_t value);
+  /* Optional. Lets time pass between two polls: sleeps, or waits for the interrupt. It may return
+   * early, and must return even if no interrupt comes. */
+  bool (*wait)(void *context);
+  /* Optional, both or neither. Held around each command and each choice of a slot, never nested.
+   * Without them, the caller lets one thread at a time use the core. */
+  bool (*lock)(void *context);
+  void (*unlock)(void *context);
+  /* The timeout: a wait gives up after this many polls. At least 1. They should span a million
+   * clock cycles or more. */
+  uint32_t poll_limit;
+  /* Whether `wait` watches the irq pin, which the driver then enables. */
+  bool uses_interrupt;
+} k1core_transport;
+
+/* The caller provides the memory of a device and of a key; their fields are the driver's. */
+typedef struct k1core_device {
+  const k1core_transport *transport;
+  uint32_t version;
+  uint32_t slots;
+  uint32_t last_cycles;
+} k1core_device;
+
+/* Names a slot. All zero means no key. Do not copy one: the copy would outlive the erasure. */
+typedef struct k1core_key {
+  uint8_t slot;
+  bool loaded;
+} k1core_key;
+
+typedef struct k1core_info {
+  uint32_t version_major; /* Of the core's register interface. */
+  uint32_t version_minor;
+  uint32_t slots;
+  uint32_t free_slots;
+} k1core_info;
+
+/* sizeof(k1core_device), for bindings from other languages. */
+size_t k1core_device_size(void);
+
+/* Binds `device` to `transport`, which must outlive it. Writes nothing to a device that is not a
+ * k1core (K1CORE_ERROR_IDENTITY) or has another major version (K1CORE_ERROR_VERSION). Keys that
+ * are already loaded stay. There is nothing to undo afterwards but erasing one's keys. */
+k1core_status k1core_init(k1core_device *device, const k1core_transport *transport);
+
+k1core_status k1core_get_info(k1core_device *device, k1core_info *info);
+
+/* The core's own count for the last command that ended through `device`; 0 before the first. */
+uint32_t k1core_last_cycles(const k1core_device *device);
+
+/* Loads `secret` into a free slot, with `permissions` made of K1CORE_MAY_* bits.
+ * K1CORE_ERROR_BAD_KEY unless 0 < secret < n; K1CORE_ERROR_NO_FREE_SLOT if all are taken.
+ * After a fault the driver erases the slot, in case the key had arrived. */
+k1core_status k1core_load_key(k1core_device *device, k1core_key *key,
+                              const uint8_t secret[K1CORE_NUMBER_BYTES], uint32_t permissions);
+
+/* Zeroes the slot and then `key`. No key is no error. A failure keeps `key`, for another try. */
+k1core_status k1core_erase_key(k1core_device *device, k1core_key *key);
+
+/* Needs no permission. Here and below, an erased key gives K1CORE_ERROR_NO_KEY. */
+k1core_status k1core_public_key(k1core_device *device, uint8_t public_key[K1CORE_PUBLIC_KEY_BYTES],
+                                const k1core_key *key);
+
+/* ECDSA with the nonce of RFC 6979 and a low s. Needs K1CORE_MAY_SIGN.
+ * `digest` has 1 to K1CORE_MAX_DIGEST_BYTES bytes, or K1CORE_ERROR_DIGEST_LENGTH results. Its
+ * first 32 bytes count, and a shorter one gets zeros on the left (SEC 1, section 4.1.3).
+ * `entropy` is null, or 32 bytes to mix into the nonce (RFC 6979, section 3.6).
+ * `recovery_id` is null, or receives 0 to 3.
+ * K1CORE_ERROR_BAD_NONCE, for about one digest in 2^128: sign again with other entropy. */
+k1core_status k1core_sign(k1core_device *device, uint8_t signature[K1CORE_SIGNATURE_BYTES],
+                          uint8_t *recovery_id, const k1core_key *key, const uint8_t *digest,
+                          size_t digest_length, const uint8_t *entropy);
+
+/* K1CORE_OK, and nothing else, means valid. K1CORE_NOT_VALID covers r or s out of range, and with
+ * `strict` an s above n/2. K1CORE_ERROR_BAD_POINT if `public_key` is not a point of the curve.
+ * `digest` is as for k1core_sign. Uses no slot. */
+k1core_status k1core_verify(k1core_device *device,
+                            const uint8_t public_key[K1CORE_PUBLIC_KEY_BYTES],
+                            const uint8_t *digest, size_t digest_length,
+                            const uint8_t signature[K1CORE_SIGNATURE_BYTES], bool strict);
+
+/* ECDH: the x coordinate of key * peer, unhashed. Needs K1CORE_MAY_EXCHANGE.
+ * K1CORE_ERROR_BAD_POINT if `peer` is not a point of the curve. */
+k1core_status k1core_exchange(k1core_device *device, uint8_t shared[K1CORE_NUMBER_BYTES],
+                              const k1core_key *key, const uint8_t peer[K1CORE_PUBLIC_KEY_BYTES]);
+
+/* Runs every command on known answers, refusals included. Borrows a free slot for a published key.
+ * K1CORE_ERROR_SELF_TEST for a wrong answer. `failed_step` is null, or receives the name of the
+ * step that failed, in static storage; null after success. */
+k1core_status k1core_self_test(k1core_device *device, const char **failed_step);
+
+/* What a status means, in static storage. Never null. */
+const char *k1core_status_text(k1core_status status);
+
+/* Zeroes `length` bytes in a way that the compiler keeps. */
+void k1core_wipe(void *memory, size_t length);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,168 @@
+/* The register protocol of docs/registers.md, "Running a command". */
+#include "k1core_job.h"
+
+#define WORD_BYTES 4u
+
+#define RETURN_ON_FAILURE(call)       \
+  do {                                \
+    k1core_status failure_ = (call);  \
+    if (failure_ != K1CORE_OK) {      \
+      return failure_;                \
+    }                                 \
+  } while (0)
+
+k1core_status k1core_read_register(const k1core_device *device, uint32_t *value, uint32_t offset) {
+  const k1core_transport *transport = device->transport;
+  return transport->read(transport->context, offset, value) ? K1CORE_OK : K1CORE_ERROR_BUS;
+}
+
+k1core_status k1core_write_register(const k1core_device *device, uint32_t offset, uint32_t value) {
+  const k1core_transport *transport = device->transport;
+  return transport->write(transport->context, offset, value) ? K1CORE_OK : K1CORE_ERROR_BUS;
+}
+
+k1core_status k1core_lock(const k1core_device *device) {
+  const k1core_transport *transport = device->transport;
+  return !transport->lock || transport->lock(transport->context) ? K1CORE_OK : K1CORE_ERROR_LOCK;
+}
+
+void k1core_unlock(const k1core_device *device) {
+  const k1core_transport *transport = device->transport;
+  if (transport->unlock) {
+    transport->unlock(transport->context);
+  }
+}
+
+/* Numbers go a word at a time between the caller's buffer and the bus, so that one word is all
+ * the driver ever holds of a secret. The core's words run from the least significant. */
+static k1core_status write_number(const k1core_device *device, const k1core_operand *operand) {
+  k1core_status status = K1CORE_OK;
+  uint32_t word = 0;
+  for (uint32_t at = 0; at < K1CORE_NUMBER_BYTES && status == K1CORE_OK; at += WORD_BYTES) {
+    const uint8_t *bytes = operand->number + (K1CORE_NUMBER_BYTES - WORD_BYTES - at);
+    word = (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
+    status = k1core_write_register(device, operand->offset + at, word);
+  }
+  k1core_wipe(&word, sizeof word);
+  return status;
+}
+
+static k1core_status read_number(const k1core_device *device, uint8_t *number, uint32_t offset) {
+  k1core_status status = K1CORE_OK;
+  uint32_t word = 0;
+  for (uint32_t at = 0; at < K1CORE_NUMBER_BYTES && status == K1CORE_OK; at += WORD_BYTES) {
+    uint8_t *bytes = number + (K1CORE_NUMBER_BYTES - WORD_BYTES - at);
+    status = k1core_read_register(device, &word, offset + at);
+    bytes[0] = (uint8_t)(word >> 24);
+    bytes[1] = (uint8_t)(word >> 16);
+    bytes[2] = (uint8_t)(word >> 8);
+    bytes[3] = (uint8_t)word;
+  }
+  k1core_wipe(&word, sizeof word);
+  return status;
+}
+
+/* Polls STATUS into `state` until BUSY is clear and the `required` bits are set. */
+static k1core_status await(const k1core_device *device, uint32_t *state, uint32_t required) {
+  const k1core_transport *transport = device->transport;
+  for (uint32_t poll = 0; poll < transport->poll_limit; poll++) {
+    if (poll > 0 && transport->wait && !transport->wait(transport->context)) {
+      return K1CORE_ERROR_BUS;
+    }
+    RETURN_ON_FAILURE(k1core_read_register(device, state, K1CORE_REG_STATUS));
+    if ((*state & (K1CORE_STATUS_BUSY_MASK | required)) == required) {
+      return K1CORE_OK;
+    }
+  }
+  return K1CORE_ERROR_TIMEOUT;
+}
+
+static k1core_status clear(const k1core_device *device) {
+  return k1core_write_register(device, K1CORE_REG_CONTROL, K1CORE_CONTROL_CLEAR_MASK);
+}
+
+/* After a fault. Each step is tried whatever became of the last, and none replaces the fault that
+ * is being reported. */
+static void abandon(const k1core_device *device) {
+  uint32_t state = 0;
+  (void)k1core_write_register(device, K1CORE_REG_CONTROL, K1CORE_CONTROL_ABORT_MASK);
+  (void)await(device, &state, 0);
+  (void)clear(device);
+}
+
+/* An outcome that the command cannot have is a fault, not a verdict on the caller's input. So are
+ * those that the driver never provokes, such as KEY_INCOMPLETE. */
+static k1core_status interpret(uint32_t code, uint32_t outcome) {
+  const bool signs = code == K1CORE_CODE_SIGN || code == K1CORE_CODE_SIGN_WITH_ENTROPY;
+  const bool verifies = code == K1CORE_CODE_VERIFY || code == K1CORE_CODE_VERIFY_LOW_S;
+  const bool exchanges = code == K1CORE_CODE_EXCHANGE;
+  const bool uses_key = signs || exchanges || code == K1CORE_CODE_PUBLIC_KEY;
+  switch (outcome) {
+  case K1CORE_OUTCOME_OK:
+    return K1CORE_OK;
+  case K1CORE_OUTCOME_NOT_VALID:
+    return verifies ? K1CORE_NOT_VALID : K1CORE_ERROR_PROTOCOL;
+  case K1CORE_OUTCOME_BAD_KEY:
+    return code == K1CORE_CODE_LOAD_KEY ? K1CORE_ERROR_BAD_KEY : K1CORE_ERROR_PROTOCOL;
+  case K1CORE_OUTCOME_BAD_POINT:
+    return verifies || exchanges ? K1CORE_ERROR_BAD_POINT : K1CORE_ERROR_PROTOCOL;
+  case K1CORE_OUTCOME_BAD_NONCE:
+    return signs ? K1CORE_ERROR_BAD_NONCE : K1CORE_ERROR_PROTOCOL;
+  case K1CORE_OUTCOME_SLOT_EMPTY:
+    return uses_key ? K1CORE_ERROR_NO_KEY : K1CORE_ERROR_PROTOCOL;
+  case K1CORE_OUTCOME_SLOT_IN_USE: /* Someone took it without the lock. */
+    return code == K1CORE_CODE_LOAD_KEY ? K1CORE_ERROR_NO_FREE_SLOT : K1CORE_ERROR_PROTOCOL;
+  case K1CORE_OUTCOME_NOT_PERMITTED:
+    return signs || exchanges ? K1CORE_ERROR_NOT_PERMITTED : K1CORE_ERROR_PROTOCOL;
+  case K1CORE_OUTCOME_ABORTED:
+    return K1CORE_ERROR_ABORTED;
+  default:
+    return K1CORE_ERROR_PROTOCOL;
+  }
+}
+
+/* Fails only for a fault on the way. How the command ended is in `state`. */
+static k1core_status transact(k1core_device *device, uint32_t *state, const k1core_job *job) {
+  uint32_t cycles = 0;
+  uint32_t state_after = 0;
+
+  RETURN_ON_FAILURE(await(device, state, 0));
+  /* A DONE left by a program that died must not pass for this command's. */
+  RETURN_ON_FAILURE(clear(device));
+  for (size_t i = 0; i < job->operand_count; i++) {
+    RETURN_ON_FAILURE(write_number(device, &job->operands[i]));
+  }
+  RETURN_ON_FAILURE(k1core_write_register(device, K1CORE_REG_COMMAND, job->command));
+  RETURN_ON_FAILURE(await(device, state, K1CORE_STATUS_DONE_MASK));
+
+  RETURN_ON_FAILURE(k1core_read_register(device, &cycles, K1CORE_REG_CYCLES));
+  for (size_t i = 0; i < job->result_count; i++) {
+    const uint32_t offset = i == 0 ? K1CORE_REG_RESULT_0 : K1CORE_REG_RESULT_1;
+    RETURN_ON_FAILURE(read_number(device, job->results + i * K1CORE_NUMBER_BYTES, offset));
+  }
+  /* A reset during those reads would turn the rest of a shared secret into zeros. */
+  RETURN_ON_FAILURE(k1core_read_register(device, &state_after, K1CORE_REG_STATUS));
+  if (state_after != *state) {
+    return K1CORE_ERROR_PROTOCOL;
+  }
+  device->last_cycles = cycles;
+  return clear(device);
+}
+
+k1core_status k1core_run_job(k1core_device *device, k1core_job *job) {
+  uint32_t state = 0;
+  const k1core_status status = transact(device, &state, job);
+  if (status != K1CORE_OK) {
+    abandon(device);
+    return status;
+  }
+  job->recovery_id = (uint8_t)K1CORE_FIELD(state, STATUS_RECOVERY_ID);
+  return interpret(K1CORE_FIELD(job->command, COMMAND_CODE), K1CORE_FIELD(state, STATUS_OUTCOME));
+}
+
+void k1core_wipe(void *memory, size_t length) {
+  volatile uint8_t *bytes = memory;
+  for (size_t i = 0; i < length; i++) {
+    bytes[i] = 0;
+  }
+}

@@ -1,0 +1,108 @@
+/* The known-answer test of every command. */
+#include "k1core.h"
+#include "k1core_known_answers.h"
+
+typedef struct self_test {
+  k1core_device *device;
+  k1core_key key;
+  k1core_status status;
+  const char *failed_step;
+} self_test;
+
+static bool equal(const uint8_t *left, const uint8_t *right, size_t length) {
+  uint8_t difference = 0;
+  for (size_t i = 0; i < length; i++) {
+    difference |= (uint8_t)(left[i] ^ right[i]);
+  }
+  return difference == 0;
+}
+
+/* Whether a status tells of the core's arithmetic, as opposed to the way there. */
+static bool is_verdict(k1core_status status) {
+  return status == K1CORE_OK || status == K1CORE_NOT_VALID || status == K1CORE_ERROR_BAD_KEY ||
+         status == K1CORE_ERROR_BAD_POINT || status == K1CORE_ERROR_BAD_NONCE ||
+         status == K1CORE_ERROR_NO_KEY || status == K1CORE_ERROR_NOT_PERMITTED;
+}
+
+/* Keeps the first failure. Returns whether this step passed. */
+static bool check(self_test *test, const char *step, k1core_status status, bool right) {
+  if (!right && test->status == K1CORE_OK) {
+    test->status = is_verdict(status) ? K1CORE_ERROR_SELF_TEST : status;
+    test->failed_step = step;
+  }
+  return right;
+}
+
+static bool loads(self_test *test, const char *step, const uint8_t *secret, k1core_status wanted) {
+  const k1core_status status =
+      k1core_load_key(test->device, &test->key, secret, K1CORE_MAY_SIGN | K1CORE_MAY_EXCHANGE);
+  return check(test, step, status, status == wanted);
+}
+
+static bool derives_public_key(self_test *test) {
+  uint8_t point[K1CORE_PUBLIC_KEY_BYTES];
+  const k1core_status status = k1core_public_key(test->device, point, &test->key);
+  return check(test, "public key", status,
+               status == K1CORE_OK && equal(point, known_public_key, sizeof point));
+}
+
+/* `wanted` is r, s and the recovery id. */
+static bool signs(self_test *test, const char *step, const uint8_t *entropy,
+                  const uint8_t *wanted) {
+  uint8_t made[K1CORE_SIGNATURE_BYTES + 1];
+  const k1core_status status = k1core_sign(test->device, made, &made[K1CORE_SIGNATURE_BYTES],
+                                           &test->key, known_digest, sizeof known_digest, entropy);
+  return check(test, step, status, status == K1CORE_OK && equal(made, wanted, sizeof made));
+}
+
+static bool verifies(self_test *test, const char *step, const uint8_t *point,
+                     const uint8_t *signature, bool strict, k1core_status wanted) {
+  const k1core_status status =
+      k1core_verify(test->device, point, known_digest, sizeof known_digest, signature, strict);
+  return check(test, step, status, status == wanted);
+}
+
+static bool exchanges(self_test *test) {
+  uint8_t shared[K1CORE_NUMBER_BYTES];
+  k1core_status status = k1core_exchange(test->device, shared, &test->key, known_peer);
+  if (!check(test, "ECDH", status,
+             status == K1CORE_OK && equal(shared, known_shared, sizeof shared))) {
+    return false;
+  }
+  status = k1core_exchange(test->device, shared, &test->key, known_off_curve);
+  return check(test, "ECDH with a point off the curve", status, status == K1CORE_ERROR_BAD_POINT);
+}
+
+static bool run_steps(self_test *test) {
+  return loads(test, "load a key out of range", known_order, K1CORE_ERROR_BAD_KEY) &&
+         loads(test, "load a key", known_secret, K1CORE_OK) && derives_public_key(test) &&
+         signs(test, "sign", NULL, known_signature) &&
+         signs(test, "sign with entropy", known_entropy, known_entropy_signature) &&
+         verifies(test, "verify a high s", known_public_key, known_high_s, false, K1CORE_OK) &&
+         verifies(test, "verify under the wrong key", known_peer, known_signature, false,
+                  K1CORE_NOT_VALID) &&
+         verifies(test, "verify strictly", known_public_key, known_signature, true, K1CORE_OK) &&
+         verifies(test, "verify a high s strictly", known_public_key, known_high_s, true,
+                  K1CORE_NOT_VALID) &&
+         exchanges(test);
+}
+
+k1core_status k1core_self_test(k1core_device *device, const char **failed_step) {
+  self_test test;
+  if (!device || !device->transport) {
+    return K1CORE_ERROR_ARGUMENT;
+  }
+  test.device = device;
+  test.key.slot = 0;
+  test.key.loaded = false;
+  test.status = K1CORE_OK;
+  test.failed_step = NULL;
+
+  (void)run_steps(&test);
+  const k1core_status erased = k1core_erase_key(device, &test.key);
+  (void)check(&test, "erase the key", erased, erased == K1CORE_OK);
+  if (failed_step) {
+    *failed_step = test.failed_step;
+  }
+  return test.status;
+}

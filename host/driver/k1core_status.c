@@ -1,0 +1,44 @@
+/* The text of each status. A file of its own, so that firmware can leave the strings out. */
+#include "k1core.h"
+
+const char *k1core_status_text(k1core_status status) {
+  switch (status) {
+  case K1CORE_OK:
+    return "success";
+  case K1CORE_NOT_VALID:
+    return "the signature is not valid";
+  case K1CORE_ERROR_ARGUMENT:
+    return "an argument is null or out of range, or the device is not initialised";
+  case K1CORE_ERROR_DIGEST_LENGTH:
+    return "a digest has 1 to 64 bytes; hash the message first";
+  case K1CORE_ERROR_BAD_KEY:
+    return "the private key is out of range: it is zero, or not below the order of secp256k1";
+  case K1CORE_ERROR_BAD_POINT:
+    return "the public key is not a point on the curve secp256k1";
+  case K1CORE_ERROR_BAD_NONCE:
+    return "this key and digest give an unusable nonce; sign again with other entropy";
+  case K1CORE_ERROR_NO_FREE_SLOT:
+    return "no key slot is free; erase a key first";
+  case K1CORE_ERROR_NO_KEY:
+    return "the key has been erased";
+  case K1CORE_ERROR_NOT_PERMITTED:
+    return "the key was loaded without permission for this operation";
+  case K1CORE_ERROR_IDENTITY:
+    return "the device is not a k1core: its identity register is wrong";
+  case K1CORE_ERROR_VERSION:
+    return "the core has an interface version that this driver does not know";
+  case K1CORE_ERROR_BUS:
+    return "an access to the core failed";
+  case K1CORE_ERROR_TIMEOUT:
+    return "the core did not finish in time";
+  case K1CORE_ERROR_LOCK:
+    return "the core could not be locked";
+  case K1CORE_ERROR_ABORTED:
+    return "another user of the core aborted the command";
+  case K1CORE_ERROR_PROTOCOL:
+    return "the core gave an answer that its interface does not allow";
+  case K1CORE_ERROR_SELF_TEST:
+    return "the core gave a wrong answer in its self test";
+  }
+  return "unknown status";
+}
