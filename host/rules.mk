@@ -1,0 +1,31 @@
+# The driver, the simulator and the Python package. The package runs from its sources and compiles
+# its two libraries into build/host/native, so nothing is installed into the tools' cache.
+
+DRIVER_SOURCES := $(wildcard host/driver/*.c host/driver/*.h)
+SIM_SOURCES := $(wildcard host/sim/*.cpp host/sim/*.h bluespec/verilog/*.v)
+HOST_PYTHON := env PYTHONPATH=host/python python3
+
+HOST_READY := build/stamps/host-$(TOOLS)
+$(HOST_READY): $(DRIVER_SOURCES) $(SIM_SOURCES) host/python/k1core/_native.py build/bin/k1core \
+		$(TOOLS_READY)
+	$(call step,simulator) $(HOST_PYTHON) -m k1core --device sim selftest
+	@touch $@
+
+build/bin/k1core: host/k1core.sh.in $(TOOLS_READY)
+	@mkdir -p $(@D) && sed 's/@TOOLS@/$(TOOLS)/' $< >$@.partial
+	@chmod +x $@.partial && mv $@.partial $@
+
+demo: $(HOST_READY)
+	$(call shown_step,demo) host/demo.sh build/demo
+
+.PHONY: lint-host
+lint-host: build/stamps/lint-host-c build/stamps/lint-host-python
+
+build/stamps/lint-host-c: host/lint-c.sh $(DRIVER_SOURCES) $(SIM_SOURCES) $(TOOLS_READY)
+	$(call step,lint-host-c) host/lint-c.sh build/host/lint
+	@touch $@
+
+build/stamps/lint-host-python: $(call python_in,host) pyproject.toml $(TOOLS_READY)
+	$(call step,lint-host-python) mypy --python-version 3.11 --cache-dir build/cache/mypy-host \
+		host/python/k1core host/bench.py
+	@touch $@

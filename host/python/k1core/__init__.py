@@ -1,0 +1,33 @@
+"""secp256k1 ECDSA and ECDH on the k1core accelerator. Start with `k1core.open`."""
+
+from ._core import Core, Info, Key, open
+from ._errors import (
+    BadKeyError,
+    ClosedError,
+    DeviceError,
+    Error,
+    InputError,
+    NoFreeSlotError,
+    NotPermittedError,
+)
+from ._keyfiles import read_private_key, read_public_key
+from ._signature import Signature
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "BadKeyError",
+    "ClosedError",
+    "Core",
+    "DeviceError",
+    "Error",
+    "Info",
+    "InputError",
+    "Key",
+    "NoFreeSlotError",
+    "NotPermittedError",
+    "Signature",
+    "open",
+    "read_private_key",
+    "read_public_key",
+]

@@ -1,0 +1,29 @@
+"""The package's exceptions. No message holds a secret."""
+
+
+class Error(Exception):
+    """The base of every k1core exception."""
+
+
+class InputError(Error, ValueError):
+    """An argument or a file cannot be used."""
+
+
+class BadKeyError(InputError):
+    """A private or public key is malformed, out of range or not of secp256k1."""
+
+
+class NotPermittedError(Error):
+    """The key was loaded without permission for the operation."""
+
+
+class ClosedError(Error):
+    """The key has been erased, or its core closed."""
+
+
+class NoFreeSlotError(Error):
+    """Every key slot is taken."""
+
+
+class DeviceError(Error):
+    """The device cannot be opened, does not answer, or answers wrongly."""

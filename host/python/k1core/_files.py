@@ -1,0 +1,150 @@
+"""Reading and writing the user's files. Every failure is an `InputError` that names the cause."""
+
+import contextlib
+import hashlib
+import os
+import re
+import secrets
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from ._errors import InputError
+from ._secrets import BytesLike, wiping
+
+FilePath = str | os.PathLike[str]
+
+STANDARD_STREAM = "-"
+SMALL_FILE_LIMIT = 64 * 1024
+"""For keys and signatures. A key with all its `-text` output has under 2 KiB."""
+
+_STDIN, _STDOUT = 0, 1
+_OWNER_ONLY = 0o600
+_KEY_MATERIAL = re.compile(r"\A\s*(0x)?[0-9a-f]{60,}\s*\Z|-----BEGIN", re.IGNORECASE)
+
+
+@contextlib.contextmanager
+def _reporting(action: str, name: FilePath) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot {action} {os.fspath(name)}: {error.strerror}") from None
+
+
+def read_small(path: FilePath) -> bytearray:
+    """A key or signature file, read with no buffer but the result, which the caller can wipe."""
+    if _KEY_MATERIAL.search(os.fspath(path)) and not os.path.lexists(path):
+        raise InputError(
+            "cannot read a file whose name looks like a key or a signature, and so is not shown; "
+            "give the name of a file that holds it"
+        )
+    with (
+        _reporting("read", path),
+        Path(path).open("rb", buffering=0) as file,
+        wiping(bytearray(SMALL_FILE_LIMIT + 1)) as buffer,
+    ):
+        length = 0
+        while length < len(buffer) and (count := file.readinto(memoryview(buffer)[length:])):
+            length += count
+        if length > SMALL_FILE_LIMIT:
+            raise InputError(
+                f"{os.fspath(path)} is too large for a key or a signature: "
+                f"the limit is {SMALL_FILE_LIMIT // 1024} KiB"
+            )
+        return buffer[:length]
+
+
+def sha256_of(path: str) -> bytes:
+    """Of a file of any size, or of standard input, in constant memory."""
+    piped = path == STANDARD_STREAM
+    with (
+        _reporting("read", "standard input" if piped else path),
+        open(_STDIN if piped else path, "rb", closefd=not piped) as file,
+    ):
+        return hashlib.file_digest(file, "sha256").digest()
+
+
+def _identity(file: str | int) -> tuple[int, int] | None:
+    try:
+        status = os.stat(file)  # noqa: PTH116  # Path takes no descriptor.
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+def _same_file(first: str | int, second: str | int) -> bool:
+    identity = _identity(first)
+    return identity is not None and identity == _identity(second)
+
+
+def require_separate_from_stdin(message: str, *others: str) -> None:
+    """A key read from the same pipe would use it up, and the empty message would be signed."""
+    from_stdin = message == STANDARD_STREAM or _same_file(message, _STDIN)
+    if from_stdin and any(_same_file(other, _STDIN) for other in others):
+        raise InputError("only one input can come from standard input")
+
+
+def require_harmless(output: str, *inputs: str) -> None:
+    """Refuses an output that is an input under any name."""
+    if output == STANDARD_STREAM or not os.path.isfile(output):  # noqa: PTH113  # It never raises.
+        return
+    for name in inputs:
+        if _same_file(output, _STDIN if name == STANDARD_STREAM else name):
+            raise InputError(f"the output {output} is also an input, and would be destroyed")
+
+
+def _write_all(descriptor: int, data: BytesLike) -> None:
+    remaining = memoryview(data)
+    while remaining:
+        remaining = remaining[os.write(descriptor, remaining) :]
+
+
+def _create(path: Path, data: BytesLike, mode: int | None) -> None:
+    """A new file, whole or not at all. Without a `mode`, the umask decides."""
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode or 0o666)
+    try:
+        if mode:
+            os.fchmod(descriptor, mode)
+        _write_all(descriptor, data)
+        os.fsync(descriptor)
+    except BaseException:
+        path.unlink()
+        raise
+    finally:
+        os.close(descriptor)
+
+
+def create_secret(path: str, data: BytesLike) -> None:
+    """A new file of mode 0600. It replaces nothing and follows no link."""
+    with _reporting("write", path):
+        try:
+            _create(Path(path), data, _OWNER_ONLY)
+        except FileExistsError:
+            raise InputError(f"{path} already exists, and a key never overwrites a file") from None
+
+
+def _replace(target: Path, data: BytesLike, mode: int | None) -> None:
+    if target.exists():
+        os.close(os.open(target, os.O_WRONLY))  # A rename would ignore write protection.
+        mode = mode or stat.S_IMODE(target.stat().st_mode)
+    temporary = target.with_name(f".k1core-{secrets.token_hex(8)}")
+    _create(temporary, data, mode)
+    try:
+        temporary.replace(target)
+    except BaseException:
+        temporary.unlink(missing_ok=True)
+        raise
+
+
+def write_output(path: str, data: BytesLike, *, secret: bool = False) -> None:
+    """To standard output, a device or a pipe; or to a file, which changes only on success."""
+    if path == STANDARD_STREAM or _same_file(path, _STDOUT):
+        with _reporting("write", "standard output"):
+            _write_all(_STDOUT, data)
+        return
+    with _reporting("write", path):
+        target = Path(path)
+        if target.exists() and not target.is_file():
+            target.write_bytes(data)
+        else:
+            _replace(Path(os.path.realpath(target)), data, _OWNER_ONLY if secret else None)

@@ -1,0 +1,178 @@
+"""Compiles the C driver and the simulator on first use, and caches the shared libraries.
+
+The package ships sources rather than binaries, so one wheel suits every processor and C library.
+"""
+
+import fcntl
+import hashlib
+import logging
+import os
+import platform
+import shlex
+import shutil
+import subprocess
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from ._errors import DeviceError
+
+_PACKAGE = Path(__file__).resolve().parent
+_INSTALLED = (_PACKAGE / "sources").is_dir()
+_TOP = "mkK1Core"
+_FAILURE_LINES = 20
+
+# What each part's sources are called, and where a checkout has them. pyproject.toml copies the
+# same folders into a wheel.
+_SOURCES = {
+    "driver": ("host/driver", (".c", ".h")),
+    "sim": ("host/sim", (".cpp", ".h")),
+    "verilog": ("bluespec/verilog", (".v",)),
+}
+
+_VERILATOR_OPTIONS = (
+    *("--cc", "--top-module", _TOP, "-DBSV_NO_INITIAL_BLOCKS", "--no-timing"),
+    *("-O3", "--x-assign", "fast", "--x-initial", "fast", "--output-split", "0"),
+    *("-Wno-fatal", "-Wno-lint", "-Wno-style"),
+)
+
+
+def driver_library() -> Path:
+    """The C driver as a shared library. Needs a C++ compiler, the first time."""
+    return _cached("driver", _sources("driver"), _build_driver)
+
+
+def simulator_library() -> Path:
+    """The Verilated core and its transport. Needs Verilator as well, the first time."""
+    headers = [path for path in _sources("driver") if path.suffix == ".h"]
+    return _cached("sim", headers + _sources("sim") + _sources("verilog"), _build_simulator)
+
+
+def _checkout() -> Path:
+    return _PACKAGE.parents[2]
+
+
+def _sources(part: str) -> list[Path]:
+    in_checkout, suffixes = _SOURCES[part]
+    folder = _PACKAGE / "sources" / part if _INSTALLED else _checkout() / in_checkout
+    found = sorted(path for path in folder.glob("*") if path.suffix in suffixes)
+    if not found:
+        raise DeviceError(f"this copy of k1core is incomplete: {folder} holds no sources")
+    return found
+
+
+def _cache_folder() -> Path:
+    if chosen := os.environ.get("K1CORE_NATIVE_CACHE"):
+        return Path(chosen).absolute()
+    if not _INSTALLED:
+        return _checkout() / "build/host/native"
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "k1core/native"
+
+
+def _fingerprint(sources: dict[str, bytes]) -> str:
+    """Covers this file, for its options, and the platform, for home folders that hosts share."""
+    digest = hashlib.sha256(Path(__file__).read_bytes())
+    digest.update(repr((platform.machine(), platform.libc_ver())).encode())
+    for name, content in sources.items():
+        digest.update(f"{name} {len(content)}\n".encode() + content)
+    return digest.hexdigest()[:16]
+
+
+def _cached(name: str, paths: Sequence[Path], build: Callable[[Path], Path]) -> Path:
+    cache = _cache_folder()
+    try:
+        sources = {path.name: path.read_bytes() for path in paths}
+        library = cache / f"k1core-{name}-{_fingerprint(sources)}.so"
+        if library.exists():
+            return library
+        cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with (cache / f"{name}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not library.exists():  # Another process may have built it meanwhile.
+                _build_whole(library, cache / name, sources, build)
+    except OSError as error:
+        raise DeviceError(
+            f"cannot build in {cache}: {error.strerror}; K1CORE_NATIVE_CACHE names another folder"
+        ) from error
+    return library
+
+
+def _build_whole(
+    library: Path, scratch: Path, sources: dict[str, bytes], build: Callable[[Path], Path]
+) -> None:
+    """`library` appears whole or not at all. `scratch` may hold the remains of a killed build."""
+    shutil.rmtree(scratch, ignore_errors=True)
+    work = scratch / str(os.getpid())  # The compilers of a killed build may still be writing.
+    work.mkdir(parents=True)
+    try:
+        for name, content in sources.items():
+            (work / name).write_bytes(content)
+        build(work).replace(library)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _compiler() -> list[str]:
+    command = shlex.split(os.environ.get("CXX", "")) or ["c++"]
+    if not shutil.which(command[0]):
+        raise DeviceError(
+            f"k1core compiles itself on first use and found no C++ compiler ('{command[0]}'); "
+            "install one (apt install g++) or name it in CXX"
+        )
+    return command
+
+
+def _run(work: Path, *command: str) -> str:
+    result = subprocess.run(
+        command, cwd=work, stdin=subprocess.DEVNULL, capture_output=True, errors="replace"
+    )
+    if result.returncode != 0:
+        ending = "\n".join(result.stderr.splitlines()[-_FAILURE_LINES:])
+        raise DeviceError(f"{command[0]} failed with status {result.returncode}:\n{ending}")
+    return result.stdout
+
+
+def _names(folder: Path, pattern: str) -> list[str]:
+    return sorted(path.name for path in folder.glob(pattern))
+
+
+def _build_driver(work: Path) -> Path:
+    # g++ forgets `-x c` after each file.
+    as_c = [word for name in _names(work, "*.c") for word in ("-x", "c", name)]
+    _run(work, *_compiler(), "-std=c99", "-O2", "-fPIC", "-shared", "-o", "driver.so", *as_c)
+    return work / "driver.so"
+
+
+def _build_simulator(work: Path) -> Path:
+    """Calls the compiler itself: Verilator's makefiles need make, and paths without spaces."""
+    compiler = _compiler()
+    if not shutil.which("verilator"):
+        raise DeviceError(
+            "the simulated core is compiled on first use and needs Verilator 5.006 or later, "
+            "which is not on PATH; install it (apt install verilator)"
+        )
+    logging.getLogger("k1core").warning("k1core: compiling the simulated core; this happens once")
+    _run(work, "verilator", *_VERILATOR_OPTIONS, "--Mdir", "model", *_names(work, "*.v"))
+    runtime = Path(_run(work, "verilator", "--getenv", "VERILATOR_ROOT").strip()) / "include"
+    options = ["-std=c++17", "-fPIC", "-Imodel", f"-I{runtime}", f"-I{runtime}/vltstd"]
+
+    # Verilator marks as Slow the code that runs only at start-up.
+    model = _names(work / "model", "*.cpp")
+    cold = [name for name in model if name.endswith("__Slow.cpp")]
+    hot = [name for name in model if name not in cold]
+    units = {
+        "hot": ("-O3", [*hot, "k1core_sim.cpp"]),
+        "runtime": ("-O1", ["verilated.cpp", "verilated_threads.cpp"]),
+        "cold": ("-O0", cold),
+    }
+
+    def compile_unit(unit: str) -> str:
+        level, members = units[unit]
+        (work / f"{unit}.cpp").write_text("".join(f'#include "{name}"\n' for name in members))
+        _run(work, *compiler, *options, level, "-c", f"{unit}.cpp")
+        return f"{unit}.o"
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        objects = list(pool.map(compile_unit, units))
+    _run(work, *compiler, "-shared", "-pthread", "-o", "sim.so", *objects)
+    return work / "sim.so"
