@@ -1,0 +1,59 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import k1core
+import pytest
+from k1core._transports import Simulator
+
+from tests.host.registers import Bus, R
+
+
+@pytest.fixture(scope="module")
+def core():
+    """Shared by a module's tests, each of which erases its keys."""
+    with k1core.open("sim") as opened:
+        yield opened
+
+
+@pytest.fixture
+def bus():
+    """A new core, idle, with its interrupt enabled."""
+    simulator = Simulator()
+    raw = Bus(simulator)
+    raw.write(R.REG_INTERRUPT, R.INTERRUPT_ENABLE_MASK)
+    raw.until_idle()
+    yield raw
+    simulator.close()
+
+
+@pytest.fixture
+def openssl(tmp_path, monkeypatch):
+    """Runs a command line of OpenSSL in a folder that is also the test's current one."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        return subprocess.run(["openssl", *line.split()], check=True, capture_output=True).stdout
+
+    return run
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Runs a command line of k1core in the test's current folder, and checks its exit status."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("K1CORE_DEVICE", raising=False)
+    monkeypatch.setenv("PYTHONPATH", str(Path(k1core.__file__).parents[1]), prepend=os.pathsep)
+
+    def run(line, status=0, **options):
+        options.setdefault("stdout", subprocess.PIPE)
+        if "input" not in options:
+            options.setdefault("stdin", subprocess.DEVNULL)
+        command = [sys.executable, "-m", "k1core", *line.split()]
+        result = subprocess.run(command, stderr=subprocess.PIPE, timeout=600, **options)
+        assert result.returncode == status, result.stderr
+        assert b"Traceback" not in result.stderr
+        return result
+
+    return run

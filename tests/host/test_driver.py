@@ -1,0 +1,303 @@
+"""The C driver on a core or a transport that misbehaves, and its contract towards C callers."""
+
+import ctypes
+import re
+from dataclasses import astuple
+
+import k1core
+import pytest
+from k1core import DeviceError, Signature, _driver
+
+from tests.host import known_answers, reference
+from tests.host.faults import POLL_LIMIT, FaultyTransport
+from tests.host.reference import G, to_bytes
+from tests.host.registers import DRIVER, Hook, R, Read, command
+
+SECRET, DIGEST = to_bytes(11), to_bytes(12)
+SIGNATURE = Signature(*reference.sign(11, 12))
+PUBLIC = reference.public_key(11)
+STATUSES = {
+    name: int(value)
+    for name, value in re.findall(r"K1CORE_(\w+) = (\d+)", (DRIVER / "k1core.h").read_text())
+}
+
+
+@pytest.fixture
+def transport(bus):
+    return FaultyTransport(bus)
+
+
+@pytest.fixture
+def core(transport):
+    with k1core.Core("faulty", transport) as opened:
+        yield opened
+        transport.heal()
+
+
+@pytest.fixture
+def key(core):
+    return core.load_key(SECRET)
+
+
+def assert_recovered(transport, key):
+    assert transport.held == 0
+    assert (transport.bus.read(R.REG_STATUS), *transport.bus.results()) == (0, 0, 0)
+    transport.heal()
+    assert key.sign(DIGEST) == SIGNATURE
+
+
+@pytest.mark.parametrize(
+    ("offset", "value", "message"),
+    [
+        (R.REG_IDENTITY, 0, "not a k1core"),
+        (R.REG_IDENTITY, 0xFFFFFFFF, "not a k1core"),
+        (R.REG_IDENTITY, None, "access"),
+        (R.REG_VERSION, (R.VERSION_MAJOR + 1) << R.VERSION_MAJOR_SHIFT, "version"),
+        (R.REG_VERSION, None, "access"),
+        (R.REG_CAPACITY, 0, "does not allow"),
+        (R.REG_CAPACITY, 255, "does not allow"),
+    ],
+)
+def test_a_strange_device_is_refused_and_never_written(transport, offset, value, message):
+    transport.spoil_read(offset, lambda _: value)
+    with pytest.raises(DeviceError, match=message):
+        k1core.Core("faulty", transport)
+    assert {kind for kind, _, _ in transport.accesses} == {"read"}
+
+
+def test_a_later_minor_version_is_accepted(transport):
+    transport.spoil_read(R.REG_VERSION, lambda value: value + 7)
+    with k1core.Core("faulty", transport) as core:
+        assert core.info().version == (R.VERSION_MAJOR, R.VERSION_MINOR + 7)
+
+
+@pytest.mark.parametrize("status", [0, R.STATUS_BUSY_MASK, 0xFFFFFFFF], ids=hex)
+def test_a_core_that_is_never_done_times_out(transport, key, status):
+    transport.spoil_read(R.REG_STATUS, lambda _: status)
+    transport.accesses.clear()
+    with pytest.raises(DeviceError, match="in time"):
+        key.sign(DIGEST)
+    assert transport.accesses.count(("read", R.REG_STATUS, 1)) <= 3 * POLL_LIMIT + 1
+    transport.heal()
+    assert key.sign(DIGEST) == SIGNATURE
+
+
+def test_a_timeout_aborts_the_running_command(transport, key):
+    transport.struct.poll_limit = 3
+    with pytest.raises(DeviceError, match="in time"):
+        key.sign(DIGEST)
+    transport.struct.poll_limit = POLL_LIMIT
+    assert_recovered(transport, key)
+
+
+def test_polling_needs_no_wait_hook(transport, key):
+    transport.struct.wait = Hook()
+    transport.struct.poll_limit = 100_000
+    assert key.public_key == PUBLIC
+
+
+def test_a_bus_error_at_any_access_of_a_signature(transport, key):
+    transport.accesses.clear()
+    key.sign(DIGEST)
+    for number in range(len(transport.accesses)):
+        transport.fail_access(number)
+        with pytest.raises(DeviceError, match="access"):
+            key.sign(DIGEST)
+        assert (transport.bus.read(R.REG_STATUS), transport.held) == (0, 0)
+    assert_recovered(transport, key)
+
+
+def test_a_bus_error_at_any_access_of_a_load_leaks_no_slot(transport, core):
+    transport.accesses.clear()
+    with core.load_key(SECRET):
+        count = len(transport.accesses)
+    for number in range(count):
+        transport.fail_access(number)
+        with pytest.raises(DeviceError, match="access"):
+            core.load_key(SECRET)
+        assert transport.bus.read(R.REG_SLOTS) == 0
+
+
+def test_a_failed_wait_is_an_error(transport, key):
+    transport.can_wait = False
+    with pytest.raises(DeviceError, match="access"):
+        key.sign(DIGEST)
+    transport.heal()
+    assert key.sign(DIGEST) == SIGNATURE
+
+
+def test_a_failed_erasure_is_tried_again_on_closing(transport, core, key):
+    transport.fail_access(0)
+    with pytest.raises(DeviceError):
+        key.erase()
+    assert transport.bus.read(R.REG_SLOTS) != 0
+    core.close()
+    assert transport.bus.read(R.REG_SLOTS) == 0
+
+
+@pytest.mark.parametrize(
+    "outcome", [R.OUTCOME_NOT_VALID, R.OUTCOME_BAD_KEY, R.OUTCOME_BAD_POINT, 12, 255]
+)
+def test_an_impossible_outcome_of_signing_is_a_fault(transport, key, outcome):
+    transport.force_outcome(outcome)
+    with pytest.raises(DeviceError, match="does not allow"):
+        key.sign(DIGEST)
+    assert_recovered(transport, key)
+
+
+@pytest.mark.parametrize("outcome", [R.OUTCOME_SLOT_EMPTY, R.OUTCOME_ABORTED, 128])
+def test_a_fault_in_verifying_is_no_verdict(transport, core, outcome):
+    transport.force_outcome(outcome)
+    with pytest.raises(DeviceError):
+        core.verify(PUBLIC, DIGEST, SIGNATURE)
+
+
+def test_a_bad_nonce_says_what_to_do(transport, key):
+    transport.force_outcome(R.OUTCOME_BAD_NONCE)
+    with pytest.raises(DeviceError, match="entropy"):
+        key.sign(DIGEST)
+
+
+def test_a_lost_command_does_not_inherit_an_old_verdict(transport, core):
+    transport.bus.load(1)  # Leaves DONE with OK, as a program that died would.
+    transport.on_write = lambda offset, value: value if offset != R.REG_COMMAND else 0
+    with pytest.raises(DeviceError):
+        core.verify(PUBLIC, DIGEST, Signature(1, 1))
+
+
+def test_results_that_vanish_while_they_are_read_are_a_fault(transport, key):
+    transport.spoil_read(
+        R.REG_RESULT_0,
+        lambda word: transport.bus.write(R.REG_CONTROL, R.CONTROL_CLEAR_MASK) or word,
+    )
+    with pytest.raises(DeviceError, match="does not allow"):
+        key.exchange(G)
+
+
+def test_another_program_s_key_and_unfinished_command_are_left_alone(transport, core):
+    transport.bus.load(5)
+    transport.bus.start(command("SIGN"))
+    assert core.load_key(SECRET).sign(DIGEST) == SIGNATURE
+    core.close()
+    assert transport.bus.run(command("SIGN")) == R.OUTCOME_OK
+    assert transport.bus.results() == reference.sign(5, 0)[:2]
+
+
+def test_a_shared_secret_does_not_stay_in_the_core(transport, key):
+    assert key.exchange(G) == PUBLIC[1:33]
+    assert_recovered(transport, key)
+
+
+def test_every_access_is_under_the_lock_and_every_command_is_self_tested(transport, core):
+    transport.accesses.clear()
+    core.self_test()
+    info = core.info()
+    assert info.free_slots == info.slots
+    assert {held for _, _, held in transport.accesses} == {1}
+    assert transport.held == 0
+    assert set(transport.commands) == {v for name, v in vars(R).items() if name.startswith("CODE_")}
+
+
+def test_a_failed_lock_stops_everything(transport, core, key):
+    transport.can_lock = False
+    transport.accesses.clear()
+    for operation in (core.info, key.erase, lambda: core.load_key(SECRET)):
+        with pytest.raises(DeviceError, match="locked"):
+            operation()
+    assert (transport.accesses, transport.held) == ([], 0)
+
+
+@pytest.mark.parametrize(
+    ("code", "offset", "flip", "step"),
+    [
+        (R.CODE_LOAD_KEY, R.REG_STATUS, R.OUTCOME_BAD_KEY << 8, "load a key out of range"),
+        (R.CODE_PUBLIC_KEY, R.REG_RESULT_1, 1, "public key"),
+        (R.CODE_SIGN, R.REG_RESULT_1 + 28, 1, "sign"),
+        (R.CODE_SIGN, R.REG_STATUS, 1 << R.STATUS_RECOVERY_ID_SHIFT, "sign"),
+        (R.CODE_SIGN_WITH_ENTROPY, R.REG_RESULT_0, 1, "sign with entropy"),
+        (R.CODE_VERIFY, R.REG_STATUS, R.OUTCOME_NOT_VALID << 8, "verify a high s"),
+        (R.CODE_VERIFY_LOW_S, R.REG_STATUS, R.OUTCOME_NOT_VALID << 8, "verify strictly"),
+        (R.CODE_EXCHANGE, R.REG_RESULT_0, 1, "ECDH"),
+    ],
+)
+def test_the_self_test_names_a_wrong_answer(transport, core, code, offset, flip, step):
+    transport.spoil_read(
+        offset, lambda word: word ^ flip if transport.commands[-1:] == [code] else word
+    )
+    with pytest.raises(DeviceError, match=rf"wrong answer.*\(step: {step}\)"):
+        core.self_test()
+    assert transport.bus.read(R.REG_SLOTS) == 0
+
+
+def test_the_known_answers_are_those_of_libsecp256k1():
+    assert known_answers.HEADER.read_text() == known_answers.render()
+
+
+def test_each_status_has_a_text_of_its_own_and_python_agrees_on_the_values():
+    text = _driver.library().k1core_status_text
+    assert len({text(value) for value in [*STATUSES.values(), 99]}) == len(STATUSES) + 1
+    assert all(STATUSES[status.name] == status for status in _driver.Status)
+
+
+class TestFromC:
+    @pytest.fixture
+    def c(self):
+        return _driver.library()
+
+    @pytest.fixture
+    def device(self, c, transport):
+        device = _driver.new_device()
+        assert c.k1core_init(device, transport.address) == 0
+        return device
+
+    @pytest.fixture
+    def handle(self, c, device):
+        handle = _driver.KeyHandle()
+        assert c.k1core_load_key(device, handle, SECRET, 3) == 0
+        return handle
+
+    def test_null_pointers_are_errors(self, c, transport, device, handle):
+        out = ctypes.create_string_buffer(65)
+        calls = [
+            (c.k1core_init, [_driver.new_device(), transport.address], [0, 1]),
+            (c.k1core_get_info, [device, _driver.DeviceInfo()], [0, 1]),
+            (c.k1core_load_key, [device, handle, SECRET, 3], [0, 1, 2]),
+            (c.k1core_erase_key, [device, handle], [0, 1]),
+            (c.k1core_public_key, [device, out, handle], [0, 1, 2]),
+            (c.k1core_sign, [device, out, None, handle, DIGEST, 32, None], [0, 1, 3, 4]),
+            (c.k1core_verify, [device, G, DIGEST, 32, out, False], [0, 1, 2, 4]),
+            (c.k1core_exchange, [device, out, handle, G], [0, 1, 2, 3]),
+            (c.k1core_self_test, [device, None], [0]),
+        ]
+        for function, arguments, required in calls:
+            for at in required:
+                status = function(*arguments[:at], None, *arguments[at + 1 :])
+                assert status == STATUSES["ERROR_ARGUMENT"], (function.__name__, at)
+        assert c.k1core_load_key(device, handle, SECRET, 4) == STATUSES["ERROR_ARGUMENT"]
+
+    @pytest.mark.parametrize("gap", [("read", Read()), ("lock", Hook()), ("poll_limit", 0)])
+    def test_an_incomplete_transport_is_refused(self, c, transport, gap):
+        setattr(transport.struct, *gap)
+        assert c.k1core_init(_driver.new_device(), transport.address) == STATUSES["ERROR_ARGUMENT"]
+
+    def test_a_refused_device_is_sent_no_key(self, c, transport, device):
+        transport.spoil_read(R.REG_IDENTITY, lambda _: 0)
+        assert c.k1core_init(device, transport.address) == STATUSES["ERROR_IDENTITY"]
+        status = c.k1core_load_key(device, _driver.KeyHandle(), SECRET, 3)
+        assert status == STATUSES["ERROR_ARGUMENT"]
+
+    def test_a_failure_zeroes_what_was_already_read(self, c, transport, device, handle):
+        transport.spoil_read(R.REG_RESULT_0 + 28, lambda _: None)
+        shared = ctypes.create_string_buffer(b"\xee" * 33, 33)
+        assert c.k1core_exchange(device, shared, handle, G) == STATUSES["ERROR_BUS"]
+        assert shared.raw == bytes(32) + b"\xee"
+
+    def test_an_output_may_overlap_an_input(self, c, device, handle):
+        both = ctypes.create_string_buffer(DIGEST, 64)
+        assert c.k1core_sign(device, both, None, handle, both, 32, None) == 0
+        assert both.raw == b"".join(map(to_bytes, astuple(SIGNATURE)[:2]))
+
+    def test_a_point_needs_its_prefix(self, c, device, handle):
+        hybrid, out = b"\x06" + G[1:], ctypes.create_string_buffer(64)
+        assert c.k1core_exchange(device, out, handle, hybrid) == STATUSES["ERROR_BAD_POINT"]
+        assert c.k1core_verify(device, hybrid, DIGEST, 32, out, 0) == STATUSES["ERROR_BAD_POINT"]

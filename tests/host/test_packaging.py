@@ -1,0 +1,87 @@
+"""pip installs a working command from a wheel and from a git URL, with no network."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).parents[2]
+PACKAGED = ["pyproject.toml", "README.md", "LICENSE", ".gitignore", "host", "bluespec/verilog"]
+
+
+def run(*command, **options):
+    result = subprocess.run(command, capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def install(requirement, target):
+    options = ["--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir"]
+    run(sys.executable, "-m", "pip", "install", *options, "--target", target, requirement)
+    return target
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """Each route's folder. They come from a copy of the working tree, which is then deleted."""
+    base = tmp_path_factory.mktemp("packaging")
+    source = base / "source"
+    source.mkdir()
+    for name in PACKAGED:
+        if (CHECKOUT / name).exists():
+            run("cp", "--recursive", "--parents", name, source, cwd=CHECKOUT)
+    git = ["git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    run(*git, "init")
+    run(*git, "add", ".")
+    run(*git, "commit", "--no-gpg-sign", "--no-verify", "--message", "Test")
+
+    # By way of the source distribution, so that it is tested too.
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", base / "dist", source)
+    (wheel,) = (base / "dist").glob("*.whl")
+    routes = {
+        "wheel": install(wheel, base / "from wheel"),
+        "git": install(f"git+{source.as_uri()}", base / "from git"),
+    }
+    shutil.rmtree(source)
+    return routes
+
+
+def k1core(site, cache, *arguments, **variables):
+    environment = {name: value for name, value in os.environ.items() if "K1CORE" not in name}
+    environment |= {"PYTHONPATH": str(site), "XDG_CACHE_HOME": str(cache), **variables}
+    command = [sys.executable, site / "bin/k1core", *arguments]
+    return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+
+def test_both_routes_sign_outside_the_checkout(installed, openssl, tmp_path):
+    openssl("ecparam -name secp256k1 -genkey -out key.pem")
+    Path("message").write_text("packaged")
+    compiled = []
+    for route, site in installed.items():
+        result = k1core(site, tmp_path / "a cache", "sign", "--key=key.pem", "-o", route, "message")
+        assert result.returncode == 0, result.stderr
+        openssl(f"dgst -sha256 -prverify key.pem -signature {route} message")
+        assert (site / "k1core/py.typed").exists()
+        compiled.append("compiling" in result.stderr)
+    # The cache goes by content, so the second route has installed the very same sources.
+    assert compiled == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("tools", "cause"), [([], "C++ compiler"), (["c++"], "apt install verilator")]
+)
+def test_a_missing_tool_is_named(installed, tmp_path, tools, cause):
+    for tool in tools:
+        (tmp_path / tool).symlink_to(shutil.which(tool))
+    result = k1core(installed["wheel"], tmp_path, "info", PATH=str(tmp_path), CXX="")
+    assert result.returncode == 3
+    assert cause in result.stderr
+
+
+def test_an_unusable_cache_is_named(installed, tmp_path):
+    (tmp_path / "file").touch()
+    result = k1core(installed["wheel"], tmp_path / "file", "info")
+    assert result.returncode == 3
+    assert "K1CORE_NATIVE_CACHE" in result.stderr
