@@ -32,7 +32,7 @@ _SOURCES = {
 
 _VERILATOR_OPTIONS = (
     *("--cc", "--top-module", _TOP, "-DBSV_NO_INITIAL_BLOCKS", "--no-timing"),
-    *("-O3", "--x-assign", "fast", "--x-initial", "fast", "--output-split", "0"),
+    *("-O3", "--x-assign", "fast", "--x-initial", "fast"),
     *("-Wno-fatal", "-Wno-lint", "-Wno-style"),
 )
 
@@ -161,7 +161,7 @@ def _build_simulator(work: Path) -> Path:
     cold = [name for name in model if name.endswith("__Slow.cpp")]
     hot = [name for name in model if name not in cold]
     units = {
-        "hot": ("-O3", [*hot, "k1core_sim.cpp"]),
+        "hot": ("-O2", [*hot, "k1core_sim.cpp"]),
         "runtime": ("-O1", ["verilated.cpp", "verilated_threads.cpp"]),
         "cold": ("-O0", cold),
     }
