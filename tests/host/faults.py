@@ -31,6 +31,7 @@ class FaultyTransport:
     def heal(self):
         self.on_read = self.on_write = lambda offset, value: value
         self.can_wait = self.can_lock = True
+        self.loses_commands = False
 
     def close(self):
         """The `bus` fixture closes the simulator."""
@@ -61,6 +62,8 @@ class FaultyTransport:
 
     def _write(self, _, offset, value):
         self.accesses.append(("write", offset, self.held))
+        if self.loses_commands and offset == R.REG_COMMAND:
+            return True
         value = self.on_write(offset, value)
         if value is not None:
             self.bus.write(offset, value)

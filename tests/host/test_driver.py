@@ -160,8 +160,8 @@ def test_a_bad_nonce_says_what_to_do(transport, key):
 
 def test_a_lost_command_does_not_inherit_an_old_verdict(transport, core):
     transport.bus.load(1)  # Leaves DONE with OK, as a program that died would.
-    transport.on_write = lambda offset, value: value if offset != R.REG_COMMAND else 0
-    with pytest.raises(DeviceError):
+    transport.loses_commands = True
+    with pytest.raises(DeviceError, match="in time"):
         core.verify(PUBLIC, DIGEST, Signature(1, 1))
 
 
