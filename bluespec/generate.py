@@ -15,6 +15,7 @@ from bluespec.regmap import REGISTER_MAP
 from extracted.curve import BITS
 from extracted.kernels import UNITS
 from extracted.kernels.print_bluespec import bluespec_package
+from tools.files import write_if_changed
 
 SOURCES = Path("bluespec/src")
 VERILOG = Path("bluespec/verilog")
@@ -140,10 +141,8 @@ def main(check: bool) -> None:
     for path in set(VERILOG.glob("*.v")) - set(files):
         path.unlink()
     for path, text in files.items():
-        # An unchanged file keeps its time, so that make reruns no proof for it.
-        if not path.exists() or path.read_text(encoding="utf-8") != text:
-            path.write_text(text, encoding="utf-8")
-    MANIFEST.write_text("\n".join([*_manifest_lines(rendered), ""]), encoding="utf-8")
+        write_if_changed(path, text)
+    write_if_changed(MANIFEST, "\n".join([*_manifest_lines(rendered), ""]))
 
 
 if __name__ == "__main__":

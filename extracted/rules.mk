@@ -1,0 +1,24 @@
+# The extracted C.
+
+export FIAT_C
+EXTRACTED := $(addprefix build/extracted/,fiat_p.c fiat_n.c kernels.c k1_types.h)
+KERNELS := build/extracted/kernels.c build/extracted/k1_types.h
+FRONT_END := $(call python_in,extracted/frontend)
+
+extract: $(EXTRACTED)
+
+# The files keep their times when their contents stay the same, so no proof reruns for nothing.
+$(EXTRACTED): build/stamps/extract ;
+
+build/stamps/extract: build/stamps/fiat-source $(call python_in,extracted) extracted/fiat/pin.toml \
+		extracted/k1_types.h $(TOOLS_READY) \
+		$(if $(filter-out $(wildcard $(EXTRACTED)),$(EXTRACTED)),FORCE)
+	$(call step,extract) python -m extracted build/extracted
+	@touch $@
+
+# Changes whenever FIAT_C names another folder, or a file in that folder changes.
+build/stamps/fiat-source: FORCE
+	@mkdir -p $(@D)
+	@{ printf '%s\n' "$$FIAT_C"; [ ! -d "$$FIAT_C" ] || \
+		find -L "$$FIAT_C" -maxdepth 1 -iname '*.[ch]' -printf '%p %s %C@\n' | sort; } >$@.new
+	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@

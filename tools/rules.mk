@@ -22,7 +22,12 @@ tools: $(TOOLS_READY)
 $(TOOLS_READY): tools/toolchain/packages.txt tools/toolchain/requirements.txt \
 		$(if $(shell tools/toolchain/install.sh --missing),FORCE)
 	@mkdir -p $(@D) && tools/step.sh tools tools/toolchain/install.sh
+	$(call shown_step,tool-versions) python -m tools.versions
 	@touch $@
+
+CLAIM_TOOLS := tools/claims.py $(TOOLS_READY)
+# Forces a rule if the claims whose ids start with $(1) have been deleted from under its stamp.
+unrecorded = $(if $(wildcard build/claims/$(1)*json),,FORCE)
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 11

@@ -58,7 +58,7 @@ def _path_lengths(constraints: Constraints) -> dict[Number, int]:
 
 
 def _issue_cycles(constraints: Constraints) -> dict[Number, int]:
-    """Each cycle, issue the most urgent instruction whose operands, unit and write slot are free."""
+    """Each cycle, issue the most urgent instruction that has its operands, unit and write slot."""
     lengths = _path_lengths(constraints)
     position = {instruction: i for i, instruction in enumerate(constraints)}
     order = TopologicalSorter({x: [y for y, _ in earlier] for x, earlier in constraints.items()})

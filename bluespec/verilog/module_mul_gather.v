@@ -38,15 +38,15 @@ module module_mul_gather(mul_gather_lower,
   wire [378 : 0] mul_gather;
 
   // remaining internal signals
-  wire [48 : 0] x16__h39, x26__h49, x27__h50, x__h21, x__h273;
-  wire [47 : 0] x11__h34, x24__h47, x37__h60, x46__h69, x__h302, x__h328;
-  wire [46 : 0] x36__h59, x45__h68, x56__h79, x65__h88, x__h356, x__h382;
+  wire [48 : 0] x16__h39, x26__h49, x27__h50, x__h21, x__h274;
+  wire [47 : 0] x11__h34, x24__h47, x37__h60, x46__h69, x__h303, x__h329;
+  wire [46 : 0] x36__h59, x45__h68, x56__h79, x65__h88, x__h357, x__h383;
   wire [45 : 0] x55__h78, x64__h87, x75__h98, x76__h99;
   wire [44 : 0] x74__h97;
-  wire [43 : 0] x15__h38, x83__h106;
+  wire [43 : 0] x15__h38, x85__h108;
   wire [42 : 0] x14__h37;
-  wire [40 : 0] x81__h104;
-  wire [39 : 0] x78__h101, x79__h102;
+  wire [40 : 0] x83__h106;
+  wire [39 : 0] x80__h103, x81__h104;
   wire [38 : 0] x21__h44, x33__h56, x7__h31, x8__h32;
   wire [37 : 0] x42__h65, x52__h75;
   wire [36 : 0] x61__h84, x71__h94;
@@ -57,17 +57,18 @@ module module_mul_gather(mul_gather_lower,
 		x50__h73,
 		x59__h82,
 		x69__h92;
+  wire [7 : 0] x79__h102;
 
   // value method mul_gather
   assign mul_gather =
 	     { x__h21,
-	       x__h273,
-	       x__h302,
-	       x__h328,
-	       x__h356,
-	       x__h382,
+	       x__h274,
+	       x__h303,
+	       x__h329,
+	       x__h357,
+	       x__h383,
 	       x76__h99,
-	       x83__h106,
+	       x85__h108,
 	       mul_gather_folded[1] } ;
 
   // remaining internal signals
@@ -116,20 +117,21 @@ module module_mul_gather(mul_gather_lower,
   assign x75__h98 =
 	     { 12'd0, mul_gather_folded[575:542] } + { 1'd0, x74__h97 } ;
   assign x76__h99 = { 9'd0, x71__h94 } + x75__h98 ;
-  assign x78__h101 = { mul_gather_lower[7:0], mul_gather_lower[71:40] } ;
-  assign x79__h102 = mul_gather_folded[0] ? 40'd0 : x78__h101 ;
+  assign x79__h102 = mul_gather_folded[1] ? 8'd0 : mul_gather_lower[7:0] ;
   assign x7__h31 =
 	     { 1'd0, mul_gather_folded[329:292] } +
 	     { 5'd0, mul_gather_folded[779:746] } ;
-  assign x81__h104 =
-	     { 1'd0, x79__h102 } + { 6'd0, mul_gather_folded[69:35] } ;
-  assign x83__h106 = { 3'd0, x81__h104 } + x15__h38 ;
+  assign x80__h103 = { x79__h102, mul_gather_lower[71:40] } ;
+  assign x81__h104 = mul_gather_folded[0] ? 40'd0 : x80__h103 ;
+  assign x83__h106 =
+	     { 1'd0, x81__h104 } + { 6'd0, mul_gather_folded[69:35] } ;
+  assign x85__h108 = { 3'd0, x83__h106 } + x15__h38 ;
   assign x8__h32 = { 7'd0, x4__h28 } + x7__h31 ;
   assign x__h21 = { 10'd0, x8__h32 } + x16__h39 ;
-  assign x__h273 = { 10'd0, x21__h44 } + x27__h50 ;
-  assign x__h302 = { 9'd0, x33__h56 } + x37__h60 ;
-  assign x__h328 = { 10'd0, x42__h65 } + x46__h69 ;
-  assign x__h356 = { 9'd0, x52__h75 } + x56__h79 ;
-  assign x__h382 = { 10'd0, x61__h84 } + x65__h88 ;
+  assign x__h274 = { 10'd0, x21__h44 } + x27__h50 ;
+  assign x__h303 = { 9'd0, x33__h56 } + x37__h60 ;
+  assign x__h329 = { 10'd0, x42__h65 } + x46__h69 ;
+  assign x__h357 = { 9'd0, x52__h75 } + x56__h79 ;
+  assign x__h383 = { 10'd0, x61__h84 } + x65__h88 ;
 endmodule  // module_mul_gather
 

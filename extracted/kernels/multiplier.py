@@ -120,7 +120,7 @@ def mul_gather(lower: Fields, folded: Fields) -> Fields:
     """
     drop, carry = folded["drop_lower"], lower["carry"]
     base = [limb for word in series(lower, "word") for limb in limbs(word, COLUMN)]
-    base[-1] = join(base[-1], carry, COLUMN)
+    base[-1] = join(base[-1], select(folded["raw"], ZERO, carry), COLUMN)
     base = [select(drop, carry if i == 0 else ZERO, limb) for i, limb in enumerate(base)]
     products = [
         [near, join(ZERO, far, TILE_A)]

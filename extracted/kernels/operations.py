@@ -48,7 +48,7 @@ class Arithmetic[T](Protocol):
 def fn_mul[T](arithmetic: Arithmetic[T], a: T | int, b: T | int) -> T:
     """Montgomery's product a * b / 2^256 mod n, for a and b below n."""
     lower, upper = arithmetic.mul_wide(a, b)
-    # quotient * n has the same lower half as a * b, so their difference is that of the upper halves.
+    # quotient * n has the lower half of a * b, so their difference is that of the upper halves.
     quotient, _ = arithmetic.mul_wide(lower, pow(N, -1, 2**BITS))
     _, multiple = arithmetic.mul_wide(quotient, N)
     return arithmetic.fn_sub(upper, multiple)

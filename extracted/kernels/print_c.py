@@ -96,9 +96,9 @@ def _unit(unit: Unit) -> Iterator[str]:
     yield "}\n"
 
 
-def _signature(name: str, contract: str) -> Iterator[str]:
+def _signature(name: str, contract: str, results: int = 1) -> Iterator[str]:
     yield f"/* {contract}. `out` overlaps neither input. */"
-    yield f"void k1_{name}({NUMBER} *out, const {NUMBER} *a, const {NUMBER} *b) {{"
+    yield f"void k1_{name}({NUMBER} out[{results}], const {NUMBER} *a, const {NUMBER} *b) {{"
 
 
 def _operation(operation: Operation) -> Iterator[str]:
@@ -141,7 +141,7 @@ class _Calls:
 
 
 def _compositions() -> Iterator[str]:
-    yield from _signature("mul_wide", "a * b in two numbers, the lower first, for any a and b")
+    yield from _signature("mul_wide", "a * b in two numbers, the lower first, for any a and b", 2)
     yield "  k1_mul_lower(&out[0], a, b);\n  k1_mul_upper(&out[1], a, b);\n}\n"
     yield from _signature("fn_mul", "a * b / 2^256 mod n, for a and b below n")
     calls = _Calls()

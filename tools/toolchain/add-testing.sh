@@ -5,14 +5,13 @@ set -eu
 root=$1
 shift
 
-# The same mirror as the root's first source. Priority 100 takes from testing only what is named
-# and what that needs.
+# The same mirror as the root's first source. Only what is named, and what that needs, is taken
+# from testing.
 grep -m1 '^deb ' "$root/etc/apt/sources.list" | sed 's/ trixie / forky /' \
   >"$root/etc/apt/sources.list.d/testing.list"
-printf 'Package: *\nPin: release n=forky\nPin-Priority: 100\n' >"$root/etc/apt/preferences.d/testing"
 
 chroot "$root" apt-get update
-chroot "$root" apt-get install --yes --no-install-recommends "$@"
+chroot "$root" apt-get install --yes --no-install-recommends --target-release forky "$@"
 
 # run.sh mounts the host's copies on these.
 touch "$root/etc/hosts" "$root/etc/pip.conf"

@@ -1,0 +1,165 @@
+"""Prove one arithmetic unit of the Verilog equal to the extracted C, and record the claims."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import click
+
+from extracted.frontend.reader import Source, UnsupportedC
+from extracted.kernels import UNITS
+from extracted.kernels.pipeline import Unit
+from formal import sby
+from formal.bug import Bug
+from formal.equiv import harness
+from formal.equiv.bugs import C_FILE, stage_bugs, unit_bugs
+from tools.claims import Claim, Status, hashes
+
+VERILOG = Path("bluespec/verilog")
+EXTRACTED = Path("build/extracted")
+WORK = Path("build/equiv")
+TRUSTED = [
+    *Path("extracted/frontend").glob("*.py"),
+    *Path("formal/templates").iterdir(),
+    Path("formal/equiv/harness.py"),
+    Path("formal/sby.py"),
+]
+
+type MakeJob = Callable[[dict[str, str], Source], sby.Job]
+
+
+def _in_parallel[T, R](function: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(function, items))
+
+
+def describe_failure(job: sby.Job, result: sby.Result) -> str:
+    """Name the stage, and give the counterexample and the waveform."""
+    if result.waveform is None:
+        return f"{job.name}: {result.reason or result.failed}\n  log: {result.log}"
+    failures = [label.split("__") for label in result.failed]
+    lines = [f"the Verilog differs from the C at stage {stage}: {what}" for stage, what in failures]
+    values = sby.final_values(result.waveform)
+    differing = {f"{side}_{what}" for _, what in failures for side in ("rtl", "c")}
+    lines.append("  counterexample:")
+    lines += [
+        f"    {name} = {value:#x}"
+        for name, value in values.items()
+        if name.startswith("given_") or name in differing
+    ]
+    return "\n".join([*lines, f"  waveform: {result.waveform}", f"  log: {result.log}"])
+
+
+class UnitProof:
+    """A unit's stage lemmas and composition, with their covers and planted bugs."""
+
+    def __init__(self, unit: Unit, verilog_folder: Path = VERILOG, work: Path = WORK) -> None:
+        self.unit, self.work = unit, work / unit.name
+        paths = [verilog_folder / harness.unit_file(unit)]
+        paths += [verilog_folder / harness.stage_file(stage) for stage in unit.stages]
+        inputs = hashes([*paths, EXTRACTED / C_FILE, EXTRACTED / "k1_types.h", *TRUSTED])
+        self.verilog = {path.name: path.read_text(encoding="utf-8") for path in paths}
+        c = Source(EXTRACTED / C_FILE)
+        self._claim = partial(
+            Claim,
+            method="SymbiYosys with Bitwuzla.",
+            rerun="make equiv",
+            inputs=inputs,
+            tools=["bitwuzla", "clang", "llvm", "sby", "yosys"],
+        )
+
+        # The composition is the longest job, so it goes first.
+        self.makers: list[MakeJob] = [partial(harness.composition_job, unit)]
+        self.makers += [partial(harness.stage_job, stage) for stage in unit.stages]
+        self.jobs = [make(self.verilog, c) for make in self.makers]
+
+    def _run(self, mode: sby.Mode, success: Status) -> tuple[Status, list[sby.Result], list[str]]:
+        results = _in_parallel(lambda job: sby.run(job, mode, self.work), self.jobs)
+        failures = [
+            describe_failure(job, result)
+            for job, result in zip(self.jobs, results, strict=True)
+            if result.verdict != "pass"
+        ]
+        for failure in failures:
+            print(failure)
+        refuted = any(result.verdict == "fail" for result in results)
+        return ("failed" if refuted else "unknown" if failures else success), results, failures
+
+    def prove(self) -> bool:
+        unit = self.unit
+        status, results, failures = self._run("prove", "proved")
+        spacing = f" and no other starts in the {unit.interval - 1} cycles after it" * (unit.interval > 1)
+        return self._claim(
+            id=f"equiv.bluespec.{self.unit.name}",
+            status=status,
+            seconds=sum(result.seconds for result in results),
+            statement=f"{unit.depth} cycles after any start, {harness.unit_file(unit)} raises done "
+            f"with that start's tag and the value that k1_{unit.name} in the extracted C computes, "
+            f"provided that no reset comes between{spacing}. It raises done at no other time.",
+            method="SymbiYosys with Bitwuzla: a lemma for each stage on its real logic, multipliers "
+            "included, then k-induction over the real registers and control.",
+            bounds="All operands and modes, any neighbouring operations, unbounded time from reset.",
+            abstractions="The induction cuts out each stage and assumes only its lemma.",
+            evidence={"assertions": {job.name: job.labels("assert") for job in self.jobs}, "failures": failures},
+        ).record()
+
+    def cover(self) -> bool:
+        status, results, failures = self._run("cover", "tested")
+        return self._claim(
+            id=f"sanity.equiv.covers.{self.unit.name}",
+            status=status,
+            seconds=sum(result.seconds for result in results),
+            statement=f"Under the proofs' own assumptions, each stage of the {self.unit.name} can "
+            "give a result other than zero, and an operation can complete in a full pipeline.",
+            bounds="One trace for each cover.",
+            evidence={"covers": {job.name: job.labels("cover") for job in self.jobs}, "failures": failures},
+        ).record()
+
+    def _try_bug(self, number: int, make: MakeJob, bug: Bug) -> sby.Result:
+        folder = self.work / f"bug{number}"
+        shutil.copytree(EXTRACTED, folder, dirs_exist_ok=True)
+        verilog, c_file = dict(self.verilog), folder / C_FILE
+        if bug.file == C_FILE:
+            c_file.write_text(bug.plant(c_file.read_text(encoding="utf-8")), encoding="utf-8")
+        else:
+            verilog[bug.file] = bug.plant(verilog[bug.file])
+        return sby.run(make(verilog, Source(c_file)), "prove", folder)
+
+    def catch_bugs(self) -> bool:
+        groups = [unit_bugs(self.unit)]
+        groups += [stage_bugs(s, self.verilog[harness.stage_file(s)]) for s in self.unit.stages]
+        trials = [(make, bug) for make, bugs in zip(self.makers, groups, strict=True) for bug in bugs]
+        results = _in_parallel(lambda i: self._try_bug(i, *trials[i]), range(len(trials)))
+        rows = []
+        for (_, bug), result in zip(trials, results, strict=True):
+            # A timeout or a tool's error catches nothing.
+            caught = any(label.startswith(bug.caught_by) for label in result.failed)
+            rows.append({"file": bug.file, "bug": bug.description, "caught": caught, "by": result.failed})
+            print(f"{'caught' if caught else 'MISSED'}: {bug.file}: {bug.description} ({result.log})")
+        return self._claim(
+            id=f"sanity.equiv.bugs.{self.unit.name}",
+            status="tested" if all(row["caught"] for row in rows) else "failed",
+            seconds=sum(result.seconds for result in results),
+            statement=f"Bugs planted in each stage of the {self.unit.name}, in its wiring and in its "
+            "control make the proof fail, at the assertion that should notice.",
+            bounds=f"{len(rows)} chosen bugs.",
+            evidence={"bugs": rows},
+        ).record()
+
+
+@click.command(help=__doc__)
+@click.argument("name", type=click.Choice([unit.name for unit in UNITS]))
+def main(name: str) -> None:
+    try:
+        proof = UnitProof(next(unit for unit in UNITS if unit.name == name))
+    except (harness.Mismatch, UnsupportedC) as error:
+        raise click.ClickException(f"{error}. Is the Verilog current? See `make lint`.") from error
+    sys.exit(not (proof.prove() and proof.cover() and proof.catch_bugs()))
+
+
+if __name__ == "__main__":
+    main()

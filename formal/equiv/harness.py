@@ -1,0 +1,125 @@
+"""Build both halves of a unit's proof from one description, so that they cannot drift apart.
+
+A stage lemma shows that a Verilog module and a C function agree on every input. The composition
+cuts out those same modules and functions, and assumes just that of them, on the same pins.
+"""
+
+import re
+from dataclasses import dataclass
+
+from bluespec.microcode.isa import FIELD_BITS
+from extracted.frontend.print_verilog import input_name, output_name, verilog_modules
+from extracted.frontend.program import Call, Function
+from extracted.frontend.reader import Source
+from extracted.kernels.pipeline import Record, Stage, Unit
+from formal.sby import TEMPLATES, Job
+
+
+class Mismatch(Exception):
+    """The Verilog, the C and the unit's description do not even have the same shape."""
+
+
+@dataclass(frozen=True)
+class Pin:
+    """A port of a C function, and the field of a packed Verilog record that it stands for."""
+
+    port: str
+    width: int  # the C's, to which the field is zero-extended
+    record: str
+    field: str
+    bits: str
+
+
+@dataclass(frozen=True)
+class Pins:
+    inputs: list[Pin]
+    outputs: list[Pin]
+
+
+def _pin(port: str, width: int, name: str, record: Record, cell: int) -> Pin:
+    # Bluespec packs a struct's first field at the top.
+    fields = list(record.widths.items())
+    field, own_width = fields[cell]
+    if own_width > width:
+        raise Mismatch(f"{record.name}.{field} is wider in the Verilog than in the C")
+    low = sum(later for _, later in fields[cell + 1 :])
+    return Pin(port, width, name, field, f"[{low + own_width - 1}:{low}]")
+
+
+def _pins(function: Function, inputs: dict[str, Record], output: Record) -> Pins:
+    """For `void function(output *out, const input *first, ...)`."""
+    if list(function.outputs) != [(0, cell) for cell in range(len(output.widths))]:
+        raise Mismatch(f"{function.name} does not write exactly the fields of {output.name}")
+    if any(port.parameter == 0 for port in function.inputs):
+        raise Mismatch(f"{function.name} reads its output")
+    parameters = list(inputs.items())
+    return Pins(
+        [
+            _pin(input_name(port), value.width, *parameters[port.parameter - 1], port.cell)
+            for port, value in function.inputs.items()
+        ],
+        [
+            _pin(output_name(port), value.width, "out", output, port.cell)
+            for port, value in function.outputs.items()
+        ],
+    )
+
+
+def _stage_pins(stage: Stage, c: Source) -> Pins:
+    return _pins(c.function(f"k1_{stage.name}"), stage.inputs, stage.output)
+
+
+def stage_file(stage: Stage) -> str:
+    return f"module_{stage.name}.v"
+
+
+def unit_file(unit: Unit) -> str:
+    return f"mk{unit.name.title()}.v"
+
+
+def _job(name: str, rtl: dict[str, str], c: Function, harness: str, cuts: list[str], depth: int) -> Job:
+    script = [
+        f"read_verilog -DBSV_NO_INITIAL_BLOCKS {' '.join(rtl)} c.v",
+        "read_verilog -formal -sv proof.sv",
+        "hierarchy -check -top proof",
+        "proc",
+        *cuts,
+        "flatten",
+        "check -assert",  # a `hierconn` wire that met nothing would be undriven
+        "prep -top proof",
+    ]
+    return Job(name, {**rtl, "c.v": verilog_modules([c]), "proof.sv": harness}, script, depth)
+
+
+def stage_job(stage: Stage, verilog: dict[str, str], c: Source) -> Job:
+    harness = TEMPLATES.get_template("stage.sv.j2").render(stage=stage, pins=_stage_pins(stage, c))
+    rtl = {stage_file(stage): verilog[stage_file(stage)]}
+    # With state of its own, a module could agree with the C only for a while.
+    stateless = ["select -assert-none t:$*ff* t:$*latch* t:$mem*"]
+    return _job(stage.name, rtl, c.function(f"k1_{stage.name}"), harness, stateless, depth=1)
+
+
+def composition_job(unit: Unit, verilog: dict[str, str], c: Source) -> Job:
+    function = c.function(f"k1_{unit.name}")
+    callees = [step.callee.name for step in function.body if isinstance(step, Call)]
+    if callees != [f"k1_{step.stage.name}" for step in unit.steps]:
+        raise Mismatch(f"{function.name} does not call the {unit.name}'s stages in their order")
+    text = verilog[unit_file(unit)]
+    instances = re.findall(r"^ *module_(\w+) (\w+)\(", text, re.M)
+    if sorted(name for name, _ in instances) != sorted(stage.name for stage in unit.stages):
+        raise Mismatch(f"{unit_file(unit)} does not hold each stage exactly once")
+
+    harness = TEMPLATES.get_template("composition.sv.j2").render(
+        unit=unit,
+        module=unit_file(unit).removesuffix(".v"),
+        tag_bits=FIELD_BITS["destination"],
+        instances=dict(instances),
+        pins=_pins(function, {"request": unit.request}, unit.response),
+        pins_of={stage.name: _stage_pins(stage, c) for stage in unit.stages},
+    )
+    # A Verilog stage may give anything in any cycle. A C stage is given one input for all time.
+    cuts = [f"cutpoint module_{stage.name} k1_{stage.name}" for stage in unit.stages]
+    cuts += [f"chtype -map $anyseq $anyconst k1_{stage.name}" for stage in unit.stages]
+    rtl = {name: verilog[name] for name in (unit_file(unit), *map(stage_file, unit.stages))}
+    # Over this many steps the history registers of the harness and of the unit fall into step.
+    return _job(unit.name, rtl, function, harness, cuts, depth=unit.depth + 2)

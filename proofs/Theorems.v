@@ -1,0 +1,77 @@
+(** The headline theorems. Their vocabulary is in Spec/; FiatP, FiatN and Kernels are what the front
+    end read from the files in build/extracted. *)
+From Coq Require Import List ZArith Znumtheory.
+From K1 Require Import Spec.Contracts Spec.Secp256k1 Spec.StraightLine.
+From K1 Require Field.Replacement Primality.Moduli.
+From Extracted Require Import Kernels.
+From Extracted Require FiatN FiatP.
+Import ListNotations.
+Local Open Scope Z_scope.
+
+(** p and n are prime. *)
+Theorem primes : prime p /\ prime n.
+Proof. exact (conj Moduli.p_is_prime Moduli.n_is_prime). Qed.
+
+(** R_inverse, in which Montgomery's product is stated, inverts 2^256 modulo p and modulo n. *)
+Theorem radix : R * R_inverse p mod p = 1 /\ R * R_inverse n mod n = 1.
+Proof. exact Replacement.radix_inverts. Qed.
+
+(** Fiat-Crypto's C gives the exact, reduced result for all operands below p. *)
+Theorem fiat_p :
+  binary FiatP.layout FiatP.add p (fun a b => (a + b) mod p)
+  /\ binary FiatP.layout FiatP.sub p (fun a b => (a - b) mod p)
+  /\ binary FiatP.layout FiatP.mul p (fun a b => a * b * R_inverse p mod p)
+  /\ unary FiatP.layout FiatP.square p (fun a => a * a * R_inverse p mod p)
+  /\ unary FiatP.layout FiatP.opp p (fun a => (0 - a) mod p)
+  /\ unary FiatP.layout FiatP.to_montgomery p (fun a => a * R mod p)
+  /\ unary FiatP.layout FiatP.from_montgomery p (fun a => a * R_inverse p mod p).
+Proof. exact FiatPCorrect.all_correct. Qed.
+
+(** Fiat-Crypto's C gives the exact, reduced result for all operands below n. *)
+Theorem fiat_n :
+  binary FiatN.layout FiatN.add n (fun a b => (a + b) mod n)
+  /\ binary FiatN.layout FiatN.sub n (fun a b => (a - b) mod n)
+  /\ binary FiatN.layout FiatN.mul n (fun a b => a * b * R_inverse n mod n)
+  /\ unary FiatN.layout FiatN.square n (fun a => a * a * R_inverse n mod n)
+  /\ unary FiatN.layout FiatN.opp n (fun a => (0 - a) mod n)
+  /\ unary FiatN.layout FiatN.to_montgomery n (fun a => a * R mod n)
+  /\ unary FiatN.layout FiatN.from_montgomery n (fun a => a * R_inverse n mod n).
+Proof. exact FiatNCorrect.all_correct. Qed.
+
+(** The multiplier's C gives the product modulo p, or both halves of the integer product, of any two
+    256-bit numbers. *)
+Theorem multiplier :
+  binary whole k1_fp_mul R (fun a b => a * b mod p)
+  /\ (forall a b, 0 <= a < R -> 0 <= b < R -> run k1_mul_wide [a; b] = [a * b mod R; a * b / R]).
+Proof. exact (conj MultiplierCorrect.fp_mul_correct MultiplierCorrect.mul_wide_correct). Qed.
+
+(** The adder's C adds and subtracts reduced operands modulo p and n, reduces any 256-bit number when
+    it adds zero, and compares any two. *)
+Theorem adder :
+  binary whole k1_fp_add p (fun a b => (a + b) mod p)
+  /\ binary whole k1_fp_sub p (fun a b => (a - b) mod p)
+  /\ binary whole k1_fn_add n (fun a b => (a + b) mod n)
+  /\ binary whole k1_fn_sub n (fun a b => (a - b) mod n)
+  /\ (forall a, 0 <= a < R -> computes whole k1_fp_add [a; 0] (a mod p))
+  /\ (forall a, 0 <= a < R -> computes whole k1_fn_add [a; 0] (a mod n))
+  /\ binary whole k1_less R (fun a b => if a <? b then R - 1 else 0).
+Proof. exact AdderCorrect.all_correct. Qed.
+
+(** The scalar product that the microcode composes from those units is Montgomery's, modulo n. *)
+Theorem scalar_product : binary whole k1_fn_mul n (fun a b => a * b * R_inverse n mod n).
+Proof. exact ScalarProduct.fn_mul_correct. Qed.
+
+(** Modulo p, each kernel gives the same field element as the Fiat-Crypto function that it replaces.
+    The kernels hold plain residues, and Fiat-Crypto their Montgomery forms. *)
+Theorem kernels_replace_fiat_p :
+  replaces p (montgomery p) k1_fp_add FiatP.layout FiatP.add
+  /\ replaces p (montgomery p) k1_fp_sub FiatP.layout FiatP.sub
+  /\ replaces p (montgomery p) k1_fp_mul FiatP.layout FiatP.mul.
+Proof. exact Replacement.all_modulo_p. Qed.
+
+(** Modulo n, each kernel gives the very number that the Fiat-Crypto function it replaces gives. *)
+Theorem kernels_replace_fiat_n :
+  replaces n (fun a => a) k1_fn_add FiatN.layout FiatN.add
+  /\ replaces n (fun a => a) k1_fn_sub FiatN.layout FiatN.sub
+  /\ replaces n (fun a => a) k1_fn_mul FiatN.layout FiatN.mul.
+Proof. exact Replacement.all_modulo_n. Qed.

@@ -1,0 +1,1 @@
+"""The Coq development, and the scripts that feed it and record its results."""

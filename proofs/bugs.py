@@ -1,0 +1,97 @@
+"""A planted bug for each Coq proof. Each is named with the one lemma that must then fail."""
+
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from extracted.fiat import PROVED, prefix_of
+from formal.bug import Bug, c_function
+from proofs import build
+from proofs.report import unlisted_assumptions
+
+_LAST_CARRY = r"(addcarryx_u\d+\(&x\d+, &x\d+,) x\d+,"
+
+
+def _fiat_bugs(extracted: Path, modulus: str) -> list[Bug]:
+    file = f"fiat_{modulus}.c"
+    prefix = prefix_of((extracted / file).read_text(encoding="utf-8"))
+    return [
+        Bug(
+            f"a carry dropped in {name}",
+            file,
+            _LAST_CARRY,
+            r"\1 0x0,",
+            f"Fiat{modulus.upper()}Correct.{name}_correct",
+            c_function(prefix + name),
+        )
+        for name in PROVED
+    ]
+
+
+def _kernel_bug(description: str, function: str, pattern: str, replacement: str, lemma: str) -> Bug:
+    return Bug(description, "kernels.c", pattern, replacement, lemma, c_function(f"k1_{function}"))
+
+
+_KERNEL_BUGS = [
+    _kernel_bug(*row)
+    for row in [
+        ("a sum that passes p without a carry is kept", "add_high", r"(\? x\d+ :) x\d+;(?=\n.*\?)", r"\1 0;", "AdderCorrect.fp_add_correct"),
+        ("the wrong modulus", "fp_sub", "scalar = 0", "scalar = 1", "AdderCorrect.fp_sub_correct"),
+        ("the wrong modulus", "fn_add", "scalar = 1", "scalar = 0", "AdderCorrect.fn_add_correct"),
+        ("n off by two", "add_low", "0xbfd25e8cd0364141", "0xbfd25e8cd0364143", "AdderCorrect.fn_sub_correct"),
+        ("operands swapped", "less", r"a = \*a;(\s+request.b =) \*b", r"a = *b;\1 *a", "AdderCorrect.less_correct"),
+        ("a wrong constant in the last fold", "mul_merge", "0x3d1u", "0x3d0u", "MultiplierCorrect.fp_mul_correct"),
+        ("a product just above p is kept", "mul_finish_low", "0x1000003d1u", "0x1000003d0u", "MultiplierCorrect.fp_mul_correct"),
+        ("the lower half twice", "mul_upper", "upper = 1", "upper = 0", "MultiplierCorrect.mul_wide_correct"),
+        ("a wrong inverse of n", "fn_mul", r"(?<=x\d = \()\(k1_u256\)0x2", "(k1_u256)0x3", "ScalarProduct.fn_mul_correct"),
+    ]
+]
+
+_COQ_BUGS = [
+    Bug("p made composite", "Spec/Secp256k1.v", "- 977", "- 975", "Moduli.p_is_prime"),
+    Bug("n made composite", "Spec/Secp256k1.v", "D0364141", "D0364143", "Moduli.n_is_prime"),
+    *(
+        Bug(description, "Field/Replacement.v", pattern, replacement, f"Replacement.{lemma}")
+        for description, pattern, replacement, lemma in [
+            ("the inverse for the other modulus", "R_inverse n mod n", "R_inverse p mod n", "radix_inverts"),
+            ("no representation map", r"\(montgomery p\) k1_fp_mul", "(fun a => a) k1_fp_mul", "fp_mul_replaces"),
+            ("the wrong Fiat-Crypto function", r"FiatN\.mul\.", "FiatN.add.", "fn_mul_replaces"),
+        ]
+    ),
+]
+
+_UNPROVED = Bug("a theorem left unproved", "Theorems.v", r"exact \(conj Moduli.*Qed", "Admitted", "primes")
+
+
+def _copy_with(bug: Bug, extracted: Path, compiled: Path, work: Path) -> None:
+    shutil.rmtree(work, ignore_errors=True)
+    shutil.copytree(compiled, work)
+    shutil.copytree(extracted, work / "c")
+    path = work / ("c" if bug.file in build.MODULES else "K1") / bug.file
+    path.write_text(bug.plant(path.read_text(encoding="utf-8")), encoding="utf-8")
+    if bug.file in build.MODULES:
+        build.import_c(path, work)
+
+
+def catch_bugs(extracted: Path, compiled: Path) -> list[dict[str, object]]:
+    bugs = [*_fiat_bugs(extracted, "p"), *_fiat_bugs(extracted, "n"), *_KERNEL_BUGS, *_COQ_BUGS, _UNPROVED]
+
+    def attempt(number: int) -> dict[str, object]:
+        bug, work = bugs[number], compiled.with_name(f"bug{number}")
+        _copy_with(bug, extracted, compiled, work)
+        if bug is _UNPROVED:
+            failure = build.compile_module("Theorems", work)
+            by = [] if failure else unlisted_assumptions(bug.caught_by, [], work)[2]
+        else:
+            (module,) = (work / "K1").glob(f"*/{bug.caught_by.partition('.')[0]}.v")
+            failure = build.compile_module(f"{module.parent.name}/{module.stem}", work)
+            by = [failure.lemma] if failure and failure.lemma else []
+        caught = by == [bug.caught_by]
+        print(f"{'caught' if caught else 'MISSED'}: {bug.file}: {bug.description} {by}", flush=True)
+        if caught:
+            shutil.rmtree(work)
+        return {"file": bug.file, "bug": bug.description, "caught": caught, "by": by}
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(attempt, range(len(bugs))))

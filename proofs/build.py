@@ -1,0 +1,63 @@
+"""Compile the Coq development in a folder of its own, against a given set of C files."""
+
+import os
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from proofs.import_c import coq_module
+from tools.files import write_if_changed
+
+SOURCES = Path("proofs")
+MODULES = {"fiat_p.c": "FiatP", "fiat_n.c": "FiatN", "kernels.c": "Kernels"}
+LOAD_PATH = ["-Q", "K1", "K1", "-Q", "Extracted", "Extracted"]
+FILE_TIMEOUT_SECONDS = 900
+
+
+@dataclass(frozen=True)
+class Failure:
+    """`lemma` is the one that Coq rejected, or None if it stopped for any other reason."""
+
+    lemma: str | None
+    output: str
+
+
+def import_c(c_file: Path, work: Path) -> None:
+    write_if_changed(work / f"Extracted/{MODULES[c_file.name]}.v", coq_module(c_file))
+
+
+def lay_out(extracted: Path, work: Path) -> None:
+    """Only files whose text differs are touched, so only what depends on them is compiled again."""
+    copies = {work / "K1" / path.relative_to(SOURCES): path for path in SOURCES.rglob("*.v")}
+    for path in work.glob("K1/**/*.v*"):
+        if path.with_suffix(".v") not in copies:
+            path.unlink()
+    for copy, path in copies.items():
+        write_if_changed(copy, path.read_text(encoding="utf-8"))
+    for name in MODULES:
+        import_c(extracted / name, work)
+    files = sorted(str(path.relative_to(work)) for path in work.glob("*/**/*.v"))
+    write_if_changed(work / "_CoqProject", "\n".join([" ".join(LOAD_PATH), *files, ""]))
+    subprocess.run(["coq_makefile", "-docroot", "K1", "-f", "_CoqProject", "-o", "Makefile"], cwd=work, check=True)
+
+
+def compile_module(module: str, work: Path, *, jobs: int = 1, show: bool = False) -> Failure | None:
+    command = ["make", "--no-print-directory", f"--jobs={jobs}", f"TIMECMD=timeout {FILE_TIMEOUT_SECONDS}", f"K1/{module}.vo"]
+    done = subprocess.run(
+        command,
+        cwd=work,
+        env={**os.environ, "MAKEFLAGS": ""},
+        stdout=None if show else subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        check=False,
+    )
+    if done.returncode == 0:
+        return None
+    place = re.search(r'File "(.+)", line (\d+), characters [\d-]+:\nError', done.stderr)
+    if not place:
+        return Failure(None, done.stderr)
+    above = (work / place[1]).read_text(encoding="utf-8").splitlines()[: int(place[2])]
+    lemmas = re.findall(r"^ *(?:Lemma|Theorem) (\w+)", "\n".join(above), re.M)
+    return Failure(f"{Path(place[1]).stem}.{lemmas[-1]}" if lemmas else None, done.stderr)

@@ -1,0 +1,39 @@
+"""Ask Coq what the headline theorems say and what they assume."""
+
+import re
+import subprocess
+from pathlib import Path
+
+from proofs.build import LOAD_PATH, SOURCES
+
+NO_ASSUMPTIONS = "Closed under the global context"
+
+
+def headlines() -> dict[str, str]:
+    """Each theorem of Theorems.v, with the comment before it as its statement in plain words."""
+    text = (SOURCES / "Theorems.v").read_text(encoding="utf-8")
+    return {
+        name: " ".join(re.findall(r"\(\*\*(.*?)\*\)", text[:start], re.S)[-1].split())
+        for name, start in ((m[1], m.start()) for m in re.finditer(r"^Theorem (\w+)", text, re.M))
+    }
+
+
+def unlisted_assumptions(theorem: str, allowed: list[str], work: Path) -> tuple[str, str, list[str]]:
+    """The theorem and its assumptions as Coq prints them, and those that are not allowed."""
+    (work / "Query.v").write_text(
+        "From Coq Require Import List ZArith Znumtheory.\n"
+        "From K1 Require Import Spec.Contracts Spec.Secp256k1 Spec.StraightLine Theorems.\n"
+        "Import ListNotations. Open Scope Z_scope.\n"
+        f'Redirect "statement" Check {theorem}.\n'
+        f'Redirect "assumptions" Print Assumptions {theorem}.\n',
+        encoding="utf-8",
+    )
+    subprocess.run(["coqc", *LOAD_PATH, "-output-directory", ".", "Query.v"], cwd=work, check=True)
+    statement, assumptions = (
+        (work / f"{name}.out").read_text(encoding="utf-8").strip() for name in ("statement", "assumptions")
+    )
+    if assumptions == NO_ASSUMPTIONS:
+        return statement, assumptions, []
+    # Every line that starts at the margin must be accounted for, whatever kind of entry it opens.
+    entries = re.findall(r"^\S+", assumptions.removeprefix("Axioms:"), re.M) or ["(unreadable)"]
+    return statement, assumptions, [entry for entry in entries if entry not in allowed]

@@ -1,0 +1,1 @@
+"""Build support: the toolchain, claim records and benchmarks."""

@@ -1,0 +1,84 @@
+"""The records that checks leave in build/claims, and the test that the required ones all hold."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+import click
+
+from tools.files import write_if_changed
+from tools.versions import version
+
+FOLDER = Path("build/claims")
+
+# "proved" is for all inputs and unbounded time; a bounded or sampled check is "tested".
+type Status = Literal["proved", "tested", "failed", "unknown", "stale", "not-run"]
+HOLDING = ("proved", "tested")
+
+
+def _hash(path: Path) -> str | None:
+    return hashlib.sha256(path.read_bytes()).hexdigest() if path.exists() else None
+
+
+def hashes(paths: Iterable[Path]) -> dict[str, str | None]:
+    """Take these before a check runs: a file that is edited meanwhile was not the one checked."""
+    return {str(path): _hash(path) for path in sorted(paths)}
+
+
+@dataclass(kw_only=True)
+class Claim:
+    id: str
+    statement: str
+    method: str
+    bounds: str
+    abstractions: str = "None."
+    rerun: str
+    inputs: dict[str, str | None]
+    tools: list[str]
+    seconds: float
+    status: Status
+    # What the tool printed: theorems, assertions, assumptions, or why it failed.
+    evidence: dict[str, object] = field(default_factory=dict)
+
+    def record(self) -> bool:
+        """Write the record, print its verdict, and say whether the claim holds."""
+        fields = asdict(self) | {
+            "tools": {tool: version(tool) for tool in self.tools},
+            "seconds": round(self.seconds, 1),
+            "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+        }
+        write_if_changed(FOLDER / f"{self.id}.json", json.dumps(fields, indent=2) + "\n")
+        print(f"{self.status:>7}  {self.id} ({self.seconds:.0f} s)", flush=True)
+        return self.status in HOLDING
+
+
+def current_status(claim_id: str, folder: Path = FOLDER) -> Status:
+    path = folder / f"{claim_id}.json"
+    if not path.exists():
+        return "not-run"
+    record = json.loads(path.read_bytes())
+    if hashes(map(Path, record["inputs"])) != record["inputs"]:
+        return "stale"
+    status: Status = record["status"]
+    return status
+
+
+@click.command()
+@click.argument("required", type=click.Path(exists=True, path_type=Path))
+@click.option("--folder", type=click.Path(path_type=Path), default=FOLDER)
+def main(required: Path, folder: Path) -> None:
+    """Fail unless every claim that the file REQUIRED names has a current record and holds."""
+    lines = required.read_text(encoding="utf-8").splitlines()
+    statuses = {line: current_status(line, folder) for line in lines if line and line[0] != "#"}
+    for claim_id, status in statuses.items():
+        print(f"{status:>7}  {claim_id}")
+    if lapsed := [claim_id for claim_id, status in statuses.items() if status not in HOLDING]:
+        raise click.ClickException(f"required, and not holding: {', '.join(lapsed)}")
+
+
+if __name__ == "__main__":
+    main()
