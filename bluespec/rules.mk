@@ -6,3 +6,16 @@ VERILOG := $(wildcard bluespec/verilog/*.v)
 bluespec: $(TOOLS_READY)
 	$(call step,bluespec) sh -c 'PATH=$$PATH:$$1 python -m bluespec.generate' - \
 		"$$(dirname "$$(command -v bsc || echo /none/bsc)")"
+
+lint: build/stamps/lint-generated build/stamps/lint-verilog
+
+build/stamps/lint-generated: $(shell find bluespec -not -name '*.pyc') $(call python_in,extracted) \
+		host/driver/k1core_registers.h docs/registers.md $(TOOLS_READY)
+	$(call step,lint-generated) python -m bluespec.generate --check
+	@touch $@
+
+# bsc declares a wire for every method and struct bit, used or not.
+build/stamps/lint-verilog: $(VERILOG) $(TOOLS_READY)
+	$(call step,lint-verilog) verilator --lint-only -Wall -Wno-UNUSEDSIGNAL -DBSV_NO_INITIAL_BLOCKS \
+		--top-module mkK1Core $(VERILOG)
+	@touch $@

@@ -18,7 +18,12 @@ build/stamps/extract: build/stamps/fiat-source $(call python_in,extracted) extra
 
 # Changes whenever FIAT_C names another folder, or a file in that folder changes.
 build/stamps/fiat-source: FORCE
-	@mkdir -p $(@D)
-	@{ printf '%s\n' "$$FIAT_C"; [ ! -d "$$FIAT_C" ] || \
-		find -L "$$FIAT_C" -maxdepth 1 -iname '*.[ch]' -printf '%p %s %C@\n' | sort; } >$@.new
-	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+	$(call fingerprint,printf '%s\n' "$$FIAT_C"; [ ! -d "$$FIAT_C" ] || \
+		find -L "$$FIAT_C" -maxdepth 1 -iname '*.[ch]' -printf '%p %s %C@\n' | sort)
+
+lint: build/stamps/lint-kernels
+
+build/stamps/lint-kernels: $(KERNELS) tests/extraction/operators.c
+	$(call step,lint-kernels) clang -std=c23 -fsyntax-only -Wall -Wextra -Wconversion -Werror \
+		$(filter %.c,$^)
+	@touch $@

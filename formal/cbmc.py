@@ -33,7 +33,13 @@ PARAMETER = re.compile(r"(?:const )?(.+?) ?(\*)? ?\b(\w+)(\[\d+\])?")
 _FIAT_BUGS = [
     ("a limb past the end", r"out1\[0\] =", "out1[64] =", "pointer_dereference", r"\w*_opp"),
     ("a shift by the full width", r">> \d+", ">> 128", "undefined-shift", r"\w*mulx_u\d+"),
-    ("a signed overflow", r"\*out1 = ", "*out1 = (int)arg2 * (int)arg3 + ", "overflow", r"\w*cmovznz_u\d+"),
+    (
+        "a signed overflow",
+        r"\*out1 = ",
+        "*out1 = (int)arg2 * (int)arg3 + ",
+        "overflow",
+        r"\w*cmovznz_u\d+",
+    ),
 ]
 _KERNEL_BUGS = [
     ("a number past the end", r"&out\[1\]", "&out[2]", "pointer", "k1_mul_wide"),
@@ -51,8 +57,12 @@ def _harness(name: str, text: str) -> tuple[str, list[str]]:
             if not parsed:
                 raise click.ClickException(f"cannot read `{parameter}` of {function}")
             kind, pointer, variable, size = parsed.groups("")
-            functions[function].append((f"{kind} {variable}{size}", ("&" if pointer else "") + variable))
-    return TEMPLATES.get_template("cbmc.c.j2").render(file=name, functions=functions), list(functions)
+            functions[function].append(
+                (f"{kind} {variable}{size}", ("&" if pointer else "") + variable)
+            )
+    return TEMPLATES.get_template("cbmc.c.j2").render(file=name, functions=functions), list(
+        functions
+    )
 
 
 def _check(name: str, text: str, folder: Path) -> tuple[list[str], dict[str, str]]:
@@ -63,7 +73,9 @@ def _check(name: str, text: str, folder: Path) -> tuple[list[str], dict[str, str
     (folder / "harness.c").write_text(harness, encoding="utf-8")
     command = ["cbmc", "harness.c", "--json-ui", *CHECKS]
     try:
-        done = subprocess.run(command, cwd=folder, capture_output=True, timeout=TIMEOUT_SECONDS, check=False)
+        done = subprocess.run(
+            command, cwd=folder, capture_output=True, timeout=TIMEOUT_SECONDS, check=False
+        )
     except subprocess.TimeoutExpired:
         return functions, {}
     (folder / "cbmc.json").write_bytes(done.stdout)
@@ -84,15 +96,32 @@ def _failing(properties: dict[str, str]) -> list[str]:
 @click.argument("stem")
 def main(stem: str) -> None:
     name = f"{stem}.c"
-    sources = [EXTRACTED / name, EXTRACTED / "k1_types.h", Path("formal/cbmc.py"), Path("formal/templates/cbmc.c.j2")]
-    claim = partial(Claim, rerun="make prove", inputs=hashes(sources), tools=["cbmc"], method=f"cbmc {' '.join(CHECKS)}")
+    sources = [
+        EXTRACTED / name,
+        EXTRACTED / "k1_types.h",
+        Path("formal/cbmc.py"),
+        Path("formal/templates/cbmc.c.j2"),
+    ]
+    claim = partial(
+        Claim,
+        rerun="make prove",
+        inputs=hashes(sources),
+        tools=["cbmc"],
+        method=f"cbmc {' '.join(CHECKS)}",
+    )
     text = (EXTRACTED / name).read_text(encoding="utf-8")
 
     began = time.monotonic()
     functions, properties = _check(name, text, WORK / stem)
     failing = _failing(properties)
-    returned = [key for key, status in properties.items() if key.startswith("main.assertion.") and status == "FAILURE"]
-    status: Status = "failed" if failing else "proved" if 0 < len(returned) == len(functions) else "unknown"
+    returned = [
+        key
+        for key, status in properties.items()
+        if key.startswith("main.assertion.") and status == "FAILURE"
+    ]
+    status: Status = (
+        "failed" if failing else "proved" if 0 < len(returned) == len(functions) else "unknown"
+    )
     if status != "proved":
         print(f"{name}: {', '.join(failing) or 'no verdict'}; see {WORK / stem}/cbmc.json")
     if not claim(
@@ -112,10 +141,16 @@ def main(stem: str) -> None:
 
     began = time.monotonic()
     rows = []
-    for number, (description, *edit, function) in enumerate(_KERNEL_BUGS if stem == "kernels" else _FIAT_BUGS):
+    for number, (description, *edit, function) in enumerate(
+        _KERNEL_BUGS if stem == "kernels" else _FIAT_BUGS
+    ):
         bug = Bug(description, name, *edit, scope=c_function(function))
         _, properties = _check(name, bug.plant(text), WORK / f"{stem}.bug{number}")
-        by = [key for key in _failing(properties) if bug.caught_by in key and properties[key] == "FAILURE"]
+        by = [
+            key
+            for key in _failing(properties)
+            if bug.caught_by in key and properties[key] == "FAILURE"
+        ]
         rows.append({"file": name, "bug": description, "caught": bool(by), "by": by})
         print(f"{'caught' if by else 'MISSED'}: {name}: {description}")
     sys.exit(

@@ -75,7 +75,9 @@ def run(job: Job, mode: Mode, folder: Path) -> Result:
         result.verdict = "fail"
         result.failed = re.findall(r"summary: +failed assertion proof\.(\w+)", done.stdout)
         result.failed += re.findall(r"Unreached cover statement at proof: (\w+)", done.stdout)
-        if trace := re.search(r"summary: counterexample trace \[basecase\]: .*?(engine\S+\.vcd)", done.stdout):
+        if trace := re.search(
+            r"summary: counterexample trace \[basecase\]: .*?(engine\S+\.vcd)", done.stdout
+        ):
             result.waveform = work / trace[1]
     else:
         keyword = "assert" if mode == "prove" else "cover"

@@ -15,7 +15,8 @@ build/bin/k1core: host/k1core.sh.in $(TOOLS_READY)
 	@mkdir -p $(@D) && sed 's/@TOOLS@/$(TOOLS)/' $< >$@.partial
 	@chmod +x $@.partial && mv $@.partial $@
 
-demo: $(HOST_READY)
+# As part of a plain `make`, it comes last: after the proofs of what it runs.
+demo: $(HOST_READY) | $(if $(filter all,$(or $(MAKECMDGOALS),all)),prove equiv)
 	$(call shown_step,demo) host/demo.sh build/demo
 
 .PHONY: lint-host

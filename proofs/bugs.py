@@ -36,15 +36,57 @@ def _kernel_bug(description: str, function: str, pattern: str, replacement: str,
 _KERNEL_BUGS = [
     _kernel_bug(*row)
     for row in [
-        ("a sum that passes p without a carry is kept", "add_high", r"(\? x\d+ :) x\d+;(?=\n.*\?)", r"\1 0;", "AdderCorrect.fp_add_correct"),
+        (
+            "a sum that passes p without a carry is kept",
+            "add_high",
+            r"(\? x\d+ :) x\d+;(?=\n.*\?)",
+            r"\1 0;",
+            "AdderCorrect.fp_add_correct",
+        ),
         ("the wrong modulus", "fp_sub", "scalar = 0", "scalar = 1", "AdderCorrect.fp_sub_correct"),
         ("the wrong modulus", "fn_add", "scalar = 1", "scalar = 0", "AdderCorrect.fn_add_correct"),
-        ("n off by two", "add_low", "0xbfd25e8cd0364141", "0xbfd25e8cd0364143", "AdderCorrect.fn_sub_correct"),
-        ("operands swapped", "less", r"a = \*a;(\s+request.b =) \*b", r"a = *b;\1 *a", "AdderCorrect.less_correct"),
-        ("a wrong constant in the last fold", "mul_merge", "0x3d1u", "0x3d0u", "MultiplierCorrect.fp_mul_correct"),
-        ("a product just above p is kept", "mul_finish_low", "0x1000003d1u", "0x1000003d0u", "MultiplierCorrect.fp_mul_correct"),
-        ("the lower half twice", "mul_upper", "upper = 1", "upper = 0", "MultiplierCorrect.mul_wide_correct"),
-        ("a wrong inverse of n", "fn_mul", r"(?<=x\d = \()\(k1_u256\)0x2", "(k1_u256)0x3", "ScalarProduct.fn_mul_correct"),
+        (
+            "n off by two",
+            "add_low",
+            "0xbfd25e8cd0364141",
+            "0xbfd25e8cd0364143",
+            "AdderCorrect.fn_sub_correct",
+        ),
+        (
+            "operands swapped",
+            "less",
+            r"a = \*a;(\s+request.b =) \*b",
+            r"a = *b;\1 *a",
+            "AdderCorrect.less_correct",
+        ),
+        (
+            "a wrong constant in the last fold",
+            "mul_merge",
+            "0x3d1u",
+            "0x3d0u",
+            "MultiplierCorrect.fp_mul_correct",
+        ),
+        (
+            "a product just above p is kept",
+            "mul_finish_low",
+            "0x1000003d1u",
+            "0x1000003d0u",
+            "MultiplierCorrect.fp_mul_correct",
+        ),
+        (
+            "the lower half twice",
+            "mul_upper",
+            "upper = 1",
+            "upper = 0",
+            "MultiplierCorrect.mul_wide_correct",
+        ),
+        (
+            "a wrong inverse of n",
+            "fn_mul",
+            r"(?<=x\d = \()\(k1_u256\)0x2",
+            "(k1_u256)0x3",
+            "ScalarProduct.fn_mul_correct",
+        ),
     ]
 ]
 
@@ -54,14 +96,26 @@ _COQ_BUGS = [
     *(
         Bug(description, "Field/Replacement.v", pattern, replacement, f"Replacement.{lemma}")
         for description, pattern, replacement, lemma in [
-            ("the inverse for the other modulus", "R_inverse n mod n", "R_inverse p mod n", "radix_inverts"),
-            ("no representation map", r"\(montgomery p\) k1_fp_mul", "(fun a => a) k1_fp_mul", "fp_mul_replaces"),
+            (
+                "the inverse for the other modulus",
+                "R_inverse n mod n",
+                "R_inverse p mod n",
+                "radix_inverts",
+            ),
+            (
+                "no representation map",
+                r"\(montgomery p\) k1_fp_mul",
+                "(fun a => a) k1_fp_mul",
+                "fp_mul_replaces",
+            ),
             ("the wrong Fiat-Crypto function", r"FiatN\.mul\.", "FiatN.add.", "fn_mul_replaces"),
         ]
     ),
 ]
 
-_UNPROVED = Bug("a theorem left unproved", "Theorems.v", r"exact \(conj Moduli.*Qed", "Admitted", "primes")
+_UNPROVED = Bug(
+    "a theorem left unproved", "Theorems.v", r"exact \(conj Moduli.*Qed", "Admitted", "primes"
+)
 
 
 def _copy_with(bug: Bug, extracted: Path, compiled: Path, work: Path) -> None:
@@ -75,7 +129,13 @@ def _copy_with(bug: Bug, extracted: Path, compiled: Path, work: Path) -> None:
 
 
 def catch_bugs(extracted: Path, compiled: Path) -> list[dict[str, object]]:
-    bugs = [*_fiat_bugs(extracted, "p"), *_fiat_bugs(extracted, "n"), *_KERNEL_BUGS, *_COQ_BUGS, _UNPROVED]
+    bugs = [
+        *_fiat_bugs(extracted, "p"),
+        *_fiat_bugs(extracted, "n"),
+        *_KERNEL_BUGS,
+        *_COQ_BUGS,
+        _UNPROVED,
+    ]
 
     def attempt(number: int) -> dict[str, object]:
         bug, work = bugs[number], compiled.with_name(f"bug{number}")

@@ -39,11 +39,21 @@ def lay_out(extracted: Path, work: Path) -> None:
         import_c(extracted / name, work)
     files = sorted(str(path.relative_to(work)) for path in work.glob("*/**/*.v"))
     write_if_changed(work / "_CoqProject", "\n".join([" ".join(LOAD_PATH), *files, ""]))
-    subprocess.run(["coq_makefile", "-docroot", "K1", "-f", "_CoqProject", "-o", "Makefile"], cwd=work, check=True)
+    subprocess.run(
+        ["coq_makefile", "-docroot", "K1", "-f", "_CoqProject", "-o", "Makefile"],
+        cwd=work,
+        check=True,
+    )
 
 
 def compile_module(module: str, work: Path, *, jobs: int = 1, show: bool = False) -> Failure | None:
-    command = ["make", "--no-print-directory", f"--jobs={jobs}", f"TIMECMD=timeout {FILE_TIMEOUT_SECONDS}", f"K1/{module}.vo"]
+    command = [
+        "make",
+        "--no-print-directory",
+        f"--jobs={jobs}",
+        f"TIMECMD=timeout {FILE_TIMEOUT_SECONDS}",
+        f"K1/{module}.vo",
+    ]
     done = subprocess.run(
         command,
         cwd=work,

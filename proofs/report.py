@@ -18,7 +18,9 @@ def headlines() -> dict[str, str]:
     }
 
 
-def unlisted_assumptions(theorem: str, allowed: list[str], work: Path) -> tuple[str, str, list[str]]:
+def unlisted_assumptions(
+    theorem: str, allowed: list[str], work: Path
+) -> tuple[str, str, list[str]]:
     """The theorem and its assumptions as Coq prints them, and those that are not allowed."""
     (work / "Query.v").write_text(
         "From Coq Require Import List ZArith Znumtheory.\n"
@@ -30,7 +32,8 @@ def unlisted_assumptions(theorem: str, allowed: list[str], work: Path) -> tuple[
     )
     subprocess.run(["coqc", *LOAD_PATH, "-output-directory", ".", "Query.v"], cwd=work, check=True)
     statement, assumptions = (
-        (work / f"{name}.out").read_text(encoding="utf-8").strip() for name in ("statement", "assumptions")
+        (work / f"{name}.out").read_text(encoding="utf-8").strip()
+        for name in ("statement", "assumptions")
     )
     if assumptions == NO_ASSUMPTIONS:
         return statement, assumptions, []

@@ -14,6 +14,9 @@ RUN := tools/toolchain/run.sh
 step = @mkdir -p $(@D) && tools/step.sh $(1) $(RUN)
 shown_step = @mkdir -p $(@D) && tools/step.sh --show $(1) $(RUN)
 
+# $(call fingerprint,COMMANDS) keeps their output as the target, touching it only if it differs.
+fingerprint = @mkdir -p $(@D) && { $(1); } >$@.new && { cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
+
 # The Python files of the given folders.
 python_in = $(shell find $(1) -name '*.py')
 
@@ -28,6 +31,30 @@ $(TOOLS_READY): tools/toolchain/packages.txt tools/toolchain/requirements.txt \
 CLAIM_TOOLS := tools/claims.py $(TOOLS_READY)
 # Forces a rule if the claims whose ids start with $(1) have been deleted from under its stamp.
 unrecorded = $(if $(wildcard build/claims/$(1)*json),,FORCE)
+
+PYTHON_SOURCE := bluespec extracted formal proofs tools
+SCRIPTS := .ci/run $(shell find host tools -name '*.sh' -o -name '*.sh.in')
+
+lint: lint-host $(addprefix build/stamps/lint-,ruff mypy shell)
+
+build/stamps/lint-ruff: $(call python_in,$(PYTHON_SOURCE) host tests) pyproject.toml $(TOOLS_READY)
+	$(call step,lint-ruff) sh -c 'ruff check "$$@" && ruff format --check "$$@"' - \
+		$(PYTHON_SOURCE) host tests
+	@touch $@
+
+build/stamps/lint-mypy: $(call python_in,$(PYTHON_SOURCE) host) pyproject.toml $(TOOLS_READY)
+	$(call step,lint-mypy) env MYPYPATH=host/python mypy $(PYTHON_SOURCE)
+	@touch $@
+
+build/stamps/lint-shell: $(SCRIPTS) $(TOOLS_READY)
+	$(call step,lint-shell) shellcheck --external-sources $(SCRIPTS)
+	@touch $@
+
+check:
+	$(call step,required-claims) python -m tools.claims tools/claims-ci.txt
+
+bench: build/stamps/host-$(TOOLS)
+	$(call shown_step,bench) $(HOST_PYTHON) -m tools.bench
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 11

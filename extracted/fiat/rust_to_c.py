@@ -86,7 +86,9 @@ class _Translator:
             right, right_kind = self.expression(tokens)
             kind = kind or right_kind
             # Rust computes in the operands' type, where C would promote a byte to int.
-            text = f"{f'({kind})' if kind in ('uint8_t', 'int8_t') else ''}({text} {operator} {right})"
+            text = (
+                f"{f'({kind})' if kind in ('uint8_t', 'int8_t') else ''}({text} {operator} {right})"
+            )
         if tokens.popleft() != ")":
             raise FiatError(f"cannot translate an expression around `{text}`")
         return text, kind

@@ -10,7 +10,9 @@ def _function(function: Function) -> Iterator[str]:
     positions = {variable: i for i, variable in enumerate(function.inputs.values())}
 
     def operand(value: Operand) -> str:
-        return f"Const {value.number:#x}" if isinstance(value, Constant) else f"Var {positions[value]}"
+        return (
+            f"Const {value.number:#x}" if isinstance(value, Constant) else f"Var {positions[value]}"
+        )
 
     def operation(step: Assignment) -> str:
         x = f"({operand(step.operands[0])})"

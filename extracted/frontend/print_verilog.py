@@ -40,7 +40,9 @@ def _module(function: Function) -> Iterator[str]:
         return f"{x} {SYMBOLS[step.operator]} {others[0]}"
 
     ports = [f"input wire [{v.width - 1}:0] {input_name(p)}" for p, v in function.inputs.items()]
-    ports += [f"output wire [{v.width - 1}:0] {output_name(p)}" for p, v in function.outputs.items()]
+    ports += [
+        f"output wire [{v.width - 1}:0] {output_name(p)}" for p, v in function.outputs.items()
+    ]
     yield f"module {function.name} (\n  " + ",\n  ".join(ports) + "\n);"
     calls = count()
     for step in function.body:

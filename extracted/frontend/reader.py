@@ -194,7 +194,9 @@ class _Reader:
             return self._element(view, base, str(port.cell))
 
         # The callee was read on the premise that what it writes overlaps no other parameter.
-        ports = [port for port in {*callee.inputs, *callee.outputs} if port.parameter in reader.views]
+        ports = [
+            port for port in {*callee.inputs, *callee.outputs} if port.parameter in reader.views
+        ]
         cells = [pointer(port)[:2] for port in ports]
         _insist(all(cells.count(pointer(port)[:2]) == 1 for port in callee.outputs))
 

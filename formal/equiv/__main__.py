@@ -16,7 +16,7 @@ from extracted.kernels.pipeline import Unit
 from formal import sby
 from formal.bug import Bug
 from formal.equiv import harness
-from formal.equiv.bugs import C_FILE, stage_bugs, unit_bugs
+from formal.equiv.bugs import C_FILE, composition_bugs, control_bugs, stage_bugs
 from tools.claims import Claim, Status, hashes
 
 VERILOG = Path("bluespec/verilog")
@@ -59,8 +59,7 @@ class UnitProof:
 
     def __init__(self, unit: Unit, verilog_folder: Path = VERILOG, work: Path = WORK) -> None:
         self.unit, self.work = unit, work / unit.name
-        paths = [verilog_folder / harness.unit_file(unit)]
-        paths += [verilog_folder / harness.stage_file(stage) for stage in unit.stages]
+        paths = [verilog_folder / name for name in harness.unit_files(unit)]
         inputs = hashes([*paths, EXTRACTED / C_FILE, EXTRACTED / "k1_types.h", *TRUSTED])
         self.verilog = {path.name: path.read_text(encoding="utf-8") for path in paths}
         c = Source(EXTRACTED / C_FILE)
@@ -73,7 +72,9 @@ class UnitProof:
         )
 
         # The composition is the longest job, so it goes first.
-        self.makers: list[MakeJob] = [partial(harness.composition_job, unit)]
+        self.makers: list[MakeJob] = [
+            partial(job, unit) for job in (harness.composition_job, harness.control_job)
+        ]
         self.makers += [partial(harness.stage_job, stage) for stage in unit.stages]
         self.jobs = [make(self.verilog, c) for make in self.makers]
 
@@ -92,7 +93,9 @@ class UnitProof:
     def prove(self) -> bool:
         unit = self.unit
         status, results, failures = self._run("prove", "proved")
-        spacing = f" and no other starts in the {unit.interval - 1} cycles after it" * (unit.interval > 1)
+        spacing = f" and no other starts in the {unit.interval - 1} cycles after it" * (
+            unit.interval > 1
+        )
         return self._claim(
             id=f"equiv.bluespec.{self.unit.name}",
             status=status,
@@ -101,10 +104,14 @@ class UnitProof:
             f"with that start's tag and the value that k1_{unit.name} in the extracted C computes, "
             f"provided that no reset comes between{spacing}. It raises done at no other time.",
             method="SymbiYosys with Bitwuzla: a lemma for each stage on its real logic, multipliers "
-            "included, then k-induction over the real registers and control.",
-            bounds="All operands and modes, any neighbouring operations, unbounded time from reset.",
-            abstractions="The induction cuts out each stage and assumes only its lemma.",
-            evidence={"assertions": {job.name: job.labels("assert") for job in self.jobs}, "failures": failures},
+            "included; their composition over the real registers, from every state of those; and "
+            "k-induction for the done signal.",
+            bounds="All operands and modes, any neighbouring operations, any earlier history, unbounded time.",
+            abstractions="The composition cuts out each stage and assumes only its lemma.",
+            evidence={
+                "assertions": {job.name: job.labels("assert") for job in self.jobs},
+                "failures": failures,
+            },
         ).record()
 
     def cover(self) -> bool:
@@ -116,7 +123,10 @@ class UnitProof:
             statement=f"Under the proofs' own assumptions, each stage of the {self.unit.name} can "
             "give a result other than zero, and an operation can complete in a full pipeline.",
             bounds="One trace for each cover.",
-            evidence={"covers": {job.name: job.labels("cover") for job in self.jobs}, "failures": failures},
+            evidence={
+                "covers": {job.name: job.labels("cover") for job in self.jobs},
+                "failures": failures,
+            },
         ).record()
 
     def _try_bug(self, number: int, make: MakeJob, bug: Bug) -> sby.Result:
@@ -130,16 +140,22 @@ class UnitProof:
         return sby.run(make(verilog, Source(c_file)), "prove", folder)
 
     def catch_bugs(self) -> bool:
-        groups = [unit_bugs(self.unit)]
+        groups = [composition_bugs(self.unit), control_bugs(self.unit)]
         groups += [stage_bugs(s, self.verilog[harness.stage_file(s)]) for s in self.unit.stages]
-        trials = [(make, bug) for make, bugs in zip(self.makers, groups, strict=True) for bug in bugs]
+        trials = [
+            (make, bug) for make, bugs in zip(self.makers, groups, strict=True) for bug in bugs
+        ]
         results = _in_parallel(lambda i: self._try_bug(i, *trials[i]), range(len(trials)))
         rows = []
         for (_, bug), result in zip(trials, results, strict=True):
             # A timeout or a tool's error catches nothing.
             caught = any(label.startswith(bug.caught_by) for label in result.failed)
-            rows.append({"file": bug.file, "bug": bug.description, "caught": caught, "by": result.failed})
-            print(f"{'caught' if caught else 'MISSED'}: {bug.file}: {bug.description} ({result.log})")
+            rows.append(
+                {"file": bug.file, "bug": bug.description, "caught": caught, "by": result.failed}
+            )
+            print(
+                f"{'caught' if caught else 'MISSED'}: {bug.file}: {bug.description} ({result.log})"
+            )
         return self._claim(
             id=f"sanity.equiv.bugs.{self.unit.name}",
             status="tested" if all(row["caught"] for row in rows) else "failed",

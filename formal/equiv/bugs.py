@@ -19,9 +19,18 @@ _RARE = r"(assign mul_tiles =\s)([^;]*);"
 _RARE_TRIGGER = r"\1(\2) ^ (mul_tiles_operands[65:2] == 64'h9e3779b97f4a7c15);"
 
 _EXTRA = {
-    "mul_tiles": [Bug("a rare wrong bit", "module_mul_tiles.v", _RARE, _RARE_TRIGGER, "mul_tiles__")],
+    "mul_tiles": [
+        Bug("a rare wrong bit", "module_mul_tiles.v", _RARE, _RARE_TRIGGER, "mul_tiles__")
+    ],
     "mul_merge": [
-        Bug("a wrong constant in the C", C_FILE, "0x3d1u", "0x3d0u", "mul_merge__", c_function("k1_mul_merge"))
+        Bug(
+            "a wrong constant in the C",
+            C_FILE,
+            "0x3d1u",
+            "0x3d0u",
+            "mul_merge__",
+            c_function("k1_mul_merge"),
+        )
     ],
 }
 
@@ -82,15 +91,21 @@ def stage_bugs(stage: Stage, verilog: str) -> list[Bug]:
     raise LookupError(f"no bug to plant in {stage.name}")
 
 
-def unit_bugs(unit: Unit) -> list[Bug]:
+def composition_bugs(unit: Unit) -> list[Bug]:
     slips = [
         *_UNIT_SLIPS[unit.name],
-        (
-            "done a cycle early",
-            r"assign done = [^;]*;",
-            f"assign done = tags_rg_started[{unit.depth - 2}];",
-            f"{unit.name}__done",
-        ),
         ("the tag inverted", r"assign tag = ", "assign tag = ~", f"{unit.name}__tag"),
     ]
     return [Bug(description, unit_file(unit), *edit) for description, *edit in slips]
+
+
+def control_bugs(unit: Unit) -> list[Bug]:
+    slips = [
+        (
+            "done also a cycle early",
+            r"assign done = ",
+            f"assign done = tags_rg_started[{unit.depth - 2}] || ",
+        ),
+        ("reset ignored", r"RST_N == `BSV_RESET_VALUE", "1'd0"),
+    ]
+    return [Bug(text, unit_file(unit), old, new, f"{unit.name}__done") for text, old, new in slips]

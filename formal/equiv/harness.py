@@ -77,26 +77,46 @@ def unit_file(unit: Unit) -> str:
     return f"mk{unit.name.title()}.v"
 
 
-def _job(name: str, rtl: dict[str, str], c: Function, harness: str, cuts: list[str], depth: int) -> Job:
+def _job(name: str, files: dict[str, str], harness: str, passes: list[str], depth: int) -> Job:
     script = [
-        f"read_verilog -DBSV_NO_INITIAL_BLOCKS {' '.join(rtl)} c.v",
+        f"read_verilog -DBSV_NO_INITIAL_BLOCKS {' '.join(files)}",
         "read_verilog -formal -sv proof.sv",
         "hierarchy -check -top proof",
         "proc",
-        *cuts,
+        *passes,
         "flatten",
         "check -assert",  # a `hierconn` wire that met nothing would be undriven
         "prep -top proof",
     ]
-    return Job(name, {**rtl, "c.v": verilog_modules([c]), "proof.sv": harness}, script, depth)
+    return Job(name, {**files, "proof.sv": harness}, script, depth)
+
+
+def _unit_harness(template: str, unit: Unit, **values: object) -> str:
+    module = unit_file(unit).removesuffix(".v")
+    return TEMPLATES.get_template(template).render(
+        values, unit=unit, module=module, tag_bits=FIELD_BITS["destination"]
+    )
+
+
+def unit_files(unit: Unit) -> list[str]:
+    return [unit_file(unit), *map(stage_file, unit.stages)]
 
 
 def stage_job(stage: Stage, verilog: dict[str, str], c: Source) -> Job:
     harness = TEMPLATES.get_template("stage.sv.j2").render(stage=stage, pins=_stage_pins(stage, c))
-    rtl = {stage_file(stage): verilog[stage_file(stage)]}
+    files = {
+        stage_file(stage): verilog[stage_file(stage)],
+        "c.v": verilog_modules([c.function(f"k1_{stage.name}")]),
+    }
     # With state of its own, a module could agree with the C only for a while.
     stateless = ["select -assert-none t:$*ff* t:$*latch* t:$mem*"]
-    return _job(stage.name, rtl, c.function(f"k1_{stage.name}"), harness, stateless, depth=1)
+    return _job(stage.name, files, harness, stateless, depth=1)
+
+
+def control_job(unit: Unit, verilog: dict[str, str], _: Source) -> Job:
+    files = {name: verilog[name] for name in unit_files(unit)}
+    harness = _unit_harness("control.sv.j2", unit)
+    return _job(f"{unit.name}_control", files, harness, [], depth=unit.depth + 2)
 
 
 def composition_job(unit: Unit, verilog: dict[str, str], c: Source) -> Job:
@@ -109,17 +129,19 @@ def composition_job(unit: Unit, verilog: dict[str, str], c: Source) -> Job:
     if sorted(name for name, _ in instances) != sorted(stage.name for stage in unit.stages):
         raise Mismatch(f"{unit_file(unit)} does not hold each stage exactly once")
 
-    harness = TEMPLATES.get_template("composition.sv.j2").render(
-        unit=unit,
-        module=unit_file(unit).removesuffix(".v"),
-        tag_bits=FIELD_BITS["destination"],
+    harness = _unit_harness(
+        "composition.sv.j2",
+        unit,
         instances=dict(instances),
         pins=_pins(function, {"request": unit.request}, unit.response),
         pins_of={stage.name: _stage_pins(stage, c) for stage in unit.stages},
     )
+    # An initial value would narrow "any state" down to one.
+    passes = [f"select -assert-none {unit_file(unit).removesuffix('.v')}/a:init"]
     # A Verilog stage may give anything in any cycle. A C stage is given one input for all time.
-    cuts = [f"cutpoint module_{stage.name} k1_{stage.name}" for stage in unit.stages]
-    cuts += [f"chtype -map $anyseq $anyconst k1_{stage.name}" for stage in unit.stages]
-    rtl = {name: verilog[name] for name in (unit_file(unit), *map(stage_file, unit.stages))}
-    # Over this many steps the history registers of the harness and of the unit fall into step.
-    return _job(unit.name, rtl, function, harness, cuts, depth=unit.depth + 2)
+    passes += [f"cutpoint module_{stage.name} k1_{stage.name}" for stage in unit.stages]
+    passes += [f"chtype -map $anyseq $anyconst k1_{stage.name}" for stage in unit.stages]
+    files = {name: verilog[name] for name in unit_files(unit)} | {
+        "c.v": verilog_modules([function])
+    }
+    return _job(f"{unit.name}_composition", files, harness, passes, depth=unit.depth + 1)

@@ -12,9 +12,9 @@ from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles, RisingEdge, gather
 from cocotbext.axi import AxiLiteBus, AxiLiteMaster, AxiResp
 
-from tests.host import reference
-from tests.host.reference import N, x_of, y_of
+from tests import reference
 from tests.host.registers import OFFSETS, PERMISSIONS, R, command, field
+from tests.reference import N, x_of, y_of
 
 PERIOD_NS = 10
 RESET_CYCLES = 2  # The least that the core asks for.

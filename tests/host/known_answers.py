@@ -3,8 +3,8 @@
 import hashlib
 from pathlib import Path
 
-from tests.host import reference
-from tests.host.reference import N, to_bytes
+from tests import reference
+from tests.reference import N, to_bytes
 
 HEADER = Path(__file__).parents[2] / "host/driver/k1core_known_answers.h"
 

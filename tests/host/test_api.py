@@ -10,10 +10,10 @@ import k1core
 import pytest
 from k1core import Signature, _secrets
 
-from tests.host import reference
+from tests import reference
 from tests.host.faults import FaultyTransport
-from tests.host.reference import G, N, to_bytes
 from tests.host.registers import R
+from tests.reference import G, N, to_bytes
 
 D = int.from_bytes(b"a secret that is easy to spot...")
 SECRET, DIGEST = to_bytes(D), to_bytes(2)

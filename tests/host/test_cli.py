@@ -12,8 +12,8 @@ import k1core
 import pytest
 from k1core import Signature, _files
 
-from tests.host import reference
-from tests.host.reference import N
+from tests import reference
+from tests.reference import N
 
 MESSAGE = b"a message\r\n\x00\xff"
 SIGN = "sign --key key.pem"

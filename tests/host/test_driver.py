@@ -8,10 +8,11 @@ import k1core
 import pytest
 from k1core import DeviceError, Signature, _driver
 
-from tests.host import known_answers, reference
+from tests import reference
+from tests.host import known_answers
 from tests.host.faults import POLL_LIMIT, FaultyTransport
-from tests.host.reference import G, to_bytes
 from tests.host.registers import DRIVER, Hook, R, Read, command
+from tests.reference import G, to_bytes
 
 SECRET, DIGEST = to_bytes(11), to_bytes(12)
 SIGNATURE = Signature(*reference.sign(11, 12))

@@ -8,8 +8,8 @@ import pytest
 from k1core import BadKeyError, InputError, read_private_key, read_public_key
 from k1core._files import SMALL_FILE_LIMIT
 
-from tests.host import reference
-from tests.host.reference import N, to_bytes
+from tests import reference
+from tests.reference import N, to_bytes
 
 D = pow(3, 999, N) >> 12  # It has a leading zero byte.
 SECRET, PUBLIC = to_bytes(D), reference.public_key(D)

@@ -6,9 +6,9 @@ import k1core
 import pytest
 from k1core import Signature
 
-from tests.host import reference
-from tests.host.reference import G, N, P, point, to_bytes, x_of, y_of
-from tests.host.strategies import TOP, point_near
+from tests import reference
+from tests.reference import G, N, P, point, to_bytes, x_of, y_of
+from tests.strategies import TOP, point_near
 
 ONE = to_bytes(1)
 SMALL_X = reference.lift(1)

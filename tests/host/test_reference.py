@@ -7,9 +7,9 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from k1core import Signature
 
-from tests.host import reference
-from tests.host.reference import G, N, P, to_bytes, x_of
-from tests.host.strategies import (
+from tests import reference
+from tests.reference import G, N, P, to_bytes, x_of
+from tests.strategies import (
     EDGE_DIGESTS,
     EDGE_KEYS,
     LAMBDA,

@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.host import reference
-from tests.host.reference import G, N, x_of, y_of
+from tests import reference
 from tests.host.registers import OFFSETS, PERMISSIONS, R, command, field, words
-from tests.host.strategies import TOP
+from tests.reference import G, N, x_of, y_of
+from tests.strategies import TOP
 
 D, OTHER, Z = (pow(base, 1000, N) for base in (3, 5, 7))
 GENERATOR = {"POINT_X": x_of(G), "POINT_Y": y_of(G)}

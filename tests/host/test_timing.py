@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.host import reference
-from tests.host.reference import G, N, P, x_of, y_of
+from tests import reference
 from tests.host.registers import PERMISSIONS, R, command
-from tests.host.strategies import NIBBLE_PATTERNS, TOP
+from tests.reference import G, N, P, x_of, y_of
+from tests.strategies import NIBBLE_PATTERNS, TOP
 
 CEILINGS = {"PUBLIC_KEY": 30_000, "SIGN": 30_000, "SIGN_WITH_ENTROPY": 30_000, "EXCHANGE": 50_000}
 VERIFY_CEILING = 50_000

@@ -9,8 +9,8 @@ import k1core
 import pytest
 from k1core import Signature
 
-from tests.host import reference
-from tests.host.reference import N, to_bytes
+from tests import reference
+from tests.reference import N, to_bytes
 
 # The file gives the signatures for these, but the values are in its project's test code.
 ENTROPY = {

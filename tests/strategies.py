@@ -6,10 +6,10 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
 
-from tests.host import reference
-from tests.host.reference import N, P
+from tests import reference
+from tests.reference import N, P
 
-set_hypothesis_home_dir(Path(__file__).parents[2] / "build/cache/hypothesis")
+set_hypothesis_home_dir(Path(__file__).parents[1] / "build/cache/hypothesis")
 
 TOP = 2**256 - 1
 # A cube root of one modulo n: multiplying by it keeps y and changes x.

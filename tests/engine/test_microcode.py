@@ -1,0 +1,179 @@
+"""The ROM's bits on the sequencer model, which also checks hazards and operand bounds."""
+
+import ctypes
+import hashlib
+import struct
+from ctypes.util import find_library
+from dataclasses import replace
+
+import k1core
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bluespec.microcode import isa, variables
+from bluespec.microcode.commands import SIGN_WITH_NONCE
+from bluespec.microcode.image import link
+from bluespec.microcode.isa import Instruction, Opcode
+from bluespec.microcode.model import ARITHMETIC, Hazard, Model
+from bluespec.microcode.table import DIGITS, ROW_WORDS, ROWS
+from bluespec.regmap import COMMANDS, OPERANDS, OUTCOMES
+from tests import reference
+from tests.reference import G, N, P, x_of, y_of
+from tests.strategies import EDGE_DIGESTS, EDGE_KEYS, TOP, examples, numbers, points, scalars
+
+_crypto = ctypes.CDLL(find_library("crypto"))
+
+
+def compress(state, first, second):
+    """OpenSSL's. Its SHA256_CTX begins with the eight words of the state."""
+    context = ctypes.create_string_buffer(
+        struct.pack("=8I", *struct.unpack(">8I", state.to_bytes(32))), 128
+    )
+    _crypto.SHA256_Transform(context, first.to_bytes(32) + second.to_bytes(32))
+    return int.from_bytes(struct.pack(">8I", *struct.unpack_from("=8I", context)))
+
+
+@pytest.fixture(scope="module")
+def image():
+    return link()
+
+
+@pytest.fixture(scope="module")
+def forced():
+    """An image that exists only here: it takes the nonce from ENTROPY."""
+
+    def force_nonce(block):
+        block[variables.G_SCALAR] = block.operand("ENTROPY")
+
+    return link({"SIGN": [(force_nonce, 1), *SIGN_WITH_NONCE]})
+
+
+def run(image, command, key=1, **operands):
+    inputs = {isa.SLOT_KEY: key} | {OPERANDS[name]: value for name, value in operands.items()}
+    return Model(image, inputs, compress).run(COMMANDS[command])
+
+
+def signature(model):
+    assert model.outcome == OUTCOMES["OK"]
+    return model.results[0], model.results[1], model.results[isa.RECOVERY_ID]
+
+
+@examples(15)
+@given(
+    d=scalars | st.sampled_from(EDGE_KEYS), z=numbers | st.sampled_from(EDGE_DIGESTS), extra=numbers
+)
+def test_signing(image, d, z, extra):
+    assert signature(run(image, "SIGN", d, DIGEST=z)) == reference.sign(d, z)
+    with_entropy = run(image, "SIGN_WITH_ENTROPY", d, DIGEST=z, ENTROPY=extra)
+    assert signature(with_entropy) == reference.sign(d, z, extra.to_bytes(32))
+
+
+@examples(15)
+@given(d=scalars | st.sampled_from(EDGE_KEYS), peer=points)
+def test_public_key_and_exchange(image, d, peer):
+    assert reference.point(*run(image, "PUBLIC_KEY", d).results.values()) == reference.public_key(d)
+    shared = run(image, "EXCHANGE", d, POINT_X=x_of(peer), POINT_Y=y_of(peer))
+    assert shared.results == {0: int.from_bytes(reference.exchange(d, peer))}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("fill", [0, N, P, TOP], ids=["0", "n", "p", "ones"])
+def test_no_input_leaves_the_proved_bounds_and_all_is_wiped(image, command, fill):
+    model = run(image, command, N - 1, **dict.fromkeys(OPERANDS, fill))
+    assert model.registers == image.registers
+
+
+def test_the_model_keeps_the_rtls_time(image):
+    with k1core.open("sim") as core, core.load_key((1).to_bytes(32)) as key:
+        overheads = set()
+        for command, operation in {
+            "SIGN": lambda: key.sign(hashlib.sha256().digest()),
+            "PUBLIC_KEY": lambda: key.public_key,
+            "EXCHANGE": lambda: key.exchange(G),
+            "VERIFY": lambda: core.verify(G, bytes(32), k1core.Signature(1, 1)),
+        }.items():
+            operation()
+            overheads.add(core.last_cycles - run(image, command).cycle)
+    # Admitting, the two stages between fetch and execute, and finishing.
+    assert overheads == {4}
+
+
+def test_s_of_zero_is_never_emitted(forced):
+    assert run(forced, "SIGN", 1, ENTROPY=1, DIGEST=N - x_of(G)).outcome == OUTCOMES["BAD_NONCE"]
+    assert signature(run(forced, "SIGN", 1, ENTROPY=1, DIGEST=N - x_of(G) + 1))[:2] == (x_of(G), 1)
+
+
+@pytest.mark.parametrize("k", [0, N, N + 1, TOP], ids=["0", "n", "n+1", "ones"])
+def test_a_nonce_out_of_range_is_an_error(forced, k):
+    assert run(forced, "SIGN", 5, ENTROPY=k, DIGEST=7).outcome == OUTCOMES["BAD_NONCE"]
+
+
+@pytest.mark.parametrize("k", [1, N - 1, (N + 1) // 2], ids=["1", "n-1", "half"])
+@pytest.mark.parametrize("s", [1, N // 2, N // 2 + 1, N - 1], ids=["1", "low", "high", "n-1"])
+def test_s_at_the_edge_of_low(forced, k, s):
+    d, r = 5, x_of(reference.public_key(k))
+    z = (s * k - r * d) % N
+    result = signature(run(forced, "SIGN", d, ENTROPY=k, DIGEST=z))
+    assert result[:2] == (r, min(s, N - s))
+    assert reference.recover(z, *result) == reference.public_key(d)
+
+
+def test_every_table_entry(image):
+    surplus = sum(DIGITS**row for row in range(ROWS))
+    for row in range(ROWS):
+        for digit in range(DIGITS):
+            scalar = (digit + 1) * DIGITS**row - (surplus if row == 0 else 0)
+            at = row * ROW_WORDS + digit
+            assert reference.point(
+                image.table[at], image.table[at + DIGITS]
+            ) == reference.public_key(scalar % N)
+
+
+@pytest.mark.parametrize(
+    ("opcode", "breach"),
+    [(Opcode.FP_MUL, "is not ready"), (Opcode.HASH_BLOCK, "hash unit is not ready")],
+)
+def test_the_model_notices_a_schedule_that_is_too_tight(image, opcode, breach):
+    def hurried(word):
+        x = Instruction.decode(word)
+        return replace(x, pause=max(0, x.pause - (x.opcode == opcode))).encode()
+
+    with pytest.raises(Hazard, match=f"{breach}|land together"):
+        run(replace(image, microcode=[hurried(word) for word in image.microcode]), "SIGN")
+
+
+def test_the_model_notices_an_unreduced_operand():
+    def unreduced(block):
+        block.output(0, block.operand("DIGEST") + 1)
+
+    with pytest.raises(Hazard, match="not reduced"):
+        run(link({"SIGN": [(unreduced, 1)]}), "SIGN", DIGEST=P)
+
+
+OPCODES = [Opcode.FP_MUL, Opcode.MUL_LOWER, Opcode.MUL_UPPER, Opcode.LESS, Opcode.XOR, Opcode.AND]
+
+
+@examples(60)
+@given(
+    first=st.lists(numbers, min_size=2, max_size=2),
+    steps=st.lists(
+        st.tuples(st.sampled_from(OPCODES), st.integers(0, 99), st.integers(0, 99)),
+        min_size=1,
+        max_size=40,
+    ),
+)
+def test_any_dataflow_keeps_its_meaning_when_scheduled(first, steps):
+    def evaluate(values, apply):
+        for opcode, i, j in steps:
+            values.append(apply(opcode, values[i % len(values)], values[-1 - j % len(values)]))
+        return values
+
+    def routine(block):
+        values = evaluate([block.operand("DIGEST"), block.operand("ENTROPY")], block.emit)
+        for result, value in enumerate(values):
+            block.output(result, value)
+
+    model = run(link({"SIGN": [(routine, 1)]}), "SIGN", DIGEST=first[0], ENTROPY=first[1])
+    expected = evaluate(list(first), lambda opcode, a, b: ARITHMETIC[opcode](a, b))
+    assert model.results == dict(enumerate(expected))

@@ -1,0 +1,130 @@
+"""The checks fail when they should, and say where."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from extracted.frontend.reader import Source
+from extracted.kernels import ADDER
+from formal import sby
+from formal.equiv import harness
+from formal.equiv.__main__ import describe_failure
+from tools import claims
+
+ROOT = Path(__file__).parents[2]
+
+
+def step(folder, *command):
+    return subprocess.run(
+        [ROOT / "tools/step.sh", *command], cwd=folder, capture_output=True, text=True
+    )
+
+
+def test_a_failed_step_is_named_with_its_log(tmp_path):
+    result = step(tmp_path, "broken", "sh", "-c", "echo the cause; exit 7")
+    assert result.returncode == 7
+    assert re.search(r"the cause\n FAIL  broken .* build/logs/broken.log", result.stderr)
+    assert (tmp_path / "build/logs/broken.log").read_text() == "the cause\n"
+    assert step(tmp_path, "--show", "shown", "false").returncode == 1
+    assert "ok  fine" in step(tmp_path, "fine", "true").stdout
+
+
+@pytest.mark.parametrize(
+    ("status", "edited", "verdict"),
+    [
+        ("proved", False, "proved"),
+        ("proved", True, "stale"),
+        ("failed", False, "failed"),
+        ("unknown", False, "unknown"),
+        (None, False, "not-run"),
+    ],
+)
+def test_only_a_current_record_that_holds_counts(tmp_path, status, edited, verdict):
+    (source := tmp_path / "source").write_text("checked")
+    if status:
+        record = {"status": status, "inputs": claims.hashes([source])}
+        (tmp_path / "a.claim.json").write_text(json.dumps(record))
+    if edited:
+        source.write_text("changed")
+    (required := tmp_path / "required.txt").write_text("# A comment.\na.claim\n")
+    result = CliRunner().invoke(claims.main, [str(required), "--folder", str(tmp_path)])
+    assert f"{verdict}  a.claim" in result.output
+    assert (result.exit_code == 0) == (verdict == "proved")
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "named"),
+    [
+        ("bluespec/src/Adder.bsv", "package", "// Edited.\npackage", "Adder.bsv"),
+        ("bluespec/verilog/mkAdder.v", "1'd1", "1'd0", "mkAdder.v"),
+        ("extracted/kernels/adder.py", "a_low + b_low", "b_low + a_low", "Kernels.bsv"),
+        ("bluespec/microcode/points.py", "p.y * p.z", "p.z * p.y", "k1_microcode_rom.v"),
+        ("bluespec/regmap/registers.toml", "0x01C", "0x02C", "k1core_registers.h"),
+    ],
+)
+def test_lint_notices_verilog_that_is_out_of_date(tmp_path, file, old, new, named):
+    for folder in ("bluespec", "extracted", "tools", "docs", "host/driver"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    (tmp_path / file).write_text((ROOT / file).read_text().replace(old, new, 1))
+    command = [sys.executable, "-m", "bluespec.generate", "--check"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert named in result.stderr
+    assert "k1_table_rom.v" not in result.stderr
+
+
+@pytest.fixture
+def adder_verilog():
+    return {
+        name: (ROOT / "bluespec/verilog" / name).read_text() for name in harness.unit_files(ADDER)
+    }
+
+
+def test_an_equivalence_failure_gives_stage_counterexample_and_waveform(
+    extracted, adder_verilog, tmp_path
+):
+    stage = ADDER.stages[-1]
+    file, secret = harness.stage_file(stage), 0x1234567
+    adder_verilog[file] = re.sub(
+        r"(assign add_choose =\s)([^;]*);",
+        rf"\1(\2) ^ (add_choose_candidates[513:258] == {secret});",
+        adder_verilog[file],
+    )
+    job = harness.stage_job(stage, adder_verilog, Source(extracted / "kernels.c"))
+    report = describe_failure(job, sby.run(job, "prove", tmp_path))
+    assert "at stage add_choose: value" in report
+    assert f"given_candidates_plain = {secret:#x}\n" in report
+    rtl, c = (int(re.search(rf" {side}_value = (\w+)", report)[1], 16) for side in ("rtl", "c"))
+    assert rtl ^ c == 1
+    assert "$enddefinitions" in Path(re.search(r"waveform: (.*)", report)[1]).read_text()
+
+
+def job_of(body, script=()):
+    text = f"module proof(input [63:0] a, input [63:0] b);\n{body}\nendmodule\n"
+    return sby.Job(
+        "job", {"proof.sv": text}, ["read_verilog -formal -sv proof.sv", *script, "prep"], 1
+    )
+
+
+def test_an_assertion_lost_before_the_solver_is_no_pass(tmp_path):
+    body = "always @* begin kept: assert (a + b == b + a); lost: assert (a == b); end"
+    result = sby.run(job_of(body, ["proc", "chformal -remove c:lost"]), "prove", tmp_path)
+    assert result.verdict == "unknown"
+    assert "['lost']" in result.reason
+
+
+def test_an_unreachable_cover_fails(tmp_path):
+    body = "always @* begin assume (a == b); differs: cover (a != b); end"
+    assert sby.run(job_of(body), "cover", tmp_path).verdict == "fail"
+
+
+def test_a_timeout_is_no_pass(tmp_path, monkeypatch):
+    monkeypatch.setattr(sby, "TIMEOUT_SECONDS", 1)
+    body = f"always @* prime: assert (a < 2 || b < 2 || 128'd1 * a * b != 128'd{2**127 - 1});"
+    assert sby.run(job_of(body), "prove", tmp_path).verdict == "unknown"
