@@ -9,7 +9,7 @@ bluespec: $(TOOLS_READY)
 
 lint: build/stamps/lint-generated build/stamps/lint-verilog
 
-build/stamps/lint-generated: $(shell find bluespec -not -name '*.pyc') $(call python_in,extracted) \
+build/stamps/lint-generated: $(shell find bluespec/* -not -path '*__pycache__*') $(call python_in,extracted) \
 		host/driver/k1core_registers.h docs/registers.md $(TOOLS_READY)
 	$(call step,lint-generated) python -m bluespec.generate --check
 	@touch $@

@@ -2,6 +2,24 @@
 
 import re
 from dataclasses import dataclass
+from typing import TypedDict
+
+from tools.claims import Status
+
+
+class Outcome(TypedDict):
+    file: str
+    bug: str
+    caught: bool
+    by: list[str]
+
+
+class Verdict(TypedDict):
+    """The fields of a claim about planted bugs."""
+
+    status: Status
+    bounds: str
+    evidence: dict[str, object]
 
 
 @dataclass(frozen=True)
@@ -23,6 +41,18 @@ class Bug:
             raise LookupError(f"no place in {self.file} for the planted bug: {self.description}")
         place = places[-1]
         return text[: place.start()] + place.expand(self.replacement) + text[place.end() :]
+
+    def outcome(self, caught: bool, failures: list[str]) -> Outcome:
+        print(f"{'caught' if caught else 'MISSED'}: {self.file}: {self.description}", flush=True)
+        return {"file": self.file, "bug": self.description, "caught": caught, "by": failures}
+
+
+def verdict_on(outcomes: list[Outcome]) -> Verdict:
+    return {
+        "status": "tested" if outcomes and all(row["caught"] for row in outcomes) else "failed",
+        "bounds": f"{len(outcomes)} chosen bugs.",
+        "evidence": {"bugs": outcomes},
+    }
 
 
 def c_function(name: str) -> str:

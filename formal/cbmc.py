@@ -12,7 +12,8 @@ from pathlib import Path
 
 import click
 
-from formal.bug import Bug, c_function
+from extracted.frontend.reader import Source, UnsupportedC
+from formal.bug import Bug, c_function, verdict_on
 from formal.sby import TEMPLATES
 from tools.claims import Claim, Status, hashes
 
@@ -47,10 +48,12 @@ _KERNEL_BUGS = [
 ]
 
 
-def _harness(name: str, text: str) -> tuple[str, list[str]]:
+def _harness(name: str, text: str, chosen: str) -> tuple[str, list[str]]:
     """Each argument is an object of its own, of just the declared size, with arbitrary contents."""
-    functions = {}
+    functions: dict[str, list[tuple[str, str]]] = {}
     for function, parameters in DEFINITION.findall(text):
+        if not re.fullmatch(chosen, function):
+            continue
         functions[function] = []
         for parameter in parameters.split(", "):
             parsed = PARAMETER.fullmatch(parameter)
@@ -65,11 +68,13 @@ def _harness(name: str, text: str) -> tuple[str, list[str]]:
     )
 
 
-def _check(name: str, text: str, folder: Path) -> tuple[list[str], dict[str, str]]:
+def _check(
+    name: str, text: str, folder: Path, chosen: str = ".*"
+) -> tuple[list[str], dict[str, str]]:
     """The functions called, and the status of each property. Empty if CBMC gave no verdict."""
     shutil.copytree(EXTRACTED, folder, dirs_exist_ok=True)
     (folder / name).write_text(text, encoding="utf-8")
-    harness, functions = _harness(name, text)
+    harness, functions = _harness(name, text, chosen)
     (folder / "harness.c").write_text(harness, encoding="utf-8")
     command = ["cbmc", "harness.c", "--json-ui", *CHECKS]
     try:
@@ -83,86 +88,77 @@ def _check(name: str, text: str, folder: Path) -> tuple[list[str], dict[str, str
     return functions, {row["property"]: row["status"] for row in rows}
 
 
-def _failing(properties: dict[str, str]) -> list[str]:
-    """Leaves out the harness's own assertions, which fail to show that each call returns."""
+def _with_status(properties: dict[str, str], status: str, *, covers: bool) -> list[str]:
+    """A cover is an assertion of the harness. Its failure shows that a call returns."""
     return [
         name
-        for name, status in properties.items()
-        if status != "SUCCESS" and not name.startswith("main.assertion.")
+        for name, found in properties.items()
+        if found == status and name.startswith("main.assertion.") == covers
     ]
+
+
+def _prove(path: Path, claim: partial[Claim]) -> bool:
+    began = time.monotonic()
+    work = WORK / path.stem
+    functions, properties = _check(path.name, path.read_text(encoding="utf-8"), work)
+    failing = _with_status(properties, "FAILURE", covers=False)
+    holding = _with_status(properties, "SUCCESS", covers=False)
+    returning = _with_status(properties, "FAILURE", covers=True)
+    # Clang's list of the file's functions shows that the harness has left none out.
+    complete = len(returning) == len(Source(path).names) == len(properties) - len(holding)
+    status: Status = "failed" if failing else "proved" if holding and complete else "unknown"
+    if status != "proved":
+        print(f"{path.name}: {', '.join(failing) or 'no whole verdict'}; see {work}/cbmc.json")
+    return claim(
+        id=f"cbmc.{path.stem}",
+        statement=f"No function of {path.name} has an out-of-bounds access, a signed overflow, "
+        "an undefined shift or a division by zero, and each returns.",
+        bounds="All argument values; there is no loop. Pointers are to distinct, whole objects.",
+        status=status,
+        seconds=time.monotonic() - began,
+        evidence={
+            "functions": functions,
+            "properties": dict(Counter(name.split(".")[1] for name in holding)),
+            "failing": failing,
+        },
+    ).record()
+
+
+def _catch_bugs(path: Path, claim: partial[Claim]) -> bool:
+    began = time.monotonic()
+    text = path.read_text(encoding="utf-8")
+    rows = []
+    bugs = _KERNEL_BUGS if path.stem == "kernels" else _FIAT_BUGS
+    for number, (description, pattern, replacement, kind, function) in enumerate(bugs):
+        bug = Bug(description, path.name, pattern, replacement, kind, c_function(function))
+        work = WORK / f"{path.stem}.bug{number}"
+        _, properties = _check(path.name, bug.plant(text), work, function)
+        by = [name for name in _with_status(properties, "FAILURE", covers=False) if kind in name]
+        rows.append(bug.outcome(bool(by), by))
+    return claim(
+        id=f"sanity.cbmc.bugs.{path.stem}",
+        statement=f"CBMC finds each kind of undefined behaviour planted in {path.name}.",
+        seconds=time.monotonic() - began,
+        **verdict_on(rows),
+    ).record()
 
 
 @click.command(help=__doc__)
 @click.argument("stem")
 def main(stem: str) -> None:
-    name = f"{stem}.c"
-    sources = [
-        EXTRACTED / name,
-        EXTRACTED / "k1_types.h",
-        Path("formal/cbmc.py"),
-        Path("formal/templates/cbmc.c.j2"),
-    ]
+    path = EXTRACTED / f"{stem}.c"
+    harness = [Path("formal/cbmc.py"), Path("formal/templates/cbmc.c.j2")]
     claim = partial(
         Claim,
-        rerun="make prove",
-        inputs=hashes(sources),
-        tools=["cbmc"],
         method=f"cbmc {' '.join(CHECKS)}",
+        rerun="make prove",
+        inputs=hashes([path, EXTRACTED / "k1_types.h", *harness]),
+        tools=["cbmc"],
     )
-    text = (EXTRACTED / name).read_text(encoding="utf-8")
-
-    began = time.monotonic()
-    functions, properties = _check(name, text, WORK / stem)
-    failing = _failing(properties)
-    returned = [
-        key
-        for key, status in properties.items()
-        if key.startswith("main.assertion.") and status == "FAILURE"
-    ]
-    status: Status = (
-        "failed" if failing else "proved" if 0 < len(returned) == len(functions) else "unknown"
-    )
-    if status != "proved":
-        print(f"{name}: {', '.join(failing) or 'no verdict'}; see {WORK / stem}/cbmc.json")
-    if not claim(
-        id=f"cbmc.{stem}",
-        statement=f"No function of {name} has an out-of-bounds access, a signed overflow, an undefined "
-        "shift or a division by zero, and each returns.",
-        bounds="All argument values; the code has no loop. Pointers are to distinct, whole objects.",
-        status=status,
-        seconds=time.monotonic() - began,
-        evidence={
-            "functions": functions,
-            "properties": dict(Counter(key.split(".")[1] for key in properties)),
-            "failing": failing,
-        },
-    ).record():
-        sys.exit(1)
-
-    began = time.monotonic()
-    rows = []
-    for number, (description, *edit, function) in enumerate(
-        _KERNEL_BUGS if stem == "kernels" else _FIAT_BUGS
-    ):
-        bug = Bug(description, name, *edit, scope=c_function(function))
-        _, properties = _check(name, bug.plant(text), WORK / f"{stem}.bug{number}")
-        by = [
-            key
-            for key in _failing(properties)
-            if bug.caught_by in key and properties[key] == "FAILURE"
-        ]
-        rows.append({"file": name, "bug": description, "caught": bool(by), "by": by})
-        print(f"{'caught' if by else 'MISSED'}: {name}: {description}")
-    sys.exit(
-        not claim(
-            id=f"sanity.cbmc.bugs.{stem}",
-            statement=f"CBMC finds each kind of undefined behaviour planted in {name}.",
-            bounds=f"{len(rows)} chosen bugs.",
-            status="tested" if all(row["caught"] for row in rows) else "failed",
-            seconds=time.monotonic() - began,
-            evidence={"bugs": rows},
-        ).record()
-    )
+    try:
+        sys.exit(not (_prove(path, claim) and _catch_bugs(path, claim)))
+    except UnsupportedC as error:
+        raise click.ClickException(str(error)) from error
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 
 from extracted.frontend.reader import UnsupportedC
+from formal.bug import verdict_on
 from proofs import build
 from proofs.bugs import catch_bugs
 from proofs.report import headlines, unlisted_assumptions
@@ -103,15 +104,13 @@ def recheck() -> None:
 def bugs() -> None:
     """Plant a bug for each proof, and require that proof to fail."""
     began = time.monotonic()
-    rows = catch_bugs(EXTRACTED, WORK)
+    outcomes = catch_bugs(EXTRACTED, WORK)
     holds = _claim(
         id="sanity.coq.bugs",
-        statement="A bug planted for each Coq proof makes that proof fail, and a planted axiom is reported.",
+        statement="Each bug planted for a Coq proof makes it fail, and a planted axiom is named.",
         method="Each bug goes into a copy of the sources, which is read and compiled as usual.",
-        bounds=f"{len(rows)} chosen bugs.",
         seconds=time.monotonic() - began,
-        status="tested" if all(row["caught"] for row in rows) else "failed",
-        evidence={"bugs": rows},
+        **verdict_on(outcomes),
     ).record()
     sys.exit(not holds)
 

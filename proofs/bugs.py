@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from extracted.fiat import PROVED, prefix_of
-from formal.bug import Bug, c_function
+from formal.bug import Bug, Outcome, c_function
 from proofs import build
 from proofs.report import unlisted_assumptions
 
@@ -128,7 +128,7 @@ def _copy_with(bug: Bug, extracted: Path, compiled: Path, work: Path) -> None:
         build.import_c(path, work)
 
 
-def catch_bugs(extracted: Path, compiled: Path) -> list[dict[str, object]]:
+def catch_bugs(extracted: Path, compiled: Path) -> list[Outcome]:
     bugs = [
         *_fiat_bugs(extracted, "p"),
         *_fiat_bugs(extracted, "n"),
@@ -137,7 +137,7 @@ def catch_bugs(extracted: Path, compiled: Path) -> list[dict[str, object]]:
         _UNPROVED,
     ]
 
-    def attempt(number: int) -> dict[str, object]:
+    def attempt(number: int) -> Outcome:
         bug, work = bugs[number], compiled.with_name(f"bug{number}")
         _copy_with(bug, extracted, compiled, work)
         if bug is _UNPROVED:
@@ -148,10 +148,9 @@ def catch_bugs(extracted: Path, compiled: Path) -> list[dict[str, object]]:
             failure = build.compile_module(f"{module.parent.name}/{module.stem}", work)
             by = [failure.lemma] if failure and failure.lemma else []
         caught = by == [bug.caught_by]
-        print(f"{'caught' if caught else 'MISSED'}: {bug.file}: {bug.description} {by}", flush=True)
         if caught:
             shutil.rmtree(work)
-        return {"file": bug.file, "bug": bug.description, "caught": caught, "by": by}
+        return bug.outcome(caught, by)
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(attempt, range(len(bugs))))

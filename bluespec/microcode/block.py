@@ -7,7 +7,7 @@ from bluespec.microcode.isa import HASH_LATENCY, INDEX_LATENCY, Opcode
 from bluespec.regmap import OPERANDS, OUTCOMES
 from extracted.curve import BITS
 
-ALL_ONES = 2**BITS - 1
+ALL_ONES: int = 2**BITS - 1
 
 type Operand = Number | int
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 from enum import IntEnum, auto
 
-from extracted.kernels import MULTIPLIER
+from extracted.kernels.multiplier import MULTIPLIER
 from extracted.kernels.operations import OPERATIONS
 
 

@@ -111,7 +111,7 @@ class Model:
                 return self._read((x.a + self._index) % isa.REGISTERS)
             case Opcode.TABLE:
                 self._use("the index")
-                return self.image.table[(self._index + x.b) % 2**isa.INDEX_BITS]
+                return self.image.table[(self._index + x.b) % len(self.image.table)]
             case Opcode.INPUT:
                 return self.inputs.get(x.b, 0)
             case Opcode.OUTPUT:

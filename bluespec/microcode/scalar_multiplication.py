@@ -44,7 +44,8 @@ def tabulate_multiples(block: Block) -> None:
         multiples[i] = (
             points.add_affine(multiples[i - 1], x, y) if odd else points.double(multiples[i // 2])
         )
-    for i, point in {0: INFINITY, **multiples}.items():
+    var.assign(block, (array[0] for array in var.MULTIPLES), INFINITY)
+    for i, point in multiples.items():
         var.assign(block, (array[i] for array in var.MULTIPLES), point)
 
 

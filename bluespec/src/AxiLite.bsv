@@ -1,4 +1,5 @@
-// An AXI4-Lite slave over registers that always answer at once. Every output is a register.
+// An AXI4-Lite slave over registers that always answer at once. No input reaches an output
+// within a cycle.
 package AxiLite;
 
 export AxiLite_IFC(..), BusWrite(..), BusSlave_IFC(..), mkAxiLiteSlave;
@@ -61,6 +62,7 @@ module mkAxiLiteSlave(BusSlave_IFC);
    Reg#(Bool)     rg_has_data     <- mkConfigReg(False);
    Reg#(Bit#(32)) rg_wdata        <- mkConfigReg(0);
    Reg#(Bit#(4))  rg_wstrb        <- mkConfigRegU;
+   Reg#(Bool)     rg_writing      <- mkConfigReg(False);
    Reg#(Bool)     rg_bvalid       <- mkConfigReg(False);
 
    Reg#(Bool)     rg_reading      <- mkConfigReg(False);
@@ -70,13 +72,12 @@ module mkAxiLiteSlave(BusSlave_IFC);
 
    Wire#(Bool) w_rready <- mkBypassWire;
 
-   let writing  = rg_has_address && rg_has_data && !rg_bvalid;
    let can_read = !rg_reading && !rg_rvalid;
 
    // The data registers are zeroed once used: they carry words of keys and of shared secrets.
    interface AxiLite_IFC pins;
       method Action aw(Bool valid, Offset address);
-         if (writing) rg_has_address <= False;
+         if (rg_writing) rg_has_address <= False;
          else if (valid && !rg_has_address) begin
             rg_has_address  <= True;
             rg_write_offset <= aligned(address);
@@ -84,7 +85,7 @@ module mkAxiLiteSlave(BusSlave_IFC);
       endmethod
 
       method Action w(Bool valid, Bit#(32) data, Bit#(4) strobes);
-         if (writing) begin
+         if (rg_writing) begin
             rg_has_data <= False;
             rg_wdata    <= 0;
          end
@@ -96,7 +97,8 @@ module mkAxiLiteSlave(BusSlave_IFC);
       endmethod
 
       method Action b(Bool ready);
-         rg_bvalid <= writing || (rg_bvalid && !ready);
+         rg_writing <= rg_has_address && rg_has_data && !rg_writing && !rg_bvalid;
+         rg_bvalid  <= rg_writing || (rg_bvalid && !ready);
       endmethod
 
       method Action ar(Bool valid, Offset address);
@@ -116,7 +118,8 @@ module mkAxiLiteSlave(BusSlave_IFC);
       method rresp   = okay;
    endinterface
 
-   method write = BusWrite {valid: writing, offset: rg_write_offset, data: rg_wdata, strobes: rg_wstrb};
+   method write = BusWrite {valid: rg_writing, offset: rg_write_offset,
+                            data: rg_wdata, strobes: rg_wstrb};
    method read_offset = rg_read_offset;
 
    method Action answer(Bit#(32) word);

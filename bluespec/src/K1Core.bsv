@@ -53,8 +53,12 @@ module mkK1Core(K1Core_IFC);
    Reg#(Bool)            rg_done        <- mkConfigReg(False);
    Reg#(Bool)            rg_irq_enabled <- mkConfigReg(False);
    Reg#(Bit#(32))        rg_cycles      <- mkConfigReg(0);
-   Reg#(Bit#(2))         rg_recovery_id <- mkConfigReg(0);
-   Vector#(ResultCount, Reg#(Word)) rg_results <- replicateM(mkConfigReg(0));
+   Reg#(Bit#(2))         rg_recovery_id <- mkConfigRegU;
+   Vector#(ResultCount, Reg#(Word)) rg_results <- replicateM(mkConfigRegU);
+
+   // Each zeroes many flip-flops, so it is a register of its own, and stands in for their reset.
+   Reg#(Bool) rg_clear_operands <- mkConfigReg(True);
+   Reg#(Bool) rg_clear_results  <- mkConfigReg(True);
 
    function Bool written(Offset offset) =
       bus.write.valid && bus.write.strobes == '1 && bus.write.offset == offset;
@@ -69,17 +73,18 @@ module mkK1Core(K1Core_IFC);
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule rl_phase;
+      let phase = rg_phase;
       case (rg_phase)
          Booting: begin
             engine.start(wipe_entry);
-            rg_phase <= Wiping;
+            phase = Wiping;
          end
          Wiping:
-            if (engine.opcode == OpHalt) rg_phase <= Idle;
+            if (engine.opcode == OpHalt) phase = Idle;
          Idle: begin
             if (commanded) begin
                rg_command <= to_command(bus.write.data);
-               rg_phase   <= Admitting;
+               phase = Admitting;
             end
             if (commanded || cleared) rg_done <= False;
          end
@@ -88,21 +93,24 @@ module mkK1Core(K1Core_IFC);
             let runs    = outcome == outcome_ok && rg_command.code != code_erase_key;
             if (runs) engine.start(extend(rg_command.code) * fromInteger(entry_words));
             rg_outcome <= outcome;
-            rg_phase   <= runs ? Running : Finishing;
+            phase = runs ? Running : Finishing;
          end
          Running:
             if (aborted) begin
                engine.start(wipe_entry);
                rg_outcome <= outcome_aborted;
             end
-            else if (engine.opcode == OpHalt) rg_phase <= Finishing;
+            else if (engine.opcode == OpHalt) phase = Finishing;
             else if (engine.opcode == OpRequire && engine.operand[0] == 0 && succeeded)
                rg_outcome <= engine.immediate;
          Finishing: begin
-            rg_done  <= True;
-            rg_phase <= Idle;
+            rg_done <= True;
+            phase = Idle;
          end
       endcase
+      rg_phase          <= phase;
+      rg_clear_operands <= cleared || phase == Finishing;
+      rg_clear_results  <= cleared || commanded || (rg_phase == Finishing && !succeeded);
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
@@ -119,7 +127,7 @@ module mkK1Core(K1Core_IFC);
    rule rl_operands;
       let write = bus.write;
       write.valid = write.valid && idle;
-      operands.update(cleared || rg_phase == Finishing, write);
+      operands.update(rg_clear_operands, write);
 
       Bit#(TLog#(TAdd#(OperandCount, 1))) wanted = truncate(engine.immediate);
       engine.supply(wanted == fromInteger(input_slot_key) ? keys.get(slot_number).key
@@ -128,15 +136,14 @@ module mkK1Core(K1Core_IFC);
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule rl_results;
-      let discard = commanded || cleared || (rg_phase == Finishing && !succeeded);
       function Bool produced(Integer i) =
          engine.opcode == OpOutput && engine.immediate == fromInteger(i);
 
       for (Integer i = 0; i < valueOf(ResultCount); i = i + 1)
-         if (discard) rg_results[i] <= 0;
+         if (rg_clear_results) rg_results[i] <= 0;
          else if (produced(i)) rg_results[i] <= engine.operand;
 
-      if (discard) rg_recovery_id <= 0;
+      if (rg_clear_results) rg_recovery_id <= 0;
       else if (produced(output_recovery_id)) rg_recovery_id <= truncate(engine.operand);
    endrule
 
@@ -155,11 +162,12 @@ module mkK1Core(K1Core_IFC);
    // Outcome and results take shape while a command runs, and show only once it is done.
    (* fire_when_enabled, no_implicit_conditions *)
    rule rl_read;
-      let offset = bus.read_offset;
+      let offset   = bus.read_offset;
+      let released = rg_done && succeeded;
       let status = StatusRegister {busy:        !idle,
                                    done:        rg_done,
                                    outcome:     rg_done ? rg_outcome : 0,
-                                   recovery_id: rg_done ? rg_recovery_id : 0};
+                                   recovery_id: released ? rg_recovery_id : 0};
       Bit#(32) word =
          case (offset)
             offset_identity:  identity;
@@ -173,7 +181,7 @@ module mkK1Core(K1Core_IFC);
          endcase;
       for (Integer i = 0; i < valueOf(ResultCount); i = i + 1) begin
          Vector#(8, Bit#(32)) words = unpack(rg_results[i]);
-         if (rg_done && is_within(offset_results[i], offset)) word = words[offset[4:2]];
+         if (released && is_within(offset_results[i], offset)) word = words[offset[4:2]];
       end
       bus.answer(word);
    endrule

@@ -11,7 +11,7 @@ import Isa       :: *;
 import Registers :: *;
 
 interface Operands_IFC;
-   // In every cycle. `clear` zeroes all buffers and wins over the write.
+   // In every cycle. `clear` zeroes all buffers and wins over the write; it is their only reset.
    method Action update(Bool clear, BusWrite write);
    method Vector#(OperandCount, Word) words;
    // Whether every byte of the staged key was written since the last `clear`.
@@ -22,8 +22,8 @@ endinterface
 function Bool is_within(Offset base, Offset offset) = offset >> 5 == base >> 5;
 
 module mkOperands(Operands_IFC);
-   Vector#(OperandCount, Reg#(Word)) rg_words     <- replicateM(mkConfigReg(0));
-   Reg#(Bit#(32))                    rg_key_bytes <- mkConfigReg(0);
+   Vector#(OperandCount, Reg#(Word)) rg_words     <- replicateM(mkConfigRegU);
+   Reg#(Bit#(32))                    rg_key_bytes <- mkConfigRegU;
 
    method Action update(Bool clear, BusWrite write);
       Bit#(32) lanes = extend(write.strobes) << write.offset[4:0];

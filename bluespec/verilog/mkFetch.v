@@ -89,7 +89,7 @@ module mkFetch(CLK,
   wire [11 : 0] rom$address;
 
   // remaining internal signals
-  wire [11 : 0] v__h382, v__h510, v__h522, x__h450, y_avValue_fst__h657;
+  wire [11 : 0] v__h382, v__h510, v__h522, x__h450, y_avValue_snd__h658;
   wire [6 : 0] x__h549;
   wire [1 : 0] IF_rg_phase_read_EQ_0_THEN_rg_phase_read_ELSE__ETC___d43;
   wire IF_rg_phase_read_EQ_1_THEN_NOT_rom_data_BITS_2_ETC___d40,
@@ -106,7 +106,7 @@ module mkFetch(CLK,
   k1_microcode_rom rom(.CLK(CLK), .address(rom$address), .data(rom$data));
 
   // register rg_address
-  assign rg_address$D_IN = EN_start ? start_entry : y_avValue_fst__h657 ;
+  assign rg_address$D_IN = EN_start ? start_entry : y_avValue_snd__h658 ;
   assign rg_address$EN = 1'd1 ;
 
   // register rg_pause_left
@@ -141,7 +141,7 @@ module mkFetch(CLK,
 	     NOT_rw_entry_whas_AND_NOT_rg_phase_read_EQ_0_A_ETC___d32 ;
 
   // submodule rom
-  assign rom$address = EN_start ? start_entry : y_avValue_fst__h657 ;
+  assign rom$address = EN_start ? start_entry : y_avValue_snd__h658 ;
 
   // remaining internal signals
   assign IF_rg_phase_read_EQ_0_THEN_rg_phase_read_ELSE__ETC___d43 =
@@ -167,7 +167,7 @@ module mkFetch(CLK,
   assign v__h522 = (rg_reruns == 7'd0) ? rg_return : rg_routine ;
   assign x__h450 = rg_address + 12'd1 ;
   assign x__h549 = rg_reruns - 7'd1 ;
-  assign y_avValue_fst__h657 =
+  assign y_avValue_snd__h658 =
 	     (rg_phase == 2'd0 ||
 	      IF_rg_phase_read_EQ_1_THEN_NOT_rom_data_BITS_2_ETC___d40 ||
 	      rom$data[35:31] == 5'd21) ?

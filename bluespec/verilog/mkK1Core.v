@@ -175,6 +175,10 @@ module mkK1Core(aclk,
   wire [11 : 0] bus_rg_write_offset$D_IN;
   wire bus_rg_write_offset$EN;
 
+  // register bus_rg_writing
+  reg bus_rg_writing;
+  wire bus_rg_writing$D_IN, bus_rg_writing$EN;
+
   // register bus_rg_wstrb
   reg [3 : 0] bus_rg_wstrb;
   wire [3 : 0] bus_rg_wstrb$D_IN;
@@ -240,6 +244,14 @@ module mkK1Core(aclk,
   wire [255 : 0] operands_rg_words_6$D_IN;
   wire operands_rg_words_6$EN;
 
+  // register rg_clear_operands
+  reg rg_clear_operands;
+  wire rg_clear_operands$D_IN, rg_clear_operands$EN;
+
+  // register rg_clear_results
+  reg rg_clear_results;
+  wire rg_clear_results$D_IN, rg_clear_results$EN;
+
   // register rg_command
   reg [17 : 0] rg_command;
   wire [17 : 0] rg_command$D_IN;
@@ -295,154 +307,149 @@ module mkK1Core(aclk,
   wire WILL_FIRE_RL_rl_keys;
 
   // remaining internal signals
-  reg [255 : 0] SEL_ARR_keys_rg_slots_0_read__5_BITS_255_TO_0__ETC___d855;
-  reg [31 : 0] word__h45000, word__h45149, word__h45592;
-  reg [7 : 0] outcome__h1748;
+  reg [255 : 0] SEL_ARR_keys_rg_slots_0_read__5_BITS_255_TO_0__ETC___d841;
+  reg [31 : 0] word__h45225, word__h45376, word__h45819;
+  reg [7 : 0] outcome__h2079;
   reg SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_256_8__ETC___d77,
       SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_257_6__ETC___d65,
       SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_258_6__ETC___d53,
       SEL_ARR_keys_rg_slots_0_read__5_BIT_258_6_keys_ETC___d35;
-  wire [255 : 0] x__h15343,
-		 x__h21159,
-		 x__h26975,
-		 x__h32791,
-		 x__h3474,
-		 x__h38607,
-		 x__h9527;
-  wire [239 : 0] IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d327,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d414,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d499,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d584,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d669,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d754,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d839;
-  wire [223 : 0] IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d320,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d409,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d494,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d579,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d664,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d749,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d834;
-  wire [207 : 0] IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d313,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d404,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d489,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d574,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d659,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d744,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d829;
-  wire [191 : 0] IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d306,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d399,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d484,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d569,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d654,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d739,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d824;
-  wire [175 : 0] IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d299,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d394,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d479,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d564,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d649,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d734,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d819;
-  wire [159 : 0] IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d292,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d389,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d474,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d559,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d644,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d729,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d814;
-  wire [143 : 0] IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d285,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d384,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d469,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d554,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d639,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d724,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d809;
-  wire [127 : 0] IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d278,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d379,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d464,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d549,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d634,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d719,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d804;
-  wire [111 : 0] IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d271,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d374,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d459,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d544,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d629,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d714,
-		 IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d799;
-  wire [95 : 0] IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d264,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d369,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d454,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d539,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d624,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d709,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d794;
-  wire [79 : 0] IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d257,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d364,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d449,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d534,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d619,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d704,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d789;
-  wire [63 : 0] IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d250,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d359,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d444,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d529,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d614,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d699,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d784;
-  wire [47 : 0] IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d243,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d354,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d439,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d524,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d609,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d694,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d779;
-  wire [31 : 0] IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d236,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d349,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d434,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d519,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d604,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d689,
-		IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d774,
-		IF_rg_done_read__91_AND_bus_rg_read_offset_rea_ETC___d958,
-		lanes__h3242,
-		word__h45001,
-		x__h44354,
-		x__h44937;
-  wire [11 : 0] entry__h2528;
-  wire [7 : 0] IF_NOT_rg_command_read_BITS_17_TO_10_EQ_4_3_1__ETC___d189,
-	       IF_bus_rg_has_address_read__2_AND_bus_rg_has_d_ETC___d192,
-	       IF_keys_rg_slots_0_read__5_BIT_256_8_THEN_1_EL_ETC___d935,
-	       IF_keys_rg_slots_0_read__5_BIT_257_6_THEN_1_EL_ETC___d940,
-	       IF_keys_rg_slots_0_read__5_BIT_258_6_THEN_1_EL_ETC___d945,
-	       IF_rg_command_read_BITS_17_TO_10_EQ_1_0_AND_SE_ETC___d187,
-	       IF_rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg__ETC___d184,
-	       IF_rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg__ETC___d185,
-	       spliced_bits__h46203,
-	       spliced_bits__h46455,
-	       spliced_bits__h46483,
-	       spliced_bits__h46510;
-  wire [1 : 0] spliced_bits__h46175;
-  wire NOT_bus_rg_has_address_read__2_21_OR_NOT_bus_r_ETC___d131,
-       NOT_rg_command_read_BITS_17_TO_10_EQ_4_3_1_AND_ETC___d81,
-       NOT_rg_phase_read_EQ_1_AND_NOT_rg_phase_read_E_ETC___d110,
-       bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d100,
-       bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d169,
-       bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d213,
-       bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d966,
+  wire [255 : 0] x__h15572,
+		 x__h21388,
+		 x__h27204,
+		 x__h33020,
+		 x__h3703,
+		 x__h38836,
+		 x__h9756;
+  wire [239 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d313,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d400,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d485,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d570,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d655,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d740,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d825;
+  wire [223 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d306,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d395,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d480,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d565,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d650,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d735,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d820;
+  wire [207 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d299,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d390,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d475,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d560,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d645,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d730,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d815;
+  wire [191 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d292,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d385,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d470,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d555,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d640,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d725,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d810;
+  wire [175 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d285,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d380,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d465,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d550,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d635,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d720,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d805;
+  wire [159 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d278,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d375,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d460,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d545,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d630,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d715,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d800;
+  wire [143 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d271,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d370,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d455,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d540,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d625,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d710,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d795;
+  wire [127 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d264,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d365,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d450,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d535,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d620,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d705,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d790;
+  wire [111 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d257,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d360,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d445,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d530,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d615,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d700,
+		 IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d785;
+  wire [95 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d250,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d355,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d440,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d525,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d610,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d695,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d780;
+  wire [79 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d243,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d350,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d435,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d520,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d605,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d690,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d775;
+  wire [63 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d236,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d345,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d430,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d515,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d600,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d685,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d770;
+  wire [47 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d229,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d340,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d425,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d510,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d595,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d680,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d765;
+  wire [31 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d222,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d335,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d420,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d505,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d590,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d675,
+		IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d760,
+		IF_rg_done_read__74_AND_rg_outcome_read__34_EQ_ETC___d942,
+		lanes__h3476,
+		word__h45226,
+		x__h44583,
+		x__h45161;
+  wire [11 : 0] entry__h2493;
+  wire [7 : 0] IF_NOT_rg_command_read_BITS_17_TO_10_EQ_4_3_1__ETC___d157,
+	       IF_keys_rg_slots_0_read__5_BIT_256_8_THEN_1_EL_ETC___d919,
+	       IF_keys_rg_slots_0_read__5_BIT_257_6_THEN_1_EL_ETC___d924,
+	       IF_keys_rg_slots_0_read__5_BIT_258_6_THEN_1_EL_ETC___d929,
+	       IF_rg_command_read_BITS_17_TO_10_EQ_1_0_AND_SE_ETC___d155,
+	       IF_rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg__ETC___d152,
+	       IF_rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg__ETC___d153,
+	       spliced_bits__h46430,
+	       spliced_bits__h46682,
+	       spliced_bits__h46710,
+	       spliced_bits__h46737;
+  wire [2 : 0] IF_bus_rg_writing_read__2_AND_bus_rg_wstrb_rea_ETC___d164,
+	       IF_bus_rg_writing_read__2_AND_bus_rg_wstrb_rea_ETC___d167;
+  wire [1 : 0] spliced_bits__h46402;
+  wire NOT_rg_command_read_BITS_17_TO_10_EQ_4_3_1_AND_ETC___d81,
+       NOT_rg_phase_read_EQ_1_AND_NOT_rg_phase_read_E_ETC___d141,
+       NOT_rg_phase_read_EQ_2_AND_rg_phase_read_EQ_3__ETC___d104,
+       bus_rg_writing_read__2_AND_bus_rg_wstrb_read___ETC___d101,
+       bus_rg_writing_read__2_AND_bus_rg_wstrb_read___ETC___d115,
+       rg_clear_operands_read__98_OR_bus_rg_writing_r_ETC___d203,
        rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg_com_ETC___d85,
        rg_command_read_BITS_9_TO_2_2_ULT_4___d23,
-       rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d137,
-       rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d151,
-       rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d211,
-       rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d859,
-       rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d866,
-       rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d870,
-       rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d873,
-       spliced_bits__h46258;
+       rg_phase_read_EQ_2_AND_bus_rg_writing_read__2__ETC___d121,
+       rg_phase_read_EQ_2_AND_bus_rg_writing_read__2__ETC___d174,
+       spliced_bits__h46485;
 
   // value method s_axi_awready
   assign s_axi_awready = !bus_rg_has_address ;
@@ -486,25 +493,21 @@ module mkK1Core(aclk,
 
   // register bus_rg_bvalid
   assign bus_rg_bvalid$D_IN =
-	     bus_rg_has_address && bus_rg_has_data && !bus_rg_bvalid ||
-	     bus_rg_bvalid && !s_axi_bready ;
+	     bus_rg_writing || bus_rg_bvalid && !s_axi_bready ;
   assign bus_rg_bvalid$EN = 1'd1 ;
 
   // register bus_rg_has_address
-  assign bus_rg_has_address$D_IN =
-	     !bus_rg_has_address || !bus_rg_has_data || bus_rg_bvalid ;
+  assign bus_rg_has_address$D_IN = !bus_rg_writing ;
   assign bus_rg_has_address$EN =
-	     bus_rg_has_address && bus_rg_has_data && !bus_rg_bvalid ||
-	     s_axi_awvalid && !bus_rg_has_address ;
+	     bus_rg_writing || s_axi_awvalid && !bus_rg_has_address ;
 
   // register bus_rg_has_data
-  assign bus_rg_has_data$D_IN =
-	     !bus_rg_has_address || !bus_rg_has_data || bus_rg_bvalid ;
+  assign bus_rg_has_data$D_IN = !bus_rg_writing ;
   assign bus_rg_has_data$EN =
-	     bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d966 ;
+	     bus_rg_writing || s_axi_wvalid && !bus_rg_has_data ;
 
   // register bus_rg_rdata
-  assign bus_rg_rdata$D_IN = bus_rg_reading ? word__h45001 : 32'd0 ;
+  assign bus_rg_rdata$D_IN = bus_rg_reading ? word__h45226 : 32'd0 ;
   assign bus_rg_rdata$EN = bus_rg_reading || s_axi_rready ;
 
   // register bus_rg_read_offset
@@ -523,20 +526,25 @@ module mkK1Core(aclk,
   assign bus_rg_rvalid$EN = 1'd1 ;
 
   // register bus_rg_wdata
-  assign bus_rg_wdata$D_IN =
-	     (bus_rg_has_address && bus_rg_has_data && !bus_rg_bvalid) ?
-	       32'd0 :
-	       s_axi_wdata ;
+  assign bus_rg_wdata$D_IN = bus_rg_writing ? 32'd0 : s_axi_wdata ;
   assign bus_rg_wdata$EN =
-	     bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d966 ;
+	     bus_rg_writing || s_axi_wvalid && !bus_rg_has_data ;
 
   // register bus_rg_write_offset
   assign bus_rg_write_offset$D_IN = { s_axi_awaddr[11:2], 2'd0 } ;
-  assign bus_rg_write_offset$EN = s_axi_awvalid && !bus_rg_has_address ;
+  assign bus_rg_write_offset$EN =
+	     !bus_rg_writing && s_axi_awvalid && !bus_rg_has_address ;
+
+  // register bus_rg_writing
+  assign bus_rg_writing$D_IN =
+	     bus_rg_has_address && bus_rg_has_data && !bus_rg_writing &&
+	     !bus_rg_bvalid ;
+  assign bus_rg_writing$EN = 1'd1 ;
 
   // register bus_rg_wstrb
   assign bus_rg_wstrb$D_IN = s_axi_wstrb ;
-  assign bus_rg_wstrb$EN = s_axi_wvalid && !bus_rg_has_data ;
+  assign bus_rg_wstrb$EN =
+	     !bus_rg_writing && s_axi_wvalid && !bus_rg_has_data ;
 
   // register keys_rg_slots_0
   assign keys_rg_slots_0$D_IN =
@@ -575,100 +583,71 @@ module mkK1Core(aclk,
 	     (rg_command[17:10] == 8'd2 || rg_command[17:10] == 8'd1) ;
 
   // register operands_rg_key_bytes
-  assign operands_rg_key_bytes$D_IN =
-	     (rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d211 ||
-	      rg_phase == 3'd5) ?
-	       32'd0 :
-	       x__h44354 ;
+  assign operands_rg_key_bytes$D_IN = rg_clear_operands ? 32'd0 : x__h44583 ;
   assign operands_rg_key_bytes$EN =
-	     rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d211 ||
-	     rg_phase == 3'd5 ||
-	     bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d213 &&
-	     bus_rg_write_offset[11:5] == 7'd8 ;
+	     rg_clear_operands_read__98_OR_bus_rg_writing_r_ETC___d203 ;
 
   // register operands_rg_words_0
-  assign operands_rg_words_0$D_IN =
-	     (rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d211 ||
-	      rg_phase == 3'd5) ?
-	       256'd0 :
-	       x__h3474 ;
+  assign operands_rg_words_0$D_IN = rg_clear_operands ? 256'd0 : x__h3703 ;
   assign operands_rg_words_0$EN =
-	     rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d211 ||
-	     rg_phase == 3'd5 ||
-	     bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d213 &&
-	     bus_rg_write_offset[11:5] == 7'd8 ;
+	     rg_clear_operands_read__98_OR_bus_rg_writing_r_ETC___d203 ;
 
   // register operands_rg_words_1
-  assign operands_rg_words_1$D_IN =
-	     (rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d211 ||
-	      rg_phase == 3'd5) ?
-	       256'd0 :
-	       x__h9527 ;
+  assign operands_rg_words_1$D_IN = rg_clear_operands ? 256'd0 : x__h9756 ;
   assign operands_rg_words_1$EN =
-	     rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d211 ||
-	     rg_phase == 3'd5 ||
-	     bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d213 &&
+	     rg_clear_operands ||
+	     bus_rg_writing && rg_phase == 3'd2 &&
 	     bus_rg_write_offset[11:5] == 7'd9 ;
 
   // register operands_rg_words_2
-  assign operands_rg_words_2$D_IN =
-	     (rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d211 ||
-	      rg_phase == 3'd5) ?
-	       256'd0 :
-	       x__h15343 ;
+  assign operands_rg_words_2$D_IN = rg_clear_operands ? 256'd0 : x__h15572 ;
   assign operands_rg_words_2$EN =
-	     rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d211 ||
-	     rg_phase == 3'd5 ||
-	     bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d213 &&
+	     rg_clear_operands ||
+	     bus_rg_writing && rg_phase == 3'd2 &&
 	     bus_rg_write_offset[11:5] == 7'd10 ;
 
   // register operands_rg_words_3
-  assign operands_rg_words_3$D_IN =
-	     (rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d211 ||
-	      rg_phase == 3'd5) ?
-	       256'd0 :
-	       x__h21159 ;
+  assign operands_rg_words_3$D_IN = rg_clear_operands ? 256'd0 : x__h21388 ;
   assign operands_rg_words_3$EN =
-	     rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d211 ||
-	     rg_phase == 3'd5 ||
-	     bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d213 &&
+	     rg_clear_operands ||
+	     bus_rg_writing && rg_phase == 3'd2 &&
 	     bus_rg_write_offset[11:5] == 7'd11 ;
 
   // register operands_rg_words_4
-  assign operands_rg_words_4$D_IN =
-	     (rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d211 ||
-	      rg_phase == 3'd5) ?
-	       256'd0 :
-	       x__h26975 ;
+  assign operands_rg_words_4$D_IN = rg_clear_operands ? 256'd0 : x__h27204 ;
   assign operands_rg_words_4$EN =
-	     rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d211 ||
-	     rg_phase == 3'd5 ||
-	     bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d213 &&
+	     rg_clear_operands ||
+	     bus_rg_writing && rg_phase == 3'd2 &&
 	     bus_rg_write_offset[11:5] == 7'd12 ;
 
   // register operands_rg_words_5
-  assign operands_rg_words_5$D_IN =
-	     (rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d211 ||
-	      rg_phase == 3'd5) ?
-	       256'd0 :
-	       x__h32791 ;
+  assign operands_rg_words_5$D_IN = rg_clear_operands ? 256'd0 : x__h33020 ;
   assign operands_rg_words_5$EN =
-	     rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d211 ||
-	     rg_phase == 3'd5 ||
-	     bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d213 &&
+	     rg_clear_operands ||
+	     bus_rg_writing && rg_phase == 3'd2 &&
 	     bus_rg_write_offset[11:5] == 7'd13 ;
 
   // register operands_rg_words_6
-  assign operands_rg_words_6$D_IN =
-	     (rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d211 ||
-	      rg_phase == 3'd5) ?
-	       256'd0 :
-	       x__h38607 ;
+  assign operands_rg_words_6$D_IN = rg_clear_operands ? 256'd0 : x__h38836 ;
   assign operands_rg_words_6$EN =
-	     rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d211 ||
-	     rg_phase == 3'd5 ||
-	     bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d213 &&
+	     rg_clear_operands ||
+	     bus_rg_writing && rg_phase == 3'd2 &&
 	     bus_rg_write_offset[11:5] == 7'd14 ;
+
+  // register rg_clear_operands
+  assign rg_clear_operands$D_IN =
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read__2__ETC___d174 &&
+	     bus_rg_wdata[0] ||
+	     rg_phase$D_IN == 3'd5 ;
+  assign rg_clear_operands$EN = 1'd1 ;
+
+  // register rg_clear_results
+  assign rg_clear_results$D_IN =
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read__2__ETC___d174 &&
+	     bus_rg_wdata[0] ||
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read__2__ETC___d121 ||
+	     rg_phase == 3'd5 && rg_outcome != 8'd0 ;
+  assign rg_clear_results$EN = 1'd1 ;
 
   // register rg_command
   assign rg_command$D_IN =
@@ -677,58 +656,57 @@ module mkK1Core(aclk,
 	       bus_rg_wdata[16],
 	       bus_rg_wdata[17] } ;
   assign rg_command$EN =
-	     rg_phase == 3'd2 &&
-	     bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d100 &&
-	     bus_rg_write_offset == 12'h010 ;
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read__2__ETC___d121 ;
 
   // register rg_cycles
   assign rg_cycles$D_IN =
-	     (rg_phase == 3'd2 &&
-	      bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d100 &&
-	      bus_rg_write_offset == 12'h010) ?
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read__2__ETC___d121 ?
 	       32'd0 :
-	       x__h44937 ;
+	       x__h45161 ;
   assign rg_cycles$EN =
-	     rg_phase == 3'd2 &&
-	     bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d100 &&
-	     bus_rg_write_offset == 12'h010 ||
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read__2__ETC___d121 ||
 	     rg_phase == 3'd3 ||
 	     rg_phase == 3'd4 ||
 	     rg_phase == 3'd5 ;
 
   // register rg_done
-  assign rg_done$D_IN = spliced_bits__h46258 ;
+  assign rg_done$D_IN = spliced_bits__h46485 ;
   assign rg_done$EN =
-	     rg_phase != 3'd0 && rg_phase != 3'd1 &&
-	     (rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d151 ||
-	      rg_phase == 3'd5) ;
+	     rg_phase == 3'd2 &&
+	     bus_rg_writing_read__2_AND_bus_rg_wstrb_read___ETC___d115 ||
+	     rg_phase == 3'd5 ;
 
   // register rg_irq_enabled
   assign rg_irq_enabled$D_IN = bus_rg_wdata[0] ;
   assign rg_irq_enabled$EN =
-	     bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d100 &&
+	     bus_rg_writing && bus_rg_wstrb == 4'd15 &&
 	     bus_rg_write_offset == 12'h01C ;
 
   // register rg_outcome
   assign rg_outcome$D_IN =
 	     (rg_phase == 3'd3) ?
-	       outcome__h1748 :
-	       IF_bus_rg_has_address_read__2_AND_bus_rg_has_d_ETC___d192 ;
+	       outcome__h2079 :
+	       (bus_rg_writing_read__2_AND_bus_rg_wstrb_read___ETC___d101 ?
+		  8'd11 :
+		  engine$immediate) ;
   assign rg_outcome$EN =
-	     spliced_bits__h46258 &&
-	     (rg_phase == 3'd3 ||
-	      rg_phase == 3'd4 &&
-	      bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d169) ;
+	     rg_phase != 3'd0 &&
+	     NOT_rg_phase_read_EQ_1_AND_NOT_rg_phase_read_E_ETC___d141 ;
 
   // register rg_phase
   always@(rg_phase or
+	  engine$opcode or
+	  IF_bus_rg_writing_read__2_AND_bus_rg_wstrb_rea_ETC___d164 or
 	  rg_command or
-	  rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg_com_ETC___d85)
+	  rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg_com_ETC___d85 or
+	  IF_bus_rg_writing_read__2_AND_bus_rg_wstrb_rea_ETC___d167)
   begin
     case (rg_phase)
       3'd0: rg_phase$D_IN = 3'd1;
-      3'd1: rg_phase$D_IN = 3'd2;
-      3'd2: rg_phase$D_IN = 3'd3;
+      3'd1: rg_phase$D_IN = (engine$opcode == 5'd21) ? 3'd2 : rg_phase;
+      3'd2:
+	  rg_phase$D_IN =
+	      IF_bus_rg_writing_read__2_AND_bus_rg_wstrb_rea_ETC___d164;
       3'd3:
 	  rg_phase$D_IN =
 	      ((rg_command[17:10] == 8'd6 || rg_command[17:10] == 8'd7 ||
@@ -736,44 +714,39 @@ module mkK1Core(aclk,
 	       rg_command[17:10] != 8'd2) ?
 		3'd4 :
 		3'd5;
-      3'd4: rg_phase$D_IN = 3'd5;
-      default: rg_phase$D_IN = 3'd2;
+      3'd4:
+	  rg_phase$D_IN =
+	      IF_bus_rg_writing_read__2_AND_bus_rg_wstrb_rea_ETC___d167;
+      3'd5: rg_phase$D_IN = 3'd2;
+      default: rg_phase$D_IN = rg_phase;
     endcase
   end
-  assign rg_phase$EN =
-	     rg_phase == 3'd0 || rg_phase == 3'd1 && engine$opcode == 5'd21 ||
-	     rg_phase != 3'd1 &&
-	     rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d137 ;
+  assign rg_phase$EN = 1'd1 ;
 
   // register rg_recovery_id
-  assign rg_recovery_id$D_IN =
-	     (rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d859 ||
-	      rg_phase == 3'd5 && rg_outcome != 8'd0) ?
-	       2'd0 :
-	       engine$operand[1:0] ;
+  assign rg_recovery_id$D_IN = rg_clear_results ? 2'd0 : engine$operand[1:0] ;
   assign rg_recovery_id$EN =
-	     rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d873 ;
+	     rg_clear_results ||
+	     engine$opcode == 5'd15 && engine$immediate == 8'd2 ;
 
   // register rg_results_0
-  assign rg_results_0$D_IN =
-	     (rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d859 ||
-	      rg_phase == 3'd5 && rg_outcome != 8'd0) ?
-	       256'd0 :
-	       engine$operand ;
+  assign rg_results_0$D_IN = rg_clear_results ? 256'd0 : engine$operand ;
   assign rg_results_0$EN =
-	     rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d866 ;
+	     rg_clear_results ||
+	     engine$opcode == 5'd15 && engine$immediate == 8'd0 ;
 
   // register rg_results_1
-  assign rg_results_1$D_IN = rg_results_0$D_IN ;
+  assign rg_results_1$D_IN = rg_clear_results ? 256'd0 : engine$operand ;
   assign rg_results_1$EN =
-	     rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d870 ;
+	     rg_clear_results ||
+	     engine$opcode == 5'd15 && engine$immediate == 8'd1 ;
 
   // submodule engine
-  always@(rg_phase or entry__h2528)
+  always@(rg_phase or entry__h2493)
   begin
     case (rg_phase)
       3'd0: engine$start_entry = 12'd0;
-      3'd3: engine$start_entry = entry__h2528;
+      3'd3: engine$start_entry = entry__h2493;
       default: engine$start_entry = 12'd0;
     endcase
   end
@@ -785,7 +758,7 @@ module mkK1Core(aclk,
 	  operands_rg_words_4 or
 	  operands_rg_words_5 or
 	  operands_rg_words_6 or
-	  SEL_ARR_keys_rg_slots_0_read__5_BITS_255_TO_0__ETC___d855)
+	  SEL_ARR_keys_rg_slots_0_read__5_BITS_255_TO_0__ETC___d841)
   begin
     case (engine$immediate[2:0])
       3'd0: engine$supply_word = operands_rg_words_0;
@@ -797,834 +770,835 @@ module mkK1Core(aclk,
       3'd6: engine$supply_word = operands_rg_words_6;
       3'd7:
 	  engine$supply_word =
-	      SEL_ARR_keys_rg_slots_0_read__5_BITS_255_TO_0__ETC___d855;
+	      SEL_ARR_keys_rg_slots_0_read__5_BITS_255_TO_0__ETC___d841;
     endcase
   end
   assign engine$EN_start =
 	     rg_phase == 3'd0 ||
-	     NOT_rg_phase_read_EQ_1_AND_NOT_rg_phase_read_E_ETC___d110 ;
+	     rg_phase != 3'd1 &&
+	     NOT_rg_phase_read_EQ_2_AND_rg_phase_read_EQ_3__ETC___d104 ;
 
   // remaining internal signals
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d236 =
-	     { lanes__h3242[31] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d222 =
+	     { lanes__h3476[31] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_0[255:248],
-	       lanes__h3242[30] ?
+	       lanes__h3476[30] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_0[247:240],
-	       lanes__h3242[29] ?
+	       lanes__h3476[29] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_0[239:232],
-	       lanes__h3242[28] ?
+	       lanes__h3476[28] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_0[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d243 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d236,
-	       lanes__h3242[27] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d229 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d222,
+	       lanes__h3476[27] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_0[223:216],
-	       lanes__h3242[26] ?
+	       lanes__h3476[26] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_0[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d250 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d243,
-	       lanes__h3242[25] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d236 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d229,
+	       lanes__h3476[25] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_0[207:200],
-	       lanes__h3242[24] ?
+	       lanes__h3476[24] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_0[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d257 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d250,
-	       lanes__h3242[23] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d243 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d236,
+	       lanes__h3476[23] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_0[191:184],
-	       lanes__h3242[22] ?
+	       lanes__h3476[22] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_0[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d264 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d257,
-	       lanes__h3242[21] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d250 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d243,
+	       lanes__h3476[21] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_0[175:168],
-	       lanes__h3242[20] ?
+	       lanes__h3476[20] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_0[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d271 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d264,
-	       lanes__h3242[19] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d257 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d250,
+	       lanes__h3476[19] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_0[159:152],
-	       lanes__h3242[18] ?
+	       lanes__h3476[18] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_0[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d278 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d271,
-	       lanes__h3242[17] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d264 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d257,
+	       lanes__h3476[17] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_0[143:136],
-	       lanes__h3242[16] ?
+	       lanes__h3476[16] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_0[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d285 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d278,
-	       lanes__h3242[15] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d271 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d264,
+	       lanes__h3476[15] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_0[127:120],
-	       lanes__h3242[14] ?
+	       lanes__h3476[14] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_0[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d292 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d285,
-	       lanes__h3242[13] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d278 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d271,
+	       lanes__h3476[13] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_0[111:104],
-	       lanes__h3242[12] ?
+	       lanes__h3476[12] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_0[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d299 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d292,
-	       lanes__h3242[11] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d285 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d278,
+	       lanes__h3476[11] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_0[95:88],
-	       lanes__h3242[10] ?
+	       lanes__h3476[10] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_0[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d306 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d299,
-	       lanes__h3242[9] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d292 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d285,
+	       lanes__h3476[9] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_0[79:72],
-	       lanes__h3242[8] ?
+	       lanes__h3476[8] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_0[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d313 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d306,
-	       lanes__h3242[7] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d299 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d292,
+	       lanes__h3476[7] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_0[63:56],
-	       lanes__h3242[6] ?
+	       lanes__h3476[6] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_0[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d320 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d313,
-	       lanes__h3242[5] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d306 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d299,
+	       lanes__h3476[5] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_0[47:40],
-	       lanes__h3242[4] ?
+	       lanes__h3476[4] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_0[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d327 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d320,
-	       lanes__h3242[3] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d313 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d306,
+	       lanes__h3476[3] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_0[31:24],
-	       lanes__h3242[2] ?
+	       lanes__h3476[2] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_0[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d349 =
-	     { lanes__h3242[31] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d335 =
+	     { lanes__h3476[31] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_1[255:248],
-	       lanes__h3242[30] ?
+	       lanes__h3476[30] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_1[247:240],
-	       lanes__h3242[29] ?
+	       lanes__h3476[29] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_1[239:232],
-	       lanes__h3242[28] ?
+	       lanes__h3476[28] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_1[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d354 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d349,
-	       lanes__h3242[27] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d340 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d335,
+	       lanes__h3476[27] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_1[223:216],
-	       lanes__h3242[26] ?
+	       lanes__h3476[26] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_1[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d359 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d354,
-	       lanes__h3242[25] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d345 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d340,
+	       lanes__h3476[25] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_1[207:200],
-	       lanes__h3242[24] ?
+	       lanes__h3476[24] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_1[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d364 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d359,
-	       lanes__h3242[23] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d350 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d345,
+	       lanes__h3476[23] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_1[191:184],
-	       lanes__h3242[22] ?
+	       lanes__h3476[22] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_1[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d369 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d364,
-	       lanes__h3242[21] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d355 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d350,
+	       lanes__h3476[21] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_1[175:168],
-	       lanes__h3242[20] ?
+	       lanes__h3476[20] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_1[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d374 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d369,
-	       lanes__h3242[19] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d360 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d355,
+	       lanes__h3476[19] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_1[159:152],
-	       lanes__h3242[18] ?
+	       lanes__h3476[18] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_1[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d379 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d374,
-	       lanes__h3242[17] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d365 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d360,
+	       lanes__h3476[17] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_1[143:136],
-	       lanes__h3242[16] ?
+	       lanes__h3476[16] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_1[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d384 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d379,
-	       lanes__h3242[15] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d370 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d365,
+	       lanes__h3476[15] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_1[127:120],
-	       lanes__h3242[14] ?
+	       lanes__h3476[14] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_1[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d389 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d384,
-	       lanes__h3242[13] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d375 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d370,
+	       lanes__h3476[13] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_1[111:104],
-	       lanes__h3242[12] ?
+	       lanes__h3476[12] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_1[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d394 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d389,
-	       lanes__h3242[11] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d380 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d375,
+	       lanes__h3476[11] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_1[95:88],
-	       lanes__h3242[10] ?
+	       lanes__h3476[10] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_1[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d399 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d394,
-	       lanes__h3242[9] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d385 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d380,
+	       lanes__h3476[9] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_1[79:72],
-	       lanes__h3242[8] ?
+	       lanes__h3476[8] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_1[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d404 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d399,
-	       lanes__h3242[7] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d390 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d385,
+	       lanes__h3476[7] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_1[63:56],
-	       lanes__h3242[6] ?
+	       lanes__h3476[6] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_1[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d409 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d404,
-	       lanes__h3242[5] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d395 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d390,
+	       lanes__h3476[5] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_1[47:40],
-	       lanes__h3242[4] ?
+	       lanes__h3476[4] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_1[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d414 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d409,
-	       lanes__h3242[3] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d400 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d395,
+	       lanes__h3476[3] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_1[31:24],
-	       lanes__h3242[2] ?
+	       lanes__h3476[2] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_1[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d434 =
-	     { lanes__h3242[31] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d420 =
+	     { lanes__h3476[31] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_2[255:248],
-	       lanes__h3242[30] ?
+	       lanes__h3476[30] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_2[247:240],
-	       lanes__h3242[29] ?
+	       lanes__h3476[29] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_2[239:232],
-	       lanes__h3242[28] ?
+	       lanes__h3476[28] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_2[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d439 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d434,
-	       lanes__h3242[27] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d425 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d420,
+	       lanes__h3476[27] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_2[223:216],
-	       lanes__h3242[26] ?
+	       lanes__h3476[26] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_2[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d444 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d439,
-	       lanes__h3242[25] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d430 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d425,
+	       lanes__h3476[25] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_2[207:200],
-	       lanes__h3242[24] ?
+	       lanes__h3476[24] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_2[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d449 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d444,
-	       lanes__h3242[23] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d435 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d430,
+	       lanes__h3476[23] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_2[191:184],
-	       lanes__h3242[22] ?
+	       lanes__h3476[22] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_2[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d454 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d449,
-	       lanes__h3242[21] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d440 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d435,
+	       lanes__h3476[21] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_2[175:168],
-	       lanes__h3242[20] ?
+	       lanes__h3476[20] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_2[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d459 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d454,
-	       lanes__h3242[19] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d445 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d440,
+	       lanes__h3476[19] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_2[159:152],
-	       lanes__h3242[18] ?
+	       lanes__h3476[18] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_2[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d464 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d459,
-	       lanes__h3242[17] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d450 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d445,
+	       lanes__h3476[17] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_2[143:136],
-	       lanes__h3242[16] ?
+	       lanes__h3476[16] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_2[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d469 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d464,
-	       lanes__h3242[15] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d455 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d450,
+	       lanes__h3476[15] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_2[127:120],
-	       lanes__h3242[14] ?
+	       lanes__h3476[14] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_2[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d474 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d469,
-	       lanes__h3242[13] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d460 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d455,
+	       lanes__h3476[13] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_2[111:104],
-	       lanes__h3242[12] ?
+	       lanes__h3476[12] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_2[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d479 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d474,
-	       lanes__h3242[11] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d465 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d460,
+	       lanes__h3476[11] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_2[95:88],
-	       lanes__h3242[10] ?
+	       lanes__h3476[10] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_2[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d484 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d479,
-	       lanes__h3242[9] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d470 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d465,
+	       lanes__h3476[9] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_2[79:72],
-	       lanes__h3242[8] ?
+	       lanes__h3476[8] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_2[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d489 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d484,
-	       lanes__h3242[7] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d475 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d470,
+	       lanes__h3476[7] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_2[63:56],
-	       lanes__h3242[6] ?
+	       lanes__h3476[6] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_2[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d494 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d489,
-	       lanes__h3242[5] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d480 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d475,
+	       lanes__h3476[5] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_2[47:40],
-	       lanes__h3242[4] ?
+	       lanes__h3476[4] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_2[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d499 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d494,
-	       lanes__h3242[3] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d485 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d480,
+	       lanes__h3476[3] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_2[31:24],
-	       lanes__h3242[2] ?
+	       lanes__h3476[2] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_2[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d519 =
-	     { lanes__h3242[31] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d505 =
+	     { lanes__h3476[31] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_3[255:248],
-	       lanes__h3242[30] ?
+	       lanes__h3476[30] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_3[247:240],
-	       lanes__h3242[29] ?
+	       lanes__h3476[29] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_3[239:232],
-	       lanes__h3242[28] ?
+	       lanes__h3476[28] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_3[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d524 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d519,
-	       lanes__h3242[27] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d510 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d505,
+	       lanes__h3476[27] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_3[223:216],
-	       lanes__h3242[26] ?
+	       lanes__h3476[26] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_3[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d529 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d524,
-	       lanes__h3242[25] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d515 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d510,
+	       lanes__h3476[25] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_3[207:200],
-	       lanes__h3242[24] ?
+	       lanes__h3476[24] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_3[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d534 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d529,
-	       lanes__h3242[23] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d520 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d515,
+	       lanes__h3476[23] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_3[191:184],
-	       lanes__h3242[22] ?
+	       lanes__h3476[22] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_3[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d539 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d534,
-	       lanes__h3242[21] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d525 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d520,
+	       lanes__h3476[21] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_3[175:168],
-	       lanes__h3242[20] ?
+	       lanes__h3476[20] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_3[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d544 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d539,
-	       lanes__h3242[19] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d530 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d525,
+	       lanes__h3476[19] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_3[159:152],
-	       lanes__h3242[18] ?
+	       lanes__h3476[18] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_3[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d549 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d544,
-	       lanes__h3242[17] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d535 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d530,
+	       lanes__h3476[17] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_3[143:136],
-	       lanes__h3242[16] ?
+	       lanes__h3476[16] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_3[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d554 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d549,
-	       lanes__h3242[15] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d540 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d535,
+	       lanes__h3476[15] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_3[127:120],
-	       lanes__h3242[14] ?
+	       lanes__h3476[14] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_3[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d559 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d554,
-	       lanes__h3242[13] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d545 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d540,
+	       lanes__h3476[13] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_3[111:104],
-	       lanes__h3242[12] ?
+	       lanes__h3476[12] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_3[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d564 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d559,
-	       lanes__h3242[11] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d550 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d545,
+	       lanes__h3476[11] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_3[95:88],
-	       lanes__h3242[10] ?
+	       lanes__h3476[10] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_3[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d569 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d564,
-	       lanes__h3242[9] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d555 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d550,
+	       lanes__h3476[9] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_3[79:72],
-	       lanes__h3242[8] ?
+	       lanes__h3476[8] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_3[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d574 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d569,
-	       lanes__h3242[7] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d560 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d555,
+	       lanes__h3476[7] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_3[63:56],
-	       lanes__h3242[6] ?
+	       lanes__h3476[6] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_3[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d579 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d574,
-	       lanes__h3242[5] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d565 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d560,
+	       lanes__h3476[5] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_3[47:40],
-	       lanes__h3242[4] ?
+	       lanes__h3476[4] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_3[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d584 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d579,
-	       lanes__h3242[3] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d570 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d565,
+	       lanes__h3476[3] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_3[31:24],
-	       lanes__h3242[2] ?
+	       lanes__h3476[2] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_3[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d604 =
-	     { lanes__h3242[31] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d590 =
+	     { lanes__h3476[31] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_4[255:248],
-	       lanes__h3242[30] ?
+	       lanes__h3476[30] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_4[247:240],
-	       lanes__h3242[29] ?
+	       lanes__h3476[29] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_4[239:232],
-	       lanes__h3242[28] ?
+	       lanes__h3476[28] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_4[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d609 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d604,
-	       lanes__h3242[27] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d595 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d590,
+	       lanes__h3476[27] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_4[223:216],
-	       lanes__h3242[26] ?
+	       lanes__h3476[26] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_4[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d614 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d609,
-	       lanes__h3242[25] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d600 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d595,
+	       lanes__h3476[25] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_4[207:200],
-	       lanes__h3242[24] ?
+	       lanes__h3476[24] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_4[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d619 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d614,
-	       lanes__h3242[23] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d605 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d600,
+	       lanes__h3476[23] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_4[191:184],
-	       lanes__h3242[22] ?
+	       lanes__h3476[22] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_4[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d624 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d619,
-	       lanes__h3242[21] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d610 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d605,
+	       lanes__h3476[21] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_4[175:168],
-	       lanes__h3242[20] ?
+	       lanes__h3476[20] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_4[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d629 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d624,
-	       lanes__h3242[19] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d615 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d610,
+	       lanes__h3476[19] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_4[159:152],
-	       lanes__h3242[18] ?
+	       lanes__h3476[18] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_4[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d634 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d629,
-	       lanes__h3242[17] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d620 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d615,
+	       lanes__h3476[17] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_4[143:136],
-	       lanes__h3242[16] ?
+	       lanes__h3476[16] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_4[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d639 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d634,
-	       lanes__h3242[15] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d625 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d620,
+	       lanes__h3476[15] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_4[127:120],
-	       lanes__h3242[14] ?
+	       lanes__h3476[14] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_4[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d644 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d639,
-	       lanes__h3242[13] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d630 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d625,
+	       lanes__h3476[13] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_4[111:104],
-	       lanes__h3242[12] ?
+	       lanes__h3476[12] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_4[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d649 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d644,
-	       lanes__h3242[11] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d635 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d630,
+	       lanes__h3476[11] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_4[95:88],
-	       lanes__h3242[10] ?
+	       lanes__h3476[10] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_4[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d654 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d649,
-	       lanes__h3242[9] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d640 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d635,
+	       lanes__h3476[9] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_4[79:72],
-	       lanes__h3242[8] ?
+	       lanes__h3476[8] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_4[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d659 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d654,
-	       lanes__h3242[7] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d645 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d640,
+	       lanes__h3476[7] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_4[63:56],
-	       lanes__h3242[6] ?
+	       lanes__h3476[6] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_4[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d664 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d659,
-	       lanes__h3242[5] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d650 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d645,
+	       lanes__h3476[5] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_4[47:40],
-	       lanes__h3242[4] ?
+	       lanes__h3476[4] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_4[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d669 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d664,
-	       lanes__h3242[3] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d655 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d650,
+	       lanes__h3476[3] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_4[31:24],
-	       lanes__h3242[2] ?
+	       lanes__h3476[2] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_4[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d689 =
-	     { lanes__h3242[31] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d675 =
+	     { lanes__h3476[31] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_5[255:248],
-	       lanes__h3242[30] ?
+	       lanes__h3476[30] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_5[247:240],
-	       lanes__h3242[29] ?
+	       lanes__h3476[29] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_5[239:232],
-	       lanes__h3242[28] ?
+	       lanes__h3476[28] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_5[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d694 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d689,
-	       lanes__h3242[27] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d680 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d675,
+	       lanes__h3476[27] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_5[223:216],
-	       lanes__h3242[26] ?
+	       lanes__h3476[26] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_5[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d699 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d694,
-	       lanes__h3242[25] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d685 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d680,
+	       lanes__h3476[25] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_5[207:200],
-	       lanes__h3242[24] ?
+	       lanes__h3476[24] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_5[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d704 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d699,
-	       lanes__h3242[23] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d690 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d685,
+	       lanes__h3476[23] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_5[191:184],
-	       lanes__h3242[22] ?
+	       lanes__h3476[22] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_5[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d709 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d704,
-	       lanes__h3242[21] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d695 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d690,
+	       lanes__h3476[21] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_5[175:168],
-	       lanes__h3242[20] ?
+	       lanes__h3476[20] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_5[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d714 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d709,
-	       lanes__h3242[19] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d700 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d695,
+	       lanes__h3476[19] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_5[159:152],
-	       lanes__h3242[18] ?
+	       lanes__h3476[18] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_5[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d719 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d714,
-	       lanes__h3242[17] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d705 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d700,
+	       lanes__h3476[17] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_5[143:136],
-	       lanes__h3242[16] ?
+	       lanes__h3476[16] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_5[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d724 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d719,
-	       lanes__h3242[15] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d710 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d705,
+	       lanes__h3476[15] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_5[127:120],
-	       lanes__h3242[14] ?
+	       lanes__h3476[14] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_5[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d729 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d724,
-	       lanes__h3242[13] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d715 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d710,
+	       lanes__h3476[13] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_5[111:104],
-	       lanes__h3242[12] ?
+	       lanes__h3476[12] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_5[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d734 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d729,
-	       lanes__h3242[11] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d720 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d715,
+	       lanes__h3476[11] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_5[95:88],
-	       lanes__h3242[10] ?
+	       lanes__h3476[10] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_5[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d739 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d734,
-	       lanes__h3242[9] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d725 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d720,
+	       lanes__h3476[9] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_5[79:72],
-	       lanes__h3242[8] ?
+	       lanes__h3476[8] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_5[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d744 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d739,
-	       lanes__h3242[7] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d730 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d725,
+	       lanes__h3476[7] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_5[63:56],
-	       lanes__h3242[6] ?
+	       lanes__h3476[6] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_5[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d749 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d744,
-	       lanes__h3242[5] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d735 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d730,
+	       lanes__h3476[5] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_5[47:40],
-	       lanes__h3242[4] ?
+	       lanes__h3476[4] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_5[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d754 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d749,
-	       lanes__h3242[3] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d740 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d735,
+	       lanes__h3476[3] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_5[31:24],
-	       lanes__h3242[2] ?
+	       lanes__h3476[2] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_5[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d774 =
-	     { lanes__h3242[31] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d760 =
+	     { lanes__h3476[31] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_6[255:248],
-	       lanes__h3242[30] ?
+	       lanes__h3476[30] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_6[247:240],
-	       lanes__h3242[29] ?
+	       lanes__h3476[29] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_6[239:232],
-	       lanes__h3242[28] ?
+	       lanes__h3476[28] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_6[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d779 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d774,
-	       lanes__h3242[27] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d765 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d760,
+	       lanes__h3476[27] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_6[223:216],
-	       lanes__h3242[26] ?
+	       lanes__h3476[26] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_6[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d784 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d779,
-	       lanes__h3242[25] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d770 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d765,
+	       lanes__h3476[25] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_6[207:200],
-	       lanes__h3242[24] ?
+	       lanes__h3476[24] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_6[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d789 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d784,
-	       lanes__h3242[23] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d775 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d770,
+	       lanes__h3476[23] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_6[191:184],
-	       lanes__h3242[22] ?
+	       lanes__h3476[22] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_6[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d794 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d789,
-	       lanes__h3242[21] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d780 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d775,
+	       lanes__h3476[21] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_6[175:168],
-	       lanes__h3242[20] ?
+	       lanes__h3476[20] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_6[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d799 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d794,
-	       lanes__h3242[19] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d785 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d780,
+	       lanes__h3476[19] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_6[159:152],
-	       lanes__h3242[18] ?
+	       lanes__h3476[18] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_6[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d804 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d799,
-	       lanes__h3242[17] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d790 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d785,
+	       lanes__h3476[17] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_6[143:136],
-	       lanes__h3242[16] ?
+	       lanes__h3476[16] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_6[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d809 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d804,
-	       lanes__h3242[15] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d795 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d790,
+	       lanes__h3476[15] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_6[127:120],
-	       lanes__h3242[14] ?
+	       lanes__h3476[14] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_6[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d814 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d809,
-	       lanes__h3242[13] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d800 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d795,
+	       lanes__h3476[13] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_6[111:104],
-	       lanes__h3242[12] ?
+	       lanes__h3476[12] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_6[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d819 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d814,
-	       lanes__h3242[11] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d805 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d800,
+	       lanes__h3476[11] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_6[95:88],
-	       lanes__h3242[10] ?
+	       lanes__h3476[10] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_6[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d824 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d819,
-	       lanes__h3242[9] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d810 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d805,
+	       lanes__h3476[9] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_6[79:72],
-	       lanes__h3242[8] ?
+	       lanes__h3476[8] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_6[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d829 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d824,
-	       lanes__h3242[7] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d815 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d810,
+	       lanes__h3476[7] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_6[63:56],
-	       lanes__h3242[6] ?
+	       lanes__h3476[6] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_6[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d834 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d829,
-	       lanes__h3242[5] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d820 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d815,
+	       lanes__h3476[5] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_6[47:40],
-	       lanes__h3242[4] ?
+	       lanes__h3476[4] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_6[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d839 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d834,
-	       lanes__h3242[3] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d825 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d820,
+	       lanes__h3476[3] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_6[31:24],
-	       lanes__h3242[2] ?
+	       lanes__h3476[2] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_6[23:16] } ;
-  assign IF_NOT_rg_command_read_BITS_17_TO_10_EQ_4_3_1__ETC___d189 =
+  assign IF_NOT_rg_command_read_BITS_17_TO_10_EQ_4_3_1__ETC___d157 =
 	     (rg_command[17:10] != 8'd4 && rg_command[17:10] != 8'd5 &&
 	      rg_command[17:10] != 8'd3 &&
 	      rg_command[17:10] != 8'd8 &&
@@ -1632,52 +1606,50 @@ module mkK1Core(aclk,
 	      rg_command[17:10] != 8'd2) ?
 	       8'd5 :
 	       (rg_command_read_BITS_9_TO_2_2_ULT_4___d23 ?
-		  IF_rg_command_read_BITS_17_TO_10_EQ_1_0_AND_SE_ETC___d187 :
+		  IF_rg_command_read_BITS_17_TO_10_EQ_1_0_AND_SE_ETC___d155 :
 		  8'd6) ;
-  assign IF_bus_rg_has_address_read__2_AND_bus_rg_has_d_ETC___d192 =
-	     (bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d100 &&
-	      bus_rg_write_offset == 12'h018 &&
-	      bus_rg_wdata[1]) ?
-	       8'd11 :
-	       engine$immediate ;
-  assign IF_keys_rg_slots_0_read__5_BIT_256_8_THEN_1_EL_ETC___d935 =
+  assign IF_bus_rg_writing_read__2_AND_bus_rg_wstrb_rea_ETC___d164 =
+	     (bus_rg_writing && bus_rg_wstrb == 4'd15 &&
+	      bus_rg_write_offset == 12'h010) ?
+	       3'd3 :
+	       rg_phase ;
+  assign IF_bus_rg_writing_read__2_AND_bus_rg_wstrb_rea_ETC___d167 =
+	     bus_rg_writing_read__2_AND_bus_rg_wstrb_read___ETC___d101 ?
+	       rg_phase :
+	       ((engine$opcode == 5'd21) ? 3'd5 : rg_phase) ;
+  assign IF_keys_rg_slots_0_read__5_BIT_256_8_THEN_1_EL_ETC___d919 =
 	     keys_rg_slots_0[256] ? 8'd1 : 8'd0 ;
-  assign IF_keys_rg_slots_0_read__5_BIT_257_6_THEN_1_EL_ETC___d940 =
+  assign IF_keys_rg_slots_0_read__5_BIT_257_6_THEN_1_EL_ETC___d924 =
 	     keys_rg_slots_0[257] ? 8'd1 : 8'd0 ;
-  assign IF_keys_rg_slots_0_read__5_BIT_258_6_THEN_1_EL_ETC___d945 =
+  assign IF_keys_rg_slots_0_read__5_BIT_258_6_THEN_1_EL_ETC___d929 =
 	     keys_rg_slots_0[258] ? 8'd1 : 8'd0 ;
-  assign IF_rg_command_read_BITS_17_TO_10_EQ_1_0_AND_SE_ETC___d187 =
+  assign IF_rg_command_read_BITS_17_TO_10_EQ_1_0_AND_SE_ETC___d155 =
 	     (rg_command[17:10] == 8'd1 &&
 	      SEL_ARR_keys_rg_slots_0_read__5_BIT_258_6_keys_ETC___d35) ?
 	       8'd8 :
 	       ((rg_command[17:10] == 8'd1 &&
 		 operands_rg_key_bytes != 32'hFFFFFFFF) ?
 		  8'd10 :
-		  IF_rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg__ETC___d185) ;
-  assign IF_rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg__ETC___d184 =
+		  IF_rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg__ETC___d153) ;
+  assign IF_rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg__ETC___d152 =
 	     ((rg_command[17:10] == 8'd4 || rg_command[17:10] == 8'd5) &&
 	      SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_257_6__ETC___d65 ||
 	      rg_command[17:10] == 8'd8 &&
 	      SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_256_8__ETC___d77) ?
 	       8'd9 :
 	       8'd0 ;
-  assign IF_rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg__ETC___d185 =
+  assign IF_rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg__ETC___d153 =
 	     ((rg_command[17:10] == 8'd4 || rg_command[17:10] == 8'd5 ||
 	       rg_command[17:10] == 8'd3 ||
 	       rg_command[17:10] == 8'd8) &&
 	      SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_258_6__ETC___d53) ?
 	       8'd7 :
-	       IF_rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg__ETC___d184 ;
-  assign IF_rg_done_read__91_AND_bus_rg_read_offset_rea_ETC___d958 =
-	     (rg_done && bus_rg_read_offset[11:5] == 7'd16) ?
-	       word__h45592 :
-	       word__h45000 ;
-  assign NOT_bus_rg_has_address_read__2_21_OR_NOT_bus_r_ETC___d131 =
-	     (!bus_rg_has_address || !bus_rg_has_data || bus_rg_bvalid ||
-	      bus_rg_wstrb != 4'd15 ||
-	      bus_rg_write_offset != 12'h018 ||
-	      !bus_rg_wdata[1]) &&
-	     engine$opcode == 5'd21 ;
+	       IF_rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg__ETC___d152 ;
+  assign IF_rg_done_read__74_AND_rg_outcome_read__34_EQ_ETC___d942 =
+	     (rg_done && rg_outcome == 8'd0 &&
+	      bus_rg_read_offset[11:5] == 7'd16) ?
+	       word__h45819 :
+	       word__h45225 ;
   assign NOT_rg_command_read_BITS_17_TO_10_EQ_4_3_1_AND_ETC___d81 =
 	     (rg_command[17:10] != 8'd4 && rg_command[17:10] != 8'd5 &&
 	      rg_command[17:10] != 8'd3 &&
@@ -1687,33 +1659,37 @@ module mkK1Core(aclk,
 	      !SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_257_6__ETC___d65) &&
 	     (rg_command[17:10] != 8'd8 ||
 	      !SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_256_8__ETC___d77) ;
-  assign NOT_rg_phase_read_EQ_1_AND_NOT_rg_phase_read_E_ETC___d110 =
-	     spliced_bits__h46258 &&
+  assign NOT_rg_phase_read_EQ_1_AND_NOT_rg_phase_read_E_ETC___d141 =
+	     spliced_bits__h46485 &&
+	     (rg_phase == 3'd3 ||
+	      rg_phase == 3'd4 &&
+	      (bus_rg_writing_read__2_AND_bus_rg_wstrb_read___ETC___d101 ||
+	       engine$opcode == 5'd16 && !engine$operand[0] &&
+	       rg_outcome == 8'd0)) ;
+  assign NOT_rg_phase_read_EQ_2_AND_rg_phase_read_EQ_3__ETC___d104 =
+	     spliced_bits__h46485 &&
 	     (rg_phase == 3'd3 &&
 	      (rg_command[17:10] == 8'd6 || rg_command[17:10] == 8'd7 ||
 	       rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg_com_ETC___d85) &&
 	      rg_command[17:10] != 8'd2 ||
 	      rg_phase == 3'd4 &&
-	      bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d100 &&
-	      bus_rg_write_offset == 12'h018 &&
-	      bus_rg_wdata[1]) ;
-  assign bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d100 =
-	     bus_rg_has_address && bus_rg_has_data && !bus_rg_bvalid &&
-	     bus_rg_wstrb == 4'd15 ;
-  assign bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d169 =
-	     bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d100 &&
+	      bus_rg_writing_read__2_AND_bus_rg_wstrb_read___ETC___d101) ;
+  assign bus_rg_writing_read__2_AND_bus_rg_wstrb_read___ETC___d101 =
+	     bus_rg_writing && bus_rg_wstrb == 4'd15 &&
 	     bus_rg_write_offset == 12'h018 &&
-	     bus_rg_wdata[1] ||
-	     engine$opcode == 5'd16 && !engine$operand[0] &&
-	     rg_outcome == 8'd0 ;
-  assign bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d213 =
-	     bus_rg_has_address && bus_rg_has_data && !bus_rg_bvalid &&
-	     rg_phase == 3'd2 ;
-  assign bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d966 =
-	     bus_rg_has_address && bus_rg_has_data && !bus_rg_bvalid ||
-	     s_axi_wvalid && !bus_rg_has_data ;
-  assign entry__h2528 = { rg_command[17:10], 4'd0 } ;
-  assign lanes__h3242 = { 28'd0, bus_rg_wstrb } << bus_rg_write_offset[4:0] ;
+	     bus_rg_wdata[1] ;
+  assign bus_rg_writing_read__2_AND_bus_rg_wstrb_read___ETC___d115 =
+	     bus_rg_writing && bus_rg_wstrb == 4'd15 &&
+	     bus_rg_write_offset == 12'h010 ||
+	     bus_rg_writing && bus_rg_wstrb == 4'd15 &&
+	     bus_rg_write_offset == 12'h018 &&
+	     bus_rg_wdata[0] ;
+  assign entry__h2493 = { rg_command[17:10], 4'd0 } ;
+  assign lanes__h3476 = { 28'd0, bus_rg_wstrb } << bus_rg_write_offset[4:0] ;
+  assign rg_clear_operands_read__98_OR_bus_rg_writing_r_ETC___d203 =
+	     rg_clear_operands ||
+	     bus_rg_writing && rg_phase == 3'd2 &&
+	     bus_rg_write_offset[11:5] == 7'd8 ;
   assign rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg_com_ETC___d85 =
 	     (rg_command[17:10] == 8'd4 || rg_command[17:10] == 8'd5 ||
 	      rg_command[17:10] == 8'd3 ||
@@ -1726,149 +1702,121 @@ module mkK1Core(aclk,
 	      operands_rg_key_bytes == 32'hFFFFFFFF) &&
 	     NOT_rg_command_read_BITS_17_TO_10_EQ_4_3_1_AND_ETC___d81 ;
   assign rg_command_read_BITS_9_TO_2_2_ULT_4___d23 = rg_command[9:2] < 8'd4 ;
-  assign rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d137 =
-	     rg_phase == 3'd2 &&
-	     bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d100 &&
-	     bus_rg_write_offset == 12'h010 ||
-	     spliced_bits__h46258 &&
-	     (rg_phase == 3'd3 ||
-	      rg_phase == 3'd4 &&
-	      NOT_bus_rg_has_address_read__2_21_OR_NOT_bus_r_ETC___d131 ||
-	      rg_phase == 3'd5) ;
-  assign rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d151 =
-	     rg_phase == 3'd2 &&
-	     bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d100 &&
-	     (bus_rg_write_offset == 12'h010 ||
-	      bus_rg_write_offset == 12'h018 && bus_rg_wdata[0]) ;
-  assign rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d211 =
-	     rg_phase == 3'd2 &&
-	     bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d100 &&
-	     bus_rg_write_offset == 12'h018 &&
-	     bus_rg_wdata[0] ;
-  assign rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d859 =
-	     rg_phase == 3'd2 &&
-	     bus_rg_has_address_read__2_AND_bus_rg_has_data_ETC___d100 &&
-	     bus_rg_write_offset == 12'h010 ||
-	     rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d211 ;
-  assign rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d866 =
-	     rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d859 ||
-	     rg_phase == 3'd5 && rg_outcome != 8'd0 ||
-	     engine$opcode == 5'd15 && engine$immediate == 8'd0 ;
-  assign rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d870 =
-	     rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d859 ||
-	     rg_phase == 3'd5 && rg_outcome != 8'd0 ||
-	     engine$opcode == 5'd15 && engine$immediate == 8'd1 ;
-  assign rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d873 =
-	     rg_phase_read_EQ_2_AND_bus_rg_has_address_read_ETC___d859 ||
-	     rg_phase == 3'd5 && rg_outcome != 8'd0 ||
-	     engine$opcode == 5'd15 && engine$immediate == 8'd2 ;
-  assign spliced_bits__h46175 = rg_done ? rg_recovery_id : 2'd0 ;
-  assign spliced_bits__h46203 = rg_done ? rg_outcome : 8'd0 ;
-  assign spliced_bits__h46258 = rg_phase != 3'd2 ;
-  assign spliced_bits__h46455 =
-	     { IF_keys_rg_slots_0_read__5_BIT_256_8_THEN_1_EL_ETC___d935[7:4],
+  assign rg_phase_read_EQ_2_AND_bus_rg_writing_read__2__ETC___d121 =
+	     rg_phase == 3'd2 && bus_rg_writing && bus_rg_wstrb == 4'd15 &&
+	     bus_rg_write_offset == 12'h010 ;
+  assign rg_phase_read_EQ_2_AND_bus_rg_writing_read__2__ETC___d174 =
+	     rg_phase == 3'd2 && bus_rg_writing && bus_rg_wstrb == 4'd15 &&
+	     bus_rg_write_offset == 12'h018 ;
+  assign spliced_bits__h46402 =
+	     (rg_done && rg_outcome == 8'd0) ? rg_recovery_id : 2'd0 ;
+  assign spliced_bits__h46430 = rg_done ? rg_outcome : 8'd0 ;
+  assign spliced_bits__h46485 = rg_phase != 3'd2 ;
+  assign spliced_bits__h46682 =
+	     { IF_keys_rg_slots_0_read__5_BIT_256_8_THEN_1_EL_ETC___d919[7:4],
 	       keys_rg_slots_3[256],
 	       keys_rg_slots_2[256],
 	       keys_rg_slots_1[256],
-	       IF_keys_rg_slots_0_read__5_BIT_256_8_THEN_1_EL_ETC___d935[0] } ;
-  assign spliced_bits__h46483 =
-	     { IF_keys_rg_slots_0_read__5_BIT_257_6_THEN_1_EL_ETC___d940[7:4],
+	       IF_keys_rg_slots_0_read__5_BIT_256_8_THEN_1_EL_ETC___d919[0] } ;
+  assign spliced_bits__h46710 =
+	     { IF_keys_rg_slots_0_read__5_BIT_257_6_THEN_1_EL_ETC___d924[7:4],
 	       keys_rg_slots_3[257],
 	       keys_rg_slots_2[257],
 	       keys_rg_slots_1[257],
-	       IF_keys_rg_slots_0_read__5_BIT_257_6_THEN_1_EL_ETC___d940[0] } ;
-  assign spliced_bits__h46510 =
-	     { IF_keys_rg_slots_0_read__5_BIT_258_6_THEN_1_EL_ETC___d945[7:4],
+	       IF_keys_rg_slots_0_read__5_BIT_257_6_THEN_1_EL_ETC___d924[0] } ;
+  assign spliced_bits__h46737 =
+	     { IF_keys_rg_slots_0_read__5_BIT_258_6_THEN_1_EL_ETC___d929[7:4],
 	       keys_rg_slots_3[258],
 	       keys_rg_slots_2[258],
 	       keys_rg_slots_1[258],
-	       IF_keys_rg_slots_0_read__5_BIT_258_6_THEN_1_EL_ETC___d945[0] } ;
-  assign word__h45001 =
-	     (rg_done && bus_rg_read_offset[11:5] == 7'd17) ?
-	       word__h45149 :
-	       IF_rg_done_read__91_AND_bus_rg_read_offset_rea_ETC___d958 ;
-  assign x__h15343 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d499,
-	       lanes__h3242[1] ?
+	       IF_keys_rg_slots_0_read__5_BIT_258_6_THEN_1_EL_ETC___d929[0] } ;
+  assign word__h45226 =
+	     (rg_done && rg_outcome == 8'd0 &&
+	      bus_rg_read_offset[11:5] == 7'd17) ?
+	       word__h45376 :
+	       IF_rg_done_read__74_AND_rg_outcome_read__34_EQ_ETC___d942 ;
+  assign x__h15572 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d485,
+	       lanes__h3476[1] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_2[15:8],
-	       lanes__h3242[0] ?
+	       lanes__h3476[0] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_2[7:0] } ;
-  assign x__h21159 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d584,
-	       lanes__h3242[1] ?
+  assign x__h21388 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d570,
+	       lanes__h3476[1] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_3[15:8],
-	       lanes__h3242[0] ?
+	       lanes__h3476[0] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_3[7:0] } ;
-  assign x__h26975 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d669,
-	       lanes__h3242[1] ?
+  assign x__h27204 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d655,
+	       lanes__h3476[1] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_4[15:8],
-	       lanes__h3242[0] ?
+	       lanes__h3476[0] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_4[7:0] } ;
-  assign x__h32791 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d754,
-	       lanes__h3242[1] ?
+  assign x__h33020 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d740,
+	       lanes__h3476[1] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_5[15:8],
-	       lanes__h3242[0] ?
+	       lanes__h3476[0] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_5[7:0] } ;
-  assign x__h3474 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d327,
-	       lanes__h3242[1] ?
+  assign x__h3703 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d313,
+	       lanes__h3476[1] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_0[15:8],
-	       lanes__h3242[0] ?
+	       lanes__h3476[0] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_0[7:0] } ;
-  assign x__h38607 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d839,
-	       lanes__h3242[1] ?
+  assign x__h38836 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d825,
+	       lanes__h3476[1] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_6[15:8],
-	       lanes__h3242[0] ?
+	       lanes__h3476[0] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_6[7:0] } ;
-  assign x__h44354 = operands_rg_key_bytes | lanes__h3242 ;
-  assign x__h44937 = rg_cycles + 32'd1 ;
-  assign x__h9527 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__8_18_SL_bus_rg__ETC___d414,
-	       lanes__h3242[1] ?
+  assign x__h44583 = operands_rg_key_bytes | lanes__h3476 ;
+  assign x__h45161 = rg_cycles + 32'd1 ;
+  assign x__h9756 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read__3_04_SL_bus_rg__ETC___d400,
+	       lanes__h3476[1] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_1[15:8],
-	       lanes__h3242[0] ?
+	       lanes__h3476[0] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_1[7:0] } ;
   always@(bus_rg_read_offset or rg_results_1)
   begin
     case (bus_rg_read_offset[4:2])
-      3'd0: word__h45149 = rg_results_1[31:0];
-      3'd1: word__h45149 = rg_results_1[63:32];
-      3'd2: word__h45149 = rg_results_1[95:64];
-      3'd3: word__h45149 = rg_results_1[127:96];
-      3'd4: word__h45149 = rg_results_1[159:128];
-      3'd5: word__h45149 = rg_results_1[191:160];
-      3'd6: word__h45149 = rg_results_1[223:192];
-      3'd7: word__h45149 = rg_results_1[255:224];
+      3'd0: word__h45376 = rg_results_1[31:0];
+      3'd1: word__h45376 = rg_results_1[63:32];
+      3'd2: word__h45376 = rg_results_1[95:64];
+      3'd3: word__h45376 = rg_results_1[127:96];
+      3'd4: word__h45376 = rg_results_1[159:128];
+      3'd5: word__h45376 = rg_results_1[191:160];
+      3'd6: word__h45376 = rg_results_1[223:192];
+      3'd7: word__h45376 = rg_results_1[255:224];
     endcase
   end
   always@(bus_rg_read_offset or rg_results_0)
   begin
     case (bus_rg_read_offset[4:2])
-      3'd0: word__h45592 = rg_results_0[31:0];
-      3'd1: word__h45592 = rg_results_0[63:32];
-      3'd2: word__h45592 = rg_results_0[95:64];
-      3'd3: word__h45592 = rg_results_0[127:96];
-      3'd4: word__h45592 = rg_results_0[159:128];
-      3'd5: word__h45592 = rg_results_0[191:160];
-      3'd6: word__h45592 = rg_results_0[223:192];
-      3'd7: word__h45592 = rg_results_0[255:224];
+      3'd0: word__h45819 = rg_results_0[31:0];
+      3'd1: word__h45819 = rg_results_0[63:32];
+      3'd2: word__h45819 = rg_results_0[95:64];
+      3'd3: word__h45819 = rg_results_0[127:96];
+      3'd4: word__h45819 = rg_results_0[159:128];
+      3'd5: word__h45819 = rg_results_0[191:160];
+      3'd6: word__h45819 = rg_results_0[223:192];
+      3'd7: word__h45819 = rg_results_0[255:224];
     endcase
   end
   always@(rg_command or
@@ -1948,45 +1896,45 @@ module mkK1Core(aclk,
     endcase
   end
   always@(bus_rg_read_offset or
-	  spliced_bits__h46175 or
-	  spliced_bits__h46203 or
+	  spliced_bits__h46402 or
+	  spliced_bits__h46430 or
 	  rg_done or
-	  spliced_bits__h46258 or
+	  spliced_bits__h46485 or
 	  rg_irq_enabled or
 	  rg_cycles or
-	  spliced_bits__h46455 or
-	  spliced_bits__h46483 or spliced_bits__h46510)
+	  spliced_bits__h46682 or
+	  spliced_bits__h46710 or spliced_bits__h46737)
   begin
     case (bus_rg_read_offset)
-      12'h0: word__h45000 = 32'h4B314352;
-      12'h004: word__h45000 = 32'd65536;
-      12'h008: word__h45000 = 32'd4;
+      12'h0: word__h45225 = 32'h4B314352;
+      12'h004: word__h45225 = 32'd65536;
+      12'h008: word__h45225 = 32'd4;
       12'h014:
-	  word__h45000 =
+	  word__h45225 =
 	      { 14'd0,
-		spliced_bits__h46175,
-		spliced_bits__h46203,
+		spliced_bits__h46402,
+		spliced_bits__h46430,
 		6'd0,
 		rg_done,
-		spliced_bits__h46258 };
-      12'h01C: word__h45000 = { 31'd0, rg_irq_enabled };
-      12'h020: word__h45000 = rg_cycles;
+		spliced_bits__h46485 };
+      12'h01C: word__h45225 = { 31'd0, rg_irq_enabled };
+      12'h020: word__h45225 = rg_cycles;
       12'h024:
-	  word__h45000 =
+	  word__h45225 =
 	      { 8'd0,
-		spliced_bits__h46455,
-		spliced_bits__h46483,
-		spliced_bits__h46510 };
-      default: word__h45000 = 32'd0;
+		spliced_bits__h46682,
+		spliced_bits__h46710,
+		spliced_bits__h46737 };
+      default: word__h45225 = 32'd0;
     endcase
   end
   always@(rg_command or
-	  IF_NOT_rg_command_read_BITS_17_TO_10_EQ_4_3_1__ETC___d189)
+	  IF_NOT_rg_command_read_BITS_17_TO_10_EQ_4_3_1__ETC___d157)
   begin
     case (rg_command[17:10])
-      8'd6, 8'd7: outcome__h1748 = 8'd0;
-      default: outcome__h1748 =
-		   IF_NOT_rg_command_read_BITS_17_TO_10_EQ_4_3_1__ETC___d189;
+      8'd6, 8'd7: outcome__h2079 = 8'd0;
+      default: outcome__h2079 =
+		   IF_NOT_rg_command_read_BITS_17_TO_10_EQ_4_3_1__ETC___d157;
     endcase
   end
   always@(rg_command or
@@ -1995,16 +1943,16 @@ module mkK1Core(aclk,
   begin
     case (rg_command[3:2])
       2'd0:
-	  SEL_ARR_keys_rg_slots_0_read__5_BITS_255_TO_0__ETC___d855 =
+	  SEL_ARR_keys_rg_slots_0_read__5_BITS_255_TO_0__ETC___d841 =
 	      keys_rg_slots_0[255:0];
       2'd1:
-	  SEL_ARR_keys_rg_slots_0_read__5_BITS_255_TO_0__ETC___d855 =
+	  SEL_ARR_keys_rg_slots_0_read__5_BITS_255_TO_0__ETC___d841 =
 	      keys_rg_slots_1[255:0];
       2'd2:
-	  SEL_ARR_keys_rg_slots_0_read__5_BITS_255_TO_0__ETC___d855 =
+	  SEL_ARR_keys_rg_slots_0_read__5_BITS_255_TO_0__ETC___d841 =
 	      keys_rg_slots_2[255:0];
       2'd3:
-	  SEL_ARR_keys_rg_slots_0_read__5_BITS_255_TO_0__ETC___d855 =
+	  SEL_ARR_keys_rg_slots_0_read__5_BITS_255_TO_0__ETC___d841 =
 	      keys_rg_slots_3[255:0];
     endcase
   end
@@ -2022,27 +1970,19 @@ module mkK1Core(aclk,
 	bus_rg_reading <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	bus_rg_rvalid <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	bus_rg_wdata <= `BSV_ASSIGNMENT_DELAY 32'd0;
+	bus_rg_writing <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	keys_rg_slots_0 <= `BSV_ASSIGNMENT_DELAY 259'd0;
 	keys_rg_slots_1 <= `BSV_ASSIGNMENT_DELAY 259'd0;
 	keys_rg_slots_2 <= `BSV_ASSIGNMENT_DELAY 259'd0;
 	keys_rg_slots_3 <= `BSV_ASSIGNMENT_DELAY 259'd0;
-	operands_rg_key_bytes <= `BSV_ASSIGNMENT_DELAY 32'd0;
-	operands_rg_words_0 <= `BSV_ASSIGNMENT_DELAY 256'd0;
-	operands_rg_words_1 <= `BSV_ASSIGNMENT_DELAY 256'd0;
-	operands_rg_words_2 <= `BSV_ASSIGNMENT_DELAY 256'd0;
-	operands_rg_words_3 <= `BSV_ASSIGNMENT_DELAY 256'd0;
-	operands_rg_words_4 <= `BSV_ASSIGNMENT_DELAY 256'd0;
-	operands_rg_words_5 <= `BSV_ASSIGNMENT_DELAY 256'd0;
-	operands_rg_words_6 <= `BSV_ASSIGNMENT_DELAY 256'd0;
+	rg_clear_operands <= `BSV_ASSIGNMENT_DELAY 1'd1;
+	rg_clear_results <= `BSV_ASSIGNMENT_DELAY 1'd1;
 	rg_command <= `BSV_ASSIGNMENT_DELAY 18'd0;
 	rg_cycles <= `BSV_ASSIGNMENT_DELAY 32'd0;
 	rg_done <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	rg_irq_enabled <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	rg_outcome <= `BSV_ASSIGNMENT_DELAY 8'd0;
 	rg_phase <= `BSV_ASSIGNMENT_DELAY 3'd0;
-	rg_recovery_id <= `BSV_ASSIGNMENT_DELAY 2'd0;
-	rg_results_0 <= `BSV_ASSIGNMENT_DELAY 256'd0;
-	rg_results_1 <= `BSV_ASSIGNMENT_DELAY 256'd0;
       end
     else
       begin
@@ -2060,6 +2000,8 @@ module mkK1Core(aclk,
 	  bus_rg_rvalid <= `BSV_ASSIGNMENT_DELAY bus_rg_rvalid$D_IN;
 	if (bus_rg_wdata$EN)
 	  bus_rg_wdata <= `BSV_ASSIGNMENT_DELAY bus_rg_wdata$D_IN;
+	if (bus_rg_writing$EN)
+	  bus_rg_writing <= `BSV_ASSIGNMENT_DELAY bus_rg_writing$D_IN;
 	if (keys_rg_slots_0$EN)
 	  keys_rg_slots_0 <= `BSV_ASSIGNMENT_DELAY keys_rg_slots_0$D_IN;
 	if (keys_rg_slots_1$EN)
@@ -2068,30 +2010,10 @@ module mkK1Core(aclk,
 	  keys_rg_slots_2 <= `BSV_ASSIGNMENT_DELAY keys_rg_slots_2$D_IN;
 	if (keys_rg_slots_3$EN)
 	  keys_rg_slots_3 <= `BSV_ASSIGNMENT_DELAY keys_rg_slots_3$D_IN;
-	if (operands_rg_key_bytes$EN)
-	  operands_rg_key_bytes <= `BSV_ASSIGNMENT_DELAY
-	      operands_rg_key_bytes$D_IN;
-	if (operands_rg_words_0$EN)
-	  operands_rg_words_0 <= `BSV_ASSIGNMENT_DELAY
-	      operands_rg_words_0$D_IN;
-	if (operands_rg_words_1$EN)
-	  operands_rg_words_1 <= `BSV_ASSIGNMENT_DELAY
-	      operands_rg_words_1$D_IN;
-	if (operands_rg_words_2$EN)
-	  operands_rg_words_2 <= `BSV_ASSIGNMENT_DELAY
-	      operands_rg_words_2$D_IN;
-	if (operands_rg_words_3$EN)
-	  operands_rg_words_3 <= `BSV_ASSIGNMENT_DELAY
-	      operands_rg_words_3$D_IN;
-	if (operands_rg_words_4$EN)
-	  operands_rg_words_4 <= `BSV_ASSIGNMENT_DELAY
-	      operands_rg_words_4$D_IN;
-	if (operands_rg_words_5$EN)
-	  operands_rg_words_5 <= `BSV_ASSIGNMENT_DELAY
-	      operands_rg_words_5$D_IN;
-	if (operands_rg_words_6$EN)
-	  operands_rg_words_6 <= `BSV_ASSIGNMENT_DELAY
-	      operands_rg_words_6$D_IN;
+	if (rg_clear_operands$EN)
+	  rg_clear_operands <= `BSV_ASSIGNMENT_DELAY rg_clear_operands$D_IN;
+	if (rg_clear_results$EN)
+	  rg_clear_results <= `BSV_ASSIGNMENT_DELAY rg_clear_results$D_IN;
 	if (rg_command$EN)
 	  rg_command <= `BSV_ASSIGNMENT_DELAY rg_command$D_IN;
 	if (rg_cycles$EN) rg_cycles <= `BSV_ASSIGNMENT_DELAY rg_cycles$D_IN;
@@ -2101,12 +2023,6 @@ module mkK1Core(aclk,
 	if (rg_outcome$EN)
 	  rg_outcome <= `BSV_ASSIGNMENT_DELAY rg_outcome$D_IN;
 	if (rg_phase$EN) rg_phase <= `BSV_ASSIGNMENT_DELAY rg_phase$D_IN;
-	if (rg_recovery_id$EN)
-	  rg_recovery_id <= `BSV_ASSIGNMENT_DELAY rg_recovery_id$D_IN;
-	if (rg_results_0$EN)
-	  rg_results_0 <= `BSV_ASSIGNMENT_DELAY rg_results_0$D_IN;
-	if (rg_results_1$EN)
-	  rg_results_1 <= `BSV_ASSIGNMENT_DELAY rg_results_1$D_IN;
       end
     if (bus_rg_read_offset$EN)
       bus_rg_read_offset <= `BSV_ASSIGNMENT_DELAY bus_rg_read_offset$D_IN;
@@ -2114,6 +2030,29 @@ module mkK1Core(aclk,
       bus_rg_write_offset <= `BSV_ASSIGNMENT_DELAY bus_rg_write_offset$D_IN;
     if (bus_rg_wstrb$EN)
       bus_rg_wstrb <= `BSV_ASSIGNMENT_DELAY bus_rg_wstrb$D_IN;
+    if (operands_rg_key_bytes$EN)
+      operands_rg_key_bytes <= `BSV_ASSIGNMENT_DELAY
+	  operands_rg_key_bytes$D_IN;
+    if (operands_rg_words_0$EN)
+      operands_rg_words_0 <= `BSV_ASSIGNMENT_DELAY operands_rg_words_0$D_IN;
+    if (operands_rg_words_1$EN)
+      operands_rg_words_1 <= `BSV_ASSIGNMENT_DELAY operands_rg_words_1$D_IN;
+    if (operands_rg_words_2$EN)
+      operands_rg_words_2 <= `BSV_ASSIGNMENT_DELAY operands_rg_words_2$D_IN;
+    if (operands_rg_words_3$EN)
+      operands_rg_words_3 <= `BSV_ASSIGNMENT_DELAY operands_rg_words_3$D_IN;
+    if (operands_rg_words_4$EN)
+      operands_rg_words_4 <= `BSV_ASSIGNMENT_DELAY operands_rg_words_4$D_IN;
+    if (operands_rg_words_5$EN)
+      operands_rg_words_5 <= `BSV_ASSIGNMENT_DELAY operands_rg_words_5$D_IN;
+    if (operands_rg_words_6$EN)
+      operands_rg_words_6 <= `BSV_ASSIGNMENT_DELAY operands_rg_words_6$D_IN;
+    if (rg_recovery_id$EN)
+      rg_recovery_id <= `BSV_ASSIGNMENT_DELAY rg_recovery_id$D_IN;
+    if (rg_results_0$EN)
+      rg_results_0 <= `BSV_ASSIGNMENT_DELAY rg_results_0$D_IN;
+    if (rg_results_1$EN)
+      rg_results_1 <= `BSV_ASSIGNMENT_DELAY rg_results_1$D_IN;
   end
 
   // synopsys translate_off
@@ -2130,6 +2069,7 @@ module mkK1Core(aclk,
     bus_rg_rvalid = 1'h0;
     bus_rg_wdata = 32'hAAAAAAAA;
     bus_rg_write_offset = 12'hAAA;
+    bus_rg_writing = 1'h0;
     bus_rg_wstrb = 4'hA;
     keys_rg_slots_0 =
 	259'h2AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
@@ -2154,6 +2094,8 @@ module mkK1Core(aclk,
 	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
     operands_rg_words_6 =
 	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
+    rg_clear_operands = 1'h0;
+    rg_clear_results = 1'h0;
     rg_command = 18'h2AAAA;
     rg_cycles = 32'hAAAAAAAA;
     rg_done = 1'h0;

@@ -30,7 +30,8 @@ class _Translator:
         self.variables: dict[str, str] = {}
 
     def function(self, name: str, parameters: str, body: str) -> Iterator[str]:
-        yield f"static inline void {name}({', '.join(map(self.parameter, parameters.split(', ')))}) {{"
+        declarations = ", ".join(map(self.parameter, parameters.split(", ")))
+        yield f"static inline void {name}({declarations}) {{"
         yield from (f"  {self.statement(line.strip())}" for line in body.splitlines())
         yield "}\n"
 

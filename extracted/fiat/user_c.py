@@ -43,8 +43,8 @@ def import_folder(folder: Path) -> dict[str, str]:
         words = {path: word for path, (m, word) in described.items() if m == modulus}
         if not words:
             raise FiatError(
-                f"FIAT_C: no .c or .h file in {folder} is word_by_word_montgomery output for {name}: "
-                f"none opens, in UTF-8, with the generator's header and `m = {modulus:#x}`"
+                f"FIAT_C: no .c or .h file in {folder} is word_by_word_montgomery output for "
+                f"{name}: none opens, in UTF-8, with the generator's line `m = {modulus:#x}`"
             )
         path, *rivals = [path for path, word in words.items() if word == max(words.values())]
         if rivals:

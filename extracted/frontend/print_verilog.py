@@ -1,4 +1,4 @@
-"""Print functions as combinational Verilog modules. A function's n-th call is instance `call<n>`."""
+"""Print functions as combinational Verilog modules. The n-th call is the instance `call<n>`."""
 
 from collections.abc import Iterator
 from itertools import count

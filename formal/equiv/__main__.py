@@ -14,7 +14,7 @@ from extracted.frontend.reader import Source, UnsupportedC
 from extracted.kernels import UNITS
 from extracted.kernels.pipeline import Unit
 from formal import sby
-from formal.bug import Bug
+from formal.bug import Bug, verdict_on
 from formal.equiv import harness
 from formal.equiv.bugs import C_FILE, composition_bugs, control_bugs, stage_bugs
 from tools.claims import Claim, Status, hashes
@@ -103,10 +103,10 @@ class UnitProof:
             statement=f"{unit.depth} cycles after any start, {harness.unit_file(unit)} raises done "
             f"with that start's tag and the value that k1_{unit.name} in the extracted C computes, "
             f"provided that no reset comes between{spacing}. It raises done at no other time.",
-            method="SymbiYosys with Bitwuzla: a lemma for each stage on its real logic, multipliers "
-            "included; their composition over the real registers, from every state of those; and "
-            "k-induction for the done signal.",
-            bounds="All operands and modes, any neighbouring operations, any earlier history, unbounded time.",
+            method="SymbiYosys with Bitwuzla: a lemma for each stage on its real logic, "
+            "multipliers included; their composition over the real registers, from every state "
+            "of those; and k-induction for the done signal.",
+            bounds="All operands and modes, any neighbours, any earlier history, unbounded time.",
             abstractions="The composition cuts out each stage and assumes only its lemma.",
             evidence={
                 "assertions": {job.name: job.labels("assert") for job in self.jobs},
@@ -146,24 +146,17 @@ class UnitProof:
             (make, bug) for make, bugs in zip(self.makers, groups, strict=True) for bug in bugs
         ]
         results = _in_parallel(lambda i: self._try_bug(i, *trials[i]), range(len(trials)))
-        rows = []
-        for (_, bug), result in zip(trials, results, strict=True):
-            # A timeout or a tool's error catches nothing.
-            caught = any(label.startswith(bug.caught_by) for label in result.failed)
-            rows.append(
-                {"file": bug.file, "bug": bug.description, "caught": caught, "by": result.failed}
-            )
-            print(
-                f"{'caught' if caught else 'MISSED'}: {bug.file}: {bug.description} ({result.log})"
-            )
+        # A timeout or a tool's error names no assertion, and so catches nothing.
+        outcomes = [
+            bug.outcome(any(x.startswith(bug.caught_by) for x in result.failed), result.failed)
+            for (_, bug), result in zip(trials, results, strict=True)
+        ]
         return self._claim(
             id=f"sanity.equiv.bugs.{self.unit.name}",
-            status="tested" if all(row["caught"] for row in rows) else "failed",
+            statement=f"Bugs planted in each stage of the {self.unit.name}, in its wiring and in "
+            "its control make the proof fail, at the assertion that should notice.",
             seconds=sum(result.seconds for result in results),
-            statement=f"Bugs planted in each stage of the {self.unit.name}, in its wiring and in its "
-            "control make the proof fail, at the assertion that should notice.",
-            bounds=f"{len(rows)} chosen bugs.",
-            evidence={"bugs": rows},
+            **verdict_on(outcomes),
         ).record()
 
 

@@ -9,7 +9,8 @@ typedef struct {
 } pair;
 
 static void mix(pair *out, const uint64_t in[2], uint8_t flag) {
-  out->low = flag ? in[0] : in[1];
+  const uint64_t first = in[0], second = in[1];
+  out->low = flag ? first : second;
   out->high = (wide)in[0] << 100 | (wide)in[1] * out->low;
 }
 

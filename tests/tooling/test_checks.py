@@ -108,7 +108,10 @@ def test_an_equivalence_failure_gives_stage_counterexample_and_waveform(
 def job_of(body, script=()):
     text = f"module proof(input [63:0] a, input [63:0] b);\n{body}\nendmodule\n"
     return sby.Job(
-        "job", {"proof.sv": text}, ["read_verilog -formal -sv proof.sv", *script, "prep"], 1
+        "job",
+        {"proof.sv": text},
+        ["read_verilog -formal -sv proof.sv", *script, "prep -top proof"],
+        1,
     )
 
 
@@ -127,4 +130,6 @@ def test_an_unreachable_cover_fails(tmp_path):
 def test_a_timeout_is_no_pass(tmp_path, monkeypatch):
     monkeypatch.setattr(sby, "TIMEOUT_SECONDS", 1)
     body = f"always @* prime: assert (a < 2 || b < 2 || 128'd1 * a * b != 128'd{2**127 - 1});"
-    assert sby.run(job_of(body), "prove", tmp_path).verdict == "unknown"
+    result = sby.run(job_of(body), "prove", tmp_path)
+    assert result.verdict == "unknown"
+    assert "TIMEOUT" in result.reason
