@@ -3,7 +3,6 @@
 import hashlib
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import click
@@ -22,11 +21,10 @@ VERILOG = Path("bluespec/verilog")
 # Hashes of what went into bsc and of what came out, so that a check needs no bsc.
 MANIFEST = VERILOG / "SHA256SUMS"
 WORK = Path("build/bluespec")
-TOP = "K1Core"
-BSC_FLAGS = [
+BSC_ARGUMENTS = [
     *("-verilog", "-u", "-no-show-timestamps", "-remove-unused-modules"),
     *("-opt-undetermined-vals", "-unspecified-to", "0", "-promote-warnings", "ALL"),
-    *("-steps-warn-interval", "2000000"),
+    *("-steps-warn-interval", "2000000", "K1Core.bsv"),
 ]
 
 _templates = jinja2.Environment(
@@ -76,10 +74,11 @@ def rendered_files() -> dict[Path, str]:
     }
 
 
-def packages() -> dict[str, str]:
+def _compiler_inputs() -> dict[str, str]:
     """Everything that bsc reads, by file name."""
     return {
         **{path.name: path.read_text(encoding="utf-8") for path in SOURCES.glob("*.bsv")},
+        "arguments": " ".join(BSC_ARGUMENTS),
         "Kernels.bsv": bluespec_package(),
         "Isa.bsv": _render("Isa.bsv", isa=isa, units=UNITS),
         "Registers.bsv": _render("Registers.bsv", **REGISTER_MAP),
@@ -92,23 +91,8 @@ def _manifest_lines(rendered: dict[Path, str]) -> list[str]:
         for path in VERILOG.glob("*.v")
         if path not in rendered
     }
-    texts = {"bsc-flags": " ".join(BSC_FLAGS), **packages(), **compiled}
+    texts = _compiler_inputs() | compiled
     return [f"{hashlib.sha256(texts[name].encode()).hexdigest()}  {name}" for name in sorted(texts)]
-
-
-def _compile() -> list[Path]:
-    if not shutil.which("bsc"):
-        raise click.ClickException(
-            "bsc is not on PATH. Install the Bluespec compiler, release 2025.07, "
-            "from https://github.com/B-Lang-org/bsc"
-        )
-    shutil.rmtree(WORK, ignore_errors=True)
-    WORK.mkdir(parents=True)
-    for name, text in packages().items():
-        (WORK / name).write_text(text, encoding="utf-8")
-    if subprocess.run(["bsc", *BSC_FLAGS, f"{TOP}.bsv"], cwd=WORK, check=False).returncode:
-        raise click.ClickException("bsc failed; the committed Verilog is unchanged")
-    return sorted(WORK.glob("*.v"))
 
 
 def stale_files() -> list[str]:
@@ -123,26 +107,39 @@ def stale_files() -> list[str]:
     return stale + sorted({re.sub(r"^\w+  ", "", line) for line in changed})
 
 
-@click.command(help=__doc__)
-@click.option("--check", is_flag=True, help="Write nothing; fail if anything is out of date.")
-def main(check: bool) -> None:
-    if check:
-        if stale := stale_files():
-            raise click.ClickException(
-                f"out of date, or changed since the Verilog was made: {', '.join(stale)}. "
-                "Run `make bluespec`."
-            )
-        return
+@click.group(help=__doc__)
+def main() -> None:
+    pass
 
+
+@main.command()
+def prepare() -> None:
+    """Lay out bsc's sources and arguments."""
+    shutil.rmtree(WORK, ignore_errors=True)
+    for name, text in _compiler_inputs().items():
+        write_if_changed(WORK / name, text)
+
+
+@main.command()
+def collect() -> None:
+    """Put bsc's output, and the files that need no compiler, in their committed places."""
     rendered = rendered_files()
-    files = rendered | {
-        VERILOG / path.name: path.read_text(encoding="utf-8") for path in _compile()
-    }
-    for path in set(VERILOG.glob("*.v")) - set(files):
+    compiled = {VERILOG / path.name: path.read_text(encoding="utf-8") for path in WORK.glob("*.v")}
+    for path in set(VERILOG.glob("*.v")) - {*rendered, *compiled}:
         path.unlink()
-    for path, text in files.items():
+    for path, text in (rendered | compiled).items():
         write_if_changed(path, text)
     write_if_changed(MANIFEST, "\n".join([*_manifest_lines(rendered), ""]))
+
+
+@main.command()
+def check() -> None:
+    """Fail if any committed file is out of date."""
+    if stale := stale_files():
+        raise click.ClickException(
+            f"out of date, or changed since the Verilog was made: {', '.join(stale)}. "
+            "Run `make bluespec`."
+        )
 
 
 if __name__ == "__main__":

@@ -2,16 +2,19 @@
 
 VERILOG := $(wildcard bluespec/verilog/*.v)
 
-# bsc is the host's, so its folder joins the end of the tools' PATH.
+# bsc is the host's own, so it runs outside the tool root.
 bluespec: $(TOOLS_READY)
-	$(call step,bluespec) sh -c 'PATH=$$PATH:$$1 python -m bluespec.generate' - \
-		"$$(dirname "$$(command -v bsc || echo /none/bsc)")"
+	@command -v bsc >/dev/null || { echo "bsc is not on PATH. Install the Bluespec compiler," \
+		"release 2025.07, from https://github.com/B-Lang-org/bsc" >&2; exit 1; }
+	$(call step,bluespec-prepare) python -m bluespec.generate prepare
+	@tools/step.sh bluespec-compile sh -c 'cd build/bluespec && xargs bsc <arguments'
+	$(call step,bluespec-collect) python -m bluespec.generate collect
 
 lint: build/stamps/lint-generated build/stamps/lint-verilog
 
 build/stamps/lint-generated: $(shell find bluespec/* -not -path '*__pycache__*') $(call python_in,extracted) \
 		host/driver/k1core_registers.h docs/registers.md $(TOOLS_READY)
-	$(call step,lint-generated) python -m bluespec.generate --check
+	$(call step,lint-generated) python -m bluespec.generate check
 	@touch $@
 
 # bsc declares a wire for every method and struct bit, used or not.

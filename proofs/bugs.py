@@ -47,7 +47,7 @@ _KERNEL_BUGS = [
         ("the wrong modulus", "fn_add", "scalar = 1", "scalar = 0", "AdderCorrect.fn_add_correct"),
         (
             "n off by two",
-            "add_low",
+            "add_middle",
             "0xbfd25e8cd0364141",
             "0xbfd25e8cd0364143",
             "AdderCorrect.fn_sub_correct",
@@ -68,9 +68,9 @@ _KERNEL_BUGS = [
         ),
         (
             "a product just above p is kept",
-            "mul_finish_low",
-            "0x1000003d1u",
-            "0x1000003d0u",
+            "mul_merge",
+            r"\)0x1u",
+            ")0x0u",
             "MultiplierCorrect.fp_mul_correct",
         ),
         (

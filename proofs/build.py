@@ -54,6 +54,12 @@ def compile_module(module: str, work: Path, *, jobs: int = 1, show: bool = False
         f"TIMECMD=timeout {FILE_TIMEOUT_SECONDS}",
         f"K1/{module}.vo",
     ]
+    # A run that was killed may have left half a file that make would take as current.
+    running = work / "running"
+    if running.exists():
+        for path in work.rglob("*.vo"):
+            path.unlink()
+    running.touch()
     done = subprocess.run(
         command,
         cwd=work,
@@ -63,6 +69,8 @@ def compile_module(module: str, work: Path, *, jobs: int = 1, show: bool = False
         text=True,
         check=False,
     )
+    if done.returncode >= 0:
+        running.unlink()
     if done.returncode == 0:
         return None
     place = re.search(r'File "(.+)", line (\d+), characters [\d-]+:\nError', done.stderr)

@@ -39,7 +39,7 @@ def verilate(tmp_path_factory):
                 *("--Mdir", folder, "--prefix", "Model", "-o", "output", "--top-module", top),
                 *("-y", ROOT / "bluespec/verilog", ROOT / f"bluespec/verilog/{top}.v", harness),
                 *("-MAKEFLAGS", "OPT_FAST=-O0 OPT_GLOBAL=-O0", *options),
-                *("-CFLAGS", "-fPIC -Wall -Wextra -Werror=unused-result"),
+                *("-CFLAGS", "-fPIC -Wall -Wextra -Werror"),
             ],
             check=True,
             stdout=subprocess.DEVNULL,

@@ -14,12 +14,14 @@ module mkAdder(Unit_IFC#(AddRequest));
    Tags_IFC#(AdderDepth) tags <- mkTags;
 
    Reg#(AddOperands)   rg_operands   <- mkConfigRegU;
+   Reg#(AddBegun)      rg_begun      <- mkConfigRegU;
    Reg#(AddHalves)     rg_halves     <- mkConfigRegU;
    Reg#(AddCandidates) rg_candidates <- mkConfigRegU;
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule rl_advance;
-      rg_halves     <= add_low(rg_operands);
+      rg_begun      <= add_low(rg_operands);
+      rg_halves     <= add_middle(rg_begun);
       rg_candidates <= add_high(rg_halves);
    endrule
 

@@ -64,14 +64,19 @@ module mkAdder(CLK,
   wire [6 : 0] tag;
   wire done;
 
+  // register rg_begun
+  reg [387 : 0] rg_begun;
+  wire [387 : 0] rg_begun$D_IN;
+  wire rg_begun$EN;
+
   // register rg_candidates
   reg [513 : 0] rg_candidates;
   wire [513 : 0] rg_candidates$D_IN;
   wire rg_candidates$EN;
 
   // register rg_halves
-  reg [516 : 0] rg_halves;
-  wire [516 : 0] rg_halves$D_IN;
+  reg [388 : 0] rg_halves;
+  wire [388 : 0] rg_halves$D_IN;
   wire rg_halves$EN;
 
   // register rg_operands
@@ -80,46 +85,51 @@ module mkAdder(CLK,
   wire rg_operands$EN;
 
   // register tags_rg_started
-  reg [2 : 0] tags_rg_started;
-  wire [2 : 0] tags_rg_started$D_IN;
+  reg [3 : 0] tags_rg_started;
+  wire [3 : 0] tags_rg_started$D_IN;
   wire tags_rg_started$EN;
 
   // register tags_rg_tags
-  reg [20 : 0] tags_rg_tags;
-  wire [20 : 0] tags_rg_tags$D_IN;
+  reg [27 : 0] tags_rg_tags;
+  wire [27 : 0] tags_rg_tags$D_IN;
   wire tags_rg_tags$EN;
 
   // value method done
-  assign done = tags_rg_started[2] ;
+  assign done = tags_rg_started[3] ;
 
   // value method tag
-  assign tag = tags_rg_tags[20:14] ;
+  assign tag = tags_rg_tags[27:21] ;
 
   // value method value
-  module_add_choose instance_add_choose_3(.add_choose_candidates(rg_candidates),
+  module_add_choose instance_add_choose_4(.add_choose_candidates(rg_candidates),
 					  .add_choose(value));
 
+  // register rg_begun
+  module_add_low instance_add_low_0(.add_low_operands(rg_operands),
+				    .add_low(rg_begun$D_IN));
+  assign rg_begun$EN = 1'd1 ;
+
   // register rg_candidates
-  module_add_high instance_add_high_0(.add_high_halves(rg_halves),
+  module_add_high instance_add_high_2(.add_high_halves(rg_halves),
 				      .add_high(rg_candidates$D_IN));
   assign rg_candidates$EN = 1'd1 ;
 
   // register rg_halves
-  module_add_low instance_add_low_2(.add_low_operands(rg_operands),
-				    .add_low(rg_halves$D_IN));
+  module_add_middle instance_add_middle_1(.add_middle_begun(rg_begun),
+					  .add_middle(rg_halves$D_IN));
   assign rg_halves$EN = 1'd1 ;
 
   // register rg_operands
-  module_add_prepare instance_add_prepare_1(.add_prepare_request(start_request),
+  module_add_prepare instance_add_prepare_3(.add_prepare_request(start_request),
 					    .add_prepare(rg_operands$D_IN));
   assign rg_operands$EN = EN_start ;
 
   // register tags_rg_started
-  assign tags_rg_started$D_IN = { tags_rg_started[1:0], EN_start } ;
+  assign tags_rg_started$D_IN = { tags_rg_started[2:0], EN_start } ;
   assign tags_rg_started$EN = 1'd1 ;
 
   // register tags_rg_tags
-  assign tags_rg_tags$D_IN = { tags_rg_tags[13:0], start_tag } ;
+  assign tags_rg_tags$D_IN = { tags_rg_tags[20:0], start_tag } ;
   assign tags_rg_tags$EN = 1'd1 ;
 
   // handling of inlined registers
@@ -128,13 +138,14 @@ module mkAdder(CLK,
   begin
     if (RST_N == `BSV_RESET_VALUE)
       begin
-        tags_rg_started <= `BSV_ASSIGNMENT_DELAY 3'd0;
+        tags_rg_started <= `BSV_ASSIGNMENT_DELAY 4'd0;
       end
     else
       begin
         if (tags_rg_started$EN)
 	  tags_rg_started <= `BSV_ASSIGNMENT_DELAY tags_rg_started$D_IN;
       end
+    if (rg_begun$EN) rg_begun <= `BSV_ASSIGNMENT_DELAY rg_begun$D_IN;
     if (rg_candidates$EN)
       rg_candidates <= `BSV_ASSIGNMENT_DELAY rg_candidates$D_IN;
     if (rg_halves$EN) rg_halves <= `BSV_ASSIGNMENT_DELAY rg_halves$D_IN;
@@ -148,14 +159,16 @@ module mkAdder(CLK,
   `else // not BSV_NO_INITIAL_BLOCKS
   initial
   begin
+    rg_begun =
+	388'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
     rg_candidates =
 	514'h2AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
     rg_halves =
-	517'h0AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
+	389'h0AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
     rg_operands =
 	515'h2AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    tags_rg_started = 3'h2;
-    tags_rg_tags = 21'h0AAAAA;
+    tags_rg_started = 4'hA;
+    tags_rg_tags = 28'hAAAAAAA;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
   // synopsys translate_on

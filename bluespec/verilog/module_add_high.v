@@ -5,7 +5,7 @@
 // Ports:
 // Name                         I/O  size props
 // add_high                       O   514
-// add_high_halves                I   517
+// add_high_halves                I   389
 //
 // Combinational paths from inputs to outputs:
 //   add_high_halves -> add_high
@@ -28,53 +28,40 @@
 module module_add_high(add_high_halves,
 		       add_high);
   // value method add_high
-  input  [516 : 0] add_high_halves;
+  input  [388 : 0] add_high_halves;
   output [513 : 0] add_high;
 
   // signals for module outputs
   wire [513 : 0] add_high;
 
   // remaining internal signals
-  wire [255 : 0] x__h114, x__h19;
-  wire [128 : 0] _0_CONCAT_0_CONCAT_add_high_halves_BITS_258_TO__ETC___d22,
-		 _0_CONCAT_add_high_halves_BITS_258_TO_131_PLUS__ETC___d8,
-		 x18__h35,
-		 x3__h24;
-  wire [127 : 0] x13__h32, x17__h34;
-  wire x24__h41, x27__h43, x__h150;
+  wire [255 : 0] x__h19, x__h60;
+  wire [128 : 0] _0_CONCAT_add_high_halves_BITS_260_TO_133_PLUS__ETC___d14,
+		 x13__h30;
+  wire [127 : 0] x12__h29, x8__h27;
+  wire x19__h36, x22__h38, x__h116;
 
   // value method add_high
-  assign add_high = { x__h19, x__h114, x__h150, add_high_halves[0] } ;
+  assign add_high = { x__h19, x__h60, x__h116, add_high_halves[0] } ;
 
   // remaining internal signals
-  assign _0_CONCAT_0_CONCAT_add_high_halves_BITS_258_TO__ETC___d22 =
-	     x18__h35 + { 128'd0, add_high_halves[259] } ;
-  assign _0_CONCAT_add_high_halves_BITS_258_TO_131_PLUS__ETC___d8 =
-	     x3__h24 + { 128'd0, add_high_halves[388] } ;
-  assign x13__h32 =
+  assign _0_CONCAT_add_high_halves_BITS_260_TO_133_PLUS__ETC___d14 =
+	     x13__h30 + { 128'd0, add_high_halves[3] } ;
+  assign x12__h29 =
+	     add_high_halves[2] ? x8__h27 : { 127'd0, add_high_halves[1] } ;
+  assign x13__h30 = { 1'd0, add_high_halves[260:133] } + { 1'd0, x12__h29 } ;
+  assign x19__h36 = ~add_high_halves[132] ;
+  assign x22__h38 =
+	     add_high_halves[132] ||
+	     _0_CONCAT_add_high_halves_BITS_260_TO_133_PLUS__ETC___d14[128] ;
+  assign x8__h27 =
 	     add_high_halves[1] ?
 	       128'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFE :
 	       128'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF ;
-  assign x17__h34 =
-	     add_high_halves[2] ? x13__h32 : { 127'd0, add_high_halves[1] } ;
-  assign x18__h35 =
-	     { 1'd0,
-	       _0_CONCAT_add_high_halves_BITS_258_TO_131_PLUS__ETC___d8[127:0] } +
-	     { 1'd0, x17__h34 } ;
-  assign x24__h41 =
-	     ~_0_CONCAT_add_high_halves_BITS_258_TO_131_PLUS__ETC___d8[128] ;
-  assign x27__h43 =
-	     _0_CONCAT_add_high_halves_BITS_258_TO_131_PLUS__ETC___d8[128] ||
-	     _0_CONCAT_0_CONCAT_add_high_halves_BITS_258_TO__ETC___d22[128] ;
-  assign x3__h24 =
-	     { 1'd0, add_high_halves[258:131] } +
-	     { 1'd0, add_high_halves[130:3] } ;
-  assign x__h114 =
-	     { _0_CONCAT_0_CONCAT_add_high_halves_BITS_258_TO__ETC___d22[127:0],
-	       add_high_halves[387:260] } ;
-  assign x__h150 = add_high_halves[2] ? x24__h41 : x27__h43 ;
-  assign x__h19 =
-	     { _0_CONCAT_add_high_halves_BITS_258_TO_131_PLUS__ETC___d8[127:0],
-	       add_high_halves[516:389] } ;
+  assign x__h116 = add_high_halves[2] ? x19__h36 : x22__h38 ;
+  assign x__h19 = { add_high_halves[260:133], add_high_halves[388:261] } ;
+  assign x__h60 =
+	     { _0_CONCAT_add_high_halves_BITS_260_TO_133_PLUS__ETC___d14[127:0],
+	       add_high_halves[131:4] } ;
 endmodule  // module_add_high
 

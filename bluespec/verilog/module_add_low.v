@@ -4,7 +4,7 @@
 //
 // Ports:
 // Name                         I/O  size props
-// add_low                        O   517
+// add_low                        O   388
 // add_low_operands               I   515
 //
 // Combinational paths from inputs to outputs:
@@ -29,44 +29,26 @@ module module_add_low(add_low_operands,
 		      add_low);
   // value method add_low
   input  [514 : 0] add_low_operands;
-  output [516 : 0] add_low;
+  output [387 : 0] add_low;
 
   // signals for module outputs
-  wire [516 : 0] add_low;
+  wire [387 : 0] add_low;
 
   // remaining internal signals
-  wire [128 : 0] _0_CONCAT_0_CONCAT_add_low_operands_BITS_386_TO_ETC___d18,
-		 _0_CONCAT_add_low_operands_BITS_386_TO_259_PLUS_ETC___d8,
+  wire [128 : 0] _0_CONCAT_add_low_operands_BITS_386_TO_259_PLUS_ETC___d8,
 		 x4__h25;
-  wire [127 : 0] x12__h31, x16__h33;
-  wire [126 : 0] x15__h32;
 
   // value method add_low
   assign add_low =
 	     { _0_CONCAT_add_low_operands_BITS_386_TO_259_PLUS_ETC___d8[127:0],
 	       _0_CONCAT_add_low_operands_BITS_386_TO_259_PLUS_ETC___d8[128],
-	       _0_CONCAT_0_CONCAT_add_low_operands_BITS_386_TO_ETC___d18[127:0],
-	       _0_CONCAT_0_CONCAT_add_low_operands_BITS_386_TO_ETC___d18[128],
 	       add_low_operands[514:387],
 	       add_low_operands[258:131],
 	       add_low_operands[2:0] } ;
 
   // remaining internal signals
-  assign _0_CONCAT_0_CONCAT_add_low_operands_BITS_386_TO_ETC___d18 =
-	     { 1'd0,
-	       _0_CONCAT_add_low_operands_BITS_386_TO_259_PLUS_ETC___d8[127:0] } +
-	     { 1'd0, x16__h33 } ;
   assign _0_CONCAT_add_low_operands_BITS_386_TO_259_PLUS_ETC___d8 =
 	     x4__h25 + { 128'd0, add_low_operands[2] } ;
-  assign x12__h31 =
-	     add_low_operands[1] ?
-	       128'hBAAEDCE6AF48A03BBFD25E8CD0364141 :
-	       128'hFFFFFFFFFFFFFFFFFFFFFFFEFFFFFC2F ;
-  assign x15__h32 =
-	     add_low_operands[1] ?
-	       127'h4551231950B75FC4402DA1732FC9BEBF :
-	       127'h000000000000000000000001000003D1 ;
-  assign x16__h33 = add_low_operands[2] ? x12__h31 : { 1'd0, x15__h32 } ;
   assign x4__h25 =
 	     { 1'd0, add_low_operands[386:259] } +
 	     { 1'd0, add_low_operands[130:3] } ;

@@ -5,7 +5,7 @@
 // Ports:
 // Name                         I/O  size props
 // mul_finish_low                 O   390
-// mul_finish_low_merged          I   293
+// mul_finish_low_merged          I   348
 //
 // Combinational paths from inputs to outputs:
 //   mul_finish_low_merged -> mul_finish_low
@@ -28,36 +28,31 @@
 module module_mul_finish_low(mul_finish_low_merged,
 			     mul_finish_low);
   // value method mul_finish_low
-  input  [292 : 0] mul_finish_low_merged;
+  input  [347 : 0] mul_finish_low_merged;
   output [389 : 0] mul_finish_low;
 
   // signals for module outputs
   wire [389 : 0] mul_finish_low;
 
   // remaining internal signals
-  wire [129 : 0] _0_CONCAT_mul_finish_low_merged_BITS_292_TO_164_ETC___d13,
-		 _0_CONCAT_mul_finish_low_merged_BITS_292_TO_164_ETC___d7;
-  wire [44 : 0] x8__h28;
-  wire [43 : 0] x3__h24;
+  wire [129 : 0] _0_CONCAT_mul_finish_low_merged_BITS_347_TO_219_ETC___d10,
+		 _0_CONCAT_mul_finish_low_merged_BITS_347_TO_219_ETC___d5;
 
   // value method mul_finish_low
   assign mul_finish_low =
-	     { _0_CONCAT_mul_finish_low_merged_BITS_292_TO_164_ETC___d7[127:0],
-	       _0_CONCAT_mul_finish_low_merged_BITS_292_TO_164_ETC___d7[129:128],
-	       _0_CONCAT_mul_finish_low_merged_BITS_292_TO_164_ETC___d13[127:0],
-	       _0_CONCAT_mul_finish_low_merged_BITS_292_TO_164_ETC___d13[129:128],
-	       mul_finish_low_merged[163:35],
+	     { _0_CONCAT_mul_finish_low_merged_BITS_347_TO_219_ETC___d5[127:0],
+	       _0_CONCAT_mul_finish_low_merged_BITS_347_TO_219_ETC___d5[129:128],
+	       _0_CONCAT_mul_finish_low_merged_BITS_347_TO_219_ETC___d10[127:0],
+	       _0_CONCAT_mul_finish_low_merged_BITS_347_TO_219_ETC___d10[129:128],
+	       mul_finish_low_merged[218:90],
 	       mul_finish_low_merged[0] } ;
 
   // remaining internal signals
-  assign _0_CONCAT_mul_finish_low_merged_BITS_292_TO_164_ETC___d13 =
-	     { 1'd0, mul_finish_low_merged[292:164] } + { 85'd0, x8__h28 } ;
-  assign _0_CONCAT_mul_finish_low_merged_BITS_292_TO_164_ETC___d7 =
-	     { 1'd0, mul_finish_low_merged[292:164] } + { 86'd0, x3__h24 } ;
-  assign x3__h24 =
-	     { mul_finish_low_merged[34:23],
-	       10'd0,
-	       mul_finish_low_merged[22:1] } ;
-  assign x8__h28 = { 1'd0, x3__h24 } + 45'h0001000003D1 ;
+  assign _0_CONCAT_mul_finish_low_merged_BITS_347_TO_219_ETC___d10 =
+	     { 1'd0, mul_finish_low_merged[347:219] } +
+	     { 85'd0, mul_finish_low_merged[45:1] } ;
+  assign _0_CONCAT_mul_finish_low_merged_BITS_347_TO_219_ETC___d5 =
+	     { 1'd0, mul_finish_low_merged[347:219] } +
+	     { 86'd0, mul_finish_low_merged[89:46] } ;
 endmodule  // module_mul_finish_low
 

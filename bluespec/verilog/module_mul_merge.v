@@ -4,7 +4,7 @@
 //
 // Ports:
 // Name                         I/O  size props
-// mul_merge                      O   293
+// mul_merge                      O   348
 // mul_merge_gathered             I   379
 //
 // Combinational paths from inputs to outputs:
@@ -29,24 +29,28 @@ module module_mul_merge(mul_merge_gathered,
 			mul_merge);
   // value method mul_merge
   input  [378 : 0] mul_merge_gathered;
-  output [292 : 0] mul_merge;
+  output [347 : 0] mul_merge;
 
   // signals for module outputs
-  wire [292 : 0] mul_merge;
+  wire [347 : 0] mul_merge;
 
   // remaining internal signals
-  wire [128 : 0] x__h105, x__h18;
+  wire [128 : 0] x__h109, x__h18;
   wire [127 : 0] x18__h37, x8__h27;
   wire [111 : 0] x2__h22;
   wire [109 : 0] x12__h31;
   wire [80 : 0] x5__h24;
   wire [78 : 0] x15__h34;
+  wire [44 : 0] x30__h46;
+  wire [43 : 0] x25__h43;
+  wire [22 : 0] x__h188;
   wire [21 : 0] x24__h42;
+  wire [12 : 0] x27__h44;
   wire [11 : 0] x22__h41;
 
   // value method mul_merge
   assign mul_merge =
-	     { x__h18, x__h105, x22__h41, x24__h42, mul_merge_gathered[0] } ;
+	     { x__h18, x__h109, x25__h43, x30__h46, mul_merge_gathered[0] } ;
 
   // remaining internal signals
   assign x12__h31 =
@@ -61,13 +65,17 @@ module module_mul_merge(mul_merge_gathered,
   assign x22__h41 =
 	     mul_merge_gathered[0] ? 12'd0 : mul_merge_gathered[44:33] ;
   assign x24__h42 = x22__h41 * 10'h3D1 ;
+  assign x25__h43 = { x22__h41, 10'd0, x24__h42 } ;
+  assign x27__h44 = { 1'd0, x22__h41 } + 13'd1 ;
   assign x2__h22 =
 	     { mul_merge_gathered[280:233],
 	       15'd0,
 	       mul_merge_gathered[378:330] } ;
+  assign x30__h46 = { x27__h44, 10'd0, x__h188[21:0] } ;
   assign x5__h24 = { mul_merge_gathered[329:281], 32'd0 } ;
   assign x8__h27 = { mul_merge_gathered[216:185], 15'd0, x5__h24 } ;
-  assign x__h105 = { 19'd0, x12__h31 } + { 1'd0, x18__h37 } ;
+  assign x__h109 = { 19'd0, x12__h31 } + { 1'd0, x18__h37 } ;
   assign x__h18 = { 17'd0, x2__h22 } + { 1'd0, x8__h27 } ;
+  assign x__h188 = x27__h44 * 10'h3D1 ;
 endmodule  // module_mul_merge
 

@@ -1,7 +1,7 @@
 """The adder: a + b or a - b modulo p or n, or the comparison a < b.
 
-It computes the plain result and the one corrected by the modulus side by side, half a word a cycle,
-and then takes the one in range. `scalar` selects n. `compare`, with `subtract`, gives all ones if
+It computes the plain result half a word a cycle and, a cycle behind, that result corrected by the
+modulus. It takes the one in range. `scalar` selects n. `compare`, with `subtract`, gives all ones if
 a < b and zero otherwise.
 """
 
@@ -32,29 +32,34 @@ def add_prepare(request: Fields) -> Fields:
 
 
 def add_low(operands: Fields) -> Fields:
-    """The low halves of both candidates."""
+    """The low half of the plain result."""
     a_low, a_high = split(operands["a"], HALF)
     b_low, b_high = split(operands["b"], HALF)
-    plain, plain_carry = split(a_low + b_low + operands["subtract"], HALF)
-    corrected, corrected_carry = split(plain + _correction(operands, 0), HALF)
+    plain, carry = split(a_low + b_low + operands["subtract"], HALF)
+    return {"plain": plain, "carry": carry, "a": a_high, "b": b_high, **_mode(operands)}
+
+
+def add_middle(begun: Fields) -> Fields:
+    """The high half of the plain result, and the low half of the corrected one."""
+    plain_high, plain_carry = split(begun["a"] + begun["b"] + begun["carry"], HALF)
+    corrected, corrected_carry = split(begun["plain"] + _correction(begun, 0), HALF)
     return {
-        "plain": plain,
+        "plain_low": begun["plain"],
+        "plain_high": plain_high,
         "plain_carry": plain_carry,
         "corrected": corrected,
         "corrected_carry": corrected_carry,
-        "a": a_high,
-        "b": b_high,
-        **_mode(operands),
+        **_mode(begun),
     }
 
 
 def add_high(halves: Fields) -> Fields:
-    """Their high halves. A sum is corrected if either carries, a difference if it borrows."""
-    plain, plain_carry = split(halves["a"] + halves["b"] + halves["plain_carry"], HALF)
+    """The corrected high half. A sum needs it if either carries, a difference if it borrows."""
+    plain, plain_carry = halves["plain_high"], halves["plain_carry"]
     corrected, carry = split(plain + _correction(halves, 1) + halves["corrected_carry"], HALF)
     either_carry = select(plain_carry, constant(1), carry)
     return {
-        "plain": join(halves["plain"], plain, HALF),
+        "plain": join(halves["plain_low"], plain, HALF),
         "corrected": join(halves["corrected"], corrected, HALF),
         "out_of_range": select(halves["subtract"], ~plain_carry, either_carry),
         "compare": halves["compare"],
@@ -74,14 +79,16 @@ def _adder() -> Unit:
         "add_request", {"a": BITS, "b": BITS, "subtract": 1, "scalar": 1, "compare": 1}
     )
     prepare = stage(add_prepare, "add_operands", request)
-    low = stage(add_low, "add_halves", prepare.output)
-    high = stage(add_high, "add_candidates", low.output)
+    low = stage(add_low, "add_begun", prepare.output)
+    middle = stage(add_middle, "add_halves", low.output)
+    high = stage(add_high, "add_candidates", middle.output)
     choose = stage(add_choose, "add_response", high.output)
     steps = (
         Step("operands", prepare, 0, (REQUEST,)),
-        Step("halves", low, 1, ("operands",)),
-        Step("candidates", high, 2, ("halves",)),
-        Step("chosen", choose, 3, ("candidates",)),
+        Step("begun", low, 1, ("operands",)),
+        Step("halves", middle, 2, ("begun",)),
+        Step("candidates", high, 3, ("halves",)),
+        Step("chosen", choose, 4, ("candidates",)),
     )
     return Unit("adder", request, 1, steps)
 

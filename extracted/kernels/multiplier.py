@@ -116,7 +116,7 @@ def mul_gather(lower: Fields, folded: Fields) -> Fields:
     """Add the folded upper half to the lower half, in columns.
 
     The top column, moved up one place, stands at 2^256 again: `wrapped` folds it a second time,
-    reusing its products. That leaves a few bits above 2^256, and one DSP can fold those.
+    reusing its products. That leaves a few bits above 2^256, which mul_merge folds.
     """
     drop, carry = folded["drop_lower"], lower["carry"]
     base = [limb for word in series(lower, "word") for limb in limbs(word, COLUMN)]
@@ -136,7 +136,11 @@ def mul_gather(lower: Fields, folded: Fields) -> Fields:
 
 
 def mul_merge(gathered: Fields) -> Fields:
-    """Merge the columns into two halves, and fold what stands above 2^256."""
+    """Merge the columns into two halves, and fold what stands above 2^256.
+
+    Both candidates for the result are those halves plus a multiple of FOLD: v, which is below 2p,
+    and v + FOLD = v - p + 2^256.
+    """
     columns = series(gathered, "column")
     middle = len(columns) // 2
     columns[middle - 1], crossing = split(columns[middle - 1], COLUMN)
@@ -146,20 +150,22 @@ def mul_merge(gathered: Fields) -> Fields:
     def placed(half: list[Value]) -> list[tuple[int, Value]]:
         return [(COLUMN * i, column) for i, column in enumerate(half)]
 
+    def times_fold(small: Value) -> Value:
+        return join(small * constant(FOLD_LOW), small, COLUMN)
+
     return {
         "low": weighted_sum(placed(columns[:middle])),
         "high": weighted_sum([*placed(columns[middle:]), (0, crossing)]),
-        "overflow": overflow,
-        "overflow_product": overflow * constant(FOLD_LOW),
+        "plain_excess": times_fold(overflow),
+        "reduced_excess": times_fold(overflow + constant(1)),
         "raw": gathered["raw"],
     }
 
 
 def mul_finish_low(merged: Fields) -> Fields:
-    """The low halves of v, which is below 2p, and of v + FOLD = v - p + 2^256."""
-    excess = join(merged["overflow_product"], merged["overflow"], COLUMN)
-    plain, plain_carry = split(merged["low"] + excess, HALF)
-    reduced, reduced_carry = split(merged["low"] + (excess + constant(FOLD)), HALF)
+    """The low halves of both candidates."""
+    plain, plain_carry = split(merged["low"] + merged["plain_excess"], HALF)
+    reduced, reduced_carry = split(merged["low"] + merged["reduced_excess"], HALF)
     return {
         "plain": plain,
         "plain_carry": plain_carry,

@@ -52,6 +52,9 @@ Definition dropped_carries (modulus bits : Z) (p : polynomial) : polynomial :=
   let centre x := if modulus <? 2 * x then x - modulus else x in
   fold_right (fun '(m, c) => push m (centre (Z.iter bits halve (c mod modulus)))) [] p.
 
+(** A longer guess is the trace of a bug, and bounding it would only delay the no. *)
+Definition most_dropped : nat := 16.
+
 Fixpoint decide (known : facts) (zeros : list polynomial) (bits : Z) (result : polynomial)
     (claims : list claim) : bool :=
   match claims with
@@ -61,7 +64,8 @@ Fixpoint decide (known : facts) (zeros : list polynomial) (bits : Z) (result : p
   | MultipleOf modulus e :: claims =>
       let p := apply_cases known (expand result e) in
       let dropped := dropped_carries modulus bits p in
-      if (0 <? modulus) && all_multiples modulus (sub p (scale (2 ^ bits) dropped))
+      if (length dropped <=? most_dropped)%nat && (0 <? modulus)
+         && all_multiples modulus (sub p (scale (2 ^ bits) dropped))
       then nonnegative known zeros dropped && nonnegative known zeros (scale (-1) dropped)
            && decide known (in_remainders known dropped :: zeros) bits result claims
       else false
@@ -76,7 +80,8 @@ Proof.
   - intros [H Hrest]%andb_true_iff. constructor; [|eauto].
     cbn. rewrite <- value_expand. eauto using nonnegative_sound.
   - set (dropped := dropped_carries _ _ _). destruct (_ && all_multiples _ _) eqn:E; [|easy].
-    apply andb_true_iff in E as [Hm%Z.ltb_lt E]. intros [[Hup Hdown]%andb_true_iff Hrest]%andb_true_iff.
+    apply andb_true_iff in E as [[_ Hm%Z.ltb_lt]%andb_true_iff E].
+    intros [[Hup Hdown]%andb_true_iff Hrest]%andb_true_iff.
     apply (nonnegative_sound v) in Hup, Hdown; try easy. rewrite value_scale in Hdown.
     assert (D : value v dropped = 0) by lia. constructor.
     + apply (value_all_multiples v) in E; [|lia]. autorewrite with polynomial in E.

@@ -72,7 +72,7 @@ def test_lint_notices_verilog_that_is_out_of_date(tmp_path, file, old, new, name
     for folder in ("bluespec", "extracted", "tools", "docs", "host/driver"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     (tmp_path / file).write_text((ROOT / file).read_text().replace(old, new, 1))
-    command = [sys.executable, "-m", "bluespec.generate", "--check"]
+    command = [sys.executable, "-m", "bluespec.generate", "check"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 1
     assert named in result.stderr
