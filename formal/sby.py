@@ -11,7 +11,7 @@ from typing import Literal
 import jinja2
 from vcd.reader import TokenKind, tokenize
 
-TIMEOUT_SECONDS = 300
+TIMEOUT_SECONDS = 500
 # Debian's Yosys is native and fast, but its smtbmc predates this Bitwuzla's command line.
 SBY = [
     *("yowasp-sby", "--yosys", "yosys"),

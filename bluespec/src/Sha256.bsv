@@ -59,6 +59,7 @@ module mkSha256(Sha256_IFC);
    Reg#(Working)           rg_working  <- mkConfigRegU;
    Reg#(Vector#(16, Lane)) rg_schedule <- mkConfigRegU;  // the oldest word at the top
    Reg#(Lane)              rg_sum      <- mkConfigRegU;
+   Reg#(Lane)              rg_sum_d    <- mkConfigRegU;  // rg_sum + d
 
    RWire#(Word)      rw_state <- mkRWire;
    RWire#(Bit#(512)) rw_block <- mkRWire;
@@ -82,19 +83,24 @@ module mkSha256(Sha256_IFC);
       else if (rg_phase != Idle) begin
          rg_schedule <= shiftInAt0(w, (small_sigma1(w[1]) + w[6]) + (small_sigma0(w[14]) + w[15]));
          rg_next     <= rg_next + 1;
-         let coming_h = rg_phase == Prime ? rg_state[31:0] : rg_working.g;
-         rg_sum      <= coming_h + w[15] + round_constants[rg_next];
+         Working first = unpack(rg_state);
+         let coming_d = rg_phase == Prime ? first.d : rg_working.c;
+         let coming_h = rg_phase == Prime ? first.h : rg_working.g;
+         let sum      = coming_h + w[15] + round_constants[rg_next];
+         rg_sum      <= sum;
+         rg_sum_d    <= sum + coming_d;
       end
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule rl_round;
-      let v  = rg_working;
-      let t1 = rg_sum + big_sigma1(v.e) + choice(v.e, v.f, v.g);
-      let t2 = big_sigma0(v.a) + majority(v.a, v.b, v.c);
+      // d + T1 and T1 + T2 share no adder, so that each has a single carry chain.
+      let v = rg_working;
+      let e = rg_sum_d + big_sigma1(v.e) + choice(v.e, v.f, v.g);
+      let a = rg_sum + big_sigma1(v.e) + choice(v.e, v.f, v.g) + big_sigma0(v.a) + majority(v.a, v.b, v.c);
       if (rg_phase == Prime) rg_working <= unpack(rg_state);
       else if (rg_phase == Rounds)
-         rg_working <= Working {a: t1 + t2, b: v.a, c: v.b, d: v.c, e: v.d + t1, f: v.e, g: v.f, h: v.g};
+         rg_working <= Working {a: a, b: v.a, c: v.b, d: v.c, e: e, f: v.e, g: v.f, h: v.g};
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)

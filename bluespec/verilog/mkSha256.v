@@ -84,51 +84,61 @@ module mkSha256(CLK,
   wire [31 : 0] rg_sum$D_IN;
   wire rg_sum$EN;
 
+  // register rg_sum_d
+  reg [31 : 0] rg_sum_d;
+  wire [31 : 0] rg_sum_d$D_IN;
+  wire rg_sum_d$EN;
+
   // register rg_working
   reg [255 : 0] rg_working;
   wire [255 : 0] rg_working$D_IN;
   wire rg_working$EN;
 
   // remaining internal signals
-  reg [31 : 0] y__h5618;
-  wire [511 : 0] x_wget__h273;
-  wire [255 : 0] x__h133626;
-  wire [31 : 0] coming_h__h5610,
-		t1__h133295,
-		t2__h133296,
-		x__h133373,
-		x__h133398,
-		x__h133415,
-		x__h133417,
-		x__h133496,
-		x__h133498,
-		x__h133511,
-		x__h133513,
-		x__h133593,
-		x__h133595,
+  reg [31 : 0] y__h5682;
+  wire [511 : 0] x_wget__h295;
+  wire [255 : 0] x__h133829;
+  wire [31 : 0] coming_d__h5633,
+		coming_h__h5634,
+		sum__h5635,
+		x__h133459,
+		x__h133482,
+		x__h133484,
+		x__h133486,
+		x__h133503,
+		x__h133505,
+		x__h133584,
+		x__h133586,
+		x__h133599,
 		x__h133601,
-		x__h5362,
-		x__h5364,
-		x__h5378,
-		x__h5380,
-		x__h5461,
-		x__h5475,
-		x__h5477,
-		x__h5617,
-		y__h133399,
-		y__h133401,
-		y__h133416,
-		y__h133418,
-		y__h133497,
-		y__h133512,
-		y__h133514,
-		y__h133594,
-		y__h133596,
-		y__h5363,
-		y__h5379,
-		y__h5381,
-		y__h5476,
-		y__h5478;
+		x__h133680,
+		x__h133682,
+		x__h133687,
+		x__h133704,
+		x__h5384,
+		x__h5386,
+		x__h5400,
+		x__h5402,
+		x__h5483,
+		x__h5497,
+		x__h5499,
+		x__h5681,
+		y__h133483,
+		y__h133485,
+		y__h133487,
+		y__h133489,
+		y__h133504,
+		y__h133506,
+		y__h133585,
+		y__h133600,
+		y__h133602,
+		y__h133681,
+		y__h133683,
+		y__h5385,
+		y__h5401,
+		y__h5403,
+		y__h5498,
+		y__h5500;
   wire [1 : 0] IF_rw_block_whas_THEN_1_ELSE_IF_rg_phase_read__ETC___d16;
 
   // value method state
@@ -151,25 +161,29 @@ module mkSha256(CLK,
   // register rg_schedule
   assign rg_schedule$D_IN =
 	     EN_compress ?
-	       x_wget__h273 :
-	       { rg_schedule[479:0], x__h5362 + y__h5363 } ;
+	       x_wget__h295 :
+	       { rg_schedule[479:0], x__h5384 + y__h5385 } ;
   assign rg_schedule$EN = EN_compress || rg_phase != 2'd0 ;
 
   // register rg_state
-  assign rg_state$D_IN = EN_set_state ? set_state_value : x__h133626 ;
+  assign rg_state$D_IN = EN_set_state ? set_state_value : x__h133829 ;
   assign rg_state$EN = EN_set_state || rg_phase == 2'd3 ;
 
   // register rg_sum
-  assign rg_sum$D_IN = x__h5617 + y__h5618 ;
+  assign rg_sum$D_IN = sum__h5635 ;
   assign rg_sum$EN = !EN_compress && rg_phase != 2'd0 ;
+
+  // register rg_sum_d
+  assign rg_sum_d$D_IN = sum__h5635 + coming_d__h5633 ;
+  assign rg_sum_d$EN = !EN_compress && rg_phase != 2'd0 ;
 
   // register rg_working
   assign rg_working$D_IN =
 	     (rg_phase == 2'd1) ?
 	       rg_state :
-	       { x__h133373,
+	       { x__h133459,
 		 rg_working[255:160],
-		 x__h133601,
+		 x__h133687,
 		 rg_working[127:32] } ;
   assign rg_working$EN = rg_phase == 2'd1 || rg_phase == 2'd2 ;
 
@@ -180,22 +194,26 @@ module mkSha256(CLK,
 	       ((rg_phase == 2'd1) ?
 		  2'd2 :
 		  ((rg_phase == 2'd2 && rg_next == 6'd0) ? 2'd3 : 2'd0)) ;
-  assign coming_h__h5610 =
+  assign coming_d__h5633 =
+	     (rg_phase == 2'd1) ? rg_state[159:128] : rg_working[191:160] ;
+  assign coming_h__h5634 =
 	     (rg_phase == 2'd1) ? rg_state[31:0] : rg_working[63:32] ;
-  assign t1__h133295 = x__h133398 + y__h133399 ;
-  assign t2__h133296 = (x__h133511 ^ y__h133512) + (x__h133593 ^ y__h133594) ;
-  assign x__h133373 = t1__h133295 + t2__h133296 ;
-  assign x__h133398 = rg_sum + y__h133401 ;
-  assign x__h133415 = x__h133417 ^ y__h133418 ;
-  assign x__h133417 = { rg_working[101:96], rg_working[127:102] } ;
-  assign x__h133496 = rg_working[127:96] & rg_working[95:64] ;
-  assign x__h133498 = ~rg_working[127:96] ;
-  assign x__h133511 = x__h133513 ^ y__h133514 ;
-  assign x__h133513 = { rg_working[225:224], rg_working[255:226] } ;
-  assign x__h133593 = x__h133595 ^ y__h133596 ;
-  assign x__h133595 = rg_working[255:224] & rg_working[223:192] ;
-  assign x__h133601 = rg_working[159:128] + t1__h133295 ;
-  assign x__h133626 =
+  assign sum__h5635 = x__h5681 + y__h5682 ;
+  assign x__h133459 = x__h133482 + y__h133483 ;
+  assign x__h133482 = x__h133484 + y__h133485 ;
+  assign x__h133484 = x__h133486 + y__h133487 ;
+  assign x__h133486 = rg_sum + y__h133489 ;
+  assign x__h133503 = x__h133505 ^ y__h133506 ;
+  assign x__h133505 = { rg_working[101:96], rg_working[127:102] } ;
+  assign x__h133584 = rg_working[127:96] & rg_working[95:64] ;
+  assign x__h133586 = ~rg_working[127:96] ;
+  assign x__h133599 = x__h133601 ^ y__h133602 ;
+  assign x__h133601 = { rg_working[225:224], rg_working[255:226] } ;
+  assign x__h133680 = x__h133682 ^ y__h133683 ;
+  assign x__h133682 = rg_working[255:224] & rg_working[223:192] ;
+  assign x__h133687 = x__h133704 + y__h133487 ;
+  assign x__h133704 = rg_sum_d + y__h133489 ;
+  assign x__h133829 =
 	     { rg_state[255:224] + rg_working[255:224],
 	       rg_state[223:192] + rg_working[223:192],
 	       rg_state[191:160] + rg_working[191:160],
@@ -204,96 +222,98 @@ module mkSha256(CLK,
 	       rg_state[95:64] + rg_working[95:64],
 	       rg_state[63:32] + rg_working[63:32],
 	       rg_state[31:0] + rg_working[31:0] } ;
-  assign x__h5362 = x__h5364 + rg_schedule[223:192] ;
-  assign x__h5364 = x__h5378 ^ y__h5379 ;
-  assign x__h5378 = x__h5380 ^ y__h5381 ;
-  assign x__h5380 = { rg_schedule[48:32], rg_schedule[63:49] } ;
-  assign x__h5461 = x__h5475 ^ y__h5476 ;
-  assign x__h5475 = x__h5477 ^ y__h5478 ;
-  assign x__h5477 = { rg_schedule[454:448], rg_schedule[479:455] } ;
-  assign x__h5617 = coming_h__h5610 + rg_schedule[511:480] ;
-  assign x_wget__h273 = { compress_first_half, compress_second_half } ;
-  assign y__h133399 = x__h133496 ^ y__h133497 ;
-  assign y__h133401 = x__h133415 ^ y__h133416 ;
-  assign y__h133416 = { rg_working[120:96], rg_working[127:121] } ;
-  assign y__h133418 = { rg_working[106:96], rg_working[127:107] } ;
-  assign y__h133497 = x__h133498 & rg_working[63:32] ;
-  assign y__h133512 = { rg_working[245:224], rg_working[255:246] } ;
-  assign y__h133514 = { rg_working[236:224], rg_working[255:237] } ;
-  assign y__h133594 = rg_working[223:192] & rg_working[191:160] ;
-  assign y__h133596 = rg_working[255:224] & rg_working[191:160] ;
-  assign y__h5363 = x__h5461 + rg_schedule[511:480] ;
-  assign y__h5379 = { 10'd0, rg_schedule[63:42] } ;
-  assign y__h5381 = { rg_schedule[50:32], rg_schedule[63:51] } ;
-  assign y__h5476 = { 3'd0, rg_schedule[479:451] } ;
-  assign y__h5478 = { rg_schedule[465:448], rg_schedule[479:466] } ;
+  assign x__h5384 = x__h5386 + rg_schedule[223:192] ;
+  assign x__h5386 = x__h5400 ^ y__h5401 ;
+  assign x__h5400 = x__h5402 ^ y__h5403 ;
+  assign x__h5402 = { rg_schedule[48:32], rg_schedule[63:49] } ;
+  assign x__h5483 = x__h5497 ^ y__h5498 ;
+  assign x__h5497 = x__h5499 ^ y__h5500 ;
+  assign x__h5499 = { rg_schedule[454:448], rg_schedule[479:455] } ;
+  assign x__h5681 = coming_h__h5634 + rg_schedule[511:480] ;
+  assign x_wget__h295 = { compress_first_half, compress_second_half } ;
+  assign y__h133483 = x__h133680 ^ y__h133681 ;
+  assign y__h133485 = x__h133599 ^ y__h133600 ;
+  assign y__h133487 = x__h133584 ^ y__h133585 ;
+  assign y__h133489 = x__h133503 ^ y__h133504 ;
+  assign y__h133504 = { rg_working[120:96], rg_working[127:121] } ;
+  assign y__h133506 = { rg_working[106:96], rg_working[127:107] } ;
+  assign y__h133585 = x__h133586 & rg_working[63:32] ;
+  assign y__h133600 = { rg_working[245:224], rg_working[255:246] } ;
+  assign y__h133602 = { rg_working[236:224], rg_working[255:237] } ;
+  assign y__h133681 = rg_working[223:192] & rg_working[191:160] ;
+  assign y__h133683 = rg_working[255:224] & rg_working[191:160] ;
+  assign y__h5385 = x__h5483 + rg_schedule[511:480] ;
+  assign y__h5401 = { 10'd0, rg_schedule[63:42] } ;
+  assign y__h5403 = { rg_schedule[50:32], rg_schedule[63:51] } ;
+  assign y__h5498 = { 3'd0, rg_schedule[479:451] } ;
+  assign y__h5500 = { rg_schedule[465:448], rg_schedule[479:466] } ;
   always@(rg_next)
   begin
     case (rg_next)
-      6'd0: y__h5618 = 32'd1116352408;
-      6'd1: y__h5618 = 32'd1899447441;
-      6'd2: y__h5618 = 32'hB5C0FBCF;
-      6'd3: y__h5618 = 32'hE9B5DBA5;
-      6'd4: y__h5618 = 32'd961987163;
-      6'd5: y__h5618 = 32'd1508970993;
-      6'd6: y__h5618 = 32'h923F82A4;
-      6'd7: y__h5618 = 32'hAB1C5ED5;
-      6'd8: y__h5618 = 32'hD807AA98;
-      6'd9: y__h5618 = 32'd310598401;
-      6'd10: y__h5618 = 32'd607225278;
-      6'd11: y__h5618 = 32'd1426881987;
-      6'd12: y__h5618 = 32'd1925078388;
-      6'd13: y__h5618 = 32'h80DEB1FE;
-      6'd14: y__h5618 = 32'h9BDC06A7;
-      6'd15: y__h5618 = 32'hC19BF174;
-      6'd16: y__h5618 = 32'hE49B69C1;
-      6'd17: y__h5618 = 32'hEFBE4786;
-      6'd18: y__h5618 = 32'd264347078;
-      6'd19: y__h5618 = 32'd604807628;
-      6'd20: y__h5618 = 32'd770255983;
-      6'd21: y__h5618 = 32'd1249150122;
-      6'd22: y__h5618 = 32'd1555081692;
-      6'd23: y__h5618 = 32'd1996064986;
-      6'd24: y__h5618 = 32'h983E5152;
-      6'd25: y__h5618 = 32'hA831C66D;
-      6'd26: y__h5618 = 32'hB00327C8;
-      6'd27: y__h5618 = 32'hBF597FC7;
-      6'd28: y__h5618 = 32'hC6E00BF3;
-      6'd29: y__h5618 = 32'hD5A79147;
-      6'd30: y__h5618 = 32'd113926993;
-      6'd31: y__h5618 = 32'd338241895;
-      6'd32: y__h5618 = 32'd666307205;
-      6'd33: y__h5618 = 32'd773529912;
-      6'd34: y__h5618 = 32'd1294757372;
-      6'd35: y__h5618 = 32'd1396182291;
-      6'd36: y__h5618 = 32'd1695183700;
-      6'd37: y__h5618 = 32'd1986661051;
-      6'd38: y__h5618 = 32'h81C2C92E;
-      6'd39: y__h5618 = 32'h92722C85;
-      6'd40: y__h5618 = 32'hA2BFE8A1;
-      6'd41: y__h5618 = 32'hA81A664B;
-      6'd42: y__h5618 = 32'hC24B8B70;
-      6'd43: y__h5618 = 32'hC76C51A3;
-      6'd44: y__h5618 = 32'hD192E819;
-      6'd45: y__h5618 = 32'hD6990624;
-      6'd46: y__h5618 = 32'hF40E3585;
-      6'd47: y__h5618 = 32'd275423344;
-      6'd48: y__h5618 = 32'd430227734;
-      6'd49: y__h5618 = 32'd506948616;
-      6'd50: y__h5618 = 32'd659060556;
-      6'd51: y__h5618 = 32'd883997877;
-      6'd52: y__h5618 = 32'd958139571;
-      6'd53: y__h5618 = 32'd1322822218;
-      6'd54: y__h5618 = 32'd1537002063;
-      6'd55: y__h5618 = 32'd1747873779;
-      6'd56: y__h5618 = 32'd1955562222;
-      6'd57: y__h5618 = 32'h78A5636F;
-      6'd58: y__h5618 = 32'h84C87814;
-      6'd59: y__h5618 = 32'h8CC70208;
-      6'd60: y__h5618 = 32'h90BEFFFA;
-      6'd61: y__h5618 = 32'hA4506CEB;
-      6'd62: y__h5618 = 32'hBEF9A3F7;
-      6'd63: y__h5618 = 32'hC67178F2;
+      6'd0: y__h5682 = 32'd1116352408;
+      6'd1: y__h5682 = 32'd1899447441;
+      6'd2: y__h5682 = 32'hB5C0FBCF;
+      6'd3: y__h5682 = 32'hE9B5DBA5;
+      6'd4: y__h5682 = 32'd961987163;
+      6'd5: y__h5682 = 32'd1508970993;
+      6'd6: y__h5682 = 32'h923F82A4;
+      6'd7: y__h5682 = 32'hAB1C5ED5;
+      6'd8: y__h5682 = 32'hD807AA98;
+      6'd9: y__h5682 = 32'd310598401;
+      6'd10: y__h5682 = 32'd607225278;
+      6'd11: y__h5682 = 32'd1426881987;
+      6'd12: y__h5682 = 32'd1925078388;
+      6'd13: y__h5682 = 32'h80DEB1FE;
+      6'd14: y__h5682 = 32'h9BDC06A7;
+      6'd15: y__h5682 = 32'hC19BF174;
+      6'd16: y__h5682 = 32'hE49B69C1;
+      6'd17: y__h5682 = 32'hEFBE4786;
+      6'd18: y__h5682 = 32'd264347078;
+      6'd19: y__h5682 = 32'd604807628;
+      6'd20: y__h5682 = 32'd770255983;
+      6'd21: y__h5682 = 32'd1249150122;
+      6'd22: y__h5682 = 32'd1555081692;
+      6'd23: y__h5682 = 32'd1996064986;
+      6'd24: y__h5682 = 32'h983E5152;
+      6'd25: y__h5682 = 32'hA831C66D;
+      6'd26: y__h5682 = 32'hB00327C8;
+      6'd27: y__h5682 = 32'hBF597FC7;
+      6'd28: y__h5682 = 32'hC6E00BF3;
+      6'd29: y__h5682 = 32'hD5A79147;
+      6'd30: y__h5682 = 32'd113926993;
+      6'd31: y__h5682 = 32'd338241895;
+      6'd32: y__h5682 = 32'd666307205;
+      6'd33: y__h5682 = 32'd773529912;
+      6'd34: y__h5682 = 32'd1294757372;
+      6'd35: y__h5682 = 32'd1396182291;
+      6'd36: y__h5682 = 32'd1695183700;
+      6'd37: y__h5682 = 32'd1986661051;
+      6'd38: y__h5682 = 32'h81C2C92E;
+      6'd39: y__h5682 = 32'h92722C85;
+      6'd40: y__h5682 = 32'hA2BFE8A1;
+      6'd41: y__h5682 = 32'hA81A664B;
+      6'd42: y__h5682 = 32'hC24B8B70;
+      6'd43: y__h5682 = 32'hC76C51A3;
+      6'd44: y__h5682 = 32'hD192E819;
+      6'd45: y__h5682 = 32'hD6990624;
+      6'd46: y__h5682 = 32'hF40E3585;
+      6'd47: y__h5682 = 32'd275423344;
+      6'd48: y__h5682 = 32'd430227734;
+      6'd49: y__h5682 = 32'd506948616;
+      6'd50: y__h5682 = 32'd659060556;
+      6'd51: y__h5682 = 32'd883997877;
+      6'd52: y__h5682 = 32'd958139571;
+      6'd53: y__h5682 = 32'd1322822218;
+      6'd54: y__h5682 = 32'd1537002063;
+      6'd55: y__h5682 = 32'd1747873779;
+      6'd56: y__h5682 = 32'd1955562222;
+      6'd57: y__h5682 = 32'h78A5636F;
+      6'd58: y__h5682 = 32'h84C87814;
+      6'd59: y__h5682 = 32'h8CC70208;
+      6'd60: y__h5682 = 32'h90BEFFFA;
+      6'd61: y__h5682 = 32'hA4506CEB;
+      6'd62: y__h5682 = 32'hBEF9A3F7;
+      6'd63: y__h5682 = 32'hC67178F2;
     endcase
   end
 
@@ -313,6 +333,7 @@ module mkSha256(CLK,
     if (rg_schedule$EN) rg_schedule <= `BSV_ASSIGNMENT_DELAY rg_schedule$D_IN;
     if (rg_state$EN) rg_state <= `BSV_ASSIGNMENT_DELAY rg_state$D_IN;
     if (rg_sum$EN) rg_sum <= `BSV_ASSIGNMENT_DELAY rg_sum$D_IN;
+    if (rg_sum_d$EN) rg_sum_d <= `BSV_ASSIGNMENT_DELAY rg_sum_d$D_IN;
     if (rg_working$EN) rg_working <= `BSV_ASSIGNMENT_DELAY rg_working$D_IN;
   end
 
@@ -328,6 +349,7 @@ module mkSha256(CLK,
     rg_state =
 	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
     rg_sum = 32'hAAAAAAAA;
+    rg_sum_d = 32'hAAAAAAAA;
     rg_working =
 	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
   end

@@ -42,16 +42,16 @@ def describe_failure(job: sby.Job, result: sby.Result) -> str:
     if result.waveform is None:
         return f"{job.name}: {result.reason or result.failed}\n  log: {result.log}"
     failures = [label.split("__") for label in result.failed]
-    lines = [f"the Verilog differs from the C at stage {stage}: {what}" for stage, what in failures]
-    values = sby.final_values(result.waveform)
     differing = {f"{side}_{what}" for _, what in failures for side in ("rtl", "c")}
-    lines.append("  counterexample:")
-    lines += [
-        f"    {name} = {value:#x}"
-        for name, value in values.items()
+    shown = [
+        f"  {name} = {value:#x}"
+        for name, value in sby.final_values(result.waveform).items()
         if name.startswith("given_") or name in differing
     ]
-    return "\n".join([*lines, f"  waveform: {result.waveform}", f"  log: {result.log}"])
+    # The verdict comes last, where a long counterexample cannot push it off the screen.
+    verdicts = [f"the Verilog differs from the C at stage {at}: {what}" for at, what in failures]
+    places = [f"  waveform: {result.waveform}", f"  log: {result.log}"]
+    return "\n".join(["counterexample:", *shown, *verdicts, *places])
 
 
 class UnitProof:

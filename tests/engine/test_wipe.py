@@ -16,23 +16,38 @@ def wipe(verilate):
     )
 
 
+# While hashing, then with products at each place in the pipeline.
+STOPS = [300, 333, *range(2000, 2080, 7)]
+
+
+def differing_bytes(wipe, folder, command, stop_after):
+    """Between the states for two keys: after the command, and after erasing the key too."""
+
+    def states(seed):
+        files = [folder / "kept", folder / "erased"]
+        subprocess.run([wipe, *map(str, (seed, COMMANDS[command], stop_after)), *files], check=True)
+        return [file.read_bytes() for file in files]
+
+    return [
+        sum(x != y for x, y in zip(first, second, strict=True))
+        for first, second in zip(states(1), states(1000), strict=True)
+    ]
+
+
 @pytest.mark.parametrize(
     ("command", "abort_after"),
     [
         *((command, 0) for command in ("PUBLIC_KEY", "SIGN", "SIGN_WITH_ENTROPY", "EXCHANGE")),
-        # While hashing, then with products at each place in the pipeline.
-        *(("SIGN", cycles) for cycles in (300, 333, *range(2000, 2080, 7))),
+        *(("SIGN", cycles) for cycles in STOPS),
     ],
 )
-def test_state_is_the_same_for_two_keys(wipe, tmp_path, command, abort_after):
-    def states(seed):
-        files = [tmp_path / "kept", tmp_path / "erased"]
-        subprocess.run(
-            [wipe, *map(str, (seed, COMMANDS[command], abort_after)), *files], check=True
-        )
-        return [file.read_bytes() for file in files]
-
-    (kept_1, erased_1), (kept_2, erased_2) = states(1), states(1000)
-    assert erased_1 == erased_2
+def test_only_the_slot_outlives_a_command(wipe, tmp_path, command, abort_after):
+    kept, erased = differing_bytes(wipe, tmp_path, command, abort_after)
+    assert erased == 0
     # The dump does show secrets: the slot, and the wires that select it.
-    assert 0 < sum(x != y for x, y in zip(kept_1, kept_2, strict=True)) <= 4 * 33
+    assert 0 < kept <= 4 * 33
+
+
+@pytest.mark.parametrize("cycles", STOPS)
+def test_nothing_outlives_a_reset(wipe, tmp_path, cycles):
+    assert differing_bytes(wipe, tmp_path, "SIGN_WITH_ENTROPY", -cycles) == [0, 0]

@@ -1,5 +1,6 @@
-// Uses a key, then saves every bit of the core's state: wipe SEED COMMAND ABORT_AFTER KEPT ERASED
-// SEED gives the key and the other operands. ABORT_AFTER is in cycles, or 0 for no abort.
+// Uses a key, then saves every bit of the core's state: wipe SEED COMMAND STOP_AFTER KEPT ERASED
+// SEED gives the key and the other operands. STOP_AFTER is the cycles until an abort, minus those
+// until a reset, or 0 for neither.
 #include <cstdint>
 #include <cstdlib>
 
@@ -34,10 +35,19 @@ static void put_number(uint16_t offset, uint32_t seed) {
   for (uint16_t i = 0; i < 8; i++) put(offset + 4 * i, (seed + offset + i) * 0x9e3779b9u >> 1);
 }
 
-static void run(uint32_t command, int abort_after) {
+static void reset() {
+  core.aresetn = 0;
+  idle(1);
+  core.aresetn = 1;
+  idle(1000);
+  put(K1CORE_REG_INTERRUPT, K1CORE_INTERRUPT_ENABLE_MASK);
+}
+
+static void run(uint32_t command, int stop_after) {
   put(K1CORE_REG_COMMAND, command);
-  idle(abort_after);
-  if (abort_after) put(K1CORE_REG_CONTROL, K1CORE_CONTROL_ABORT_MASK);
+  idle(std::abs(stop_after));
+  if (stop_after < 0) return reset();
+  if (stop_after > 0) put(K1CORE_REG_CONTROL, K1CORE_CONTROL_ABORT_MASK);
   for (int cycles = 0; !core.irq; cycles++) {
     if (cycles > 100000) std::exit(1);
     tick();
@@ -54,10 +64,7 @@ static void save(const char *path) {
 int main(int argc, char **argv) {
   if (argc != 6) return 2;
   const uint32_t seed = std::atoi(argv[1]);
-  idle(2);
-  core.aresetn = 1;
-  idle(1000);
-  put(K1CORE_REG_INTERRUPT, K1CORE_INTERRUPT_ENABLE_MASK);
+  reset();
   put_number(K1CORE_REG_KEY, seed);
   run(K1CORE_CODE_LOAD_KEY | K1CORE_COMMAND_MAY_SIGN_MASK | K1CORE_COMMAND_MAY_EXCHANGE_MASK, 0);
   put_number(K1CORE_REG_DIGEST, seed);
