@@ -1,8 +1,8 @@
 """The adder: a + b or a - b modulo p or n, or the comparison a < b.
 
 It computes the plain result half a word a cycle and, a cycle behind, that result corrected by the
-modulus. It takes the one in range. `scalar` selects n. `compare`, with `subtract`, gives all ones if
-a < b and zero otherwise.
+modulus. It takes the one in range. `scalar` selects n. `compare`, with `subtract`, gives all ones
+if a < b and zero otherwise.
 """
 
 from extracted.curve import BITS, N, P
