@@ -13,7 +13,7 @@ from bluespec.microcode.image import link
 from bluespec.regmap import REGISTER_MAP
 from extracted.curve import BITS
 from extracted.kernels import UNITS
-from extracted.kernels.print_bluespec import bluespec_package
+from extracted.kernels.print_bluespec import bluespec_package, camel
 from tools.files import write_if_changed
 
 SOURCES = Path("bluespec/src")
@@ -33,7 +33,7 @@ _templates = jinja2.Environment(
     trim_blocks=True,
     keep_trailing_newline=True,
 )
-_templates.filters["camel"] = lambda name: name.title().replace("_", "")
+_templates.filters["camel"] = camel
 
 
 def _render(template: str, **values: object) -> str:

@@ -57,9 +57,9 @@ def describe_failure(job: sby.Job, result: sby.Result) -> str:
 class UnitProof:
     """A unit's stage lemmas and composition, with their covers and planted bugs."""
 
-    def __init__(self, unit: Unit, verilog_folder: Path = VERILOG, work: Path = WORK) -> None:
-        self.unit, self.work = unit, work / unit.name
-        paths = [verilog_folder / name for name in harness.unit_files(unit)]
+    def __init__(self, unit: Unit) -> None:
+        self.unit, self.work = unit, WORK / unit.name
+        paths = [VERILOG / name for name in harness.unit_files(unit)]
         inputs = hashes([*paths, EXTRACTED / C_FILE, EXTRACTED / "k1_types.h", *TRUSTED])
         self.verilog = {path.name: path.read_text(encoding="utf-8") for path in paths}
         c = Source(EXTRACTED / C_FILE)
