@@ -84,8 +84,12 @@ k1core_status k1core_init_shared(k1core_device *device, const k1core_transport *
                                  const k1core_owners *owners) {
   uint32_t free_slots = 0;
   k1core_status status;
-  if (!device || !transport || !transport->read || !transport->write ||
-      transport->poll_limit == 0 || !transport->lock != !transport->unlock ||
+  if (!device) {
+    return K1CORE_ERROR_ARGUMENT;
+  }
+  device->transport = NULL; /* Its memory may hold anything, which later calls would follow. */
+  if (!transport || !transport->read || !transport->write || transport->poll_limit == 0 ||
+      !transport->lock != !transport->unlock ||
       (owners && (!owners->survey || !owners->claim || !owners->release))) {
     return K1CORE_ERROR_ARGUMENT;
   }

@@ -117,7 +117,8 @@ size_t k1core_device_size(void);
 
 /* Binds `device` to `transport`, which must outlive it. Writes nothing to a device that is not a
  * k1core (K1CORE_ERROR_IDENTITY) or has another major version (K1CORE_ERROR_VERSION). Keys that
- * are already loaded stay. There is nothing to undo afterwards but erasing one's keys. */
+ * are already loaded stay. There is nothing to undo afterwards but erasing one's keys.
+ * Every failure, K1CORE_ERROR_ARGUMENT included, marks `device` as not accepted. */
 k1core_status k1core_init(k1core_device *device, const k1core_transport *transport);
 
 /* As k1core_init, with `owners`, which must outlive `device` too; null means none. Abandoned slots
