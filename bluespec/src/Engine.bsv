@@ -15,6 +15,7 @@ import Isa          :: *;
 import Kernels      :: *;
 import Memories     :: *;
 import Multiplier   :: *;
+import Parity       :: *;
 import RegisterFile :: *;
 import Select       :: *;
 import Sha256       :: *;
@@ -30,6 +31,8 @@ interface Engine_IFC;
    method Word operand;
    // The word that an OpInput with this `immediate` reads.
    (* always_enabled *) method Action supply(Word word);
+   // Two cycles ago, a word of the microcode, the table or the constants had the wrong parity.
+   method Bool damaged;
 endinterface
 
 // What an instruction writes in the cycle that executes it. Decoded a cycle early, these bits steer
@@ -59,10 +62,12 @@ module mkEngine(Engine_IFC);
    let digits     <- mkDigits;
    let sha256     <- mkSha256;
    let table_rom  <- mkTableRom;
+   let entries    <- mkWordCheck;
 
    Reg#(Instruction)  rg_reading   <- mkConfigReg(unpack(0));
    Reg#(Instruction)  rg_executing <- mkConfigReg(unpack(0));
    Reg#(DirectSource) rg_direct    <- mkConfigRegU;
+   Reg#(Bool)         rg_damaged   <- mkConfigReg(False);
 
    PulseWire   pw_started <- mkPulseWire;
    Wire#(Word) w_input    <- mkBypassWire;
@@ -105,13 +110,19 @@ module mkEngine(Engine_IFC);
    rule rl_write_back;
       // In the order of DirectSource.
       let direct = pick(vec(a ^ b, a & b, a, extend(inverter.value.high),
-                            inverter.value.low, table_rom.data, w_input, sha256.state), pack(rg_direct));
+                            inverter.value.low, table_rom.data.value, w_input, sha256.state), pack(rg_direct));
       let writes_direct = op == OpXor || op == OpAnd || op == OpGather || op == OpInverse
                        || op == OpTable || op == OpInput || op == OpHashGet;
 
       if (multiplier.done) registers.write(multiplier.tag, multiplier.value);
       else if (adder.done) registers.write(adder.tag, adder.value);
       else if (writes_direct) registers.write(rg_executing.destination, direct);
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule rl_check;
+      entries.check(op == OpTable, table_rom.data);
+      rg_damaged <= fetch.damaged || registers.damaged || entries.failed;
    endrule
 
    method Action start(RomAddress entry);
@@ -123,6 +134,7 @@ module mkEngine(Engine_IFC);
    method immediate = rg_executing.b;
    method operand   = a;
    method Action supply(Word word) = w_input._write(word);
+   method damaged   = rg_damaged;
 endmodule
 
 endpackage

@@ -7,6 +7,7 @@ import ConfigReg :: *;
 
 import Isa      :: *;
 import Memories :: *;
+import Parity   :: *;
 
 (* always_ready *)
 interface Fetch_IFC;
@@ -14,6 +15,8 @@ interface Fetch_IFC;
    method Action start(RomAddress entry);
    method Bool issuing;
    method Instruction instruction;
+   // The word in use in the cycle before had the wrong parity.
+   method Bool damaged;
 endinterface
 
 typedef enum { Halted, Issuing, Pausing } Phase deriving (Bits, Eq);
@@ -28,12 +31,13 @@ module mkFetch(Fetch_IFC);
    Reg#(RomAddress)  rg_routine    <- mkConfigRegU;
    Reg#(RomAddress)  rg_return     <- mkConfigRegU;
    Reg#(Destination) rg_reruns     <- mkConfigRegU;
+   Reg#(Bool)        rg_damaged    <- mkConfigReg(False);
 
    RWire#(RomAddress) rw_entry <- mkRWire;
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule rl_step;
-      let word    = rom.data;
+      let word    = rom.data.value;
       let leaving = rg_phase == Issuing ? word.pause == 0 : rg_pause_left == 1;
       RomAddress target = truncate({word.a, word.b});
 
@@ -59,12 +63,14 @@ module mkFetch(Fetch_IFC);
       if (rg_phase != Halted) rg_pause_left <= rg_phase == Issuing ? word.pause : rg_pause_left - 1;
       rg_phase   <= phase;
       rg_address <= address;
+      rg_damaged <= rg_phase != Halted && reduceXor(pack(rom.data)) == 1;
       rom.select(address);
    endrule
 
    method start       = rw_entry.wset;
    method issuing     = rg_phase == Issuing;
-   method instruction = rom.data;
+   method instruction = rom.data.value;
+   method damaged     = rg_damaged;
 endmodule
 
 endpackage

@@ -6,12 +6,15 @@ export K1Core_IFC(..), mkK1Core;
 import ConfigReg :: *;
 import Vector    :: *;
 
+import Admission :: *;
 import AxiLite   :: *;
 import Engine    :: *;
 import Isa       :: *;
 import KeyStore  :: *;
 import Operands  :: *;
+import Parity    :: *;
 import Registers :: *;
+import Results   :: *;
 import Select    :: *;
 
 interface K1Core_IFC;
@@ -22,49 +25,42 @@ endinterface
 // Reset leads through Booting and Wiping to Idle; a command from there through the other three.
 typedef enum { Booting, Wiping, Idle, Admitting, Running, Finishing } Phase deriving (Bits, Eq);
 
+// A checked signature stays Running for two runs of the same microcode. All else takes one.
+typedef enum { Only, First, Second } Run deriving (Bits, Eq);
+
 RomAddress wipe_entry = 0;
-
-// Why a command may not run, or outcome_ok. It looks at no secret.
-function Bit#(8) refusal(CommandRegister command, Slot slot, Bool key_is_whole);
-   let code     = command.code;
-   let signs    = code == code_sign || code == code_sign_with_entropy;
-   let uses_key = signs || code == code_public_key || code == code_exchange;
-
-   if (code == code_verify || code == code_verify_low_s) return outcome_ok;
-   else if (!uses_key && code != code_load_key && code != code_erase_key) return outcome_unknown_command;
-   else if (command.slot >= fromInteger(valueOf(SlotCount))) return outcome_unknown_slot;
-   else if (code == code_load_key && slot.loaded) return outcome_slot_in_use;
-   else if (code == code_load_key && !key_is_whole) return outcome_key_incomplete;
-   else if (uses_key && !slot.loaded) return outcome_slot_empty;
-   else if (signs && !slot.may_sign) return outcome_not_permitted;
-   else if (code == code_exchange && !slot.may_exchange) return outcome_not_permitted;
-   else return outcome_ok;
-endfunction
 
 (* synthesize, clock_prefix = "aclk", reset_prefix = "aresetn" *)
 module mkK1Core(K1Core_IFC);
    let bus      <- mkAxiLiteSlave;
    let operands <- mkOperands;
    let keys     <- mkKeyStore;
+   let results  <- mkResults;
    let engine   <- mkEngine;
 
-   Reg#(Phase)           rg_phase       <- mkConfigReg(Booting);
-   Reg#(CommandRegister) rg_command     <- mkConfigReg(unpack(0));
-   Reg#(Bit#(8))         rg_outcome     <- mkConfigReg(outcome_ok);
-   Reg#(Bool)            rg_done        <- mkConfigReg(False);
-   Reg#(Bool)            rg_irq_enabled <- mkConfigReg(False);
-   Reg#(Bit#(32))        rg_cycles      <- mkConfigReg(0);
-   Reg#(Bit#(2))         rg_recovery_id <- mkConfigRegU;
-   Vector#(ResultCount, Reg#(Word)) rg_results <- replicateM(mkConfigRegU);
+   GuardedReg#(Phase)           rg_phase   <- mkGuardedReg(Booting);
+   GuardedReg#(Run)             rg_run     <- mkGuardedReg(Only);
+   GuardedReg#(CommandRegister) rg_command <- mkGuardedReg(unpack(0));
+   GuardedReg#(Bit#(8))         rg_outcome <- mkGuardedReg(outcome_ok);
 
    // Each zeroes many flip-flops, so it is a register of its own, and stands in for their reset.
-   Reg#(Bool) rg_clear_operands <- mkConfigReg(True);
-   Reg#(Bool) rg_clear_results  <- mkConfigReg(True);
+   GuardedReg#(Bool) rg_clear_operands <- mkGuardedReg(True);
+   GuardedReg#(Bool) rg_clear_results  <- mkGuardedReg(True);
+
+   Reg#(Bool)     rg_done        <- mkConfigReg(False);
+   Reg#(Bool)     rg_irq_enabled <- mkConfigReg(False);
+   Reg#(Bit#(32)) rg_cycles      <- mkConfigReg(0);
+
+   // A parity check failed. It turns the outcome into FAULT, and has no say in any timing.
+   Reg#(Bool)               rg_alarm <- mkConfigReg(False);
+   Check_IFC#(ByteParities) inputs   <- mkLaneCheck;
 
    function Bool written(Offset offset) =
       bus.write.valid && bus.write.strobes == '1 && bus.write.offset == offset;
 
    let idle      = rg_phase == Idle;
+   let working   = rg_phase == Admitting || rg_phase == Running || rg_phase == Finishing;
+   let done      = rg_done && idle;
    let control   = to_control(bus.write.data);
    let commanded = idle && written(offset_command);
    let cleared   = idle && written(offset_control) && control.clear;
@@ -74,8 +70,16 @@ module mkK1Core(K1Core_IFC);
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule rl_phase;
-      let phase = rg_phase;
-      case (rg_phase)
+      Phase phase = rg_phase;
+      Maybe#(Bit#(8)) outcome = tagged Invalid;
+      RomAddress entry = extend(rg_command.code) * fromInteger(entry_words);
+
+      // Whatever the phase was, wipe the engine, and then show the alarm's FAULT.
+      if (rg_phase.damaged) begin
+         phase = Booting;
+         rg_done <= True;
+      end
+      else case (rg_phase)
          Booting: begin
             engine.start(wipe_entry);
             phase = Wiping;
@@ -90,28 +94,55 @@ module mkK1Core(K1Core_IFC);
             if (commanded || cleared) rg_done <= False;
          end
          Admitting: begin
-            let outcome = refusal(rg_command, keys.get(slot_number), operands.key_is_whole);
-            let runs    = outcome == outcome_ok && rg_command.code != code_erase_key;
-            if (runs) engine.start(extend(rg_command.code) * fromInteger(entry_words));
-            rg_outcome <= outcome;
-            phase = runs ? Running : Finishing;
+            let slot    = keys.get(slot_number);
+            let verdict = refusal(rg_command, slot, operands.key_is_whole);
+            let runs    = verdict == outcome_ok && rg_command.code != code_erase_key;
+            if (runs) engine.start(entry);
+            rg_run <= runs && signs(rg_command) && slot.checked ? First : Only;
+            outcome = tagged Valid verdict;
+            phase   = runs ? Running : Finishing;
          end
          Running:
             if (aborted) begin
                engine.start(wipe_entry);
-               rg_outcome <= outcome_aborted;
+               rg_run <= Only;
+               outcome = tagged Valid outcome_aborted;
             end
-            else if (engine.opcode == OpHalt) phase = Finishing;
+            else if (engine.opcode == OpHalt && rg_run == First) begin
+               engine.start(entry);
+               rg_run <= Second;
+            end
+            else if (engine.opcode == OpHalt) begin
+               if (rg_run == Second && !results.confirmed) outcome = tagged Valid outcome_fault;
+               phase = Finishing;
+            end
             else if (engine.opcode == OpRequire && engine.operand[0] == 0 && succeeded)
-               rg_outcome <= engine.immediate;
+               outcome = tagged Valid engine.immediate;
          Finishing: begin
             rg_done <= True;
             phase = Idle;
          end
       endcase
+
+      if (rg_alarm) outcome = tagged Valid outcome_fault;
+      if (outcome matches tagged Valid .value) rg_outcome <= value;
       rg_phase          <= phase;
       rg_clear_operands <= cleared || phase == Finishing;
-      rg_clear_results  <= cleared || commanded || (rg_phase == Finishing && !succeeded);
+      rg_clear_results  <= cleared || commanded || ((rg_phase == Finishing || done) && !succeeded);
+   endrule
+
+   let control_damaged = rg_phase.damaged || rg_outcome.damaged || (working && rg_command.damaged);
+
+   // An alarm lasts as long as the operands that its cause may have spoilt, so one that is raised
+   // while the core is idle fails the next command. The slot is not watched in the cycle that drops
+   // them, so that the alarm does not outlast a command to fail the ERASE_KEY that follows it.
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule rl_alarm;
+      let uses_slot = (rg_phase == Admitting || rg_phase == Running) && depends_on_slot(rg_command);
+      rg_alarm <= (rg_alarm && !rg_clear_operands)
+               || control_damaged || rg_run.damaged || rg_clear_operands.damaged || rg_clear_results.damaged
+               || (uses_slot && keys.damaged(slot_number))
+               || inputs.failed || results.damaged || engine.damaged;
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
@@ -119,9 +150,12 @@ module mkK1Core(K1Core_IFC);
       let loads = rg_command.code == code_load_key;
       let slot  = Slot {loaded:       loads,
                         may_sign:     loads && rg_command.may_sign,
-                        may_exchange: loads && rg_command.may_exchange};
-      let changes = rg_phase == Finishing && succeeded && (loads || rg_command.code == code_erase_key);
-      keys.update(slot_number, changes ? tagged Valid slot : tagged Invalid, operands.words[operand_key]);
+                        may_exchange: loads && rg_command.may_exchange,
+                        checked:      loads && rg_command.checked};
+      let changes = rg_phase == Finishing && succeeded && !rg_alarm && !control_damaged
+                 && (loads || rg_command.code == code_erase_key);
+      keys.update(slot_number, changes ? tagged Valid slot : tagged Invalid,
+                  operands.words[operand_key], operands.byte_parities[operand_key]);
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
@@ -132,28 +166,25 @@ module mkK1Core(K1Core_IFC);
 
       Bit#(TLog#(TAdd#(OperandCount, 1))) wanted = truncate(engine.immediate);
       function Word input_word(Integer i) = i == input_slot_key ? keys.key(slot_number) : operands.words[i];
-      engine.supply(pick(genWith(input_word), wanted));
+      let word = pick(genWith(input_word), wanted);
+      engine.supply(word);
+
+      // One tree checks each guarded word as the engine takes it. Their numbers' low bits differ.
+      let guarded = wanted < fromInteger(valueOf(GuardedCount)) || wanted == fromInteger(input_slot_key);
+      let stored  = pick(append(operands.byte_parities, cons(keys.byte_parities(slot_number), nil)), wanted[1:0]);
+      inputs.check(engine.opcode == OpInput && guarded, parities(word) ^ stored);
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule rl_results;
-      function Bool produced(Integer i) =
-         engine.opcode == OpOutput && engine.immediate == fromInteger(i);
-
-      for (Integer i = 0; i < valueOf(ResultCount); i = i + 1)
-         // With a condition of its own, each zero maps to the flip-flops' reset and costs no LUT.
-         if (rg_clear_results || produced(i))
-            rg_results[i] <= produced(i) && !rg_clear_results ? engine.operand : 0;
-
-      if (rg_clear_results) rg_recovery_id <= 0;
-      else if (produced(output_recovery_id)) rg_recovery_id <= truncate(engine.operand);
+      let number = engine.opcode == OpOutput ? tagged Valid engine.immediate : tagged Invalid;
+      results.update(rg_clear_results, rg_run == Second, number, engine.operand);
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule rl_count;
       if (commanded) rg_cycles <= 0;
-      else if (rg_phase == Admitting || rg_phase == Running || rg_phase == Finishing)
-         rg_cycles <= rg_cycles + 1;
+      else if (working) rg_cycles <= rg_cycles + 1;
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
@@ -165,11 +196,11 @@ module mkK1Core(K1Core_IFC);
    (* fire_when_enabled, no_implicit_conditions *)
    rule rl_read;
       let offset   = bus.read_offset;
-      let released = rg_done && succeeded;
+      let released = done && succeeded;
       let status = StatusRegister {busy:        !idle,
-                                   done:        rg_done,
-                                   outcome:     rg_done ? rg_outcome : 0,
-                                   recovery_id: released ? rg_recovery_id : 0};
+                                   done:        done,
+                                   outcome:     done ? rg_outcome : 0,
+                                   recovery_id: released ? results.recovery_id : 0};
       Bit#(32) word =
          case (offset)
             offset_identity:  identity;
@@ -182,14 +213,14 @@ module mkK1Core(K1Core_IFC);
             default:          0;
          endcase;
       for (Integer i = 0; i < valueOf(ResultCount); i = i + 1) begin
-         Vector#(8, Bit#(32)) words = unpack(rg_results[i]);
+         Vector#(8, Bit#(32)) words = unpack(results.words[i]);
          if (released && is_within(offset_results[i], offset)) word = pick(words, offset[4:2]);
       end
       bus.answer(word);
    endrule
 
    interface s_axi = bus.pins;
-   method irq = rg_done && rg_irq_enabled;
+   method irq = done && rg_irq_enabled;
 endmodule
 
 endpackage

@@ -7,6 +7,7 @@ import ConfigReg :: *;
 import Vector    :: *;
 
 import Isa       :: *;
+import Parity    :: *;
 import Registers :: *;
 import Select    :: *;
 
@@ -16,31 +17,43 @@ typedef struct {
    Bool loaded;
    Bool may_sign;
    Bool may_exchange;
+   Bool checked;
 } Slot deriving (Bits);
 
 interface KeyStore_IFC;
    // In every cycle. Only an empty slot takes the staged key, in the cycle that marks it loaded.
-   method Action update(SlotNumber number, Maybe#(Slot) change, Word staged_key);
+   method Action update(SlotNumber number, Maybe#(Slot) change, Word staged_key, ByteParities staged_parities);
    method Slot get(SlotNumber number);
+   // Whether that `Slot` has the wrong parity. Any change repairs it.
+   method Bool damaged(SlotNumber number);
    method Word key(SlotNumber number);
+   // As they were formed when the bus wrote the key.
+   method ByteParities byte_parities(SlotNumber number);
    method SlotsRegister summary;
 endinterface
 
 module mkKeyStore(KeyStore_IFC);
-   Vector#(SlotCount, Reg#(Slot)) rg_slots <- replicateM(mkConfigReg(unpack(0)));
+   Vector#(SlotCount, GuardedReg#(Slot)) rg_slots <- replicateM(mkGuardedReg(unpack(0)));
    // An empty slot's key is held at zero, which is its erasure and its reset in one.
-   Vector#(SlotCount, Reg#(Word)) rg_keys <- replicateM(mkConfigRegU);
+   Vector#(SlotCount, Reg#(Word))         rg_keys     <- replicateM(mkConfigRegU);
+   Vector#(SlotCount, Reg#(ByteParities)) rg_parities <- replicateM(mkConfigRegU);
 
-   method Action update(SlotNumber number, Maybe#(Slot) change, Word staged_key);
+   method Action update(SlotNumber number, Maybe#(Slot) change, Word staged_key, ByteParities staged_parities);
       for (Integer i = 0; i < valueOf(SlotCount); i = i + 1) begin
          let changes = isValid(change) && number == fromInteger(i);
          if (changes) rg_slots[i] <= validValue(change);
-         if (!rg_slots[i].loaded) rg_keys[i] <= changes && validValue(change).loaded ? staged_key : 0;
+         if (!rg_slots[i].loaded) begin
+            let loads = changes && validValue(change).loaded;
+            rg_keys[i]     <= loads ? staged_key : 0;
+            rg_parities[i] <= loads ? staged_parities : 0;
+         end
       end
    endmethod
 
-   method get(number) = rg_slots[number];
-   method key(number) = pick(readVReg(rg_keys), number);
+   method get(number)           = rg_slots[number];
+   method damaged(number)       = rg_slots[number].damaged;
+   method key(number)           = pick(readVReg(rg_keys), number);
+   method byte_parities(number) = pick(readVReg(rg_parities), number);
 
    method SlotsRegister summary;
       SlotsRegister fields = unpack(0);
@@ -48,6 +61,7 @@ module mkKeyStore(KeyStore_IFC);
          fields.loaded[i]       = pack(rg_slots[i].loaded);
          fields.may_sign[i]     = pack(rg_slots[i].may_sign);
          fields.may_exchange[i] = pack(rg_slots[i].may_exchange);
+         fields.checked[i]      = pack(rg_slots[i].checked);
       end
       return fields;
    endmethod

@@ -4,17 +4,18 @@ package Memories;
 
 export Rom_IFC(..), Ram_IFC(..), mkMicrocodeRom, mkTableRom, mkRegisterRam;
 
-import Isa :: *;
+import Isa    :: *;
+import Parity :: *;
 
 interface Rom_IFC#(type address, type word);
    method Action select(address where);
-   method word data;
+   method WithParity#(word) data;
 endinterface
 
-// A read of the word that is being written gives its old value.
+// A read of the word that is being written gives its old value. Only constants have parity.
 interface Ram_IFC;
    method Action select(Source where);
-   method Word data;
+   method WithParity#(Word) data;
    method Action write(Destination where, Word value);
 endinterface
 

@@ -9,6 +9,7 @@ import Vector    :: *;
 
 import Isa      :: *;
 import Memories :: *;
+import Parity   :: *;
 
 (* always_ready *)
 interface RegisterFile_IFC;
@@ -17,6 +18,8 @@ interface RegisterFile_IFC;
    method Word a;
    method Word b;
    method Action write(Destination destination, Word value);
+   // A constant that a port showed in the cycle before had the wrong parity.
+   method Bool damaged;
 endinterface
 
 typedef enum { FromRam, FromNewest, FromOlder } Origin deriving (Bits, Eq);
@@ -31,6 +34,10 @@ module mkRegisterFile(RegisterFile_IFC);
    Reg#(Word)                rg_older   <- mkConfigRegU;
    Vector#(2, Reg#(Origin))  rg_origins <- replicateM(mkConfigRegU);
 
+   // Whether each RAM shows a constant. No write repairs one, so they alone need parity.
+   Vector#(2, Reg#(Bool)) rg_constant <- replicateM(mkConfigReg(False));
+   Vector#(2, Check_IFC#(WithParity#(Word))) constants <- replicateM(mkWordCheck);
+
    Vector#(2, Wire#(Source)) w_sources <- replicateM(mkBypassWire);
    RWire#(Destination)       rw_written <- mkRWire;
 
@@ -38,7 +45,7 @@ module mkRegisterFile(RegisterFile_IFC);
       isValid(destination) && extend(validValue(destination)) == source;
 
    function Word port(Integer i) =
-      rg_origins[i] == FromRam ? rams[i].data : (rg_origins[i] == FromNewest ? rg_newest : rg_older);
+      rg_origins[i] == FromRam ? rams[i].data.value : (rg_origins[i] == FromNewest ? rg_newest : rg_older);
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule rl_advance;
@@ -49,6 +56,8 @@ module mkRegisterFile(RegisterFile_IFC);
          rams[i].select(w_sources[i]);
          rg_origins[i] <= names(rw_written.wget, w_sources[i]) ? FromNewest
                         : (names(rg_pending, w_sources[i]) ? FromOlder : FromRam);
+         rg_constant[i] <= msb(w_sources[i]) == 1;
+         constants[i].check(rg_constant[i], rams[i].data);
       end
    endrule
 
@@ -64,6 +73,8 @@ module mkRegisterFile(RegisterFile_IFC);
       rw_written.wset(destination);
       rg_newest <= value;
    endmethod
+
+   method damaged = constants[0].failed || constants[1].failed;
 endmodule
 
 endpackage

@@ -7,6 +7,7 @@
 // opcode                         O     5 reg
 // immediate                      O     8 reg
 // operand                        O   256
+// damaged                        O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 reset
 // start_entry                    I    12
@@ -42,7 +43,9 @@ module mkEngine(CLK,
 
 		operand,
 
-		supply_word);
+		supply_word,
+
+		damaged);
   input  CLK;
   input  RST_N;
 
@@ -62,10 +65,23 @@ module mkEngine(CLK,
   // action method supply
   input  [255 : 0] supply_word;
 
+  // value method damaged
+  output damaged;
+
   // signals for module outputs
   wire [255 : 0] operand;
   wire [7 : 0] immediate;
   wire [4 : 0] opcode;
+  wire damaged;
+
+  // register entries_rg_parts
+  reg [7 : 0] entries_rg_parts;
+  wire [7 : 0] entries_rg_parts$D_IN;
+  wire entries_rg_parts$EN;
+
+  // register rg_damaged
+  reg rg_damaged;
+  wire rg_damaged$D_IN, rg_damaged$EN;
 
   // register rg_direct
   reg [2 : 0] rg_direct;
@@ -100,7 +116,7 @@ module mkEngine(CLK,
   // ports of submodule fetch
   wire [35 : 0] fetch$instruction;
   wire [11 : 0] fetch$start_entry;
-  wire fetch$EN_start, fetch$issuing;
+  wire fetch$EN_start, fetch$damaged, fetch$issuing;
 
   // ports of submodule inverter
   wire [268 : 0] inverter$value;
@@ -117,7 +133,7 @@ module mkEngine(CLK,
   wire [255 : 0] registers$a, registers$b, registers$write_value;
   wire [7 : 0] registers$select_source_a, registers$select_source_b;
   wire [6 : 0] registers$write_destination;
-  wire registers$EN_write;
+  wire registers$EN_write, registers$damaged;
 
   // ports of submodule sha256
   wire [255 : 0] sha256$compress_first_half,
@@ -127,19 +143,267 @@ module mkEngine(CLK,
   wire sha256$EN_compress, sha256$EN_set_state;
 
   // ports of submodule table_rom
-  wire [255 : 0] table_rom$data;
+  wire [256 : 0] table_rom$data;
   wire [10 : 0] table_rom$address;
 
   // remaining internal signals
-  wire [255 : 0] IF_rg_direct_read__01_BIT_1_03_THEN_IF_rg_dire_ETC___d112,
-		 IF_rg_direct_read__01_BIT_1_03_THEN_IF_rg_dire_ETC___d119,
-		 direct__h1548;
-  wire [7 : 0] offset__h963;
-  wire addition_subtract__h1251,
+  wire [255 : 0] IF_rg_direct_read__01_BIT_1_03_THEN_IF_rg_dire_ETC___d113,
+		 IF_rg_direct_read__01_BIT_1_03_THEN_IF_rg_dire_ETC___d120,
+		 direct__h1639;
+  wire [7 : 0] offset__h1052,
+	       table_rom_data__08_BIT_224_24_XOR_table_rom_da_ETC___d633;
+  wire [3 : 0] table_rom_data__08_BIT_224_24_XOR_table_rom_da_ETC___d377;
+  wire addition_subtract__h1340,
        multiplier_done__8_OR_adder_done__9_OR_rg_exec_ETC___d94,
-       x__h1136,
-       x__h1262,
-       x__h1281;
+       x__h1225,
+       x__h1351,
+       x__h1370,
+       z__h10154,
+       z__h10161,
+       z__h10168,
+       z__h10175,
+       z__h10182,
+       z__h10189,
+       z__h10196,
+       z__h10203,
+       z__h10210,
+       z__h10217,
+       z__h10224,
+       z__h10231,
+       z__h10238,
+       z__h10245,
+       z__h10252,
+       z__h10259,
+       z__h10266,
+       z__h10273,
+       z__h10280,
+       z__h10287,
+       z__h10294,
+       z__h10301,
+       z__h10308,
+       z__h10315,
+       z__h10322,
+       z__h10329,
+       z__h10336,
+       z__h10343,
+       z__h10350,
+       z__h10357,
+       z__h11124,
+       z__h11131,
+       z__h11138,
+       z__h11145,
+       z__h11152,
+       z__h11159,
+       z__h11166,
+       z__h11173,
+       z__h11180,
+       z__h11187,
+       z__h11194,
+       z__h11201,
+       z__h11208,
+       z__h11215,
+       z__h11222,
+       z__h11229,
+       z__h11236,
+       z__h11243,
+       z__h11250,
+       z__h11257,
+       z__h11264,
+       z__h11271,
+       z__h11278,
+       z__h11285,
+       z__h11292,
+       z__h11299,
+       z__h11306,
+       z__h11313,
+       z__h11320,
+       z__h11327,
+       z__h12071,
+       z__h12078,
+       z__h12085,
+       z__h12092,
+       z__h12099,
+       z__h12106,
+       z__h4332,
+       z__h4339,
+       z__h4346,
+       z__h4353,
+       z__h4360,
+       z__h4367,
+       z__h4374,
+       z__h4381,
+       z__h4388,
+       z__h4395,
+       z__h4402,
+       z__h4409,
+       z__h4416,
+       z__h4423,
+       z__h4430,
+       z__h4437,
+       z__h4444,
+       z__h4451,
+       z__h4458,
+       z__h4465,
+       z__h4472,
+       z__h4479,
+       z__h4486,
+       z__h4493,
+       z__h4500,
+       z__h4507,
+       z__h4514,
+       z__h4521,
+       z__h4528,
+       z__h4535,
+       z__h5304,
+       z__h5311,
+       z__h5318,
+       z__h5325,
+       z__h5332,
+       z__h5339,
+       z__h5346,
+       z__h5353,
+       z__h5360,
+       z__h5367,
+       z__h5374,
+       z__h5381,
+       z__h5388,
+       z__h5395,
+       z__h5402,
+       z__h5409,
+       z__h5416,
+       z__h5423,
+       z__h5430,
+       z__h5437,
+       z__h5444,
+       z__h5451,
+       z__h5458,
+       z__h5465,
+       z__h5472,
+       z__h5479,
+       z__h5486,
+       z__h5493,
+       z__h5500,
+       z__h5507,
+       z__h6274,
+       z__h6281,
+       z__h6288,
+       z__h6295,
+       z__h6302,
+       z__h6309,
+       z__h6316,
+       z__h6323,
+       z__h6330,
+       z__h6337,
+       z__h6344,
+       z__h6351,
+       z__h6358,
+       z__h6365,
+       z__h6372,
+       z__h6379,
+       z__h6386,
+       z__h6393,
+       z__h6400,
+       z__h6407,
+       z__h6414,
+       z__h6421,
+       z__h6428,
+       z__h6435,
+       z__h6442,
+       z__h6449,
+       z__h6456,
+       z__h6463,
+       z__h6470,
+       z__h6477,
+       z__h7244,
+       z__h7251,
+       z__h7258,
+       z__h7265,
+       z__h7272,
+       z__h7279,
+       z__h7286,
+       z__h7293,
+       z__h7300,
+       z__h7307,
+       z__h7314,
+       z__h7321,
+       z__h7328,
+       z__h7335,
+       z__h7342,
+       z__h7349,
+       z__h7356,
+       z__h7363,
+       z__h7370,
+       z__h7377,
+       z__h7384,
+       z__h7391,
+       z__h7398,
+       z__h7405,
+       z__h7412,
+       z__h7419,
+       z__h7426,
+       z__h7433,
+       z__h7440,
+       z__h7447,
+       z__h8214,
+       z__h8221,
+       z__h8228,
+       z__h8235,
+       z__h8242,
+       z__h8249,
+       z__h8256,
+       z__h8263,
+       z__h8270,
+       z__h8277,
+       z__h8284,
+       z__h8291,
+       z__h8298,
+       z__h8305,
+       z__h8312,
+       z__h8319,
+       z__h8326,
+       z__h8333,
+       z__h8340,
+       z__h8347,
+       z__h8354,
+       z__h8361,
+       z__h8368,
+       z__h8375,
+       z__h8382,
+       z__h8389,
+       z__h8396,
+       z__h8403,
+       z__h8410,
+       z__h8417,
+       z__h9184,
+       z__h9191,
+       z__h9198,
+       z__h9205,
+       z__h9212,
+       z__h9219,
+       z__h9226,
+       z__h9233,
+       z__h9240,
+       z__h9247,
+       z__h9254,
+       z__h9261,
+       z__h9268,
+       z__h9275,
+       z__h9282,
+       z__h9289,
+       z__h9296,
+       z__h9303,
+       z__h9310,
+       z__h9317,
+       z__h9324,
+       z__h9331,
+       z__h9338,
+       z__h9345,
+       z__h9352,
+       z__h9359,
+       z__h9366,
+       z__h9373,
+       z__h9380,
+       z__h9387;
 
   // value method opcode
   assign opcode = rg_executing[35:31] ;
@@ -149,6 +413,9 @@ module mkEngine(CLK,
 
   // value method operand
   assign operand = registers$a ;
+
+  // value method damaged
+  assign damaged = rg_damaged ;
 
   // submodule adder
   mkAdder adder(.CLK(CLK),
@@ -177,7 +444,8 @@ module mkEngine(CLK,
 		.start_entry(fetch$start_entry),
 		.EN_start(fetch$EN_start),
 		.issuing(fetch$issuing),
-		.instruction(fetch$instruction));
+		.instruction(fetch$instruction),
+		.damaged(fetch$damaged));
 
   // submodule inverter
   mkInverter inverter(.CLK(CLK),
@@ -205,7 +473,8 @@ module mkEngine(CLK,
 			   .write_value(registers$write_value),
 			   .EN_write(registers$EN_write),
 			   .a(registers$a),
-			   .b(registers$b));
+			   .b(registers$b),
+			   .damaged(registers$damaged));
 
   // submodule sha256
   mkSha256 sha256(.CLK(CLK),
@@ -221,6 +490,19 @@ module mkEngine(CLK,
   k1_table_rom table_rom(.CLK(CLK),
 			 .address(table_rom$address),
 			 .data(table_rom$data));
+
+  // register entries_rg_parts
+  assign entries_rg_parts$D_IN =
+	     (rg_executing[35:31] == 5'd16) ?
+	       table_rom_data__08_BIT_224_24_XOR_table_rom_da_ETC___d633 :
+	       8'd0 ;
+  assign entries_rg_parts$EN = 1'd1 ;
+
+  // register rg_damaged
+  assign rg_damaged$D_IN =
+	     fetch$damaged || registers$damaged ||
+	     z__h12106 ^ entries_rg_parts[7] ;
+  assign rg_damaged$EN = 1'd1 ;
 
   // register rg_direct
   always@(rg_reading)
@@ -252,8 +534,8 @@ module mkEngine(CLK,
   assign adder$start_request =
 	     { registers$a,
 	       registers$b,
-	       x__h1262,
-	       x__h1281,
+	       x__h1351,
+	       x__h1370,
 	       rg_executing[35:31] == 5'd8 } ;
   assign adder$start_tag = rg_executing[22:16] ;
   assign adder$EN_start =
@@ -285,7 +567,7 @@ module mkEngine(CLK,
   assign multiplier$start_request =
 	     { registers$a,
 	       registers$b,
-	       x__h1136,
+	       x__h1225,
 	       rg_executing[35:31] == 5'd3 } ;
   assign multiplier$start_tag = rg_executing[22:16] ;
   assign multiplier$EN_start =
@@ -293,7 +575,7 @@ module mkEngine(CLK,
 	     rg_executing[35:31] == 5'd3 ;
 
   // submodule registers
-  assign registers$select_source_a = rg_reading[15:8] + offset__h963 ;
+  assign registers$select_source_a = rg_reading[15:8] + offset__h1052 ;
   assign registers$select_source_b = rg_reading[7:0] ;
   assign registers$write_destination =
 	     multiplier$done ?
@@ -302,7 +584,7 @@ module mkEngine(CLK,
   assign registers$write_value =
 	     multiplier$done ?
 	       multiplier$value :
-	       (adder$done ? adder$value : direct__h1548) ;
+	       (adder$done ? adder$value : direct__h1639) ;
   assign registers$EN_write =
 	     multiplier_done__8_OR_adder_done__9_OR_rg_exec_ETC___d94 ;
 
@@ -317,11 +599,13 @@ module mkEngine(CLK,
   assign table_rom$address = { rg_reading[0], digits$index } ;
 
   // remaining internal signals
-  assign IF_rg_direct_read__01_BIT_1_03_THEN_IF_rg_dire_ETC___d112 =
+  assign IF_rg_direct_read__01_BIT_1_03_THEN_IF_rg_dire_ETC___d113 =
 	     rg_direct[1] ?
 	       (rg_direct[0] ? sha256$state : supply_word) :
-	       (rg_direct[0] ? table_rom$data : inverter$value[268:13]) ;
-  assign IF_rg_direct_read__01_BIT_1_03_THEN_IF_rg_dire_ETC___d119 =
+	       (rg_direct[0] ?
+		  table_rom$data[255:0] :
+		  inverter$value[268:13]) ;
+  assign IF_rg_direct_read__01_BIT_1_03_THEN_IF_rg_dire_ETC___d120 =
 	     rg_direct[1] ?
 	       (rg_direct[0] ?
 		  { 243'd0, inverter$value[12:0] } :
@@ -329,13 +613,13 @@ module mkEngine(CLK,
 	       (rg_direct[0] ?
 		  registers$a & registers$b :
 		  registers$a ^ registers$b) ;
-  assign addition_subtract__h1251 =
+  assign addition_subtract__h1340 =
 	     rg_executing[35:31] == 5'd5 || rg_executing[35:31] == 5'd7 ||
 	     rg_executing[35:31] == 5'd8 ;
-  assign direct__h1548 =
+  assign direct__h1639 =
 	     rg_direct[2] ?
-	       IF_rg_direct_read__01_BIT_1_03_THEN_IF_rg_dire_ETC___d112 :
-	       IF_rg_direct_read__01_BIT_1_03_THEN_IF_rg_dire_ETC___d119 ;
+	       IF_rg_direct_read__01_BIT_1_03_THEN_IF_rg_dire_ETC___d113 :
+	       IF_rg_direct_read__01_BIT_1_03_THEN_IF_rg_dire_ETC___d120 ;
   assign multiplier_done__8_OR_adder_done__9_OR_rg_exec_ETC___d94 =
 	     multiplier$done || adder$done || rg_executing[35:31] == 5'd10 ||
 	     rg_executing[35:31] == 5'd11 ||
@@ -344,16 +628,273 @@ module mkEngine(CLK,
 	     rg_executing[35:31] == 5'd16 ||
 	     rg_executing[35:31] == 5'd20 ||
 	     rg_executing[35:31] == 5'd25 ;
-  assign offset__h963 =
+  assign offset__h1052 =
 	     (rg_reading[35:31] == 5'd15) ? digits$index[7:0] : 8'd0 ;
-  assign x__h1136 =
+  assign table_rom_data__08_BIT_224_24_XOR_table_rom_da_ETC___d377 =
+	     { z__h4535 ^ table_rom$data[255],
+	       z__h5507 ^ table_rom$data[223],
+	       z__h6477 ^ table_rom$data[191],
+	       z__h7447 ^ table_rom$data[159] } ;
+  assign table_rom_data__08_BIT_224_24_XOR_table_rom_da_ETC___d633 =
+	     { table_rom_data__08_BIT_224_24_XOR_table_rom_da_ETC___d377,
+	       z__h8417 ^ table_rom$data[127],
+	       z__h9387 ^ table_rom$data[95],
+	       z__h10357 ^ table_rom$data[63],
+	       z__h11327 ^ table_rom$data[31] ^ table_rom$data[256] } ;
+  assign x__h1225 =
 	     rg_executing[35:31] == 5'd2 || rg_executing[35:31] == 5'd3 ;
-  assign x__h1262 =
+  assign x__h1351 =
 	     (rg_executing[35:31] == 5'd9) ?
 	       digits$negative :
-	       addition_subtract__h1251 ;
-  assign x__h1281 =
+	       addition_subtract__h1340 ;
+  assign x__h1370 =
 	     rg_executing[35:31] == 5'd6 || rg_executing[35:31] == 5'd7 ;
+  assign z__h10154 = table_rom$data[32] ^ table_rom$data[33] ;
+  assign z__h10161 = z__h10154 ^ table_rom$data[34] ;
+  assign z__h10168 = z__h10161 ^ table_rom$data[35] ;
+  assign z__h10175 = z__h10168 ^ table_rom$data[36] ;
+  assign z__h10182 = z__h10175 ^ table_rom$data[37] ;
+  assign z__h10189 = z__h10182 ^ table_rom$data[38] ;
+  assign z__h10196 = z__h10189 ^ table_rom$data[39] ;
+  assign z__h10203 = z__h10196 ^ table_rom$data[40] ;
+  assign z__h10210 = z__h10203 ^ table_rom$data[41] ;
+  assign z__h10217 = z__h10210 ^ table_rom$data[42] ;
+  assign z__h10224 = z__h10217 ^ table_rom$data[43] ;
+  assign z__h10231 = z__h10224 ^ table_rom$data[44] ;
+  assign z__h10238 = z__h10231 ^ table_rom$data[45] ;
+  assign z__h10245 = z__h10238 ^ table_rom$data[46] ;
+  assign z__h10252 = z__h10245 ^ table_rom$data[47] ;
+  assign z__h10259 = z__h10252 ^ table_rom$data[48] ;
+  assign z__h10266 = z__h10259 ^ table_rom$data[49] ;
+  assign z__h10273 = z__h10266 ^ table_rom$data[50] ;
+  assign z__h10280 = z__h10273 ^ table_rom$data[51] ;
+  assign z__h10287 = z__h10280 ^ table_rom$data[52] ;
+  assign z__h10294 = z__h10287 ^ table_rom$data[53] ;
+  assign z__h10301 = z__h10294 ^ table_rom$data[54] ;
+  assign z__h10308 = z__h10301 ^ table_rom$data[55] ;
+  assign z__h10315 = z__h10308 ^ table_rom$data[56] ;
+  assign z__h10322 = z__h10315 ^ table_rom$data[57] ;
+  assign z__h10329 = z__h10322 ^ table_rom$data[58] ;
+  assign z__h10336 = z__h10329 ^ table_rom$data[59] ;
+  assign z__h10343 = z__h10336 ^ table_rom$data[60] ;
+  assign z__h10350 = z__h10343 ^ table_rom$data[61] ;
+  assign z__h10357 = z__h10350 ^ table_rom$data[62] ;
+  assign z__h11124 = table_rom$data[0] ^ table_rom$data[1] ;
+  assign z__h11131 = z__h11124 ^ table_rom$data[2] ;
+  assign z__h11138 = z__h11131 ^ table_rom$data[3] ;
+  assign z__h11145 = z__h11138 ^ table_rom$data[4] ;
+  assign z__h11152 = z__h11145 ^ table_rom$data[5] ;
+  assign z__h11159 = z__h11152 ^ table_rom$data[6] ;
+  assign z__h11166 = z__h11159 ^ table_rom$data[7] ;
+  assign z__h11173 = z__h11166 ^ table_rom$data[8] ;
+  assign z__h11180 = z__h11173 ^ table_rom$data[9] ;
+  assign z__h11187 = z__h11180 ^ table_rom$data[10] ;
+  assign z__h11194 = z__h11187 ^ table_rom$data[11] ;
+  assign z__h11201 = z__h11194 ^ table_rom$data[12] ;
+  assign z__h11208 = z__h11201 ^ table_rom$data[13] ;
+  assign z__h11215 = z__h11208 ^ table_rom$data[14] ;
+  assign z__h11222 = z__h11215 ^ table_rom$data[15] ;
+  assign z__h11229 = z__h11222 ^ table_rom$data[16] ;
+  assign z__h11236 = z__h11229 ^ table_rom$data[17] ;
+  assign z__h11243 = z__h11236 ^ table_rom$data[18] ;
+  assign z__h11250 = z__h11243 ^ table_rom$data[19] ;
+  assign z__h11257 = z__h11250 ^ table_rom$data[20] ;
+  assign z__h11264 = z__h11257 ^ table_rom$data[21] ;
+  assign z__h11271 = z__h11264 ^ table_rom$data[22] ;
+  assign z__h11278 = z__h11271 ^ table_rom$data[23] ;
+  assign z__h11285 = z__h11278 ^ table_rom$data[24] ;
+  assign z__h11292 = z__h11285 ^ table_rom$data[25] ;
+  assign z__h11299 = z__h11292 ^ table_rom$data[26] ;
+  assign z__h11306 = z__h11299 ^ table_rom$data[27] ;
+  assign z__h11313 = z__h11306 ^ table_rom$data[28] ;
+  assign z__h11320 = z__h11313 ^ table_rom$data[29] ;
+  assign z__h11327 = z__h11320 ^ table_rom$data[30] ;
+  assign z__h12071 = entries_rg_parts[0] ^ entries_rg_parts[1] ;
+  assign z__h12078 = z__h12071 ^ entries_rg_parts[2] ;
+  assign z__h12085 = z__h12078 ^ entries_rg_parts[3] ;
+  assign z__h12092 = z__h12085 ^ entries_rg_parts[4] ;
+  assign z__h12099 = z__h12092 ^ entries_rg_parts[5] ;
+  assign z__h12106 = z__h12099 ^ entries_rg_parts[6] ;
+  assign z__h4332 = table_rom$data[224] ^ table_rom$data[225] ;
+  assign z__h4339 = z__h4332 ^ table_rom$data[226] ;
+  assign z__h4346 = z__h4339 ^ table_rom$data[227] ;
+  assign z__h4353 = z__h4346 ^ table_rom$data[228] ;
+  assign z__h4360 = z__h4353 ^ table_rom$data[229] ;
+  assign z__h4367 = z__h4360 ^ table_rom$data[230] ;
+  assign z__h4374 = z__h4367 ^ table_rom$data[231] ;
+  assign z__h4381 = z__h4374 ^ table_rom$data[232] ;
+  assign z__h4388 = z__h4381 ^ table_rom$data[233] ;
+  assign z__h4395 = z__h4388 ^ table_rom$data[234] ;
+  assign z__h4402 = z__h4395 ^ table_rom$data[235] ;
+  assign z__h4409 = z__h4402 ^ table_rom$data[236] ;
+  assign z__h4416 = z__h4409 ^ table_rom$data[237] ;
+  assign z__h4423 = z__h4416 ^ table_rom$data[238] ;
+  assign z__h4430 = z__h4423 ^ table_rom$data[239] ;
+  assign z__h4437 = z__h4430 ^ table_rom$data[240] ;
+  assign z__h4444 = z__h4437 ^ table_rom$data[241] ;
+  assign z__h4451 = z__h4444 ^ table_rom$data[242] ;
+  assign z__h4458 = z__h4451 ^ table_rom$data[243] ;
+  assign z__h4465 = z__h4458 ^ table_rom$data[244] ;
+  assign z__h4472 = z__h4465 ^ table_rom$data[245] ;
+  assign z__h4479 = z__h4472 ^ table_rom$data[246] ;
+  assign z__h4486 = z__h4479 ^ table_rom$data[247] ;
+  assign z__h4493 = z__h4486 ^ table_rom$data[248] ;
+  assign z__h4500 = z__h4493 ^ table_rom$data[249] ;
+  assign z__h4507 = z__h4500 ^ table_rom$data[250] ;
+  assign z__h4514 = z__h4507 ^ table_rom$data[251] ;
+  assign z__h4521 = z__h4514 ^ table_rom$data[252] ;
+  assign z__h4528 = z__h4521 ^ table_rom$data[253] ;
+  assign z__h4535 = z__h4528 ^ table_rom$data[254] ;
+  assign z__h5304 = table_rom$data[192] ^ table_rom$data[193] ;
+  assign z__h5311 = z__h5304 ^ table_rom$data[194] ;
+  assign z__h5318 = z__h5311 ^ table_rom$data[195] ;
+  assign z__h5325 = z__h5318 ^ table_rom$data[196] ;
+  assign z__h5332 = z__h5325 ^ table_rom$data[197] ;
+  assign z__h5339 = z__h5332 ^ table_rom$data[198] ;
+  assign z__h5346 = z__h5339 ^ table_rom$data[199] ;
+  assign z__h5353 = z__h5346 ^ table_rom$data[200] ;
+  assign z__h5360 = z__h5353 ^ table_rom$data[201] ;
+  assign z__h5367 = z__h5360 ^ table_rom$data[202] ;
+  assign z__h5374 = z__h5367 ^ table_rom$data[203] ;
+  assign z__h5381 = z__h5374 ^ table_rom$data[204] ;
+  assign z__h5388 = z__h5381 ^ table_rom$data[205] ;
+  assign z__h5395 = z__h5388 ^ table_rom$data[206] ;
+  assign z__h5402 = z__h5395 ^ table_rom$data[207] ;
+  assign z__h5409 = z__h5402 ^ table_rom$data[208] ;
+  assign z__h5416 = z__h5409 ^ table_rom$data[209] ;
+  assign z__h5423 = z__h5416 ^ table_rom$data[210] ;
+  assign z__h5430 = z__h5423 ^ table_rom$data[211] ;
+  assign z__h5437 = z__h5430 ^ table_rom$data[212] ;
+  assign z__h5444 = z__h5437 ^ table_rom$data[213] ;
+  assign z__h5451 = z__h5444 ^ table_rom$data[214] ;
+  assign z__h5458 = z__h5451 ^ table_rom$data[215] ;
+  assign z__h5465 = z__h5458 ^ table_rom$data[216] ;
+  assign z__h5472 = z__h5465 ^ table_rom$data[217] ;
+  assign z__h5479 = z__h5472 ^ table_rom$data[218] ;
+  assign z__h5486 = z__h5479 ^ table_rom$data[219] ;
+  assign z__h5493 = z__h5486 ^ table_rom$data[220] ;
+  assign z__h5500 = z__h5493 ^ table_rom$data[221] ;
+  assign z__h5507 = z__h5500 ^ table_rom$data[222] ;
+  assign z__h6274 = table_rom$data[160] ^ table_rom$data[161] ;
+  assign z__h6281 = z__h6274 ^ table_rom$data[162] ;
+  assign z__h6288 = z__h6281 ^ table_rom$data[163] ;
+  assign z__h6295 = z__h6288 ^ table_rom$data[164] ;
+  assign z__h6302 = z__h6295 ^ table_rom$data[165] ;
+  assign z__h6309 = z__h6302 ^ table_rom$data[166] ;
+  assign z__h6316 = z__h6309 ^ table_rom$data[167] ;
+  assign z__h6323 = z__h6316 ^ table_rom$data[168] ;
+  assign z__h6330 = z__h6323 ^ table_rom$data[169] ;
+  assign z__h6337 = z__h6330 ^ table_rom$data[170] ;
+  assign z__h6344 = z__h6337 ^ table_rom$data[171] ;
+  assign z__h6351 = z__h6344 ^ table_rom$data[172] ;
+  assign z__h6358 = z__h6351 ^ table_rom$data[173] ;
+  assign z__h6365 = z__h6358 ^ table_rom$data[174] ;
+  assign z__h6372 = z__h6365 ^ table_rom$data[175] ;
+  assign z__h6379 = z__h6372 ^ table_rom$data[176] ;
+  assign z__h6386 = z__h6379 ^ table_rom$data[177] ;
+  assign z__h6393 = z__h6386 ^ table_rom$data[178] ;
+  assign z__h6400 = z__h6393 ^ table_rom$data[179] ;
+  assign z__h6407 = z__h6400 ^ table_rom$data[180] ;
+  assign z__h6414 = z__h6407 ^ table_rom$data[181] ;
+  assign z__h6421 = z__h6414 ^ table_rom$data[182] ;
+  assign z__h6428 = z__h6421 ^ table_rom$data[183] ;
+  assign z__h6435 = z__h6428 ^ table_rom$data[184] ;
+  assign z__h6442 = z__h6435 ^ table_rom$data[185] ;
+  assign z__h6449 = z__h6442 ^ table_rom$data[186] ;
+  assign z__h6456 = z__h6449 ^ table_rom$data[187] ;
+  assign z__h6463 = z__h6456 ^ table_rom$data[188] ;
+  assign z__h6470 = z__h6463 ^ table_rom$data[189] ;
+  assign z__h6477 = z__h6470 ^ table_rom$data[190] ;
+  assign z__h7244 = table_rom$data[128] ^ table_rom$data[129] ;
+  assign z__h7251 = z__h7244 ^ table_rom$data[130] ;
+  assign z__h7258 = z__h7251 ^ table_rom$data[131] ;
+  assign z__h7265 = z__h7258 ^ table_rom$data[132] ;
+  assign z__h7272 = z__h7265 ^ table_rom$data[133] ;
+  assign z__h7279 = z__h7272 ^ table_rom$data[134] ;
+  assign z__h7286 = z__h7279 ^ table_rom$data[135] ;
+  assign z__h7293 = z__h7286 ^ table_rom$data[136] ;
+  assign z__h7300 = z__h7293 ^ table_rom$data[137] ;
+  assign z__h7307 = z__h7300 ^ table_rom$data[138] ;
+  assign z__h7314 = z__h7307 ^ table_rom$data[139] ;
+  assign z__h7321 = z__h7314 ^ table_rom$data[140] ;
+  assign z__h7328 = z__h7321 ^ table_rom$data[141] ;
+  assign z__h7335 = z__h7328 ^ table_rom$data[142] ;
+  assign z__h7342 = z__h7335 ^ table_rom$data[143] ;
+  assign z__h7349 = z__h7342 ^ table_rom$data[144] ;
+  assign z__h7356 = z__h7349 ^ table_rom$data[145] ;
+  assign z__h7363 = z__h7356 ^ table_rom$data[146] ;
+  assign z__h7370 = z__h7363 ^ table_rom$data[147] ;
+  assign z__h7377 = z__h7370 ^ table_rom$data[148] ;
+  assign z__h7384 = z__h7377 ^ table_rom$data[149] ;
+  assign z__h7391 = z__h7384 ^ table_rom$data[150] ;
+  assign z__h7398 = z__h7391 ^ table_rom$data[151] ;
+  assign z__h7405 = z__h7398 ^ table_rom$data[152] ;
+  assign z__h7412 = z__h7405 ^ table_rom$data[153] ;
+  assign z__h7419 = z__h7412 ^ table_rom$data[154] ;
+  assign z__h7426 = z__h7419 ^ table_rom$data[155] ;
+  assign z__h7433 = z__h7426 ^ table_rom$data[156] ;
+  assign z__h7440 = z__h7433 ^ table_rom$data[157] ;
+  assign z__h7447 = z__h7440 ^ table_rom$data[158] ;
+  assign z__h8214 = table_rom$data[96] ^ table_rom$data[97] ;
+  assign z__h8221 = z__h8214 ^ table_rom$data[98] ;
+  assign z__h8228 = z__h8221 ^ table_rom$data[99] ;
+  assign z__h8235 = z__h8228 ^ table_rom$data[100] ;
+  assign z__h8242 = z__h8235 ^ table_rom$data[101] ;
+  assign z__h8249 = z__h8242 ^ table_rom$data[102] ;
+  assign z__h8256 = z__h8249 ^ table_rom$data[103] ;
+  assign z__h8263 = z__h8256 ^ table_rom$data[104] ;
+  assign z__h8270 = z__h8263 ^ table_rom$data[105] ;
+  assign z__h8277 = z__h8270 ^ table_rom$data[106] ;
+  assign z__h8284 = z__h8277 ^ table_rom$data[107] ;
+  assign z__h8291 = z__h8284 ^ table_rom$data[108] ;
+  assign z__h8298 = z__h8291 ^ table_rom$data[109] ;
+  assign z__h8305 = z__h8298 ^ table_rom$data[110] ;
+  assign z__h8312 = z__h8305 ^ table_rom$data[111] ;
+  assign z__h8319 = z__h8312 ^ table_rom$data[112] ;
+  assign z__h8326 = z__h8319 ^ table_rom$data[113] ;
+  assign z__h8333 = z__h8326 ^ table_rom$data[114] ;
+  assign z__h8340 = z__h8333 ^ table_rom$data[115] ;
+  assign z__h8347 = z__h8340 ^ table_rom$data[116] ;
+  assign z__h8354 = z__h8347 ^ table_rom$data[117] ;
+  assign z__h8361 = z__h8354 ^ table_rom$data[118] ;
+  assign z__h8368 = z__h8361 ^ table_rom$data[119] ;
+  assign z__h8375 = z__h8368 ^ table_rom$data[120] ;
+  assign z__h8382 = z__h8375 ^ table_rom$data[121] ;
+  assign z__h8389 = z__h8382 ^ table_rom$data[122] ;
+  assign z__h8396 = z__h8389 ^ table_rom$data[123] ;
+  assign z__h8403 = z__h8396 ^ table_rom$data[124] ;
+  assign z__h8410 = z__h8403 ^ table_rom$data[125] ;
+  assign z__h8417 = z__h8410 ^ table_rom$data[126] ;
+  assign z__h9184 = table_rom$data[64] ^ table_rom$data[65] ;
+  assign z__h9191 = z__h9184 ^ table_rom$data[66] ;
+  assign z__h9198 = z__h9191 ^ table_rom$data[67] ;
+  assign z__h9205 = z__h9198 ^ table_rom$data[68] ;
+  assign z__h9212 = z__h9205 ^ table_rom$data[69] ;
+  assign z__h9219 = z__h9212 ^ table_rom$data[70] ;
+  assign z__h9226 = z__h9219 ^ table_rom$data[71] ;
+  assign z__h9233 = z__h9226 ^ table_rom$data[72] ;
+  assign z__h9240 = z__h9233 ^ table_rom$data[73] ;
+  assign z__h9247 = z__h9240 ^ table_rom$data[74] ;
+  assign z__h9254 = z__h9247 ^ table_rom$data[75] ;
+  assign z__h9261 = z__h9254 ^ table_rom$data[76] ;
+  assign z__h9268 = z__h9261 ^ table_rom$data[77] ;
+  assign z__h9275 = z__h9268 ^ table_rom$data[78] ;
+  assign z__h9282 = z__h9275 ^ table_rom$data[79] ;
+  assign z__h9289 = z__h9282 ^ table_rom$data[80] ;
+  assign z__h9296 = z__h9289 ^ table_rom$data[81] ;
+  assign z__h9303 = z__h9296 ^ table_rom$data[82] ;
+  assign z__h9310 = z__h9303 ^ table_rom$data[83] ;
+  assign z__h9317 = z__h9310 ^ table_rom$data[84] ;
+  assign z__h9324 = z__h9317 ^ table_rom$data[85] ;
+  assign z__h9331 = z__h9324 ^ table_rom$data[86] ;
+  assign z__h9338 = z__h9331 ^ table_rom$data[87] ;
+  assign z__h9345 = z__h9338 ^ table_rom$data[88] ;
+  assign z__h9352 = z__h9345 ^ table_rom$data[89] ;
+  assign z__h9359 = z__h9352 ^ table_rom$data[90] ;
+  assign z__h9366 = z__h9359 ^ table_rom$data[91] ;
+  assign z__h9373 = z__h9366 ^ table_rom$data[92] ;
+  assign z__h9380 = z__h9373 ^ table_rom$data[93] ;
+  assign z__h9387 = z__h9380 ^ table_rom$data[94] ;
 
   // handling of inlined registers
 
@@ -361,12 +902,18 @@ module mkEngine(CLK,
   begin
     if (RST_N == `BSV_RESET_VALUE)
       begin
-        rg_executing <= `BSV_ASSIGNMENT_DELAY 36'd0;
+        entries_rg_parts <= `BSV_ASSIGNMENT_DELAY 8'd0;
+	rg_damaged <= `BSV_ASSIGNMENT_DELAY 1'd0;
+	rg_executing <= `BSV_ASSIGNMENT_DELAY 36'd0;
 	rg_reading <= `BSV_ASSIGNMENT_DELAY 36'd0;
       end
     else
       begin
-        if (rg_executing$EN)
+        if (entries_rg_parts$EN)
+	  entries_rg_parts <= `BSV_ASSIGNMENT_DELAY entries_rg_parts$D_IN;
+	if (rg_damaged$EN)
+	  rg_damaged <= `BSV_ASSIGNMENT_DELAY rg_damaged$D_IN;
+	if (rg_executing$EN)
 	  rg_executing <= `BSV_ASSIGNMENT_DELAY rg_executing$D_IN;
 	if (rg_reading$EN)
 	  rg_reading <= `BSV_ASSIGNMENT_DELAY rg_reading$D_IN;
@@ -379,6 +926,8 @@ module mkEngine(CLK,
   `else // not BSV_NO_INITIAL_BLOCKS
   initial
   begin
+    entries_rg_parts = 8'hAA;
+    rg_damaged = 1'h0;
     rg_direct = 3'h2;
     rg_executing = 36'hAAAAAAAAA;
     rg_reading = 36'hAAAAAAAAA;

@@ -6,6 +6,7 @@
 // Name                         I/O  size props
 // issuing                        O     1
 // instruction                    O    36
+// damaged                        O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 reset
 // start_entry                    I    12
@@ -36,7 +37,9 @@ module mkFetch(CLK,
 
 	       issuing,
 
-	       instruction);
+	       instruction,
+
+	       damaged);
   input  CLK;
   input  RST_N;
 
@@ -50,14 +53,21 @@ module mkFetch(CLK,
   // value method instruction
   output [35 : 0] instruction;
 
+  // value method damaged
+  output damaged;
+
   // signals for module outputs
   wire [35 : 0] instruction;
-  wire issuing;
+  wire damaged, issuing;
 
   // register rg_address
   reg [11 : 0] rg_address;
   wire [11 : 0] rg_address$D_IN;
   wire rg_address$EN;
+
+  // register rg_damaged
+  reg rg_damaged;
+  wire rg_damaged$D_IN, rg_damaged$EN;
 
   // register rg_pause_left
   reg [6 : 0] rg_pause_left;
@@ -85,29 +95,72 @@ module mkFetch(CLK,
   wire rg_routine$EN;
 
   // ports of submodule rom
-  wire [35 : 0] rom$data;
+  wire [36 : 0] rom$data;
   wire [11 : 0] rom$address;
 
   // remaining internal signals
-  wire [11 : 0] v__h382, v__h510, v__h522, x__h450, y_avValue_snd__h658;
-  wire [6 : 0] x__h549;
+  wire [11 : 0] v__h425, v__h553, v__h565, x__h493, y_avValue_snd__h701;
+  wire [6 : 0] x__h592;
   wire [1 : 0] IF_rg_phase_read_EQ_0_THEN_rg_phase_read_ELSE__ETC___d43;
   wire IF_rg_phase_read_EQ_1_THEN_NOT_rom_data_BITS_2_ETC___d40,
        IF_rg_phase_read_EQ_1_THEN_rom_data_BITS_29_TO_ETC___d12,
-       NOT_rw_entry_whas_AND_NOT_rg_phase_read_EQ_0_A_ETC___d32;
+       NOT_rw_entry_whas_AND_NOT_rg_phase_read_EQ_0_A_ETC___d26,
+       NOT_rw_entry_whas_AND_NOT_rg_phase_read_EQ_0_A_ETC___d32,
+       z__h1000,
+       z__h1007,
+       z__h1014,
+       z__h1021,
+       z__h1028,
+       z__h1035,
+       z__h1042,
+       z__h1049,
+       z__h1056,
+       z__h1063,
+       z__h1070,
+       z__h1077,
+       z__h1084,
+       z__h1091,
+       z__h1098,
+       z__h1105,
+       z__h1112,
+       z__h1119,
+       z__h1126,
+       z__h1133,
+       z__h1140,
+       z__h902,
+       z__h909,
+       z__h916,
+       z__h923,
+       z__h930,
+       z__h937,
+       z__h944,
+       z__h951,
+       z__h958,
+       z__h965,
+       z__h972,
+       z__h979,
+       z__h986,
+       z__h993;
 
   // value method issuing
   assign issuing = rg_phase == 2'd1 ;
 
   // value method instruction
-  assign instruction = rom$data ;
+  assign instruction = rom$data[35:0] ;
+
+  // value method damaged
+  assign damaged = rg_damaged ;
 
   // submodule rom
   k1_microcode_rom rom(.CLK(CLK), .address(rom$address), .data(rom$data));
 
   // register rg_address
-  assign rg_address$D_IN = EN_start ? start_entry : y_avValue_snd__h658 ;
+  assign rg_address$D_IN = EN_start ? start_entry : y_avValue_snd__h701 ;
   assign rg_address$EN = 1'd1 ;
+
+  // register rg_damaged
+  assign rg_damaged$D_IN = rg_phase != 2'd0 && z__h1140 ^ rom$data[36] ;
+  assign rg_damaged$EN = 1'd1 ;
 
   // register rg_pause_left
   assign rg_pause_left$D_IN =
@@ -123,15 +176,12 @@ module mkFetch(CLK,
 
   // register rg_reruns
   assign rg_reruns$D_IN =
-	     (rom$data[35:31] == 5'd26) ? rom$data[22:16] : x__h549 ;
+	     (rom$data[35:31] == 5'd26) ? rom$data[22:16] : x__h592 ;
   assign rg_reruns$EN =
-	     !EN_start && rg_phase != 2'd0 &&
-	     IF_rg_phase_read_EQ_1_THEN_rom_data_BITS_29_TO_ETC___d12 &&
-	     rom$data[35:31] != 5'd27 &&
-	     (rom$data[35:31] == 5'd26 || rom$data[30] && rg_reruns != 7'd0) ;
+	     NOT_rw_entry_whas_AND_NOT_rg_phase_read_EQ_0_A_ETC___d26 ;
 
   // register rg_return
-  assign rg_return$D_IN = x__h450 ;
+  assign rg_return$D_IN = x__h493 ;
   assign rg_return$EN =
 	     NOT_rw_entry_whas_AND_NOT_rg_phase_read_EQ_0_A_ETC___d32 ;
 
@@ -141,7 +191,7 @@ module mkFetch(CLK,
 	     NOT_rw_entry_whas_AND_NOT_rg_phase_read_EQ_0_A_ETC___d32 ;
 
   // submodule rom
-  assign rom$address = EN_start ? start_entry : y_avValue_snd__h658 ;
+  assign rom$address = EN_start ? start_entry : y_avValue_snd__h701 ;
 
   // remaining internal signals
   assign IF_rg_phase_read_EQ_0_THEN_rg_phase_read_ELSE__ETC___d43 =
@@ -158,21 +208,61 @@ module mkFetch(CLK,
 	     (rg_phase == 2'd1) ?
 	       rom$data[29:23] == 7'd0 :
 	       rg_pause_left == 7'd1 ;
+  assign NOT_rw_entry_whas_AND_NOT_rg_phase_read_EQ_0_A_ETC___d26 =
+	     !EN_start && rg_phase != 2'd0 &&
+	     IF_rg_phase_read_EQ_1_THEN_rom_data_BITS_29_TO_ETC___d12 &&
+	     rom$data[35:31] != 5'd27 &&
+	     (rom$data[35:31] == 5'd26 || rom$data[30] && rg_reruns != 7'd0) ;
   assign NOT_rw_entry_whas_AND_NOT_rg_phase_read_EQ_0_A_ETC___d32 =
 	     !EN_start && rg_phase != 2'd0 &&
 	     IF_rg_phase_read_EQ_1_THEN_rom_data_BITS_29_TO_ETC___d12 &&
 	     rom$data[35:31] == 5'd26 ;
-  assign v__h382 = (rom$data[35:31] == 5'd26) ? rom$data[11:0] : v__h510 ;
-  assign v__h510 = rom$data[30] ? v__h522 : x__h450 ;
-  assign v__h522 = (rg_reruns == 7'd0) ? rg_return : rg_routine ;
-  assign x__h450 = rg_address + 12'd1 ;
-  assign x__h549 = rg_reruns - 7'd1 ;
-  assign y_avValue_snd__h658 =
+  assign v__h425 = (rom$data[35:31] == 5'd26) ? rom$data[11:0] : v__h553 ;
+  assign v__h553 = rom$data[30] ? v__h565 : x__h493 ;
+  assign v__h565 = (rg_reruns == 7'd0) ? rg_return : rg_routine ;
+  assign x__h493 = rg_address + 12'd1 ;
+  assign x__h592 = rg_reruns - 7'd1 ;
+  assign y_avValue_snd__h701 =
 	     (rg_phase == 2'd0 ||
 	      IF_rg_phase_read_EQ_1_THEN_NOT_rom_data_BITS_2_ETC___d40 ||
 	      rom$data[35:31] == 5'd27) ?
 	       rg_address :
-	       v__h382 ;
+	       v__h425 ;
+  assign z__h1000 = z__h993 ^ rom$data[15] ;
+  assign z__h1007 = z__h1000 ^ rom$data[16] ;
+  assign z__h1014 = z__h1007 ^ rom$data[17] ;
+  assign z__h1021 = z__h1014 ^ rom$data[18] ;
+  assign z__h1028 = z__h1021 ^ rom$data[19] ;
+  assign z__h1035 = z__h1028 ^ rom$data[20] ;
+  assign z__h1042 = z__h1035 ^ rom$data[21] ;
+  assign z__h1049 = z__h1042 ^ rom$data[22] ;
+  assign z__h1056 = z__h1049 ^ rom$data[23] ;
+  assign z__h1063 = z__h1056 ^ rom$data[24] ;
+  assign z__h1070 = z__h1063 ^ rom$data[25] ;
+  assign z__h1077 = z__h1070 ^ rom$data[26] ;
+  assign z__h1084 = z__h1077 ^ rom$data[27] ;
+  assign z__h1091 = z__h1084 ^ rom$data[28] ;
+  assign z__h1098 = z__h1091 ^ rom$data[29] ;
+  assign z__h1105 = z__h1098 ^ rom$data[30] ;
+  assign z__h1112 = z__h1105 ^ rom$data[31] ;
+  assign z__h1119 = z__h1112 ^ rom$data[32] ;
+  assign z__h1126 = z__h1119 ^ rom$data[33] ;
+  assign z__h1133 = z__h1126 ^ rom$data[34] ;
+  assign z__h1140 = z__h1133 ^ rom$data[35] ;
+  assign z__h902 = rom$data[0] ^ rom$data[1] ;
+  assign z__h909 = z__h902 ^ rom$data[2] ;
+  assign z__h916 = z__h909 ^ rom$data[3] ;
+  assign z__h923 = z__h916 ^ rom$data[4] ;
+  assign z__h930 = z__h923 ^ rom$data[5] ;
+  assign z__h937 = z__h930 ^ rom$data[6] ;
+  assign z__h944 = z__h937 ^ rom$data[7] ;
+  assign z__h951 = z__h944 ^ rom$data[8] ;
+  assign z__h958 = z__h951 ^ rom$data[9] ;
+  assign z__h965 = z__h958 ^ rom$data[10] ;
+  assign z__h972 = z__h965 ^ rom$data[11] ;
+  assign z__h979 = z__h972 ^ rom$data[12] ;
+  assign z__h986 = z__h979 ^ rom$data[13] ;
+  assign z__h993 = z__h986 ^ rom$data[14] ;
 
   // handling of inlined registers
 
@@ -180,11 +270,14 @@ module mkFetch(CLK,
   begin
     if (RST_N == `BSV_RESET_VALUE)
       begin
-        rg_phase <= `BSV_ASSIGNMENT_DELAY 2'd0;
+        rg_damaged <= `BSV_ASSIGNMENT_DELAY 1'd0;
+	rg_phase <= `BSV_ASSIGNMENT_DELAY 2'd0;
       end
     else
       begin
-        if (rg_phase$EN) rg_phase <= `BSV_ASSIGNMENT_DELAY rg_phase$D_IN;
+        if (rg_damaged$EN)
+	  rg_damaged <= `BSV_ASSIGNMENT_DELAY rg_damaged$D_IN;
+	if (rg_phase$EN) rg_phase <= `BSV_ASSIGNMENT_DELAY rg_phase$D_IN;
       end
     if (rg_address$EN) rg_address <= `BSV_ASSIGNMENT_DELAY rg_address$D_IN;
     if (rg_pause_left$EN)
@@ -200,6 +293,7 @@ module mkFetch(CLK,
   initial
   begin
     rg_address = 12'hAAA;
+    rg_damaged = 1'h0;
     rg_pause_left = 7'h2A;
     rg_phase = 2'h2;
     rg_reruns = 7'h2A;

@@ -184,6 +184,11 @@ module mkK1Core(aclk,
   wire [3 : 0] bus_rg_wstrb$D_IN;
   wire bus_rg_wstrb$EN;
 
+  // register inputs_rg_wrong
+  reg [31 : 0] inputs_rg_wrong;
+  wire [31 : 0] inputs_rg_wrong$D_IN;
+  wire inputs_rg_wrong$EN;
+
   // register keys_rg_keys_0
   reg [255 : 0] keys_rg_keys_0;
   wire [255 : 0] keys_rg_keys_0$D_IN;
@@ -204,30 +209,81 @@ module mkK1Core(aclk,
   wire [255 : 0] keys_rg_keys_3$D_IN;
   wire keys_rg_keys_3$EN;
 
+  // register keys_rg_parities_0
+  reg [31 : 0] keys_rg_parities_0;
+  wire [31 : 0] keys_rg_parities_0$D_IN;
+  wire keys_rg_parities_0$EN;
+
+  // register keys_rg_parities_1
+  reg [31 : 0] keys_rg_parities_1;
+  wire [31 : 0] keys_rg_parities_1$D_IN;
+  wire keys_rg_parities_1$EN;
+
+  // register keys_rg_parities_2
+  reg [31 : 0] keys_rg_parities_2;
+  wire [31 : 0] keys_rg_parities_2$D_IN;
+  wire keys_rg_parities_2$EN;
+
+  // register keys_rg_parities_3
+  reg [31 : 0] keys_rg_parities_3;
+  wire [31 : 0] keys_rg_parities_3$D_IN;
+  wire keys_rg_parities_3$EN;
+
   // register keys_rg_slots_0
-  reg [2 : 0] keys_rg_slots_0;
-  wire [2 : 0] keys_rg_slots_0$D_IN;
+  reg [3 : 0] keys_rg_slots_0;
+  wire [3 : 0] keys_rg_slots_0$D_IN;
   wire keys_rg_slots_0$EN;
 
+  // register keys_rg_slots_0_parity
+  reg keys_rg_slots_0_parity;
+  wire keys_rg_slots_0_parity$D_IN, keys_rg_slots_0_parity$EN;
+
   // register keys_rg_slots_1
-  reg [2 : 0] keys_rg_slots_1;
-  wire [2 : 0] keys_rg_slots_1$D_IN;
+  reg [3 : 0] keys_rg_slots_1;
+  wire [3 : 0] keys_rg_slots_1$D_IN;
   wire keys_rg_slots_1$EN;
 
+  // register keys_rg_slots_1_parity
+  reg keys_rg_slots_1_parity;
+  wire keys_rg_slots_1_parity$D_IN, keys_rg_slots_1_parity$EN;
+
   // register keys_rg_slots_2
-  reg [2 : 0] keys_rg_slots_2;
-  wire [2 : 0] keys_rg_slots_2$D_IN;
+  reg [3 : 0] keys_rg_slots_2;
+  wire [3 : 0] keys_rg_slots_2$D_IN;
   wire keys_rg_slots_2$EN;
 
+  // register keys_rg_slots_2_parity
+  reg keys_rg_slots_2_parity;
+  wire keys_rg_slots_2_parity$D_IN, keys_rg_slots_2_parity$EN;
+
   // register keys_rg_slots_3
-  reg [2 : 0] keys_rg_slots_3;
-  wire [2 : 0] keys_rg_slots_3$D_IN;
+  reg [3 : 0] keys_rg_slots_3;
+  wire [3 : 0] keys_rg_slots_3$D_IN;
   wire keys_rg_slots_3$EN;
+
+  // register keys_rg_slots_3_parity
+  reg keys_rg_slots_3_parity;
+  wire keys_rg_slots_3_parity$D_IN, keys_rg_slots_3_parity$EN;
 
   // register operands_rg_key_bytes
   reg [31 : 0] operands_rg_key_bytes;
   wire [31 : 0] operands_rg_key_bytes$D_IN;
   wire operands_rg_key_bytes$EN;
+
+  // register operands_rg_parities_0
+  reg [31 : 0] operands_rg_parities_0;
+  wire [31 : 0] operands_rg_parities_0$D_IN;
+  wire operands_rg_parities_0$EN;
+
+  // register operands_rg_parities_1
+  reg [31 : 0] operands_rg_parities_1;
+  wire [31 : 0] operands_rg_parities_1$D_IN;
+  wire operands_rg_parities_1$EN;
+
+  // register operands_rg_parities_2
+  reg [31 : 0] operands_rg_parities_2;
+  wire [31 : 0] operands_rg_parities_2$D_IN;
+  wire operands_rg_parities_2$EN;
 
   // register operands_rg_words_0
   reg [255 : 0] operands_rg_words_0;
@@ -264,18 +320,92 @@ module mkK1Core(aclk,
   wire [255 : 0] operands_rg_words_6$D_IN;
   wire operands_rg_words_6$EN;
 
+  // register results_rg_compared
+  reg [2 : 0] results_rg_compared;
+  wire [2 : 0] results_rg_compared$D_IN;
+  wire results_rg_compared$EN;
+
+  // register results_rg_confirmed
+  reg [2 : 0] results_rg_confirmed;
+  wire [2 : 0] results_rg_confirmed$D_IN;
+  wire results_rg_confirmed$EN;
+
+  // register results_rg_equal_0
+  reg [7 : 0] results_rg_equal_0;
+  wire [7 : 0] results_rg_equal_0$D_IN;
+  wire results_rg_equal_0$EN;
+
+  // register results_rg_equal_1
+  reg [7 : 0] results_rg_equal_1;
+  wire [7 : 0] results_rg_equal_1$D_IN;
+  wire results_rg_equal_1$EN;
+
+  // register results_rg_equal_id
+  reg results_rg_equal_id;
+  wire results_rg_equal_id$D_IN, results_rg_equal_id$EN;
+
+  // register results_rg_parities_0
+  reg [7 : 0] results_rg_parities_0;
+  wire [7 : 0] results_rg_parities_0$D_IN;
+  wire results_rg_parities_0$EN;
+
+  // register results_rg_parities_1
+  reg [7 : 0] results_rg_parities_1;
+  wire [7 : 0] results_rg_parities_1$D_IN;
+  wire results_rg_parities_1$EN;
+
+  // register results_rg_recovery_id
+  reg [1 : 0] results_rg_recovery_id;
+  wire [1 : 0] results_rg_recovery_id$D_IN;
+  wire results_rg_recovery_id$EN;
+
+  // register results_rg_recovery_parity
+  reg results_rg_recovery_parity;
+  wire results_rg_recovery_parity$D_IN, results_rg_recovery_parity$EN;
+
+  // register results_rg_words_0
+  reg [255 : 0] results_rg_words_0;
+  wire [255 : 0] results_rg_words_0$D_IN;
+  wire results_rg_words_0$EN;
+
+  // register results_rg_words_1
+  reg [255 : 0] results_rg_words_1;
+  wire [255 : 0] results_rg_words_1$D_IN;
+  wire results_rg_words_1$EN;
+
+  // register results_stored_rg_wrong
+  reg [16 : 0] results_stored_rg_wrong;
+  wire [16 : 0] results_stored_rg_wrong$D_IN;
+  wire results_stored_rg_wrong$EN;
+
+  // register rg_alarm
+  reg rg_alarm;
+  wire rg_alarm$D_IN, rg_alarm$EN;
+
   // register rg_clear_operands
   reg rg_clear_operands;
   wire rg_clear_operands$D_IN, rg_clear_operands$EN;
+
+  // register rg_clear_operands_parity
+  reg rg_clear_operands_parity;
+  wire rg_clear_operands_parity$D_IN, rg_clear_operands_parity$EN;
 
   // register rg_clear_results
   reg rg_clear_results;
   wire rg_clear_results$D_IN, rg_clear_results$EN;
 
+  // register rg_clear_results_parity
+  reg rg_clear_results_parity;
+  wire rg_clear_results_parity$D_IN, rg_clear_results_parity$EN;
+
   // register rg_command
-  reg [17 : 0] rg_command;
-  wire [17 : 0] rg_command$D_IN;
+  reg [18 : 0] rg_command;
+  wire [18 : 0] rg_command$D_IN;
   wire rg_command$EN;
+
+  // register rg_command_parity
+  reg rg_command_parity;
+  wire rg_command_parity$D_IN, rg_command_parity$EN;
 
   // register rg_cycles
   reg [31 : 0] rg_cycles;
@@ -295,185 +425,1302 @@ module mkK1Core(aclk,
   wire [7 : 0] rg_outcome$D_IN;
   wire rg_outcome$EN;
 
+  // register rg_outcome_parity
+  reg rg_outcome_parity;
+  wire rg_outcome_parity$D_IN, rg_outcome_parity$EN;
+
   // register rg_phase
   reg [2 : 0] rg_phase;
-  reg [2 : 0] rg_phase$D_IN;
+  wire [2 : 0] rg_phase$D_IN;
   wire rg_phase$EN;
 
-  // register rg_recovery_id
-  reg [1 : 0] rg_recovery_id;
-  wire [1 : 0] rg_recovery_id$D_IN;
-  wire rg_recovery_id$EN;
+  // register rg_phase_parity
+  reg rg_phase_parity;
+  wire rg_phase_parity$D_IN, rg_phase_parity$EN;
 
-  // register rg_results_0
-  reg [255 : 0] rg_results_0;
-  wire [255 : 0] rg_results_0$D_IN;
-  wire rg_results_0$EN;
+  // register rg_run
+  reg [1 : 0] rg_run;
+  wire [1 : 0] rg_run$D_IN;
+  wire rg_run$EN;
 
-  // register rg_results_1
-  reg [255 : 0] rg_results_1;
-  wire [255 : 0] rg_results_1$D_IN;
-  wire rg_results_1$EN;
+  // register rg_run_parity
+  reg rg_run_parity;
+  wire rg_run_parity$D_IN, rg_run_parity$EN;
 
   // ports of submodule engine
   reg [11 : 0] engine$start_entry;
   wire [255 : 0] engine$operand, engine$supply_word;
   wire [7 : 0] engine$immediate;
   wire [4 : 0] engine$opcode;
-  wire engine$EN_start;
+  wire engine$EN_start, engine$damaged;
 
   // remaining internal signals
-  reg [31 : 0] word__h47868;
-  reg [7 : 0] outcome__h2333;
-  reg SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_0_8_9__ETC___d77,
-      SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_6_7__ETC___d65,
-      SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_8__ETC___d53,
-      SEL_ARR_keys_rg_slots_0_read__5_BIT_2_6_keys_r_ETC___d35;
-  wire [255 : 0] IF_engine_immediate__59_BIT_1_50_THEN_IF_engin_ETC___d863,
-		 IF_engine_immediate__59_BIT_1_50_THEN_IF_engin_ETC___d866,
-		 IF_rg_command_read_BIT_3_52_THEN_IF_rg_command_ETC___d860,
-		 x__h11780,
-		 x__h17596,
-		 x__h23412,
-		 x__h29228,
-		 x__h35044,
-		 x__h40860,
-		 x__h5727;
-  wire [239 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d328,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d415,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d500,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d585,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d670,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d755,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d840;
-  wire [223 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d321,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d410,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d495,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d580,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d665,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d750,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d835;
-  wire [207 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d314,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d405,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d490,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d575,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d660,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d745,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d830;
-  wire [191 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d307,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d400,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d485,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d570,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d655,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d740,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d825;
-  wire [175 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d300,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d395,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d480,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d565,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d650,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d735,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d820;
-  wire [159 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d293,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d390,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d475,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d560,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d645,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d730,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d815;
-  wire [143 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d286,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d385,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d470,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d555,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d640,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d725,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d810;
-  wire [127 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d279,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d380,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d465,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d550,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d635,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d720,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d805;
-  wire [111 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d272,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d375,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d460,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d545,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d630,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d715,
-		 IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d800;
-  wire [95 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d265,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d370,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d455,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d540,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d625,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d710,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d795;
-  wire [79 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d258,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d365,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d450,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d535,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d620,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d705,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d790;
-  wire [63 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d251,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d360,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d445,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d530,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d615,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d700,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d785;
-  wire [47 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d244,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d355,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d440,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d525,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d610,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d695,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d780;
-  wire [31 : 0] IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d237,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d350,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d435,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d520,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d605,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d690,
-		IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d775,
-		IF_rg_done_read__01_AND_rg_outcome_read__34_EQ_ETC___d981,
-		lanes__h5500,
-		word__h47869,
-		word__h48019,
-		word__h48705,
-		x__h46607,
-		x__h47804;
-  wire [11 : 0] entry__h2725;
-  wire [7 : 0] IF_NOT_rg_command_read_BITS_17_TO_10_EQ_4_3_1__ETC___d157,
-	       IF_keys_rg_slots_0_read__5_BIT_0_8_THEN_1_ELSE_0___d958,
-	       IF_keys_rg_slots_0_read__5_BIT_1_6_THEN_1_ELSE_0___d963,
-	       IF_keys_rg_slots_0_read__5_BIT_2_6_THEN_1_ELSE_0___d968,
-	       IF_rg_command_read_BITS_17_TO_10_EQ_1_0_AND_SE_ETC___d155,
-	       IF_rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg__ETC___d152,
-	       IF_rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg__ETC___d153,
-	       spliced_bits__h49559,
-	       spliced_bits__h49811,
-	       spliced_bits__h49839,
-	       spliced_bits__h49866;
-  wire [2 : 0] IF_bus_rg_writing_read__2_AND_bus_rg_wstrb_rea_ETC___d164,
-	       IF_bus_rg_writing_read__2_AND_bus_rg_wstrb_rea_ETC___d167;
-  wire [1 : 0] spliced_bits__h49531;
-  wire NOT_rg_command_read_BITS_17_TO_10_EQ_4_3_1_AND_ETC___d81,
-       NOT_rg_phase_read_EQ_1_AND_NOT_rg_phase_read_E_ETC___d141,
-       NOT_rg_phase_read_EQ_2_AND_rg_phase_read_EQ_3__ETC___d104,
-       bus_rg_writing_read__2_AND_bus_rg_wstrb_read___ETC___d101,
-       bus_rg_writing_read__2_AND_bus_rg_wstrb_read___ETC___d115,
-       rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d218,
-       rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg_com_ETC___d85,
-       rg_command_read_BITS_9_TO_2_2_ULT_4___d23,
-       rg_phase_read_EQ_2_AND_bus_rg_writing_read__2__ETC___d121,
-       rg_phase_read_EQ_2_AND_bus_rg_writing_read__2__ETC___d174,
-       rg_phase_read_EQ_5_17_AND_rg_outcome_read__34__ETC___d186,
-       rg_phase_read_EQ_5_17_AND_rg_outcome_read__34__ETC___d202,
-       rg_phase_read_EQ_5_17_AND_rg_outcome_read__34__ETC___d206,
-       rg_phase_read_EQ_5_17_AND_rg_outcome_read__34__ETC___d210,
-       spliced_bits__h49614;
+  reg [31 : 0] word__h127904;
+  reg [7 : 0] verdict__h6023;
+  reg [2 : 0] IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d292;
+  reg SEL_ARR_NOT_keys_rg_slots_0_parity_read__02_EQ_ETC___d431,
+      SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_8_9__ETC___d107,
+      SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_7__ETC___d95,
+      SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_3_6_8__ETC___d83,
+      SEL_ARR_keys_rg_slots_0_read__5_BIT_0_95_keys__ETC___d200,
+      SEL_ARR_keys_rg_slots_0_read__5_BIT_3_6_keys_r_ETC___d65;
+  wire [255 : 0] IF_engine_immediate__57_BIT_1_418_THEN_IF_engi_ETC___d1429,
+		 IF_engine_immediate__57_BIT_1_418_THEN_IF_engi_ETC___d1432,
+		 IF_rg_command_read__8_BIT_4_46_THEN_IF_rg_comm_ETC___d1426,
+		 word__h75040,
+		 x__h13555,
+		 x__h19605,
+		 x__h25418,
+		 x__h31231,
+		 x__h37044,
+		 x__h42857,
+		 x__h48670;
+  wire [239 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1037,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1122,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d610,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d697,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d782,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d867,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d952;
+  wire [223 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1032,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1117,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d603,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d692,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d777,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d862,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d947;
+  wire [207 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1027,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1112,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d596,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d687,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d772,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d857,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d942;
+  wire [191 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1022,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1107,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d589,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d682,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d767,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d852,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d937;
+  wire [175 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1017,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1102,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d582,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d677,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d762,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d847,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d932;
+  wire [159 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1012,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1097,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d575,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d672,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d757,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d842,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d927;
+  wire [143 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1007,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1092,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d568,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d667,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d752,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d837,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d922;
+  wire [127 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1002,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1087,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d561,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d662,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d747,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d832,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d917;
+  wire [111 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1082,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d554,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d657,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d742,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d827,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d912,
+		 IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d997;
+  wire [95 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1077,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d547,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d652,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d737,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d822,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d907,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d992;
+  wire [79 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1072,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d540,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d647,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d732,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d817,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d902,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d987;
+  wire [63 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1067,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d533,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d642,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d727,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d812,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d897,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d982;
+  wire [47 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1062,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d526,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d637,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d722,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d807,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d892,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d977;
+  wire [31 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1057,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d519,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d632,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d717,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d802,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d887,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d972,
+		IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1935,
+		IF_rg_command_read__8_BIT_4_46_THEN_IF_rg_comm_ETC___d1942,
+		lanes__h13328,
+		stored__h75873,
+		word__h127905,
+		word__h128053,
+		word__h128803,
+		wrong__h75875,
+		x__h127840,
+		x__h54512,
+		x__h61365,
+		x__h68219,
+		x__h75004;
+  wire [29 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1244,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1326,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1408;
+  wire [27 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1239,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1321,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1403,
+		IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1873;
+  wire [25 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1234,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1316,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1398;
+  wire [23 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1229,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1311,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1393,
+		IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1811;
+  wire [21 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1224,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1306,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1388;
+  wire [19 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1219,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1301,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1383,
+		IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1749;
+  wire [17 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1214,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1296,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1378;
+  wire [16 : 0] wrong__h110000;
+  wire [15 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1209,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1291,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1373,
+		IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1687;
+  wire [13 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1204,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1286,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1368;
+  wire [11 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1199,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1281,
+		IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1363,
+		IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1625,
+		entry__h4910;
+  wire [9 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1194,
+	       IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1276,
+	       IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1358;
+  wire [7 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1189,
+	       IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1271,
+	       IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1353,
+	       IF_NOT_rg_command_read__8_BITS_18_TO_11_9_EQ_4_ETC___d254,
+	       IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d261,
+	       IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1563,
+	       IF_keys_rg_slots_0_read__5_BIT_0_95_THEN_1_ELSE_0___d3631,
+	       IF_keys_rg_slots_0_read__5_BIT_1_8_THEN_1_ELSE_0___d3636,
+	       IF_keys_rg_slots_0_read__5_BIT_2_6_THEN_1_ELSE_0___d3641,
+	       IF_keys_rg_slots_0_read__5_BIT_3_6_THEN_1_ELSE_0___d3646,
+	       IF_rg_command_read__8_BITS_18_TO_11_9_EQ_1_0_A_ETC___d252,
+	       IF_rg_command_read__8_BITS_18_TO_11_9_EQ_4_3_O_ETC___d249,
+	       IF_rg_command_read__8_BITS_18_TO_11_9_EQ_4_3_O_ETC___d250,
+	       engine_operand__22_BIT_224_958_XOR_engine_oper_ETC___d2464,
+	       results_rg_words_0_read__468_BIT_224_053_XOR_r_ETC___d3560,
+	       results_rg_words_1_read__505_BIT_224_543_XOR_r_ETC___d3050,
+	       spliced_bits__h129665,
+	       spliced_bits__h129915,
+	       spliced_bits__h129943,
+	       spliced_bits__h129971,
+	       spliced_bits__h129998,
+	       value__h7255;
+  wire [5 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1184,
+	       IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1266,
+	       IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1348;
+  wire [3 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1179,
+	       IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1261,
+	       IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1343,
+	       IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1501,
+	       engine_operand__22_BIT_224_958_XOR_engine_oper_ETC___d2211,
+	       results_rg_words_0_read__468_BIT_224_053_XOR_r_ETC___d3306,
+	       results_rg_words_1_read__505_BIT_224_543_XOR_r_ETC___d2796,
+	       rg_command_BITS_18_TO_11_EQ_1_CONCAT_rg_comman_ETC__q2;
+  wire [2 : 0] IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d283,
+	       IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d286,
+	       IF_results_rg_equal_0_EQ_255_THEN_1_ELSE_0__q1,
+	       IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d293,
+	       x__h127682,
+	       x__h127688,
+	       y__h127683,
+	       y__h127685;
+  wire [1 : 0] IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1160,
+	       IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1256,
+	       IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1338,
+	       IF_rg_command_read__8_BITS_18_TO_11_9_EQ_6_0_O_ETC___d202,
+	       spliced_bits__h129637;
+  wire IF_engine_opcode__24_EQ_27_25_THEN_rg_run_read_ETC___d229,
+       NOT_rg_command_read__8_BITS_18_TO_11_9_EQ_1_0__ETC___d190,
+       NOT_rg_command_read__8_BITS_18_TO_11_9_EQ_4_3__ETC___d111,
+       NOT_rg_phase_parity_read__5_EQ_INV_rg_phase_re_ETC___d380,
+       NOT_rg_phase_read_EQ_0_AND_NOT_rg_phase_read_E_ETC___d185,
+       NOT_rg_phase_read_EQ_1_AND_NOT_rg_phase_read_E_ETC___d133,
+       bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176,
+       bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157,
+       bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143,
+       bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167,
+       bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d123,
+       bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d19,
+       bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d231,
+       engine_opcode__24_EQ_21_948_AND_IF_engine_opco_ETC___d1956,
+       engine_opcode__24_EQ_21_948_AND_IF_engine_opco_ETC___d2501,
+       rg_alarm_read__10_AND_NOT_rg_clear_operands_re_ETC___d389,
+       rg_alarm_read__10_AND_NOT_rg_clear_operands_re_ETC___d400,
+       rg_alarm_read__10_AND_NOT_rg_clear_operands_re_ETC___d441,
+       rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d500,
+       rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d621,
+       rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d706,
+       rg_clear_results_read__96_OR_engine_opcode__24_ETC___d1954,
+       rg_clear_results_read__96_OR_engine_opcode__24_ETC___d2500,
+       rg_clear_results_read__96_OR_engine_opcode__24_ETC___d2530,
+       rg_command_parity_read__38_EQ_INV_rg_command_r_ETC___d377,
+       rg_command_read__8_BITS_10_TO_3_2_ULT_4___d53,
+       rg_command_read__8_BITS_18_TO_11_9_EQ_4_3_OR_r_ETC___d115,
+       rg_outcome_parity_read__16_EQ_INV_rg_outcome_r_ETC___d333,
+       rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d235,
+       rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32,
+       rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d140,
+       rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d300,
+       rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d311,
+       rg_phase_read_EQ_4_21_AND_bus_rg_writing_read__ETC___d130,
+       rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d449,
+       rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d476,
+       rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d483,
+       rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d488,
+       rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d493,
+       spliced_bits__h129720,
+       x__h6567,
+       z__h100202,
+       z__h100209,
+       z__h100216,
+       z__h100223,
+       z__h100230,
+       z__h100237,
+       z__h100244,
+       z__h100251,
+       z__h100258,
+       z__h100265,
+       z__h100272,
+       z__h100279,
+       z__h100286,
+       z__h100293,
+       z__h100300,
+       z__h100307,
+       z__h100314,
+       z__h100321,
+       z__h100328,
+       z__h100335,
+       z__h100342,
+       z__h100349,
+       z__h100356,
+       z__h100363,
+       z__h100370,
+       z__h100377,
+       z__h100384,
+       z__h100391,
+       z__h100398,
+       z__h100405,
+       z__h101175,
+       z__h101182,
+       z__h101189,
+       z__h101196,
+       z__h101203,
+       z__h101210,
+       z__h101217,
+       z__h101224,
+       z__h101231,
+       z__h101238,
+       z__h101245,
+       z__h101252,
+       z__h101259,
+       z__h101266,
+       z__h101273,
+       z__h101280,
+       z__h101287,
+       z__h101294,
+       z__h101301,
+       z__h101308,
+       z__h101315,
+       z__h101322,
+       z__h101329,
+       z__h101336,
+       z__h101343,
+       z__h101350,
+       z__h101357,
+       z__h101364,
+       z__h101371,
+       z__h101378,
+       z__h102146,
+       z__h102153,
+       z__h102160,
+       z__h102167,
+       z__h102174,
+       z__h102181,
+       z__h102188,
+       z__h102195,
+       z__h102202,
+       z__h102209,
+       z__h102216,
+       z__h102223,
+       z__h102230,
+       z__h102237,
+       z__h102244,
+       z__h102251,
+       z__h102258,
+       z__h102265,
+       z__h102272,
+       z__h102279,
+       z__h102286,
+       z__h102293,
+       z__h102300,
+       z__h102307,
+       z__h102314,
+       z__h102321,
+       z__h102328,
+       z__h102335,
+       z__h102342,
+       z__h102349,
+       z__h103117,
+       z__h103124,
+       z__h103131,
+       z__h103138,
+       z__h103145,
+       z__h103152,
+       z__h103159,
+       z__h103166,
+       z__h103173,
+       z__h103180,
+       z__h103187,
+       z__h103194,
+       z__h103201,
+       z__h103208,
+       z__h103215,
+       z__h103222,
+       z__h103229,
+       z__h103236,
+       z__h103243,
+       z__h103250,
+       z__h103257,
+       z__h103264,
+       z__h103271,
+       z__h103278,
+       z__h103285,
+       z__h103292,
+       z__h103299,
+       z__h103306,
+       z__h103313,
+       z__h103320,
+       z__h104088,
+       z__h104095,
+       z__h104102,
+       z__h104109,
+       z__h104116,
+       z__h104123,
+       z__h104130,
+       z__h104137,
+       z__h104144,
+       z__h104151,
+       z__h104158,
+       z__h104165,
+       z__h104172,
+       z__h104179,
+       z__h104186,
+       z__h104193,
+       z__h104200,
+       z__h104207,
+       z__h104214,
+       z__h104221,
+       z__h104228,
+       z__h104235,
+       z__h104242,
+       z__h104249,
+       z__h104256,
+       z__h104263,
+       z__h104270,
+       z__h104277,
+       z__h104284,
+       z__h104291,
+       z__h105059,
+       z__h105066,
+       z__h105073,
+       z__h105080,
+       z__h105087,
+       z__h105094,
+       z__h105101,
+       z__h105108,
+       z__h105115,
+       z__h105122,
+       z__h105129,
+       z__h105136,
+       z__h105143,
+       z__h105150,
+       z__h105157,
+       z__h105164,
+       z__h105171,
+       z__h105178,
+       z__h105185,
+       z__h105192,
+       z__h105199,
+       z__h105206,
+       z__h105213,
+       z__h105220,
+       z__h105227,
+       z__h105234,
+       z__h105241,
+       z__h105248,
+       z__h105255,
+       z__h105262,
+       z__h106030,
+       z__h106037,
+       z__h106044,
+       z__h106051,
+       z__h106058,
+       z__h106065,
+       z__h106072,
+       z__h106079,
+       z__h106086,
+       z__h106093,
+       z__h106100,
+       z__h106107,
+       z__h106114,
+       z__h106121,
+       z__h106128,
+       z__h106135,
+       z__h106142,
+       z__h106149,
+       z__h106156,
+       z__h106163,
+       z__h106170,
+       z__h106177,
+       z__h106184,
+       z__h106191,
+       z__h106198,
+       z__h106205,
+       z__h106212,
+       z__h106219,
+       z__h106226,
+       z__h106233,
+       z__h107001,
+       z__h107008,
+       z__h107015,
+       z__h107022,
+       z__h107029,
+       z__h107036,
+       z__h107043,
+       z__h107050,
+       z__h107057,
+       z__h107064,
+       z__h107071,
+       z__h107078,
+       z__h107085,
+       z__h107092,
+       z__h107099,
+       z__h107106,
+       z__h107113,
+       z__h107120,
+       z__h107127,
+       z__h107134,
+       z__h107141,
+       z__h107148,
+       z__h107155,
+       z__h107162,
+       z__h107169,
+       z__h107176,
+       z__h107183,
+       z__h107190,
+       z__h107197,
+       z__h107204,
+       z__h110036,
+       z__h110999,
+       z__h111006,
+       z__h111013,
+       z__h111020,
+       z__h111027,
+       z__h111034,
+       z__h111041,
+       z__h111048,
+       z__h111055,
+       z__h111062,
+       z__h111069,
+       z__h111076,
+       z__h111083,
+       z__h111090,
+       z__h111097,
+       z__h111104,
+       z__h111111,
+       z__h111118,
+       z__h111125,
+       z__h111132,
+       z__h111139,
+       z__h111146,
+       z__h111153,
+       z__h111160,
+       z__h111167,
+       z__h111174,
+       z__h111181,
+       z__h111188,
+       z__h111195,
+       z__h111202,
+       z__h111981,
+       z__h111988,
+       z__h111995,
+       z__h112002,
+       z__h112009,
+       z__h112016,
+       z__h112023,
+       z__h112030,
+       z__h112037,
+       z__h112044,
+       z__h112051,
+       z__h112058,
+       z__h112065,
+       z__h112072,
+       z__h112079,
+       z__h112086,
+       z__h112093,
+       z__h112100,
+       z__h112107,
+       z__h112114,
+       z__h112121,
+       z__h112128,
+       z__h112135,
+       z__h112142,
+       z__h112149,
+       z__h112156,
+       z__h112163,
+       z__h112170,
+       z__h112177,
+       z__h112184,
+       z__h112952,
+       z__h112959,
+       z__h112966,
+       z__h112973,
+       z__h112980,
+       z__h112987,
+       z__h112994,
+       z__h113001,
+       z__h113008,
+       z__h113015,
+       z__h113022,
+       z__h113029,
+       z__h113036,
+       z__h113043,
+       z__h113050,
+       z__h113057,
+       z__h113064,
+       z__h113071,
+       z__h113078,
+       z__h113085,
+       z__h113092,
+       z__h113099,
+       z__h113106,
+       z__h113113,
+       z__h113120,
+       z__h113127,
+       z__h113134,
+       z__h113141,
+       z__h113148,
+       z__h113155,
+       z__h113923,
+       z__h113930,
+       z__h113937,
+       z__h113944,
+       z__h113951,
+       z__h113958,
+       z__h113965,
+       z__h113972,
+       z__h113979,
+       z__h113986,
+       z__h113993,
+       z__h114000,
+       z__h114007,
+       z__h114014,
+       z__h114021,
+       z__h114028,
+       z__h114035,
+       z__h114042,
+       z__h114049,
+       z__h114056,
+       z__h114063,
+       z__h114070,
+       z__h114077,
+       z__h114084,
+       z__h114091,
+       z__h114098,
+       z__h114105,
+       z__h114112,
+       z__h114119,
+       z__h114126,
+       z__h114894,
+       z__h114901,
+       z__h114908,
+       z__h114915,
+       z__h114922,
+       z__h114929,
+       z__h114936,
+       z__h114943,
+       z__h114950,
+       z__h114957,
+       z__h114964,
+       z__h114971,
+       z__h114978,
+       z__h114985,
+       z__h114992,
+       z__h114999,
+       z__h115006,
+       z__h115013,
+       z__h115020,
+       z__h115027,
+       z__h115034,
+       z__h115041,
+       z__h115048,
+       z__h115055,
+       z__h115062,
+       z__h115069,
+       z__h115076,
+       z__h115083,
+       z__h115090,
+       z__h115097,
+       z__h115865,
+       z__h115872,
+       z__h115879,
+       z__h115886,
+       z__h115893,
+       z__h115900,
+       z__h115907,
+       z__h115914,
+       z__h115921,
+       z__h115928,
+       z__h115935,
+       z__h115942,
+       z__h115949,
+       z__h115956,
+       z__h115963,
+       z__h115970,
+       z__h115977,
+       z__h115984,
+       z__h115991,
+       z__h115998,
+       z__h116005,
+       z__h116012,
+       z__h116019,
+       z__h116026,
+       z__h116033,
+       z__h116040,
+       z__h116047,
+       z__h116054,
+       z__h116061,
+       z__h116068,
+       z__h116836,
+       z__h116843,
+       z__h116850,
+       z__h116857,
+       z__h116864,
+       z__h116871,
+       z__h116878,
+       z__h116885,
+       z__h116892,
+       z__h116899,
+       z__h116906,
+       z__h116913,
+       z__h116920,
+       z__h116927,
+       z__h116934,
+       z__h116941,
+       z__h116948,
+       z__h116955,
+       z__h116962,
+       z__h116969,
+       z__h116976,
+       z__h116983,
+       z__h116990,
+       z__h116997,
+       z__h117004,
+       z__h117011,
+       z__h117018,
+       z__h117025,
+       z__h117032,
+       z__h117039,
+       z__h117807,
+       z__h117814,
+       z__h117821,
+       z__h117828,
+       z__h117835,
+       z__h117842,
+       z__h117849,
+       z__h117856,
+       z__h117863,
+       z__h117870,
+       z__h117877,
+       z__h117884,
+       z__h117891,
+       z__h117898,
+       z__h117905,
+       z__h117912,
+       z__h117919,
+       z__h117926,
+       z__h117933,
+       z__h117940,
+       z__h117947,
+       z__h117954,
+       z__h117961,
+       z__h117968,
+       z__h117975,
+       z__h117982,
+       z__h117989,
+       z__h117996,
+       z__h118003,
+       z__h118010,
+       z__h119511,
+       z__h119518,
+       z__h119525,
+       z__h119532,
+       z__h119539,
+       z__h119546,
+       z__h119553,
+       z__h119560,
+       z__h119567,
+       z__h119574,
+       z__h119581,
+       z__h119588,
+       z__h119595,
+       z__h119602,
+       z__h119609,
+       z__h119616,
+       z__h119623,
+       z__h119630,
+       z__h119637,
+       z__h119644,
+       z__h119651,
+       z__h119658,
+       z__h119665,
+       z__h119672,
+       z__h119679,
+       z__h119686,
+       z__h119693,
+       z__h119700,
+       z__h119707,
+       z__h119714,
+       z__h120493,
+       z__h120500,
+       z__h120507,
+       z__h120514,
+       z__h120521,
+       z__h120528,
+       z__h120535,
+       z__h120542,
+       z__h120549,
+       z__h120556,
+       z__h120563,
+       z__h120570,
+       z__h120577,
+       z__h120584,
+       z__h120591,
+       z__h120598,
+       z__h120605,
+       z__h120612,
+       z__h120619,
+       z__h120626,
+       z__h120633,
+       z__h120640,
+       z__h120647,
+       z__h120654,
+       z__h120661,
+       z__h120668,
+       z__h120675,
+       z__h120682,
+       z__h120689,
+       z__h120696,
+       z__h121464,
+       z__h121471,
+       z__h121478,
+       z__h121485,
+       z__h121492,
+       z__h121499,
+       z__h121506,
+       z__h121513,
+       z__h121520,
+       z__h121527,
+       z__h121534,
+       z__h121541,
+       z__h121548,
+       z__h121555,
+       z__h121562,
+       z__h121569,
+       z__h121576,
+       z__h121583,
+       z__h121590,
+       z__h121597,
+       z__h121604,
+       z__h121611,
+       z__h121618,
+       z__h121625,
+       z__h121632,
+       z__h121639,
+       z__h121646,
+       z__h121653,
+       z__h121660,
+       z__h121667,
+       z__h122435,
+       z__h122442,
+       z__h122449,
+       z__h122456,
+       z__h122463,
+       z__h122470,
+       z__h122477,
+       z__h122484,
+       z__h122491,
+       z__h122498,
+       z__h122505,
+       z__h122512,
+       z__h122519,
+       z__h122526,
+       z__h122533,
+       z__h122540,
+       z__h122547,
+       z__h122554,
+       z__h122561,
+       z__h122568,
+       z__h122575,
+       z__h122582,
+       z__h122589,
+       z__h122596,
+       z__h122603,
+       z__h122610,
+       z__h122617,
+       z__h122624,
+       z__h122631,
+       z__h122638,
+       z__h123406,
+       z__h123413,
+       z__h123420,
+       z__h123427,
+       z__h123434,
+       z__h123441,
+       z__h123448,
+       z__h123455,
+       z__h123462,
+       z__h123469,
+       z__h123476,
+       z__h123483,
+       z__h123490,
+       z__h123497,
+       z__h123504,
+       z__h123511,
+       z__h123518,
+       z__h123525,
+       z__h123532,
+       z__h123539,
+       z__h123546,
+       z__h123553,
+       z__h123560,
+       z__h123567,
+       z__h123574,
+       z__h123581,
+       z__h123588,
+       z__h123595,
+       z__h123602,
+       z__h123609,
+       z__h124377,
+       z__h124384,
+       z__h124391,
+       z__h124398,
+       z__h124405,
+       z__h124412,
+       z__h124419,
+       z__h124426,
+       z__h124433,
+       z__h124440,
+       z__h124447,
+       z__h124454,
+       z__h124461,
+       z__h124468,
+       z__h124475,
+       z__h124482,
+       z__h124489,
+       z__h124496,
+       z__h124503,
+       z__h124510,
+       z__h124517,
+       z__h124524,
+       z__h124531,
+       z__h124538,
+       z__h124545,
+       z__h124552,
+       z__h124559,
+       z__h124566,
+       z__h124573,
+       z__h124580,
+       z__h125348,
+       z__h125355,
+       z__h125362,
+       z__h125369,
+       z__h125376,
+       z__h125383,
+       z__h125390,
+       z__h125397,
+       z__h125404,
+       z__h125411,
+       z__h125418,
+       z__h125425,
+       z__h125432,
+       z__h125439,
+       z__h125446,
+       z__h125453,
+       z__h125460,
+       z__h125467,
+       z__h125474,
+       z__h125481,
+       z__h125488,
+       z__h125495,
+       z__h125502,
+       z__h125509,
+       z__h125516,
+       z__h125523,
+       z__h125530,
+       z__h125537,
+       z__h125544,
+       z__h125551,
+       z__h126319,
+       z__h126326,
+       z__h126333,
+       z__h126340,
+       z__h126347,
+       z__h126354,
+       z__h126361,
+       z__h126368,
+       z__h126375,
+       z__h126382,
+       z__h126389,
+       z__h126396,
+       z__h126403,
+       z__h126410,
+       z__h126417,
+       z__h126424,
+       z__h126431,
+       z__h126438,
+       z__h126445,
+       z__h126452,
+       z__h126459,
+       z__h126466,
+       z__h126473,
+       z__h126480,
+       z__h126487,
+       z__h126494,
+       z__h126501,
+       z__h126508,
+       z__h126515,
+       z__h126522,
+       z__h4934,
+       z__h4941,
+       z__h5383,
+       z__h5390,
+       z__h5397,
+       z__h5404,
+       z__h5411,
+       z__h5418,
+       z__h5425,
+       z__h5432,
+       z__h5439,
+       z__h5446,
+       z__h5453,
+       z__h5460,
+       z__h5467,
+       z__h5474,
+       z__h5481,
+       z__h5488,
+       z__h5495,
+       z__h5502,
+       z__h58032,
+       z__h58039,
+       z__h58046,
+       z__h58053,
+       z__h58060,
+       z__h58067,
+       z__h58348,
+       z__h58355,
+       z__h58362,
+       z__h58369,
+       z__h58376,
+       z__h58383,
+       z__h58656,
+       z__h58663,
+       z__h58670,
+       z__h58677,
+       z__h58684,
+       z__h58691,
+       z__h58964,
+       z__h58971,
+       z__h58978,
+       z__h58985,
+       z__h58992,
+       z__h58999,
+       z__h6600,
+       z__h7325,
+       z__h7332,
+       z__h7339,
+       z__h7346,
+       z__h7353,
+       z__h7360,
+       z__h7367,
+       z__h7651,
+       z__h7658,
+       z__h78502,
+       z__h78509,
+       z__h78516,
+       z__h78523,
+       z__h78530,
+       z__h78537,
+       z__h78803,
+       z__h78810,
+       z__h78817,
+       z__h78824,
+       z__h78831,
+       z__h78838,
+       z__h79102,
+       z__h79109,
+       z__h79116,
+       z__h79123,
+       z__h79130,
+       z__h79137,
+       z__h79401,
+       z__h79408,
+       z__h79415,
+       z__h79422,
+       z__h79429,
+       z__h79436,
+       z__h7961,
+       z__h7968,
+       z__h79700,
+       z__h79707,
+       z__h79714,
+       z__h79721,
+       z__h79728,
+       z__h79735,
+       z__h7975,
+       z__h7982,
+       z__h7989,
+       z__h7996,
+       z__h79999,
+       z__h80006,
+       z__h80013,
+       z__h80020,
+       z__h80027,
+       z__h8003,
+       z__h80034,
+       z__h80298,
+       z__h80305,
+       z__h80312,
+       z__h80319,
+       z__h80326,
+       z__h80333,
+       z__h80597,
+       z__h80604,
+       z__h80611,
+       z__h80618,
+       z__h80625,
+       z__h80632,
+       z__h80896,
+       z__h80903,
+       z__h80910,
+       z__h80917,
+       z__h80924,
+       z__h80931,
+       z__h81195,
+       z__h81202,
+       z__h81209,
+       z__h81216,
+       z__h81223,
+       z__h81230,
+       z__h81494,
+       z__h81501,
+       z__h81508,
+       z__h81515,
+       z__h81522,
+       z__h81529,
+       z__h81793,
+       z__h81800,
+       z__h81807,
+       z__h81814,
+       z__h81821,
+       z__h81828,
+       z__h82092,
+       z__h82099,
+       z__h82106,
+       z__h82113,
+       z__h82120,
+       z__h82127,
+       z__h8222,
+       z__h8229,
+       z__h8236,
+       z__h82391,
+       z__h82398,
+       z__h82405,
+       z__h82412,
+       z__h82419,
+       z__h82426,
+       z__h8243,
+       z__h8250,
+       z__h8257,
+       z__h8264,
+       z__h82690,
+       z__h82697,
+       z__h82704,
+       z__h8271,
+       z__h82711,
+       z__h82718,
+       z__h82725,
+       z__h8278,
+       z__h8285,
+       z__h8292,
+       z__h82989,
+       z__h8299,
+       z__h82996,
+       z__h83003,
+       z__h83010,
+       z__h83017,
+       z__h83024,
+       z__h8306,
+       z__h8313,
+       z__h8320,
+       z__h8327,
+       z__h83288,
+       z__h83295,
+       z__h83302,
+       z__h83309,
+       z__h83316,
+       z__h83323,
+       z__h8334,
+       z__h8341,
+       z__h83587,
+       z__h83594,
+       z__h83601,
+       z__h83608,
+       z__h83615,
+       z__h83622,
+       z__h83886,
+       z__h83893,
+       z__h83900,
+       z__h83907,
+       z__h83914,
+       z__h83921,
+       z__h84185,
+       z__h84192,
+       z__h84199,
+       z__h84206,
+       z__h84213,
+       z__h84220,
+       z__h84484,
+       z__h84491,
+       z__h84498,
+       z__h84505,
+       z__h84512,
+       z__h84519,
+       z__h84783,
+       z__h84790,
+       z__h84797,
+       z__h84804,
+       z__h84811,
+       z__h84818,
+       z__h85082,
+       z__h85089,
+       z__h85096,
+       z__h85103,
+       z__h85110,
+       z__h85117,
+       z__h85381,
+       z__h85388,
+       z__h85395,
+       z__h85402,
+       z__h85409,
+       z__h85416,
+       z__h85680,
+       z__h85687,
+       z__h85694,
+       z__h85701,
+       z__h85708,
+       z__h85715,
+       z__h85979,
+       z__h85986,
+       z__h85993,
+       z__h86000,
+       z__h86007,
+       z__h86014,
+       z__h86278,
+       z__h86285,
+       z__h86292,
+       z__h86299,
+       z__h86306,
+       z__h86313,
+       z__h86577,
+       z__h86584,
+       z__h86591,
+       z__h86598,
+       z__h86605,
+       z__h86612,
+       z__h86876,
+       z__h86883,
+       z__h86890,
+       z__h86897,
+       z__h86904,
+       z__h86911,
+       z__h87175,
+       z__h87182,
+       z__h87189,
+       z__h87196,
+       z__h87203,
+       z__h87210,
+       z__h87474,
+       z__h87481,
+       z__h87488,
+       z__h87495,
+       z__h87502,
+       z__h87509,
+       z__h87773,
+       z__h87780,
+       z__h87787,
+       z__h87794,
+       z__h87801,
+       z__h87808,
+       z__h8799,
+       z__h9008,
+       z__h9015,
+       z__h9022,
+       z__h9136,
+       z__h9143,
+       z__h9150,
+       z__h9264,
+       z__h9271,
+       z__h9278,
+       z__h9392,
+       z__h9399,
+       z__h9406,
+       z__h9896,
+       z__h9903,
+       z__h9910;
 
   // value method s_axi_awready
   assign s_axi_awready = !bus_rg_has_address ;
@@ -500,7 +1747,7 @@ module mkK1Core(aclk,
   assign s_axi_rresp = 2'd0 ;
 
   // value method irq
-  assign irq = rg_done && rg_irq_enabled ;
+  assign irq = rg_done && rg_phase == 3'd2 && rg_irq_enabled ;
 
   // submodule engine
   mkEngine engine(.CLK(aclk),
@@ -510,7 +1757,8 @@ module mkK1Core(aclk,
 		  .EN_start(engine$EN_start),
 		  .opcode(engine$opcode),
 		  .immediate(engine$immediate),
-		  .operand(engine$operand));
+		  .operand(engine$operand),
+		  .damaged(engine$damaged));
 
   // register bus_rg_bvalid
   assign bus_rg_bvalid$D_IN =
@@ -528,7 +1776,7 @@ module mkK1Core(aclk,
 	     bus_rg_writing || s_axi_wvalid && !bus_rg_has_data ;
 
   // register bus_rg_rdata
-  assign bus_rg_rdata$D_IN = bus_rg_reading ? word__h47869 : 32'd0 ;
+  assign bus_rg_rdata$D_IN = bus_rg_reading ? word__h127905 : 32'd0 ;
   assign bus_rg_rdata$EN = bus_rg_reading || s_axi_rready ;
 
   // register bus_rg_read_offset
@@ -567,154 +1815,365 @@ module mkK1Core(aclk,
   assign bus_rg_wstrb$EN =
 	     !bus_rg_writing && s_axi_wvalid && !bus_rg_has_data ;
 
+  // register inputs_rg_wrong
+  assign inputs_rg_wrong$D_IN =
+	     (engine$opcode == 5'd20 &&
+	      (engine$immediate[2:0] < 3'd3 ||
+	       engine$immediate[2:0] == 3'd7)) ?
+	       wrong__h75875 :
+	       32'd0 ;
+  assign inputs_rg_wrong$EN = 1'd1 ;
+
   // register keys_rg_keys_0
   assign keys_rg_keys_0$D_IN =
-	     (rg_phase_read_EQ_5_17_AND_rg_outcome_read__34__ETC___d186 &&
-	      rg_command[17:10] == 8'd1) ?
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d476 ?
 	       operands_rg_words_0 :
 	       256'd0 ;
-  assign keys_rg_keys_0$EN = !keys_rg_slots_0[2] ;
+  assign keys_rg_keys_0$EN = !keys_rg_slots_0[3] ;
 
   // register keys_rg_keys_1
   assign keys_rg_keys_1$D_IN =
-	     (rg_phase_read_EQ_5_17_AND_rg_outcome_read__34__ETC___d202 &&
-	      rg_command[17:10] == 8'd1) ?
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d483 ?
 	       operands_rg_words_0 :
 	       256'd0 ;
-  assign keys_rg_keys_1$EN = !keys_rg_slots_1[2] ;
+  assign keys_rg_keys_1$EN = !keys_rg_slots_1[3] ;
 
   // register keys_rg_keys_2
   assign keys_rg_keys_2$D_IN =
-	     (rg_phase_read_EQ_5_17_AND_rg_outcome_read__34__ETC___d206 &&
-	      rg_command[17:10] == 8'd1) ?
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d488 ?
 	       operands_rg_words_0 :
 	       256'd0 ;
-  assign keys_rg_keys_2$EN = !keys_rg_slots_2[2] ;
+  assign keys_rg_keys_2$EN = !keys_rg_slots_2[3] ;
 
   // register keys_rg_keys_3
   assign keys_rg_keys_3$D_IN =
-	     (rg_phase_read_EQ_5_17_AND_rg_outcome_read__34__ETC___d210 &&
-	      rg_command[17:10] == 8'd1) ?
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d493 ?
 	       operands_rg_words_0 :
 	       256'd0 ;
-  assign keys_rg_keys_3$EN = !keys_rg_slots_3[2] ;
+  assign keys_rg_keys_3$EN = !keys_rg_slots_3[3] ;
+
+  // register keys_rg_parities_0
+  assign keys_rg_parities_0$D_IN =
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d476 ?
+	       operands_rg_parities_0 :
+	       32'd0 ;
+  assign keys_rg_parities_0$EN = !keys_rg_slots_0[3] ;
+
+  // register keys_rg_parities_1
+  assign keys_rg_parities_1$D_IN =
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d483 ?
+	       operands_rg_parities_0 :
+	       32'd0 ;
+  assign keys_rg_parities_1$EN = !keys_rg_slots_1[3] ;
+
+  // register keys_rg_parities_2
+  assign keys_rg_parities_2$D_IN =
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d488 ?
+	       operands_rg_parities_0 :
+	       32'd0 ;
+  assign keys_rg_parities_2$EN = !keys_rg_slots_2[3] ;
+
+  // register keys_rg_parities_3
+  assign keys_rg_parities_3$D_IN =
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d493 ?
+	       operands_rg_parities_0 :
+	       32'd0 ;
+  assign keys_rg_parities_3$EN = !keys_rg_slots_3[3] ;
 
   // register keys_rg_slots_0
   assign keys_rg_slots_0$D_IN =
-	     { rg_command[17:10] == 8'd1,
-	       rg_command[17:10] == 8'd1 && rg_command[1],
-	       rg_command[17:10] == 8'd1 && rg_command[0] } ;
+	     { rg_command[18:11] == 8'd1,
+	       rg_command[18:11] == 8'd1 && rg_command[2],
+	       rg_command[18:11] == 8'd1 && rg_command[1],
+	       rg_command[18:11] == 8'd1 && rg_command[0] } ;
   assign keys_rg_slots_0$EN =
-	     rg_phase_read_EQ_5_17_AND_rg_outcome_read__34__ETC___d186 ;
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d449 &&
+	     (rg_command[18:11] == 8'd1 || rg_command[18:11] == 8'd2) &&
+	     rg_command[4:3] == 2'd0 ;
+
+  // register keys_rg_slots_0_parity
+  assign keys_rg_slots_0_parity$D_IN = ~z__h9910 ;
+  assign keys_rg_slots_0_parity$EN =
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d449 &&
+	     (rg_command[18:11] == 8'd1 || rg_command[18:11] == 8'd2) &&
+	     rg_command[4:3] == 2'd0 ;
 
   // register keys_rg_slots_1
   assign keys_rg_slots_1$D_IN = keys_rg_slots_0$D_IN ;
   assign keys_rg_slots_1$EN =
-	     rg_phase_read_EQ_5_17_AND_rg_outcome_read__34__ETC___d202 ;
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d449 &&
+	     (rg_command[18:11] == 8'd1 || rg_command[18:11] == 8'd2) &&
+	     rg_command[4:3] == 2'd1 ;
+
+  // register keys_rg_slots_1_parity
+  assign keys_rg_slots_1_parity$D_IN = ~z__h9910 ;
+  assign keys_rg_slots_1_parity$EN =
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d449 &&
+	     (rg_command[18:11] == 8'd1 || rg_command[18:11] == 8'd2) &&
+	     rg_command[4:3] == 2'd1 ;
 
   // register keys_rg_slots_2
   assign keys_rg_slots_2$D_IN = keys_rg_slots_0$D_IN ;
   assign keys_rg_slots_2$EN =
-	     rg_phase_read_EQ_5_17_AND_rg_outcome_read__34__ETC___d206 ;
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d449 &&
+	     (rg_command[18:11] == 8'd1 || rg_command[18:11] == 8'd2) &&
+	     rg_command[4:3] == 2'd2 ;
+
+  // register keys_rg_slots_2_parity
+  assign keys_rg_slots_2_parity$D_IN = ~z__h9910 ;
+  assign keys_rg_slots_2_parity$EN =
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d449 &&
+	     (rg_command[18:11] == 8'd1 || rg_command[18:11] == 8'd2) &&
+	     rg_command[4:3] == 2'd2 ;
 
   // register keys_rg_slots_3
   assign keys_rg_slots_3$D_IN = keys_rg_slots_0$D_IN ;
   assign keys_rg_slots_3$EN =
-	     rg_phase_read_EQ_5_17_AND_rg_outcome_read__34__ETC___d210 ;
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d449 &&
+	     (rg_command[18:11] == 8'd1 || rg_command[18:11] == 8'd2) &&
+	     rg_command[4:3] == 2'd3 ;
+
+  // register keys_rg_slots_3_parity
+  assign keys_rg_slots_3_parity$D_IN = ~z__h9910 ;
+  assign keys_rg_slots_3_parity$EN =
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d449 &&
+	     (rg_command[18:11] == 8'd1 || rg_command[18:11] == 8'd2) &&
+	     rg_command[4:3] == 2'd3 ;
 
   // register operands_rg_key_bytes
-  assign operands_rg_key_bytes$D_IN = rg_clear_operands ? 32'd0 : x__h46607 ;
+  assign operands_rg_key_bytes$D_IN = rg_clear_operands ? 32'd0 : x__h75004 ;
   assign operands_rg_key_bytes$EN =
-	     rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d218 ;
+	     rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d500 ;
+
+  // register operands_rg_parities_0
+  assign operands_rg_parities_0$D_IN = rg_clear_operands ? 32'd0 : x__h54512 ;
+  assign operands_rg_parities_0$EN =
+	     rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d500 ;
+
+  // register operands_rg_parities_1
+  assign operands_rg_parities_1$D_IN = rg_clear_operands ? 32'd0 : x__h61365 ;
+  assign operands_rg_parities_1$EN =
+	     rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d621 ;
+
+  // register operands_rg_parities_2
+  assign operands_rg_parities_2$D_IN = rg_clear_operands ? 32'd0 : x__h68219 ;
+  assign operands_rg_parities_2$EN =
+	     rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d706 ;
 
   // register operands_rg_words_0
-  assign operands_rg_words_0$D_IN = rg_clear_operands ? 256'd0 : x__h5727 ;
+  assign operands_rg_words_0$D_IN = rg_clear_operands ? 256'd0 : x__h13555 ;
   assign operands_rg_words_0$EN =
-	     rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d218 ;
+	     rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d500 ;
 
   // register operands_rg_words_1
-  assign operands_rg_words_1$D_IN = rg_clear_operands ? 256'd0 : x__h11780 ;
+  assign operands_rg_words_1$D_IN = rg_clear_operands ? 256'd0 : x__h19605 ;
   assign operands_rg_words_1$EN =
-	     rg_clear_operands ||
-	     bus_rg_writing && rg_phase == 3'd2 &&
-	     bus_rg_write_offset[11:5] == 7'd9 ;
+	     rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d621 ;
 
   // register operands_rg_words_2
-  assign operands_rg_words_2$D_IN = rg_clear_operands ? 256'd0 : x__h17596 ;
+  assign operands_rg_words_2$D_IN = rg_clear_operands ? 256'd0 : x__h25418 ;
   assign operands_rg_words_2$EN =
-	     rg_clear_operands ||
-	     bus_rg_writing && rg_phase == 3'd2 &&
-	     bus_rg_write_offset[11:5] == 7'd10 ;
+	     rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d706 ;
 
   // register operands_rg_words_3
-  assign operands_rg_words_3$D_IN = rg_clear_operands ? 256'd0 : x__h23412 ;
+  assign operands_rg_words_3$D_IN = rg_clear_operands ? 256'd0 : x__h31231 ;
   assign operands_rg_words_3$EN =
 	     rg_clear_operands ||
 	     bus_rg_writing && rg_phase == 3'd2 &&
 	     bus_rg_write_offset[11:5] == 7'd11 ;
 
   // register operands_rg_words_4
-  assign operands_rg_words_4$D_IN = rg_clear_operands ? 256'd0 : x__h29228 ;
+  assign operands_rg_words_4$D_IN = rg_clear_operands ? 256'd0 : x__h37044 ;
   assign operands_rg_words_4$EN =
 	     rg_clear_operands ||
 	     bus_rg_writing && rg_phase == 3'd2 &&
 	     bus_rg_write_offset[11:5] == 7'd12 ;
 
   // register operands_rg_words_5
-  assign operands_rg_words_5$D_IN = rg_clear_operands ? 256'd0 : x__h35044 ;
+  assign operands_rg_words_5$D_IN = rg_clear_operands ? 256'd0 : x__h42857 ;
   assign operands_rg_words_5$EN =
 	     rg_clear_operands ||
 	     bus_rg_writing && rg_phase == 3'd2 &&
 	     bus_rg_write_offset[11:5] == 7'd13 ;
 
   // register operands_rg_words_6
-  assign operands_rg_words_6$D_IN = rg_clear_operands ? 256'd0 : x__h40860 ;
+  assign operands_rg_words_6$D_IN = rg_clear_operands ? 256'd0 : x__h48670 ;
   assign operands_rg_words_6$EN =
 	     rg_clear_operands ||
 	     bus_rg_writing && rg_phase == 3'd2 &&
 	     bus_rg_write_offset[11:5] == 7'd14 ;
 
+  // register results_rg_compared
+  assign results_rg_compared$D_IN =
+	     rg_clear_results ?
+	       3'd0 :
+	       { engine$opcode == 5'd21 && engine$immediate == 8'd2 &&
+		 rg_run == 2'd2,
+		 engine$opcode == 5'd21 && engine$immediate == 8'd1 &&
+		 rg_run == 2'd2,
+		 engine$opcode == 5'd21 && engine$immediate == 8'd0 &&
+		 rg_run == 2'd2 } ;
+  assign results_rg_compared$EN = 1'd1 ;
+
+  // register results_rg_confirmed
+  assign results_rg_confirmed$D_IN =
+	     rg_clear_results ? 3'd0 : x__h127682 | y__h127683 ;
+  assign results_rg_confirmed$EN = 1'd1 ;
+
+  // register results_rg_equal_0
+  assign results_rg_equal_0$D_IN =
+	     (engine$opcode == 5'd21 && engine$immediate == 8'd0 &&
+	      rg_run == 2'd2) ?
+	       { engine$operand[255:224] == results_rg_words_0[255:224],
+		 engine$operand[223:192] == results_rg_words_0[223:192],
+		 engine$operand[191:160] == results_rg_words_0[191:160],
+		 engine$operand[159:128] == results_rg_words_0[159:128],
+		 engine$operand[127:96] == results_rg_words_0[127:96],
+		 engine$operand[95:64] == results_rg_words_0[95:64],
+		 engine$operand[63:32] == results_rg_words_0[63:32],
+		 engine$operand[31:0] == results_rg_words_0[31:0] } :
+	       8'd0 ;
+  assign results_rg_equal_0$EN = 1'd1 ;
+
+  // register results_rg_equal_1
+  assign results_rg_equal_1$D_IN =
+	     (engine$opcode == 5'd21 && engine$immediate == 8'd1 &&
+	      rg_run == 2'd2) ?
+	       { engine$operand[255:224] == results_rg_words_1[255:224],
+		 engine$operand[223:192] == results_rg_words_1[223:192],
+		 engine$operand[191:160] == results_rg_words_1[191:160],
+		 engine$operand[159:128] == results_rg_words_1[159:128],
+		 engine$operand[127:96] == results_rg_words_1[127:96],
+		 engine$operand[95:64] == results_rg_words_1[95:64],
+		 engine$operand[63:32] == results_rg_words_1[63:32],
+		 engine$operand[31:0] == results_rg_words_1[31:0] } :
+	       8'd0 ;
+  assign results_rg_equal_1$EN = 1'd1 ;
+
+  // register results_rg_equal_id
+  assign results_rg_equal_id$D_IN =
+	     engine$opcode == 5'd21 && engine$immediate == 8'd2 &&
+	     rg_run == 2'd2 &&
+	     engine$operand[1:0] == results_rg_recovery_id ;
+  assign results_rg_equal_id$EN = 1'd1 ;
+
+  // register results_rg_parities_0
+  assign results_rg_parities_0$D_IN =
+	     engine_opcode__24_EQ_21_948_AND_IF_engine_opco_ETC___d1956 ?
+	       engine_operand__22_BIT_224_958_XOR_engine_oper_ETC___d2464 :
+	       8'd0 ;
+  assign results_rg_parities_0$EN =
+	     rg_clear_results_read__96_OR_engine_opcode__24_ETC___d1954 ;
+
+  // register results_rg_parities_1
+  assign results_rg_parities_1$D_IN =
+	     engine_opcode__24_EQ_21_948_AND_IF_engine_opco_ETC___d2501 ?
+	       engine_operand__22_BIT_224_958_XOR_engine_oper_ETC___d2464 :
+	       8'd0 ;
+  assign results_rg_parities_1$EN =
+	     rg_clear_results_read__96_OR_engine_opcode__24_ETC___d2500 ;
+
+  // register results_rg_recovery_id
+  assign results_rg_recovery_id$D_IN =
+	     rg_clear_results ? 2'd0 : engine$operand[1:0] ;
+  assign results_rg_recovery_id$EN =
+	     rg_clear_results_read__96_OR_engine_opcode__24_ETC___d2530 ;
+
+  // register results_rg_recovery_parity
+  assign results_rg_recovery_parity$D_IN = !rg_clear_results && z__h107001 ;
+  assign results_rg_recovery_parity$EN =
+	     rg_clear_results_read__96_OR_engine_opcode__24_ETC___d2530 ;
+
+  // register results_rg_words_0
+  assign results_rg_words_0$D_IN =
+	     engine_opcode__24_EQ_21_948_AND_IF_engine_opco_ETC___d1956 ?
+	       engine$operand :
+	       256'd0 ;
+  assign results_rg_words_0$EN =
+	     rg_clear_results_read__96_OR_engine_opcode__24_ETC___d1954 ;
+
+  // register results_rg_words_1
+  assign results_rg_words_1$D_IN =
+	     engine_opcode__24_EQ_21_948_AND_IF_engine_opco_ETC___d2501 ?
+	       engine$operand :
+	       256'd0 ;
+  assign results_rg_words_1$EN =
+	     rg_clear_results_read__96_OR_engine_opcode__24_ETC___d2500 ;
+
+  // register results_stored_rg_wrong
+  assign results_stored_rg_wrong$D_IN =
+	     rg_clear_results ? 17'd0 : wrong__h110000 ;
+  assign results_stored_rg_wrong$EN = 1'd1 ;
+
+  // register rg_alarm
+  assign rg_alarm$D_IN =
+	     rg_alarm_read__10_AND_NOT_rg_clear_operands_re_ETC___d441 ||
+	     engine$damaged ;
+  assign rg_alarm$EN = 1'd1 ;
+
   // register rg_clear_operands
   assign rg_clear_operands$D_IN =
-	     rg_phase_read_EQ_2_AND_bus_rg_writing_read__2__ETC___d174 &&
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d300 &&
 	     bus_rg_wdata[0] ||
-	     rg_phase$D_IN == 3'd5 ;
+	     IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d293 ==
+	     3'd5 ;
   assign rg_clear_operands$EN = 1'd1 ;
+
+  // register rg_clear_operands_parity
+  assign rg_clear_operands_parity$D_IN =
+	     ~(rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d300 &&
+	       bus_rg_wdata[0] ||
+	       IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d293 ==
+	       3'd5) ;
+  assign rg_clear_operands_parity$EN = 1'd1 ;
 
   // register rg_clear_results
   assign rg_clear_results$D_IN =
-	     rg_phase_read_EQ_2_AND_bus_rg_writing_read__2__ETC___d174 &&
-	     bus_rg_wdata[0] ||
-	     rg_phase_read_EQ_2_AND_bus_rg_writing_read__2__ETC___d121 ||
-	     rg_phase == 3'd5 && rg_outcome != 8'd0 ;
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d311 ;
   assign rg_clear_results$EN = 1'd1 ;
+
+  // register rg_clear_results_parity
+  assign rg_clear_results_parity$D_IN =
+	     ~rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d311 ;
+  assign rg_clear_results_parity$EN = 1'd1 ;
 
   // register rg_command
   assign rg_command$D_IN =
 	     { bus_rg_wdata[7:0],
 	       bus_rg_wdata[15:8],
 	       bus_rg_wdata[16],
-	       bus_rg_wdata[17] } ;
+	       bus_rg_wdata[17],
+	       bus_rg_wdata[18] } ;
   assign rg_command$EN =
-	     rg_phase_read_EQ_2_AND_bus_rg_writing_read__2__ETC___d121 ;
+	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 &&
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d140 ;
+
+  // register rg_command_parity
+  assign rg_command_parity$D_IN = ~z__h5502 ;
+  assign rg_command_parity$EN =
+	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 &&
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d140 ;
 
   // register rg_cycles
   assign rg_cycles$D_IN =
-	     rg_phase_read_EQ_2_AND_bus_rg_writing_read__2__ETC___d121 ?
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d140 ?
 	       32'd0 :
-	       x__h47804 ;
+	       x__h127840 ;
   assign rg_cycles$EN =
-	     rg_phase_read_EQ_2_AND_bus_rg_writing_read__2__ETC___d121 ||
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d140 ||
 	     rg_phase == 3'd3 ||
 	     rg_phase == 3'd4 ||
 	     rg_phase == 3'd5 ;
 
   // register rg_done
-  assign rg_done$D_IN = spliced_bits__h49614 ;
+  assign rg_done$D_IN =
+	     !rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 ||
+	     spliced_bits__h129720 ;
   assign rg_done$EN =
 	     rg_phase == 3'd2 &&
-	     bus_rg_writing_read__2_AND_bus_rg_wstrb_read___ETC___d115 ||
-	     rg_phase == 3'd5 ;
+	     bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d19 ||
+	     rg_phase == 3'd5 ||
+	     !rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 ;
 
   // register rg_irq_enabled
   assign rg_irq_enabled$D_IN = bus_rg_wdata[0] ;
@@ -723,938 +2182,1278 @@ module mkK1Core(aclk,
 	     bus_rg_write_offset == 12'h01C ;
 
   // register rg_outcome
-  assign rg_outcome$D_IN =
-	     (rg_phase == 3'd3) ?
-	       outcome__h2333 :
-	       (bus_rg_writing_read__2_AND_bus_rg_wstrb_read___ETC___d101 ?
-		  8'd11 :
-		  engine$immediate) ;
+  assign rg_outcome$D_IN = value__h7255 ;
   assign rg_outcome$EN =
-	     rg_phase != 3'd0 &&
-	     NOT_rg_phase_read_EQ_1_AND_NOT_rg_phase_read_E_ETC___d141 ;
+	     rg_alarm ||
+	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d235 ;
+
+  // register rg_outcome_parity
+  assign rg_outcome_parity$D_IN = ~z__h7367 ;
+  assign rg_outcome_parity$EN =
+	     rg_alarm ||
+	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d235 ;
 
   // register rg_phase
-  always@(rg_phase or
-	  engine$opcode or
-	  IF_bus_rg_writing_read__2_AND_bus_rg_wstrb_rea_ETC___d164 or
-	  rg_command or
-	  rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg_com_ETC___d85 or
-	  IF_bus_rg_writing_read__2_AND_bus_rg_wstrb_rea_ETC___d167)
-  begin
-    case (rg_phase)
-      3'd0: rg_phase$D_IN = 3'd1;
-      3'd1: rg_phase$D_IN = (engine$opcode == 5'd27) ? 3'd2 : rg_phase;
-      3'd2:
-	  rg_phase$D_IN =
-	      IF_bus_rg_writing_read__2_AND_bus_rg_wstrb_rea_ETC___d164;
-      3'd3:
-	  rg_phase$D_IN =
-	      ((rg_command[17:10] == 8'd6 || rg_command[17:10] == 8'd7 ||
-		rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg_com_ETC___d85) &&
-	       rg_command[17:10] != 8'd2) ?
-		3'd4 :
-		3'd5;
-      3'd4:
-	  rg_phase$D_IN =
-	      IF_bus_rg_writing_read__2_AND_bus_rg_wstrb_rea_ETC___d167;
-      3'd5: rg_phase$D_IN = 3'd2;
-      default: rg_phase$D_IN = rg_phase;
-    endcase
-  end
+  assign rg_phase$D_IN =
+	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 ?
+	       IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d292 :
+	       3'd0 ;
   assign rg_phase$EN = 1'd1 ;
 
-  // register rg_recovery_id
-  assign rg_recovery_id$D_IN = rg_clear_results ? 2'd0 : engine$operand[1:0] ;
-  assign rg_recovery_id$EN =
-	     rg_clear_results ||
-	     engine$opcode == 5'd21 && engine$immediate == 8'd2 ;
+  // register rg_phase_parity
+  assign rg_phase_parity$D_IN = ~z__h7658 ;
+  assign rg_phase_parity$EN = 1'd1 ;
 
-  // register rg_results_0
-  assign rg_results_0$D_IN =
-	     (engine$opcode == 5'd21 && engine$immediate == 8'd0 &&
-	      !rg_clear_results) ?
-	       engine$operand :
-	       256'd0 ;
-  assign rg_results_0$EN =
-	     rg_clear_results ||
-	     engine$opcode == 5'd21 && engine$immediate == 8'd0 ;
+  // register rg_run
+  assign rg_run$D_IN =
+	     (rg_phase == 3'd3) ?
+	       IF_rg_command_read__8_BITS_18_TO_11_9_EQ_6_0_O_ETC___d202 :
+	       (bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d123 ?
+		  2'd0 :
+		  2'd2) ;
+  assign rg_run$EN =
+	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 &&
+	     NOT_rg_phase_read_EQ_0_AND_NOT_rg_phase_read_E_ETC___d185 ;
 
-  // register rg_results_1
-  assign rg_results_1$D_IN =
-	     (engine$opcode == 5'd21 && engine$immediate == 8'd1 &&
-	      !rg_clear_results) ?
-	       engine$operand :
-	       256'd0 ;
-  assign rg_results_1$EN =
-	     rg_clear_results ||
-	     engine$opcode == 5'd21 && engine$immediate == 8'd1 ;
+  // register rg_run_parity
+  assign rg_run_parity$D_IN =
+	     (rg_phase == 3'd3) ?
+	       x__h6567 :
+	       bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d123 ;
+  assign rg_run_parity$EN =
+	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 &&
+	     NOT_rg_phase_read_EQ_0_AND_NOT_rg_phase_read_E_ETC___d185 ;
 
   // submodule engine
-  always@(rg_phase or entry__h2725)
+  always@(rg_phase or
+	  bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d123 or
+	  entry__h4910)
   begin
     case (rg_phase)
       3'd0: engine$start_entry = 12'd0;
-      3'd3: engine$start_entry = entry__h2725;
-      default: engine$start_entry = 12'd0;
+      3'd3: engine$start_entry = entry__h4910;
+      default: engine$start_entry =
+		   bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d123 ?
+		     12'd0 :
+		     entry__h4910;
     endcase
   end
-  assign engine$supply_word =
-	     engine$immediate[2] ?
-	       IF_engine_immediate__59_BIT_1_50_THEN_IF_engin_ETC___d863 :
-	       IF_engine_immediate__59_BIT_1_50_THEN_IF_engin_ETC___d866 ;
+  assign engine$supply_word = word__h75040 ;
   assign engine$EN_start =
-	     rg_phase == 3'd0 ||
-	     rg_phase != 3'd1 &&
-	     NOT_rg_phase_read_EQ_2_AND_rg_phase_read_EQ_3__ETC___d104 ;
+	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 &&
+	     (rg_phase == 3'd0 ||
+	      NOT_rg_phase_read_EQ_1_AND_NOT_rg_phase_read_E_ETC___d133) ;
 
   // remaining internal signals
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d237 =
-	     { lanes__h5500[31] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[255:248],
-	       lanes__h5500[30] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[247:240],
-	       lanes__h5500[29] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_0[239:232],
-	       lanes__h5500[28] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_0[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d244 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d237,
-	       lanes__h5500[27] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[223:216],
-	       lanes__h5500[26] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d251 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d244,
-	       lanes__h5500[25] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_0[207:200],
-	       lanes__h5500[24] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_0[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d258 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d251,
-	       lanes__h5500[23] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[191:184],
-	       lanes__h5500[22] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d265 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d258,
-	       lanes__h5500[21] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_0[175:168],
-	       lanes__h5500[20] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_0[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d272 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d265,
-	       lanes__h5500[19] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[159:152],
-	       lanes__h5500[18] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d279 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d272,
-	       lanes__h5500[17] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_0[143:136],
-	       lanes__h5500[16] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_0[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d286 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d279,
-	       lanes__h5500[15] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[127:120],
-	       lanes__h5500[14] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d293 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d286,
-	       lanes__h5500[13] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_0[111:104],
-	       lanes__h5500[12] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_0[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d300 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d293,
-	       lanes__h5500[11] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[95:88],
-	       lanes__h5500[10] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d307 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d300,
-	       lanes__h5500[9] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_0[79:72],
-	       lanes__h5500[8] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_0[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d314 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d307,
-	       lanes__h5500[7] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[63:56],
-	       lanes__h5500[6] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d321 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d314,
-	       lanes__h5500[5] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_0[47:40],
-	       lanes__h5500[4] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_0[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d328 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d321,
-	       lanes__h5500[3] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[31:24],
-	       lanes__h5500[2] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d350 =
-	     { lanes__h5500[31] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[255:248],
-	       lanes__h5500[30] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[247:240],
-	       lanes__h5500[29] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_1[239:232],
-	       lanes__h5500[28] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_1[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d355 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d350,
-	       lanes__h5500[27] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[223:216],
-	       lanes__h5500[26] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d360 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d355,
-	       lanes__h5500[25] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_1[207:200],
-	       lanes__h5500[24] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_1[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d365 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d360,
-	       lanes__h5500[23] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[191:184],
-	       lanes__h5500[22] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d370 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d365,
-	       lanes__h5500[21] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_1[175:168],
-	       lanes__h5500[20] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_1[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d375 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d370,
-	       lanes__h5500[19] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[159:152],
-	       lanes__h5500[18] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d380 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d375,
-	       lanes__h5500[17] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_1[143:136],
-	       lanes__h5500[16] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_1[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d385 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d380,
-	       lanes__h5500[15] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[127:120],
-	       lanes__h5500[14] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d390 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d385,
-	       lanes__h5500[13] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_1[111:104],
-	       lanes__h5500[12] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_1[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d395 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d390,
-	       lanes__h5500[11] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[95:88],
-	       lanes__h5500[10] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d400 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d395,
-	       lanes__h5500[9] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_1[79:72],
-	       lanes__h5500[8] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_1[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d405 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d400,
-	       lanes__h5500[7] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[63:56],
-	       lanes__h5500[6] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d410 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d405,
-	       lanes__h5500[5] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_1[47:40],
-	       lanes__h5500[4] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_1[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d415 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d410,
-	       lanes__h5500[3] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[31:24],
-	       lanes__h5500[2] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d435 =
-	     { lanes__h5500[31] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[255:248],
-	       lanes__h5500[30] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[247:240],
-	       lanes__h5500[29] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_2[239:232],
-	       lanes__h5500[28] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_2[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d440 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d435,
-	       lanes__h5500[27] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[223:216],
-	       lanes__h5500[26] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d445 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d440,
-	       lanes__h5500[25] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_2[207:200],
-	       lanes__h5500[24] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_2[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d450 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d445,
-	       lanes__h5500[23] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[191:184],
-	       lanes__h5500[22] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d455 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d450,
-	       lanes__h5500[21] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_2[175:168],
-	       lanes__h5500[20] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_2[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d460 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d455,
-	       lanes__h5500[19] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[159:152],
-	       lanes__h5500[18] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d465 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d460,
-	       lanes__h5500[17] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_2[143:136],
-	       lanes__h5500[16] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_2[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d470 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d465,
-	       lanes__h5500[15] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[127:120],
-	       lanes__h5500[14] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d475 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d470,
-	       lanes__h5500[13] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_2[111:104],
-	       lanes__h5500[12] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_2[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d480 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d475,
-	       lanes__h5500[11] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[95:88],
-	       lanes__h5500[10] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d485 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d480,
-	       lanes__h5500[9] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_2[79:72],
-	       lanes__h5500[8] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_2[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d490 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d485,
-	       lanes__h5500[7] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[63:56],
-	       lanes__h5500[6] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d495 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d490,
-	       lanes__h5500[5] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_2[47:40],
-	       lanes__h5500[4] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_2[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d500 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d495,
-	       lanes__h5500[3] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[31:24],
-	       lanes__h5500[2] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d520 =
-	     { lanes__h5500[31] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_3[255:248],
-	       lanes__h5500[30] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_3[247:240],
-	       lanes__h5500[29] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_3[239:232],
-	       lanes__h5500[28] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_3[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d525 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d520,
-	       lanes__h5500[27] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_3[223:216],
-	       lanes__h5500[26] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_3[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d530 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d525,
-	       lanes__h5500[25] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_3[207:200],
-	       lanes__h5500[24] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_3[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d535 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d530,
-	       lanes__h5500[23] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_3[191:184],
-	       lanes__h5500[22] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_3[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d540 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d535,
-	       lanes__h5500[21] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_3[175:168],
-	       lanes__h5500[20] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_3[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d545 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d540,
-	       lanes__h5500[19] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_3[159:152],
-	       lanes__h5500[18] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_3[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d550 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d545,
-	       lanes__h5500[17] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_3[143:136],
-	       lanes__h5500[16] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_3[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d555 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d550,
-	       lanes__h5500[15] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_3[127:120],
-	       lanes__h5500[14] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_3[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d560 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d555,
-	       lanes__h5500[13] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_3[111:104],
-	       lanes__h5500[12] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_3[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d565 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d560,
-	       lanes__h5500[11] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_3[95:88],
-	       lanes__h5500[10] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_3[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d570 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d565,
-	       lanes__h5500[9] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_3[79:72],
-	       lanes__h5500[8] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_3[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d575 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d570,
-	       lanes__h5500[7] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_3[63:56],
-	       lanes__h5500[6] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_3[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d580 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d575,
-	       lanes__h5500[5] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_3[47:40],
-	       lanes__h5500[4] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_3[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d585 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d580,
-	       lanes__h5500[3] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_3[31:24],
-	       lanes__h5500[2] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_3[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d605 =
-	     { lanes__h5500[31] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_4[255:248],
-	       lanes__h5500[30] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_4[247:240],
-	       lanes__h5500[29] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_4[239:232],
-	       lanes__h5500[28] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_4[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d610 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d605,
-	       lanes__h5500[27] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_4[223:216],
-	       lanes__h5500[26] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_4[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d615 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d610,
-	       lanes__h5500[25] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_4[207:200],
-	       lanes__h5500[24] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_4[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d620 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d615,
-	       lanes__h5500[23] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_4[191:184],
-	       lanes__h5500[22] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_4[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d625 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d620,
-	       lanes__h5500[21] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_4[175:168],
-	       lanes__h5500[20] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_4[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d630 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d625,
-	       lanes__h5500[19] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_4[159:152],
-	       lanes__h5500[18] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_4[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d635 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d630,
-	       lanes__h5500[17] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_4[143:136],
-	       lanes__h5500[16] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_4[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d640 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d635,
-	       lanes__h5500[15] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_4[127:120],
-	       lanes__h5500[14] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_4[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d645 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d640,
-	       lanes__h5500[13] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_4[111:104],
-	       lanes__h5500[12] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_4[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d650 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d645,
-	       lanes__h5500[11] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_4[95:88],
-	       lanes__h5500[10] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_4[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d655 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d650,
-	       lanes__h5500[9] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_4[79:72],
-	       lanes__h5500[8] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_4[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d660 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d655,
-	       lanes__h5500[7] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_4[63:56],
-	       lanes__h5500[6] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_4[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d665 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d660,
-	       lanes__h5500[5] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_4[47:40],
-	       lanes__h5500[4] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_4[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d670 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d665,
-	       lanes__h5500[3] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_4[31:24],
-	       lanes__h5500[2] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_4[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d690 =
-	     { lanes__h5500[31] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_5[255:248],
-	       lanes__h5500[30] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_5[247:240],
-	       lanes__h5500[29] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_5[239:232],
-	       lanes__h5500[28] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_5[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d695 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d690,
-	       lanes__h5500[27] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_5[223:216],
-	       lanes__h5500[26] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_5[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d700 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d695,
-	       lanes__h5500[25] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_5[207:200],
-	       lanes__h5500[24] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_5[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d705 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d700,
-	       lanes__h5500[23] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_5[191:184],
-	       lanes__h5500[22] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_5[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d710 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d705,
-	       lanes__h5500[21] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_5[175:168],
-	       lanes__h5500[20] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_5[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d715 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d710,
-	       lanes__h5500[19] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_5[159:152],
-	       lanes__h5500[18] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_5[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d720 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d715,
-	       lanes__h5500[17] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1002 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d997,
+	       lanes__h13328[17] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_5[143:136],
-	       lanes__h5500[16] ?
+	       lanes__h13328[16] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_5[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d725 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d720,
-	       lanes__h5500[15] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1007 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1002,
+	       lanes__h13328[15] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_5[127:120],
-	       lanes__h5500[14] ?
+	       lanes__h13328[14] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_5[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d730 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d725,
-	       lanes__h5500[13] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1012 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1007,
+	       lanes__h13328[13] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_5[111:104],
-	       lanes__h5500[12] ?
+	       lanes__h13328[12] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_5[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d735 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d730,
-	       lanes__h5500[11] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1017 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1012,
+	       lanes__h13328[11] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_5[95:88],
-	       lanes__h5500[10] ?
+	       lanes__h13328[10] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_5[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d740 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d735,
-	       lanes__h5500[9] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1022 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1017,
+	       lanes__h13328[9] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_5[79:72],
-	       lanes__h5500[8] ?
+	       lanes__h13328[8] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_5[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d745 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d740,
-	       lanes__h5500[7] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1027 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1022,
+	       lanes__h13328[7] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_5[63:56],
-	       lanes__h5500[6] ?
+	       lanes__h13328[6] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_5[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d750 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d745,
-	       lanes__h5500[5] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1032 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1027,
+	       lanes__h13328[5] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_5[47:40],
-	       lanes__h5500[4] ?
+	       lanes__h13328[4] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_5[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d755 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d750,
-	       lanes__h5500[3] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1037 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1032,
+	       lanes__h13328[3] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_5[31:24],
-	       lanes__h5500[2] ?
+	       lanes__h13328[2] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_5[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d775 =
-	     { lanes__h5500[31] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1057 =
+	     { lanes__h13328[31] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_6[255:248],
-	       lanes__h5500[30] ?
+	       lanes__h13328[30] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_6[247:240],
-	       lanes__h5500[29] ?
+	       lanes__h13328[29] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_6[239:232],
-	       lanes__h5500[28] ?
+	       lanes__h13328[28] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_6[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d780 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d775,
-	       lanes__h5500[27] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1062 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1057,
+	       lanes__h13328[27] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_6[223:216],
-	       lanes__h5500[26] ?
+	       lanes__h13328[26] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_6[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d785 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d780,
-	       lanes__h5500[25] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1067 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1062,
+	       lanes__h13328[25] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_6[207:200],
-	       lanes__h5500[24] ?
+	       lanes__h13328[24] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_6[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d790 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d785,
-	       lanes__h5500[23] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1072 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1067,
+	       lanes__h13328[23] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_6[191:184],
-	       lanes__h5500[22] ?
+	       lanes__h13328[22] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_6[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d795 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d790,
-	       lanes__h5500[21] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1077 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1072,
+	       lanes__h13328[21] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_6[175:168],
-	       lanes__h5500[20] ?
+	       lanes__h13328[20] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_6[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d800 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d795,
-	       lanes__h5500[19] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1082 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1077,
+	       lanes__h13328[19] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_6[159:152],
-	       lanes__h5500[18] ?
+	       lanes__h13328[18] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_6[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d805 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d800,
-	       lanes__h5500[17] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1087 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1082,
+	       lanes__h13328[17] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_6[143:136],
-	       lanes__h5500[16] ?
+	       lanes__h13328[16] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_6[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d810 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d805,
-	       lanes__h5500[15] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1092 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1087,
+	       lanes__h13328[15] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_6[127:120],
-	       lanes__h5500[14] ?
+	       lanes__h13328[14] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_6[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d815 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d810,
-	       lanes__h5500[13] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1097 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1092,
+	       lanes__h13328[13] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_6[111:104],
-	       lanes__h5500[12] ?
+	       lanes__h13328[12] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_6[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d820 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d815,
-	       lanes__h5500[11] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1102 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1097,
+	       lanes__h13328[11] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_6[95:88],
-	       lanes__h5500[10] ?
+	       lanes__h13328[10] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_6[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d825 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d820,
-	       lanes__h5500[9] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1107 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1102,
+	       lanes__h13328[9] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_6[79:72],
-	       lanes__h5500[8] ?
+	       lanes__h13328[8] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_6[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d830 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d825,
-	       lanes__h5500[7] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1112 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1107,
+	       lanes__h13328[7] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_6[63:56],
-	       lanes__h5500[6] ?
+	       lanes__h13328[6] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_6[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d835 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d830,
-	       lanes__h5500[5] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1117 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1112,
+	       lanes__h13328[5] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_6[47:40],
-	       lanes__h5500[4] ?
+	       lanes__h13328[4] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_6[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d840 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d835,
-	       lanes__h5500[3] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1122 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1117,
+	       lanes__h13328[3] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_6[31:24],
-	       lanes__h5500[2] ?
+	       lanes__h13328[2] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_6[23:16] } ;
-  assign IF_NOT_rg_command_read_BITS_17_TO_10_EQ_4_3_1__ETC___d157 =
-	     (rg_command[17:10] != 8'd4 && rg_command[17:10] != 8'd5 &&
-	      rg_command[17:10] != 8'd3 &&
-	      rg_command[17:10] != 8'd8 &&
-	      rg_command[17:10] != 8'd1 &&
-	      rg_command[17:10] != 8'd2) ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1160 =
+	     { lanes__h13328[31] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_0[31],
+	       lanes__h13328[30] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_0[30] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1179 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1160,
+	       lanes__h13328[29] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_0[29],
+	       lanes__h13328[28] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_0[28] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1184 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1179,
+	       lanes__h13328[27] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_0[27],
+	       lanes__h13328[26] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_0[26] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1189 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1184,
+	       lanes__h13328[25] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_0[25],
+	       lanes__h13328[24] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_0[24] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1194 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1189,
+	       lanes__h13328[23] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_0[23],
+	       lanes__h13328[22] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_0[22] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1199 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1194,
+	       lanes__h13328[21] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_0[21],
+	       lanes__h13328[20] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_0[20] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1204 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1199,
+	       lanes__h13328[19] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_0[19],
+	       lanes__h13328[18] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_0[18] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1209 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1204,
+	       lanes__h13328[17] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_0[17],
+	       lanes__h13328[16] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_0[16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1214 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1209,
+	       lanes__h13328[15] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_0[15],
+	       lanes__h13328[14] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_0[14] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1219 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1214,
+	       lanes__h13328[13] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_0[13],
+	       lanes__h13328[12] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_0[12] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1224 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1219,
+	       lanes__h13328[11] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_0[11],
+	       lanes__h13328[10] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_0[10] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1229 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1224,
+	       lanes__h13328[9] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_0[9],
+	       lanes__h13328[8] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_0[8] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1234 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1229,
+	       lanes__h13328[7] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_0[7],
+	       lanes__h13328[6] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_0[6] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1239 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1234,
+	       lanes__h13328[5] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_0[5],
+	       lanes__h13328[4] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_0[4] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1244 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1239,
+	       lanes__h13328[3] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_0[3],
+	       lanes__h13328[2] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_0[2] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1256 =
+	     { lanes__h13328[31] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_1[31],
+	       lanes__h13328[30] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_1[30] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1261 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1256,
+	       lanes__h13328[29] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_1[29],
+	       lanes__h13328[28] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_1[28] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1266 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1261,
+	       lanes__h13328[27] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_1[27],
+	       lanes__h13328[26] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_1[26] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1271 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1266,
+	       lanes__h13328[25] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_1[25],
+	       lanes__h13328[24] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_1[24] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1276 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1271,
+	       lanes__h13328[23] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_1[23],
+	       lanes__h13328[22] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_1[22] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1281 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1276,
+	       lanes__h13328[21] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_1[21],
+	       lanes__h13328[20] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_1[20] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1286 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1281,
+	       lanes__h13328[19] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_1[19],
+	       lanes__h13328[18] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_1[18] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1291 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1286,
+	       lanes__h13328[17] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_1[17],
+	       lanes__h13328[16] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_1[16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1296 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1291,
+	       lanes__h13328[15] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_1[15],
+	       lanes__h13328[14] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_1[14] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1301 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1296,
+	       lanes__h13328[13] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_1[13],
+	       lanes__h13328[12] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_1[12] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1306 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1301,
+	       lanes__h13328[11] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_1[11],
+	       lanes__h13328[10] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_1[10] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1311 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1306,
+	       lanes__h13328[9] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_1[9],
+	       lanes__h13328[8] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_1[8] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1316 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1311,
+	       lanes__h13328[7] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_1[7],
+	       lanes__h13328[6] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_1[6] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1321 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1316,
+	       lanes__h13328[5] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_1[5],
+	       lanes__h13328[4] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_1[4] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1326 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1321,
+	       lanes__h13328[3] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_1[3],
+	       lanes__h13328[2] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_1[2] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1338 =
+	     { lanes__h13328[31] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_2[31],
+	       lanes__h13328[30] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_2[30] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1343 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1338,
+	       lanes__h13328[29] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_2[29],
+	       lanes__h13328[28] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_2[28] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1348 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1343,
+	       lanes__h13328[27] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_2[27],
+	       lanes__h13328[26] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_2[26] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1353 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1348,
+	       lanes__h13328[25] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_2[25],
+	       lanes__h13328[24] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_2[24] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1358 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1353,
+	       lanes__h13328[23] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_2[23],
+	       lanes__h13328[22] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_2[22] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1363 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1358,
+	       lanes__h13328[21] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_2[21],
+	       lanes__h13328[20] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_2[20] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1368 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1363,
+	       lanes__h13328[19] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_2[19],
+	       lanes__h13328[18] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_2[18] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1373 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1368,
+	       lanes__h13328[17] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_2[17],
+	       lanes__h13328[16] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_2[16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1378 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1373,
+	       lanes__h13328[15] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_2[15],
+	       lanes__h13328[14] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_2[14] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1383 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1378,
+	       lanes__h13328[13] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_2[13],
+	       lanes__h13328[12] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_2[12] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1388 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1383,
+	       lanes__h13328[11] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_2[11],
+	       lanes__h13328[10] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_2[10] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1393 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1388,
+	       lanes__h13328[9] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_2[9],
+	       lanes__h13328[8] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_2[8] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1398 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1393,
+	       lanes__h13328[7] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_2[7],
+	       lanes__h13328[6] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_2[6] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1403 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1398,
+	       lanes__h13328[5] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_2[5],
+	       lanes__h13328[4] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_2[4] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1408 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1403,
+	       lanes__h13328[3] ?
+		 bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 :
+		 operands_rg_parities_2[3],
+	       lanes__h13328[2] ?
+		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 :
+		 operands_rg_parities_2[2] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d519 =
+	     { lanes__h13328[31] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[255:248],
+	       lanes__h13328[30] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[247:240],
+	       lanes__h13328[29] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_0[239:232],
+	       lanes__h13328[28] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_0[231:224] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d526 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d519,
+	       lanes__h13328[27] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[223:216],
+	       lanes__h13328[26] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[215:208] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d533 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d526,
+	       lanes__h13328[25] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_0[207:200],
+	       lanes__h13328[24] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_0[199:192] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d540 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d533,
+	       lanes__h13328[23] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[191:184],
+	       lanes__h13328[22] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[183:176] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d547 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d540,
+	       lanes__h13328[21] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_0[175:168],
+	       lanes__h13328[20] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_0[167:160] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d554 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d547,
+	       lanes__h13328[19] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[159:152],
+	       lanes__h13328[18] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[151:144] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d561 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d554,
+	       lanes__h13328[17] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_0[143:136],
+	       lanes__h13328[16] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_0[135:128] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d568 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d561,
+	       lanes__h13328[15] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[127:120],
+	       lanes__h13328[14] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[119:112] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d575 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d568,
+	       lanes__h13328[13] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_0[111:104],
+	       lanes__h13328[12] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_0[103:96] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d582 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d575,
+	       lanes__h13328[11] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[95:88],
+	       lanes__h13328[10] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[87:80] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d589 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d582,
+	       lanes__h13328[9] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_0[79:72],
+	       lanes__h13328[8] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_0[71:64] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d596 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d589,
+	       lanes__h13328[7] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[63:56],
+	       lanes__h13328[6] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[55:48] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d603 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d596,
+	       lanes__h13328[5] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_0[47:40],
+	       lanes__h13328[4] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_0[39:32] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d610 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d603,
+	       lanes__h13328[3] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[31:24],
+	       lanes__h13328[2] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[23:16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d632 =
+	     { lanes__h13328[31] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[255:248],
+	       lanes__h13328[30] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[247:240],
+	       lanes__h13328[29] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_1[239:232],
+	       lanes__h13328[28] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_1[231:224] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d637 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d632,
+	       lanes__h13328[27] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[223:216],
+	       lanes__h13328[26] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[215:208] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d642 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d637,
+	       lanes__h13328[25] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_1[207:200],
+	       lanes__h13328[24] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_1[199:192] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d647 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d642,
+	       lanes__h13328[23] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[191:184],
+	       lanes__h13328[22] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[183:176] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d652 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d647,
+	       lanes__h13328[21] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_1[175:168],
+	       lanes__h13328[20] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_1[167:160] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d657 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d652,
+	       lanes__h13328[19] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[159:152],
+	       lanes__h13328[18] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[151:144] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d662 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d657,
+	       lanes__h13328[17] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_1[143:136],
+	       lanes__h13328[16] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_1[135:128] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d667 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d662,
+	       lanes__h13328[15] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[127:120],
+	       lanes__h13328[14] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[119:112] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d672 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d667,
+	       lanes__h13328[13] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_1[111:104],
+	       lanes__h13328[12] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_1[103:96] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d677 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d672,
+	       lanes__h13328[11] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[95:88],
+	       lanes__h13328[10] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[87:80] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d682 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d677,
+	       lanes__h13328[9] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_1[79:72],
+	       lanes__h13328[8] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_1[71:64] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d687 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d682,
+	       lanes__h13328[7] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[63:56],
+	       lanes__h13328[6] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[55:48] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d692 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d687,
+	       lanes__h13328[5] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_1[47:40],
+	       lanes__h13328[4] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_1[39:32] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d697 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d692,
+	       lanes__h13328[3] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[31:24],
+	       lanes__h13328[2] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[23:16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d717 =
+	     { lanes__h13328[31] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[255:248],
+	       lanes__h13328[30] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[247:240],
+	       lanes__h13328[29] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_2[239:232],
+	       lanes__h13328[28] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_2[231:224] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d722 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d717,
+	       lanes__h13328[27] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[223:216],
+	       lanes__h13328[26] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[215:208] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d727 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d722,
+	       lanes__h13328[25] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_2[207:200],
+	       lanes__h13328[24] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_2[199:192] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d732 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d727,
+	       lanes__h13328[23] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[191:184],
+	       lanes__h13328[22] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[183:176] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d737 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d732,
+	       lanes__h13328[21] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_2[175:168],
+	       lanes__h13328[20] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_2[167:160] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d742 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d737,
+	       lanes__h13328[19] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[159:152],
+	       lanes__h13328[18] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[151:144] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d747 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d742,
+	       lanes__h13328[17] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_2[143:136],
+	       lanes__h13328[16] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_2[135:128] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d752 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d747,
+	       lanes__h13328[15] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[127:120],
+	       lanes__h13328[14] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[119:112] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d757 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d752,
+	       lanes__h13328[13] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_2[111:104],
+	       lanes__h13328[12] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_2[103:96] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d762 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d757,
+	       lanes__h13328[11] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[95:88],
+	       lanes__h13328[10] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[87:80] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d767 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d762,
+	       lanes__h13328[9] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_2[79:72],
+	       lanes__h13328[8] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_2[71:64] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d772 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d767,
+	       lanes__h13328[7] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[63:56],
+	       lanes__h13328[6] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[55:48] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d777 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d772,
+	       lanes__h13328[5] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_2[47:40],
+	       lanes__h13328[4] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_2[39:32] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d782 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d777,
+	       lanes__h13328[3] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[31:24],
+	       lanes__h13328[2] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[23:16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d802 =
+	     { lanes__h13328[31] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_3[255:248],
+	       lanes__h13328[30] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_3[247:240],
+	       lanes__h13328[29] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_3[239:232],
+	       lanes__h13328[28] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_3[231:224] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d807 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d802,
+	       lanes__h13328[27] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_3[223:216],
+	       lanes__h13328[26] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_3[215:208] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d812 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d807,
+	       lanes__h13328[25] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_3[207:200],
+	       lanes__h13328[24] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_3[199:192] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d817 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d812,
+	       lanes__h13328[23] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_3[191:184],
+	       lanes__h13328[22] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_3[183:176] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d822 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d817,
+	       lanes__h13328[21] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_3[175:168],
+	       lanes__h13328[20] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_3[167:160] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d827 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d822,
+	       lanes__h13328[19] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_3[159:152],
+	       lanes__h13328[18] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_3[151:144] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d832 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d827,
+	       lanes__h13328[17] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_3[143:136],
+	       lanes__h13328[16] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_3[135:128] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d837 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d832,
+	       lanes__h13328[15] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_3[127:120],
+	       lanes__h13328[14] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_3[119:112] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d842 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d837,
+	       lanes__h13328[13] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_3[111:104],
+	       lanes__h13328[12] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_3[103:96] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d847 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d842,
+	       lanes__h13328[11] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_3[95:88],
+	       lanes__h13328[10] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_3[87:80] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d852 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d847,
+	       lanes__h13328[9] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_3[79:72],
+	       lanes__h13328[8] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_3[71:64] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d857 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d852,
+	       lanes__h13328[7] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_3[63:56],
+	       lanes__h13328[6] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_3[55:48] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d862 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d857,
+	       lanes__h13328[5] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_3[47:40],
+	       lanes__h13328[4] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_3[39:32] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d867 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d862,
+	       lanes__h13328[3] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_3[31:24],
+	       lanes__h13328[2] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_3[23:16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d887 =
+	     { lanes__h13328[31] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_4[255:248],
+	       lanes__h13328[30] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_4[247:240],
+	       lanes__h13328[29] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_4[239:232],
+	       lanes__h13328[28] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_4[231:224] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d892 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d887,
+	       lanes__h13328[27] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_4[223:216],
+	       lanes__h13328[26] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_4[215:208] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d897 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d892,
+	       lanes__h13328[25] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_4[207:200],
+	       lanes__h13328[24] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_4[199:192] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d902 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d897,
+	       lanes__h13328[23] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_4[191:184],
+	       lanes__h13328[22] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_4[183:176] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d907 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d902,
+	       lanes__h13328[21] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_4[175:168],
+	       lanes__h13328[20] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_4[167:160] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d912 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d907,
+	       lanes__h13328[19] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_4[159:152],
+	       lanes__h13328[18] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_4[151:144] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d917 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d912,
+	       lanes__h13328[17] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_4[143:136],
+	       lanes__h13328[16] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_4[135:128] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d922 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d917,
+	       lanes__h13328[15] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_4[127:120],
+	       lanes__h13328[14] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_4[119:112] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d927 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d922,
+	       lanes__h13328[13] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_4[111:104],
+	       lanes__h13328[12] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_4[103:96] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d932 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d927,
+	       lanes__h13328[11] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_4[95:88],
+	       lanes__h13328[10] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_4[87:80] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d937 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d932,
+	       lanes__h13328[9] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_4[79:72],
+	       lanes__h13328[8] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_4[71:64] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d942 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d937,
+	       lanes__h13328[7] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_4[63:56],
+	       lanes__h13328[6] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_4[55:48] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d947 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d942,
+	       lanes__h13328[5] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_4[47:40],
+	       lanes__h13328[4] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_4[39:32] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d952 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d947,
+	       lanes__h13328[3] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_4[31:24],
+	       lanes__h13328[2] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_4[23:16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d972 =
+	     { lanes__h13328[31] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_5[255:248],
+	       lanes__h13328[30] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_5[247:240],
+	       lanes__h13328[29] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_5[239:232],
+	       lanes__h13328[28] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_5[231:224] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d977 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d972,
+	       lanes__h13328[27] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_5[223:216],
+	       lanes__h13328[26] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_5[215:208] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d982 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d977,
+	       lanes__h13328[25] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_5[207:200],
+	       lanes__h13328[24] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_5[199:192] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d987 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d982,
+	       lanes__h13328[23] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_5[191:184],
+	       lanes__h13328[22] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_5[183:176] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d992 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d987,
+	       lanes__h13328[21] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_5[175:168],
+	       lanes__h13328[20] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_5[167:160] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d997 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d992,
+	       lanes__h13328[19] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_5[159:152],
+	       lanes__h13328[18] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_5[151:144] } ;
+  assign IF_NOT_rg_command_read__8_BITS_18_TO_11_9_EQ_4_ETC___d254 =
+	     (rg_command[18:11] != 8'd4 && rg_command[18:11] != 8'd5 &&
+	      rg_command[18:11] != 8'd3 &&
+	      rg_command[18:11] != 8'd8 &&
+	      rg_command[18:11] != 8'd1 &&
+	      rg_command[18:11] != 8'd2) ?
 	       8'd5 :
-	       (rg_command_read_BITS_9_TO_2_2_ULT_4___d23 ?
-		  IF_rg_command_read_BITS_17_TO_10_EQ_1_0_AND_SE_ETC___d155 :
+	       (rg_command_read__8_BITS_10_TO_3_2_ULT_4___d53 ?
+		  IF_rg_command_read__8_BITS_18_TO_11_9_EQ_1_0_A_ETC___d252 :
 		  8'd6) ;
-  assign IF_bus_rg_writing_read__2_AND_bus_rg_wstrb_rea_ETC___d164 =
+  assign IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d261 =
+	     bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d123 ?
+	       8'd11 :
+	       ((engine$opcode == 5'd27) ? 8'd12 : engine$immediate) ;
+  assign IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d283 =
 	     (bus_rg_writing && bus_rg_wstrb == 4'd15 &&
 	      bus_rg_write_offset == 12'h010) ?
 	       3'd3 :
 	       rg_phase ;
-  assign IF_bus_rg_writing_read__2_AND_bus_rg_wstrb_rea_ETC___d167 =
-	     bus_rg_writing_read__2_AND_bus_rg_wstrb_read___ETC___d101 ?
+  assign IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d286 =
+	     (bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d123 ||
+	      engine$opcode == 5'd27 && rg_run == 2'd1) ?
 	       rg_phase :
 	       ((engine$opcode == 5'd27) ? 3'd5 : rg_phase) ;
-  assign IF_engine_immediate__59_BIT_1_50_THEN_IF_engin_ETC___d863 =
+  assign IF_engine_immediate__57_BIT_1_418_THEN_IF_engi_ETC___d1429 =
 	     engine$immediate[1] ?
 	       (engine$immediate[0] ?
-		  IF_rg_command_read_BIT_3_52_THEN_IF_rg_command_ETC___d860 :
+		  IF_rg_command_read__8_BIT_4_46_THEN_IF_rg_comm_ETC___d1426 :
 		  operands_rg_words_6) :
 	       (engine$immediate[0] ?
 		  operands_rg_words_5 :
 		  operands_rg_words_4) ;
-  assign IF_engine_immediate__59_BIT_1_50_THEN_IF_engin_ETC___d866 =
+  assign IF_engine_immediate__57_BIT_1_418_THEN_IF_engi_ETC___d1432 =
 	     engine$immediate[1] ?
 	       (engine$immediate[0] ?
 		  operands_rg_words_3 :
@@ -1662,269 +3461,1561 @@ module mkK1Core(aclk,
 	       (engine$immediate[0] ?
 		  operands_rg_words_1 :
 		  operands_rg_words_0) ;
-  assign IF_keys_rg_slots_0_read__5_BIT_0_8_THEN_1_ELSE_0___d958 =
+  assign IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1501 =
+	     { z__h78537 ^ word__h75040[255],
+	       z__h78838 ^ word__h75040[247],
+	       z__h79137 ^ word__h75040[239],
+	       z__h79436 ^ word__h75040[231] } ;
+  assign IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1563 =
+	     { IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1501,
+	       z__h79735 ^ word__h75040[223],
+	       z__h80034 ^ word__h75040[215],
+	       z__h80333 ^ word__h75040[207],
+	       z__h80632 ^ word__h75040[199] } ;
+  assign IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1625 =
+	     { IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1563,
+	       z__h80931 ^ word__h75040[191],
+	       z__h81230 ^ word__h75040[183],
+	       z__h81529 ^ word__h75040[175],
+	       z__h81828 ^ word__h75040[167] } ;
+  assign IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1687 =
+	     { IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1625,
+	       z__h82127 ^ word__h75040[159],
+	       z__h82426 ^ word__h75040[151],
+	       z__h82725 ^ word__h75040[143],
+	       z__h83024 ^ word__h75040[135] } ;
+  assign IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1749 =
+	     { IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1687,
+	       z__h83323 ^ word__h75040[127],
+	       z__h83622 ^ word__h75040[119],
+	       z__h83921 ^ word__h75040[111],
+	       z__h84220 ^ word__h75040[103] } ;
+  assign IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1811 =
+	     { IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1749,
+	       z__h84519 ^ word__h75040[95],
+	       z__h84818 ^ word__h75040[87],
+	       z__h85117 ^ word__h75040[79],
+	       z__h85416 ^ word__h75040[71] } ;
+  assign IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1873 =
+	     { IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1811,
+	       z__h85715 ^ word__h75040[63],
+	       z__h86014 ^ word__h75040[55],
+	       z__h86313 ^ word__h75040[47],
+	       z__h86612 ^ word__h75040[39] } ;
+  assign IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1935 =
+	     { IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1873,
+	       z__h86911 ^ word__h75040[31],
+	       z__h87210 ^ word__h75040[23],
+	       z__h87509 ^ word__h75040[15],
+	       z__h87808 ^ word__h75040[7] } ;
+  assign IF_engine_opcode__24_EQ_27_25_THEN_rg_run_read_ETC___d229 =
+	     (engine$opcode == 5'd27) ?
+	       rg_run == 2'd2 && results_rg_confirmed != 3'd7 :
+	       engine$opcode == 5'd22 && !engine$operand[0] &&
+	       rg_outcome == 8'd0 ;
+  assign IF_keys_rg_slots_0_read__5_BIT_0_95_THEN_1_ELSE_0___d3631 =
 	     keys_rg_slots_0[0] ? 8'd1 : 8'd0 ;
-  assign IF_keys_rg_slots_0_read__5_BIT_1_6_THEN_1_ELSE_0___d963 =
+  assign IF_keys_rg_slots_0_read__5_BIT_1_8_THEN_1_ELSE_0___d3636 =
 	     keys_rg_slots_0[1] ? 8'd1 : 8'd0 ;
-  assign IF_keys_rg_slots_0_read__5_BIT_2_6_THEN_1_ELSE_0___d968 =
+  assign IF_keys_rg_slots_0_read__5_BIT_2_6_THEN_1_ELSE_0___d3641 =
 	     keys_rg_slots_0[2] ? 8'd1 : 8'd0 ;
-  assign IF_rg_command_read_BITS_17_TO_10_EQ_1_0_AND_SE_ETC___d155 =
-	     (rg_command[17:10] == 8'd1 &&
-	      SEL_ARR_keys_rg_slots_0_read__5_BIT_2_6_keys_r_ETC___d35) ?
+  assign IF_keys_rg_slots_0_read__5_BIT_3_6_THEN_1_ELSE_0___d3646 =
+	     keys_rg_slots_0[3] ? 8'd1 : 8'd0 ;
+  assign IF_results_rg_equal_0_EQ_255_THEN_1_ELSE_0__q1 =
+	     (results_rg_equal_0 == 8'd255) ? 3'd1 : 3'd0 ;
+  assign IF_rg_command_read__8_BITS_18_TO_11_9_EQ_1_0_A_ETC___d252 =
+	     (rg_command[18:11] == 8'd1 &&
+	      SEL_ARR_keys_rg_slots_0_read__5_BIT_3_6_keys_r_ETC___d65) ?
 	       8'd8 :
-	       ((rg_command[17:10] == 8'd1 &&
+	       ((rg_command[18:11] == 8'd1 &&
 		 operands_rg_key_bytes != 32'hFFFFFFFF) ?
 		  8'd10 :
-		  IF_rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg__ETC___d153) ;
-  assign IF_rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg__ETC___d152 =
-	     ((rg_command[17:10] == 8'd4 || rg_command[17:10] == 8'd5) &&
-	      SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_6_7__ETC___d65 ||
-	      rg_command[17:10] == 8'd8 &&
-	      SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_0_8_9__ETC___d77) ?
+		  IF_rg_command_read__8_BITS_18_TO_11_9_EQ_4_3_O_ETC___d250) ;
+  assign IF_rg_command_read__8_BITS_18_TO_11_9_EQ_4_3_O_ETC___d249 =
+	     ((rg_command[18:11] == 8'd4 || rg_command[18:11] == 8'd5) &&
+	      SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_7__ETC___d95 ||
+	      rg_command[18:11] == 8'd8 &&
+	      SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_8_9__ETC___d107) ?
 	       8'd9 :
 	       8'd0 ;
-  assign IF_rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg__ETC___d153 =
-	     ((rg_command[17:10] == 8'd4 || rg_command[17:10] == 8'd5 ||
-	       rg_command[17:10] == 8'd3 ||
-	       rg_command[17:10] == 8'd8) &&
-	      SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_8__ETC___d53) ?
+  assign IF_rg_command_read__8_BITS_18_TO_11_9_EQ_4_3_O_ETC___d250 =
+	     ((rg_command[18:11] == 8'd4 || rg_command[18:11] == 8'd5 ||
+	       rg_command[18:11] == 8'd3 ||
+	       rg_command[18:11] == 8'd8) &&
+	      SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_3_6_8__ETC___d83) ?
 	       8'd7 :
-	       IF_rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg__ETC___d152 ;
-  assign IF_rg_command_read_BIT_3_52_THEN_IF_rg_command_ETC___d860 =
-	     rg_command[3] ?
-	       (rg_command[2] ? keys_rg_keys_3 : keys_rg_keys_2) :
-	       (rg_command[2] ? keys_rg_keys_1 : keys_rg_keys_0) ;
-  assign IF_rg_done_read__01_AND_rg_outcome_read__34_EQ_ETC___d981 =
-	     (rg_done && rg_outcome == 8'd0 &&
-	      bus_rg_read_offset[11:5] == 7'd16) ?
-	       word__h48705 :
-	       word__h47868 ;
-  assign NOT_rg_command_read_BITS_17_TO_10_EQ_4_3_1_AND_ETC___d81 =
-	     (rg_command[17:10] != 8'd4 && rg_command[17:10] != 8'd5 &&
-	      rg_command[17:10] != 8'd3 &&
-	      rg_command[17:10] != 8'd8 ||
-	      !SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_8__ETC___d53) &&
-	     (rg_command[17:10] != 8'd4 && rg_command[17:10] != 8'd5 ||
-	      !SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_6_7__ETC___d65) &&
-	     (rg_command[17:10] != 8'd8 ||
-	      !SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_0_8_9__ETC___d77) ;
-  assign NOT_rg_phase_read_EQ_1_AND_NOT_rg_phase_read_E_ETC___d141 =
-	     spliced_bits__h49614 &&
+	       IF_rg_command_read__8_BITS_18_TO_11_9_EQ_4_3_O_ETC___d249 ;
+  assign IF_rg_command_read__8_BITS_18_TO_11_9_EQ_6_0_O_ETC___d202 =
+	     ((rg_command[18:11] == 8'd6 || rg_command[18:11] == 8'd7 ||
+	       rg_command_read__8_BITS_10_TO_3_2_ULT_4___d53 &&
+	       NOT_rg_command_read__8_BITS_18_TO_11_9_EQ_1_0__ETC___d190) &&
+	      (rg_command[18:11] == 8'd4 || rg_command[18:11] == 8'd5) &&
+	      SEL_ARR_keys_rg_slots_0_read__5_BIT_0_95_keys__ETC___d200) ?
+	       2'd1 :
+	       2'd0 ;
+  assign IF_rg_command_read__8_BIT_4_46_THEN_IF_rg_comm_ETC___d1426 =
+	     rg_command[4] ?
+	       (rg_command[3] ? keys_rg_keys_3 : keys_rg_keys_2) :
+	       (rg_command[3] ? keys_rg_keys_1 : keys_rg_keys_0) ;
+  assign IF_rg_command_read__8_BIT_4_46_THEN_IF_rg_comm_ETC___d1942 =
+	     rg_command[4] ?
+	       (rg_command[3] ? keys_rg_parities_3 : keys_rg_parities_2) :
+	       (rg_command[3] ? keys_rg_parities_1 : keys_rg_parities_0) ;
+  assign IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d293 =
+	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 ?
+	       IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d292 :
+	       3'd0 ;
+  assign NOT_rg_command_read__8_BITS_18_TO_11_9_EQ_1_0__ETC___d190 =
+	     (rg_command[18:11] != 8'd1 ||
+	      !SEL_ARR_keys_rg_slots_0_read__5_BIT_3_6_keys_r_ETC___d65) &&
+	     (rg_command[18:11] != 8'd1 ||
+	      operands_rg_key_bytes == 32'hFFFFFFFF) &&
+	     !SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_3_6_8__ETC___d83 &&
+	     !SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_7__ETC___d95 &&
+	     (rg_command[18:11] != 8'd8 ||
+	      !SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_8_9__ETC___d107) ;
+  assign NOT_rg_command_read__8_BITS_18_TO_11_9_EQ_4_3__ETC___d111 =
+	     (rg_command[18:11] != 8'd4 && rg_command[18:11] != 8'd5 &&
+	      rg_command[18:11] != 8'd3 &&
+	      rg_command[18:11] != 8'd8 ||
+	      !SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_3_6_8__ETC___d83) &&
+	     (rg_command[18:11] != 8'd4 && rg_command[18:11] != 8'd5 ||
+	      !SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_7__ETC___d95) &&
+	     (rg_command[18:11] != 8'd8 ||
+	      !SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_8_9__ETC___d107) ;
+  assign NOT_rg_phase_parity_read__5_EQ_INV_rg_phase_re_ETC___d380 =
+	     !rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 ||
+	     !rg_outcome_parity_read__16_EQ_INV_rg_outcome_r_ETC___d333 ||
+	     (rg_phase == 3'd3 || rg_phase == 3'd4 || rg_phase == 3'd5) &&
+	     !rg_command_parity_read__38_EQ_INV_rg_command_r_ETC___d377 ;
+  assign NOT_rg_phase_read_EQ_0_AND_NOT_rg_phase_read_E_ETC___d185 =
+	     rg_phase != 3'd0 && rg_phase != 3'd1 && spliced_bits__h129720 &&
 	     (rg_phase == 3'd3 ||
-	      rg_phase == 3'd4 &&
-	      (bus_rg_writing_read__2_AND_bus_rg_wstrb_read___ETC___d101 ||
-	       engine$opcode == 5'd22 && !engine$operand[0] &&
-	       rg_outcome == 8'd0)) ;
-  assign NOT_rg_phase_read_EQ_2_AND_rg_phase_read_EQ_3__ETC___d104 =
-	     spliced_bits__h49614 &&
+	      rg_phase_read_EQ_4_21_AND_bus_rg_writing_read__ETC___d130) ;
+  assign NOT_rg_phase_read_EQ_1_AND_NOT_rg_phase_read_E_ETC___d133 =
+	     rg_phase != 3'd1 && spliced_bits__h129720 &&
 	     (rg_phase == 3'd3 &&
-	      (rg_command[17:10] == 8'd6 || rg_command[17:10] == 8'd7 ||
-	       rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg_com_ETC___d85) &&
-	      rg_command[17:10] != 8'd2 ||
-	      rg_phase == 3'd4 &&
-	      bus_rg_writing_read__2_AND_bus_rg_wstrb_read___ETC___d101) ;
-  assign bus_rg_writing_read__2_AND_bus_rg_wstrb_read___ETC___d101 =
+	      (rg_command[18:11] == 8'd6 || rg_command[18:11] == 8'd7 ||
+	       rg_command_read__8_BITS_18_TO_11_9_EQ_4_3_OR_r_ETC___d115) &&
+	      rg_command[18:11] != 8'd2 ||
+	      rg_phase_read_EQ_4_21_AND_bus_rg_writing_read__ETC___d130) ;
+  assign bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 =
+	     z__h58999 ^ bus_rg_wdata[7] ;
+  assign bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1157 =
+	     z__h58383 ^ bus_rg_wdata[23] ;
+  assign bus_rg_wdata_read__6_BIT_24_129_XOR_bus_rg_wda_ETC___d1143 =
+	     z__h58067 ^ bus_rg_wdata[31] ;
+  assign bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 =
+	     z__h58691 ^ bus_rg_wdata[15] ;
+  assign bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d123 =
 	     bus_rg_writing && bus_rg_wstrb == 4'd15 &&
 	     bus_rg_write_offset == 12'h018 &&
 	     bus_rg_wdata[1] ;
-  assign bus_rg_writing_read__2_AND_bus_rg_wstrb_read___ETC___d115 =
+  assign bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d19 =
 	     bus_rg_writing && bus_rg_wstrb == 4'd15 &&
 	     bus_rg_write_offset == 12'h010 ||
 	     bus_rg_writing && bus_rg_wstrb == 4'd15 &&
 	     bus_rg_write_offset == 12'h018 &&
 	     bus_rg_wdata[0] ;
-  assign entry__h2725 = { rg_command[17:10], 4'd0 } ;
-  assign lanes__h5500 = { 28'd0, bus_rg_wstrb } << bus_rg_write_offset[4:0] ;
-  assign rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d218 =
+  assign bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d231 =
+	     bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d123 ||
+	     (engine$opcode != 5'd27 || rg_run != 2'd1) &&
+	     IF_engine_opcode__24_EQ_27_25_THEN_rg_run_read_ETC___d229 ;
+  assign engine_opcode__24_EQ_21_948_AND_IF_engine_opco_ETC___d1956 =
+	     engine$opcode == 5'd21 && engine$immediate == 8'd0 &&
+	     rg_run != 2'd2 &&
+	     !rg_clear_results ;
+  assign engine_opcode__24_EQ_21_948_AND_IF_engine_opco_ETC___d2501 =
+	     engine$opcode == 5'd21 && engine$immediate == 8'd1 &&
+	     rg_run != 2'd2 &&
+	     !rg_clear_results ;
+  assign engine_operand__22_BIT_224_958_XOR_engine_oper_ETC___d2211 =
+	     { z__h100405 ^ engine$operand[255],
+	       z__h101378 ^ engine$operand[223],
+	       z__h102349 ^ engine$operand[191],
+	       z__h103320 ^ engine$operand[159] } ;
+  assign engine_operand__22_BIT_224_958_XOR_engine_oper_ETC___d2464 =
+	     { engine_operand__22_BIT_224_958_XOR_engine_oper_ETC___d2211,
+	       z__h104291 ^ engine$operand[127],
+	       z__h105262 ^ engine$operand[95],
+	       z__h106233 ^ engine$operand[63],
+	       z__h107204 ^ engine$operand[31] } ;
+  assign entry__h4910 = { rg_command[18:11], 4'd0 } ;
+  assign lanes__h13328 = { 28'd0, bus_rg_wstrb } << bus_rg_write_offset[4:0] ;
+  assign results_rg_words_0_read__468_BIT_224_053_XOR_r_ETC___d3306 =
+	     { z__h119714 ^ results_rg_words_0[255],
+	       z__h120696 ^ results_rg_words_0[223],
+	       z__h121667 ^ results_rg_words_0[191],
+	       z__h122638 ^ results_rg_words_0[159] } ;
+  assign results_rg_words_0_read__468_BIT_224_053_XOR_r_ETC___d3560 =
+	     { results_rg_words_0_read__468_BIT_224_053_XOR_r_ETC___d3306,
+	       z__h123609 ^ results_rg_words_0[127],
+	       z__h124580 ^ results_rg_words_0[95],
+	       z__h125551 ^ results_rg_words_0[63],
+	       z__h126522 ^ results_rg_words_0[31] } ;
+  assign results_rg_words_1_read__505_BIT_224_543_XOR_r_ETC___d2796 =
+	     { z__h111202 ^ results_rg_words_1[255],
+	       z__h112184 ^ results_rg_words_1[223],
+	       z__h113155 ^ results_rg_words_1[191],
+	       z__h114126 ^ results_rg_words_1[159] } ;
+  assign results_rg_words_1_read__505_BIT_224_543_XOR_r_ETC___d3050 =
+	     { results_rg_words_1_read__505_BIT_224_543_XOR_r_ETC___d2796,
+	       z__h115097 ^ results_rg_words_1[127],
+	       z__h116068 ^ results_rg_words_1[95],
+	       z__h117039 ^ results_rg_words_1[63],
+	       z__h118010 ^ results_rg_words_1[31] } ;
+  assign rg_alarm_read__10_AND_NOT_rg_clear_operands_re_ETC___d389 =
+	     rg_alarm && !rg_clear_operands ||
+	     NOT_rg_phase_parity_read__5_EQ_INV_rg_phase_re_ETC___d380 ||
+	     rg_run_parity != ~z__h8799 ;
+  assign rg_alarm_read__10_AND_NOT_rg_clear_operands_re_ETC___d400 =
+	     rg_alarm_read__10_AND_NOT_rg_clear_operands_re_ETC___d389 ||
+	     rg_clear_operands_parity != ~rg_clear_operands ||
+	     rg_clear_results_parity != ~rg_clear_results ;
+  assign rg_alarm_read__10_AND_NOT_rg_clear_operands_re_ETC___d441 =
+	     rg_alarm_read__10_AND_NOT_rg_clear_operands_re_ETC___d400 ||
+	     (rg_phase == 3'd3 || rg_phase == 3'd4) &&
+	     (rg_command[18:11] == 8'd4 || rg_command[18:11] == 8'd5 ||
+	      rg_command[18:11] == 8'd3 ||
+	      rg_command[18:11] == 8'd8 ||
+	      rg_command[18:11] == 8'd1) &&
+	     SEL_ARR_NOT_keys_rg_slots_0_parity_read__02_EQ_ETC___d431 ||
+	     inputs_rg_wrong != 32'd0 ||
+	     results_stored_rg_wrong != 17'd0 ;
+  assign rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d500 =
 	     rg_clear_operands ||
 	     bus_rg_writing && rg_phase == 3'd2 &&
 	     bus_rg_write_offset[11:5] == 7'd8 ;
-  assign rg_command_read_BITS_17_TO_10_EQ_4_3_OR_rg_com_ETC___d85 =
-	     (rg_command[17:10] == 8'd4 || rg_command[17:10] == 8'd5 ||
-	      rg_command[17:10] == 8'd3 ||
-	      rg_command[17:10] == 8'd8 ||
-	      rg_command[17:10] == 8'd1) &&
-	     rg_command_read_BITS_9_TO_2_2_ULT_4___d23 &&
-	     (rg_command[17:10] != 8'd1 ||
-	      !SEL_ARR_keys_rg_slots_0_read__5_BIT_2_6_keys_r_ETC___d35) &&
-	     (rg_command[17:10] != 8'd1 ||
+  assign rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d621 =
+	     rg_clear_operands ||
+	     bus_rg_writing && rg_phase == 3'd2 &&
+	     bus_rg_write_offset[11:5] == 7'd9 ;
+  assign rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d706 =
+	     rg_clear_operands ||
+	     bus_rg_writing && rg_phase == 3'd2 &&
+	     bus_rg_write_offset[11:5] == 7'd10 ;
+  assign rg_clear_results_read__96_OR_engine_opcode__24_ETC___d1954 =
+	     rg_clear_results ||
+	     engine$opcode == 5'd21 && engine$immediate == 8'd0 &&
+	     rg_run != 2'd2 ;
+  assign rg_clear_results_read__96_OR_engine_opcode__24_ETC___d2500 =
+	     rg_clear_results ||
+	     engine$opcode == 5'd21 && engine$immediate == 8'd1 &&
+	     rg_run != 2'd2 ;
+  assign rg_clear_results_read__96_OR_engine_opcode__24_ETC___d2530 =
+	     rg_clear_results ||
+	     engine$opcode == 5'd21 && engine$immediate == 8'd2 &&
+	     rg_run != 2'd2 ;
+  assign rg_command_BITS_18_TO_11_EQ_1_CONCAT_rg_comman_ETC__q2 =
+	     { rg_command[18:11] == 8'd1,
+	       rg_command[18:11] == 8'd1 && rg_command[2],
+	       rg_command[18:11] == 8'd1 && rg_command[1],
+	       rg_command[18:11] == 8'd1 && rg_command[0] } ;
+  assign rg_command_parity_read__38_EQ_INV_rg_command_r_ETC___d377 =
+	     rg_command_parity == ~z__h8341 ;
+  assign rg_command_read__8_BITS_10_TO_3_2_ULT_4___d53 =
+	     rg_command[10:3] < 8'd4 ;
+  assign rg_command_read__8_BITS_18_TO_11_9_EQ_4_3_OR_r_ETC___d115 =
+	     (rg_command[18:11] == 8'd4 || rg_command[18:11] == 8'd5 ||
+	      rg_command[18:11] == 8'd3 ||
+	      rg_command[18:11] == 8'd8 ||
+	      rg_command[18:11] == 8'd1) &&
+	     rg_command_read__8_BITS_10_TO_3_2_ULT_4___d53 &&
+	     (rg_command[18:11] != 8'd1 ||
+	      !SEL_ARR_keys_rg_slots_0_read__5_BIT_3_6_keys_r_ETC___d65) &&
+	     (rg_command[18:11] != 8'd1 ||
 	      operands_rg_key_bytes == 32'hFFFFFFFF) &&
-	     NOT_rg_command_read_BITS_17_TO_10_EQ_4_3_1_AND_ETC___d81 ;
-  assign rg_command_read_BITS_9_TO_2_2_ULT_4___d23 = rg_command[9:2] < 8'd4 ;
-  assign rg_phase_read_EQ_2_AND_bus_rg_writing_read__2__ETC___d121 =
+	     NOT_rg_command_read__8_BITS_18_TO_11_9_EQ_4_3__ETC___d111 ;
+  assign rg_outcome_parity_read__16_EQ_INV_rg_outcome_r_ETC___d333 =
+	     rg_outcome_parity == ~z__h8003 ;
+  assign rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d235 =
+	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 &&
+	     spliced_bits__h129720 &&
+	     (rg_phase == 3'd3 ||
+	      rg_phase == 3'd4 &&
+	      bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d231) ;
+  assign rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 =
+	     rg_phase_parity == ~z__h4941 ;
+  assign rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d140 =
 	     rg_phase == 3'd2 && bus_rg_writing && bus_rg_wstrb == 4'd15 &&
 	     bus_rg_write_offset == 12'h010 ;
-  assign rg_phase_read_EQ_2_AND_bus_rg_writing_read__2__ETC___d174 =
+  assign rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d300 =
 	     rg_phase == 3'd2 && bus_rg_writing && bus_rg_wstrb == 4'd15 &&
 	     bus_rg_write_offset == 12'h018 ;
-  assign rg_phase_read_EQ_5_17_AND_rg_outcome_read__34__ETC___d186 =
-	     rg_phase == 3'd5 && rg_outcome == 8'd0 &&
-	     (rg_command[17:10] == 8'd1 || rg_command[17:10] == 8'd2) &&
-	     rg_command[3:2] == 2'd0 ;
-  assign rg_phase_read_EQ_5_17_AND_rg_outcome_read__34__ETC___d202 =
-	     rg_phase == 3'd5 && rg_outcome == 8'd0 &&
-	     (rg_command[17:10] == 8'd1 || rg_command[17:10] == 8'd2) &&
-	     rg_command[3:2] == 2'd1 ;
-  assign rg_phase_read_EQ_5_17_AND_rg_outcome_read__34__ETC___d206 =
-	     rg_phase == 3'd5 && rg_outcome == 8'd0 &&
-	     (rg_command[17:10] == 8'd1 || rg_command[17:10] == 8'd2) &&
-	     rg_command[3:2] == 2'd2 ;
-  assign rg_phase_read_EQ_5_17_AND_rg_outcome_read__34__ETC___d210 =
-	     rg_phase == 3'd5 && rg_outcome == 8'd0 &&
-	     (rg_command[17:10] == 8'd1 || rg_command[17:10] == 8'd2) &&
-	     rg_command[3:2] == 2'd3 ;
-  assign spliced_bits__h49531 =
-	     (rg_done && rg_outcome == 8'd0) ? rg_recovery_id : 2'd0 ;
-  assign spliced_bits__h49559 = rg_done ? rg_outcome : 8'd0 ;
-  assign spliced_bits__h49614 = rg_phase != 3'd2 ;
-  assign spliced_bits__h49811 =
-	     { IF_keys_rg_slots_0_read__5_BIT_0_8_THEN_1_ELSE_0___d958[7:4],
+  assign rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d311 =
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d300 &&
+	     bus_rg_wdata[0] ||
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d140 ||
+	     (rg_phase == 3'd5 || rg_done && rg_phase == 3'd2) &&
+	     rg_outcome != 8'd0 ;
+  assign rg_phase_read_EQ_4_21_AND_bus_rg_writing_read__ETC___d130 =
+	     rg_phase == 3'd4 &&
+	     (bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d123 ||
+	      engine$opcode == 5'd27 && rg_run == 2'd1) ;
+  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d449 =
+	     rg_phase == 3'd5 && rg_outcome == 8'd0 && !rg_alarm &&
+	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 &&
+	     rg_outcome_parity_read__16_EQ_INV_rg_outcome_r_ETC___d333 &&
+	     rg_command_parity_read__38_EQ_INV_rg_command_r_ETC___d377 ;
+  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d476 =
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d449 &&
+	     rg_command[4:3] == 2'd0 &&
+	     rg_command[18:11] == 8'd1 ;
+  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d483 =
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d449 &&
+	     rg_command[4:3] == 2'd1 &&
+	     rg_command[18:11] == 8'd1 ;
+  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d488 =
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d449 &&
+	     rg_command[4:3] == 2'd2 &&
+	     rg_command[18:11] == 8'd1 ;
+  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d493 =
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d449 &&
+	     rg_command[4:3] == 2'd3 &&
+	     rg_command[18:11] == 8'd1 ;
+  assign spliced_bits__h129637 =
+	     (rg_done && rg_phase == 3'd2 && rg_outcome == 8'd0) ?
+	       results_rg_recovery_id :
+	       2'd0 ;
+  assign spliced_bits__h129665 =
+	     (rg_done && rg_phase == 3'd2) ? rg_outcome : 8'd0 ;
+  assign spliced_bits__h129720 = rg_phase != 3'd2 ;
+  assign spliced_bits__h129915 =
+	     { IF_keys_rg_slots_0_read__5_BIT_0_95_THEN_1_ELSE_0___d3631[7:4],
 	       keys_rg_slots_3[0],
 	       keys_rg_slots_2[0],
 	       keys_rg_slots_1[0],
-	       IF_keys_rg_slots_0_read__5_BIT_0_8_THEN_1_ELSE_0___d958[0] } ;
-  assign spliced_bits__h49839 =
-	     { IF_keys_rg_slots_0_read__5_BIT_1_6_THEN_1_ELSE_0___d963[7:4],
+	       IF_keys_rg_slots_0_read__5_BIT_0_95_THEN_1_ELSE_0___d3631[0] } ;
+  assign spliced_bits__h129943 =
+	     { IF_keys_rg_slots_0_read__5_BIT_1_8_THEN_1_ELSE_0___d3636[7:4],
 	       keys_rg_slots_3[1],
 	       keys_rg_slots_2[1],
 	       keys_rg_slots_1[1],
-	       IF_keys_rg_slots_0_read__5_BIT_1_6_THEN_1_ELSE_0___d963[0] } ;
-  assign spliced_bits__h49866 =
-	     { IF_keys_rg_slots_0_read__5_BIT_2_6_THEN_1_ELSE_0___d968[7:4],
+	       IF_keys_rg_slots_0_read__5_BIT_1_8_THEN_1_ELSE_0___d3636[0] } ;
+  assign spliced_bits__h129971 =
+	     { IF_keys_rg_slots_0_read__5_BIT_2_6_THEN_1_ELSE_0___d3641[7:4],
 	       keys_rg_slots_3[2],
 	       keys_rg_slots_2[2],
 	       keys_rg_slots_1[2],
-	       IF_keys_rg_slots_0_read__5_BIT_2_6_THEN_1_ELSE_0___d968[0] } ;
-  assign word__h47869 =
-	     (rg_done && rg_outcome == 8'd0 &&
+	       IF_keys_rg_slots_0_read__5_BIT_2_6_THEN_1_ELSE_0___d3641[0] } ;
+  assign spliced_bits__h129998 =
+	     { IF_keys_rg_slots_0_read__5_BIT_3_6_THEN_1_ELSE_0___d3646[7:4],
+	       keys_rg_slots_3[3],
+	       keys_rg_slots_2[3],
+	       keys_rg_slots_1[3],
+	       IF_keys_rg_slots_0_read__5_BIT_3_6_THEN_1_ELSE_0___d3646[0] } ;
+  assign stored__h75873 =
+	     engine$immediate[1] ?
+	       (engine$immediate[0] ?
+		  IF_rg_command_read__8_BIT_4_46_THEN_IF_rg_comm_ETC___d1942 :
+		  operands_rg_parities_2) :
+	       (engine$immediate[0] ?
+		  operands_rg_parities_1 :
+		  operands_rg_parities_0) ;
+  assign value__h7255 =
+	     rg_alarm ?
+	       8'd12 :
+	       ((rg_phase == 3'd3) ?
+		  verdict__h6023 :
+		  IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d261) ;
+  assign word__h127905 =
+	     (rg_done && rg_phase == 3'd2 && rg_outcome == 8'd0 &&
 	      bus_rg_read_offset[11:5] == 7'd17) ?
-	       word__h48019 :
-	       IF_rg_done_read__01_AND_rg_outcome_read__34_EQ_ETC___d981 ;
-  assign word__h48019 =
+	       word__h128053 :
+	       ((rg_done && rg_phase == 3'd2 && rg_outcome == 8'd0 &&
+		 bus_rg_read_offset[11:5] == 7'd16) ?
+		  word__h128803 :
+		  word__h127904) ;
+  assign word__h128053 =
 	     bus_rg_read_offset[4] ?
 	       (bus_rg_read_offset[3] ?
 		  (bus_rg_read_offset[2] ?
-		     rg_results_1[255:224] :
-		     rg_results_1[223:192]) :
+		     results_rg_words_1[255:224] :
+		     results_rg_words_1[223:192]) :
 		  (bus_rg_read_offset[2] ?
-		     rg_results_1[191:160] :
-		     rg_results_1[159:128])) :
+		     results_rg_words_1[191:160] :
+		     results_rg_words_1[159:128])) :
 	       (bus_rg_read_offset[3] ?
 		  (bus_rg_read_offset[2] ?
-		     rg_results_1[127:96] :
-		     rg_results_1[95:64]) :
+		     results_rg_words_1[127:96] :
+		     results_rg_words_1[95:64]) :
 		  (bus_rg_read_offset[2] ?
-		     rg_results_1[63:32] :
-		     rg_results_1[31:0])) ;
-  assign word__h48705 =
+		     results_rg_words_1[63:32] :
+		     results_rg_words_1[31:0])) ;
+  assign word__h128803 =
 	     bus_rg_read_offset[4] ?
 	       (bus_rg_read_offset[3] ?
 		  (bus_rg_read_offset[2] ?
-		     rg_results_0[255:224] :
-		     rg_results_0[223:192]) :
+		     results_rg_words_0[255:224] :
+		     results_rg_words_0[223:192]) :
 		  (bus_rg_read_offset[2] ?
-		     rg_results_0[191:160] :
-		     rg_results_0[159:128])) :
+		     results_rg_words_0[191:160] :
+		     results_rg_words_0[159:128])) :
 	       (bus_rg_read_offset[3] ?
 		  (bus_rg_read_offset[2] ?
-		     rg_results_0[127:96] :
-		     rg_results_0[95:64]) :
+		     results_rg_words_0[127:96] :
+		     results_rg_words_0[95:64]) :
 		  (bus_rg_read_offset[2] ?
-		     rg_results_0[63:32] :
-		     rg_results_0[31:0])) ;
-  assign x__h11780 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d415,
-	       lanes__h5500[1] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_1[15:8],
-	       lanes__h5500[0] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_1[7:0] } ;
-  assign x__h17596 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d500,
-	       lanes__h5500[1] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_2[15:8],
-	       lanes__h5500[0] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_2[7:0] } ;
-  assign x__h23412 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d585,
-	       lanes__h5500[1] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_3[15:8],
-	       lanes__h5500[0] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_3[7:0] } ;
-  assign x__h29228 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d670,
-	       lanes__h5500[1] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_4[15:8],
-	       lanes__h5500[0] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_4[7:0] } ;
-  assign x__h35044 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d755,
-	       lanes__h5500[1] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_5[15:8],
-	       lanes__h5500[0] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_5[7:0] } ;
-  assign x__h40860 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d840,
-	       lanes__h5500[1] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_6[15:8],
-	       lanes__h5500[0] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_6[7:0] } ;
-  assign x__h46607 = operands_rg_key_bytes | lanes__h5500 ;
-  assign x__h47804 = rg_cycles + 32'd1 ;
-  assign x__h5727 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read__3_19_SL_bus_rg__ETC___d328,
-	       lanes__h5500[1] ?
+		     results_rg_words_0[63:32] :
+		     results_rg_words_0[31:0])) ;
+  assign word__h75040 =
+	     engine$immediate[2] ?
+	       IF_engine_immediate__57_BIT_1_418_THEN_IF_engi_ETC___d1429 :
+	       IF_engine_immediate__57_BIT_1_418_THEN_IF_engi_ETC___d1432 ;
+  assign wrong__h110000 =
+	     { z__h110036 ^ results_rg_recovery_parity,
+	       results_rg_words_1_read__505_BIT_224_543_XOR_r_ETC___d3050 ^
+	       results_rg_parities_1,
+	       results_rg_words_0_read__468_BIT_224_053_XOR_r_ETC___d3560 ^
+	       results_rg_parities_0 } ;
+  assign wrong__h75875 =
+	     IF_engine_immediate__57_BIT_2_417_THEN_IF_engi_ETC___d1935 ^
+	     stored__h75873 ;
+  assign x__h127682 = results_rg_confirmed & y__h127685 ;
+  assign x__h127688 =
+	     { results_rg_equal_id,
+	       results_rg_equal_1 == 8'd255,
+	       IF_results_rg_equal_0_EQ_255_THEN_1_ELSE_0__q1[0] } ;
+  assign x__h127840 = rg_cycles + 32'd1 ;
+  assign x__h13555 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d610,
+	       lanes__h13328[1] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_0[15:8],
-	       lanes__h5500[0] ?
+	       lanes__h13328[0] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_0[7:0] } ;
+  assign x__h19605 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d697,
+	       lanes__h13328[1] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_1[15:8],
+	       lanes__h13328[0] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_1[7:0] } ;
+  assign x__h25418 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d782,
+	       lanes__h13328[1] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_2[15:8],
+	       lanes__h13328[0] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_2[7:0] } ;
+  assign x__h31231 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d867,
+	       lanes__h13328[1] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_3[15:8],
+	       lanes__h13328[0] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_3[7:0] } ;
+  assign x__h37044 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d952,
+	       lanes__h13328[1] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_4[15:8],
+	       lanes__h13328[0] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_4[7:0] } ;
+  assign x__h42857 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1037,
+	       lanes__h13328[1] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_5[15:8],
+	       lanes__h13328[0] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_5[7:0] } ;
+  assign x__h48670 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1122,
+	       lanes__h13328[1] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_6[15:8],
+	       lanes__h13328[0] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_6[7:0] } ;
+  assign x__h54512 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1244,
+	       lanes__h13328[1] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_0[1],
+	       lanes__h13328[0] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_0[0] } ;
+  assign x__h61365 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1326,
+	       lanes__h13328[1] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_1[1],
+	       lanes__h13328[0] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_1[0] } ;
+  assign x__h6567 = ~z__h6600 ;
+  assign x__h68219 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_01_SL_bus_rg_wri_ETC___d1408,
+	       lanes__h13328[1] ?
+		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1167 :
+		 operands_rg_parities_2[1],
+	       lanes__h13328[0] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1176 :
+		 operands_rg_parities_2[0] } ;
+  assign x__h75004 = operands_rg_key_bytes | lanes__h13328 ;
+  assign y__h127683 = x__h127688 & results_rg_compared ;
+  assign y__h127685 = ~results_rg_compared ;
+  assign z__h100202 = engine$operand[224] ^ engine$operand[225] ;
+  assign z__h100209 = z__h100202 ^ engine$operand[226] ;
+  assign z__h100216 = z__h100209 ^ engine$operand[227] ;
+  assign z__h100223 = z__h100216 ^ engine$operand[228] ;
+  assign z__h100230 = z__h100223 ^ engine$operand[229] ;
+  assign z__h100237 = z__h100230 ^ engine$operand[230] ;
+  assign z__h100244 = z__h100237 ^ engine$operand[231] ;
+  assign z__h100251 = z__h100244 ^ engine$operand[232] ;
+  assign z__h100258 = z__h100251 ^ engine$operand[233] ;
+  assign z__h100265 = z__h100258 ^ engine$operand[234] ;
+  assign z__h100272 = z__h100265 ^ engine$operand[235] ;
+  assign z__h100279 = z__h100272 ^ engine$operand[236] ;
+  assign z__h100286 = z__h100279 ^ engine$operand[237] ;
+  assign z__h100293 = z__h100286 ^ engine$operand[238] ;
+  assign z__h100300 = z__h100293 ^ engine$operand[239] ;
+  assign z__h100307 = z__h100300 ^ engine$operand[240] ;
+  assign z__h100314 = z__h100307 ^ engine$operand[241] ;
+  assign z__h100321 = z__h100314 ^ engine$operand[242] ;
+  assign z__h100328 = z__h100321 ^ engine$operand[243] ;
+  assign z__h100335 = z__h100328 ^ engine$operand[244] ;
+  assign z__h100342 = z__h100335 ^ engine$operand[245] ;
+  assign z__h100349 = z__h100342 ^ engine$operand[246] ;
+  assign z__h100356 = z__h100349 ^ engine$operand[247] ;
+  assign z__h100363 = z__h100356 ^ engine$operand[248] ;
+  assign z__h100370 = z__h100363 ^ engine$operand[249] ;
+  assign z__h100377 = z__h100370 ^ engine$operand[250] ;
+  assign z__h100384 = z__h100377 ^ engine$operand[251] ;
+  assign z__h100391 = z__h100384 ^ engine$operand[252] ;
+  assign z__h100398 = z__h100391 ^ engine$operand[253] ;
+  assign z__h100405 = z__h100398 ^ engine$operand[254] ;
+  assign z__h101175 = engine$operand[192] ^ engine$operand[193] ;
+  assign z__h101182 = z__h101175 ^ engine$operand[194] ;
+  assign z__h101189 = z__h101182 ^ engine$operand[195] ;
+  assign z__h101196 = z__h101189 ^ engine$operand[196] ;
+  assign z__h101203 = z__h101196 ^ engine$operand[197] ;
+  assign z__h101210 = z__h101203 ^ engine$operand[198] ;
+  assign z__h101217 = z__h101210 ^ engine$operand[199] ;
+  assign z__h101224 = z__h101217 ^ engine$operand[200] ;
+  assign z__h101231 = z__h101224 ^ engine$operand[201] ;
+  assign z__h101238 = z__h101231 ^ engine$operand[202] ;
+  assign z__h101245 = z__h101238 ^ engine$operand[203] ;
+  assign z__h101252 = z__h101245 ^ engine$operand[204] ;
+  assign z__h101259 = z__h101252 ^ engine$operand[205] ;
+  assign z__h101266 = z__h101259 ^ engine$operand[206] ;
+  assign z__h101273 = z__h101266 ^ engine$operand[207] ;
+  assign z__h101280 = z__h101273 ^ engine$operand[208] ;
+  assign z__h101287 = z__h101280 ^ engine$operand[209] ;
+  assign z__h101294 = z__h101287 ^ engine$operand[210] ;
+  assign z__h101301 = z__h101294 ^ engine$operand[211] ;
+  assign z__h101308 = z__h101301 ^ engine$operand[212] ;
+  assign z__h101315 = z__h101308 ^ engine$operand[213] ;
+  assign z__h101322 = z__h101315 ^ engine$operand[214] ;
+  assign z__h101329 = z__h101322 ^ engine$operand[215] ;
+  assign z__h101336 = z__h101329 ^ engine$operand[216] ;
+  assign z__h101343 = z__h101336 ^ engine$operand[217] ;
+  assign z__h101350 = z__h101343 ^ engine$operand[218] ;
+  assign z__h101357 = z__h101350 ^ engine$operand[219] ;
+  assign z__h101364 = z__h101357 ^ engine$operand[220] ;
+  assign z__h101371 = z__h101364 ^ engine$operand[221] ;
+  assign z__h101378 = z__h101371 ^ engine$operand[222] ;
+  assign z__h102146 = engine$operand[160] ^ engine$operand[161] ;
+  assign z__h102153 = z__h102146 ^ engine$operand[162] ;
+  assign z__h102160 = z__h102153 ^ engine$operand[163] ;
+  assign z__h102167 = z__h102160 ^ engine$operand[164] ;
+  assign z__h102174 = z__h102167 ^ engine$operand[165] ;
+  assign z__h102181 = z__h102174 ^ engine$operand[166] ;
+  assign z__h102188 = z__h102181 ^ engine$operand[167] ;
+  assign z__h102195 = z__h102188 ^ engine$operand[168] ;
+  assign z__h102202 = z__h102195 ^ engine$operand[169] ;
+  assign z__h102209 = z__h102202 ^ engine$operand[170] ;
+  assign z__h102216 = z__h102209 ^ engine$operand[171] ;
+  assign z__h102223 = z__h102216 ^ engine$operand[172] ;
+  assign z__h102230 = z__h102223 ^ engine$operand[173] ;
+  assign z__h102237 = z__h102230 ^ engine$operand[174] ;
+  assign z__h102244 = z__h102237 ^ engine$operand[175] ;
+  assign z__h102251 = z__h102244 ^ engine$operand[176] ;
+  assign z__h102258 = z__h102251 ^ engine$operand[177] ;
+  assign z__h102265 = z__h102258 ^ engine$operand[178] ;
+  assign z__h102272 = z__h102265 ^ engine$operand[179] ;
+  assign z__h102279 = z__h102272 ^ engine$operand[180] ;
+  assign z__h102286 = z__h102279 ^ engine$operand[181] ;
+  assign z__h102293 = z__h102286 ^ engine$operand[182] ;
+  assign z__h102300 = z__h102293 ^ engine$operand[183] ;
+  assign z__h102307 = z__h102300 ^ engine$operand[184] ;
+  assign z__h102314 = z__h102307 ^ engine$operand[185] ;
+  assign z__h102321 = z__h102314 ^ engine$operand[186] ;
+  assign z__h102328 = z__h102321 ^ engine$operand[187] ;
+  assign z__h102335 = z__h102328 ^ engine$operand[188] ;
+  assign z__h102342 = z__h102335 ^ engine$operand[189] ;
+  assign z__h102349 = z__h102342 ^ engine$operand[190] ;
+  assign z__h103117 = engine$operand[128] ^ engine$operand[129] ;
+  assign z__h103124 = z__h103117 ^ engine$operand[130] ;
+  assign z__h103131 = z__h103124 ^ engine$operand[131] ;
+  assign z__h103138 = z__h103131 ^ engine$operand[132] ;
+  assign z__h103145 = z__h103138 ^ engine$operand[133] ;
+  assign z__h103152 = z__h103145 ^ engine$operand[134] ;
+  assign z__h103159 = z__h103152 ^ engine$operand[135] ;
+  assign z__h103166 = z__h103159 ^ engine$operand[136] ;
+  assign z__h103173 = z__h103166 ^ engine$operand[137] ;
+  assign z__h103180 = z__h103173 ^ engine$operand[138] ;
+  assign z__h103187 = z__h103180 ^ engine$operand[139] ;
+  assign z__h103194 = z__h103187 ^ engine$operand[140] ;
+  assign z__h103201 = z__h103194 ^ engine$operand[141] ;
+  assign z__h103208 = z__h103201 ^ engine$operand[142] ;
+  assign z__h103215 = z__h103208 ^ engine$operand[143] ;
+  assign z__h103222 = z__h103215 ^ engine$operand[144] ;
+  assign z__h103229 = z__h103222 ^ engine$operand[145] ;
+  assign z__h103236 = z__h103229 ^ engine$operand[146] ;
+  assign z__h103243 = z__h103236 ^ engine$operand[147] ;
+  assign z__h103250 = z__h103243 ^ engine$operand[148] ;
+  assign z__h103257 = z__h103250 ^ engine$operand[149] ;
+  assign z__h103264 = z__h103257 ^ engine$operand[150] ;
+  assign z__h103271 = z__h103264 ^ engine$operand[151] ;
+  assign z__h103278 = z__h103271 ^ engine$operand[152] ;
+  assign z__h103285 = z__h103278 ^ engine$operand[153] ;
+  assign z__h103292 = z__h103285 ^ engine$operand[154] ;
+  assign z__h103299 = z__h103292 ^ engine$operand[155] ;
+  assign z__h103306 = z__h103299 ^ engine$operand[156] ;
+  assign z__h103313 = z__h103306 ^ engine$operand[157] ;
+  assign z__h103320 = z__h103313 ^ engine$operand[158] ;
+  assign z__h104088 = engine$operand[96] ^ engine$operand[97] ;
+  assign z__h104095 = z__h104088 ^ engine$operand[98] ;
+  assign z__h104102 = z__h104095 ^ engine$operand[99] ;
+  assign z__h104109 = z__h104102 ^ engine$operand[100] ;
+  assign z__h104116 = z__h104109 ^ engine$operand[101] ;
+  assign z__h104123 = z__h104116 ^ engine$operand[102] ;
+  assign z__h104130 = z__h104123 ^ engine$operand[103] ;
+  assign z__h104137 = z__h104130 ^ engine$operand[104] ;
+  assign z__h104144 = z__h104137 ^ engine$operand[105] ;
+  assign z__h104151 = z__h104144 ^ engine$operand[106] ;
+  assign z__h104158 = z__h104151 ^ engine$operand[107] ;
+  assign z__h104165 = z__h104158 ^ engine$operand[108] ;
+  assign z__h104172 = z__h104165 ^ engine$operand[109] ;
+  assign z__h104179 = z__h104172 ^ engine$operand[110] ;
+  assign z__h104186 = z__h104179 ^ engine$operand[111] ;
+  assign z__h104193 = z__h104186 ^ engine$operand[112] ;
+  assign z__h104200 = z__h104193 ^ engine$operand[113] ;
+  assign z__h104207 = z__h104200 ^ engine$operand[114] ;
+  assign z__h104214 = z__h104207 ^ engine$operand[115] ;
+  assign z__h104221 = z__h104214 ^ engine$operand[116] ;
+  assign z__h104228 = z__h104221 ^ engine$operand[117] ;
+  assign z__h104235 = z__h104228 ^ engine$operand[118] ;
+  assign z__h104242 = z__h104235 ^ engine$operand[119] ;
+  assign z__h104249 = z__h104242 ^ engine$operand[120] ;
+  assign z__h104256 = z__h104249 ^ engine$operand[121] ;
+  assign z__h104263 = z__h104256 ^ engine$operand[122] ;
+  assign z__h104270 = z__h104263 ^ engine$operand[123] ;
+  assign z__h104277 = z__h104270 ^ engine$operand[124] ;
+  assign z__h104284 = z__h104277 ^ engine$operand[125] ;
+  assign z__h104291 = z__h104284 ^ engine$operand[126] ;
+  assign z__h105059 = engine$operand[64] ^ engine$operand[65] ;
+  assign z__h105066 = z__h105059 ^ engine$operand[66] ;
+  assign z__h105073 = z__h105066 ^ engine$operand[67] ;
+  assign z__h105080 = z__h105073 ^ engine$operand[68] ;
+  assign z__h105087 = z__h105080 ^ engine$operand[69] ;
+  assign z__h105094 = z__h105087 ^ engine$operand[70] ;
+  assign z__h105101 = z__h105094 ^ engine$operand[71] ;
+  assign z__h105108 = z__h105101 ^ engine$operand[72] ;
+  assign z__h105115 = z__h105108 ^ engine$operand[73] ;
+  assign z__h105122 = z__h105115 ^ engine$operand[74] ;
+  assign z__h105129 = z__h105122 ^ engine$operand[75] ;
+  assign z__h105136 = z__h105129 ^ engine$operand[76] ;
+  assign z__h105143 = z__h105136 ^ engine$operand[77] ;
+  assign z__h105150 = z__h105143 ^ engine$operand[78] ;
+  assign z__h105157 = z__h105150 ^ engine$operand[79] ;
+  assign z__h105164 = z__h105157 ^ engine$operand[80] ;
+  assign z__h105171 = z__h105164 ^ engine$operand[81] ;
+  assign z__h105178 = z__h105171 ^ engine$operand[82] ;
+  assign z__h105185 = z__h105178 ^ engine$operand[83] ;
+  assign z__h105192 = z__h105185 ^ engine$operand[84] ;
+  assign z__h105199 = z__h105192 ^ engine$operand[85] ;
+  assign z__h105206 = z__h105199 ^ engine$operand[86] ;
+  assign z__h105213 = z__h105206 ^ engine$operand[87] ;
+  assign z__h105220 = z__h105213 ^ engine$operand[88] ;
+  assign z__h105227 = z__h105220 ^ engine$operand[89] ;
+  assign z__h105234 = z__h105227 ^ engine$operand[90] ;
+  assign z__h105241 = z__h105234 ^ engine$operand[91] ;
+  assign z__h105248 = z__h105241 ^ engine$operand[92] ;
+  assign z__h105255 = z__h105248 ^ engine$operand[93] ;
+  assign z__h105262 = z__h105255 ^ engine$operand[94] ;
+  assign z__h106030 = engine$operand[32] ^ engine$operand[33] ;
+  assign z__h106037 = z__h106030 ^ engine$operand[34] ;
+  assign z__h106044 = z__h106037 ^ engine$operand[35] ;
+  assign z__h106051 = z__h106044 ^ engine$operand[36] ;
+  assign z__h106058 = z__h106051 ^ engine$operand[37] ;
+  assign z__h106065 = z__h106058 ^ engine$operand[38] ;
+  assign z__h106072 = z__h106065 ^ engine$operand[39] ;
+  assign z__h106079 = z__h106072 ^ engine$operand[40] ;
+  assign z__h106086 = z__h106079 ^ engine$operand[41] ;
+  assign z__h106093 = z__h106086 ^ engine$operand[42] ;
+  assign z__h106100 = z__h106093 ^ engine$operand[43] ;
+  assign z__h106107 = z__h106100 ^ engine$operand[44] ;
+  assign z__h106114 = z__h106107 ^ engine$operand[45] ;
+  assign z__h106121 = z__h106114 ^ engine$operand[46] ;
+  assign z__h106128 = z__h106121 ^ engine$operand[47] ;
+  assign z__h106135 = z__h106128 ^ engine$operand[48] ;
+  assign z__h106142 = z__h106135 ^ engine$operand[49] ;
+  assign z__h106149 = z__h106142 ^ engine$operand[50] ;
+  assign z__h106156 = z__h106149 ^ engine$operand[51] ;
+  assign z__h106163 = z__h106156 ^ engine$operand[52] ;
+  assign z__h106170 = z__h106163 ^ engine$operand[53] ;
+  assign z__h106177 = z__h106170 ^ engine$operand[54] ;
+  assign z__h106184 = z__h106177 ^ engine$operand[55] ;
+  assign z__h106191 = z__h106184 ^ engine$operand[56] ;
+  assign z__h106198 = z__h106191 ^ engine$operand[57] ;
+  assign z__h106205 = z__h106198 ^ engine$operand[58] ;
+  assign z__h106212 = z__h106205 ^ engine$operand[59] ;
+  assign z__h106219 = z__h106212 ^ engine$operand[60] ;
+  assign z__h106226 = z__h106219 ^ engine$operand[61] ;
+  assign z__h106233 = z__h106226 ^ engine$operand[62] ;
+  assign z__h107001 = engine$operand[0] ^ engine$operand[1] ;
+  assign z__h107008 = z__h107001 ^ engine$operand[2] ;
+  assign z__h107015 = z__h107008 ^ engine$operand[3] ;
+  assign z__h107022 = z__h107015 ^ engine$operand[4] ;
+  assign z__h107029 = z__h107022 ^ engine$operand[5] ;
+  assign z__h107036 = z__h107029 ^ engine$operand[6] ;
+  assign z__h107043 = z__h107036 ^ engine$operand[7] ;
+  assign z__h107050 = z__h107043 ^ engine$operand[8] ;
+  assign z__h107057 = z__h107050 ^ engine$operand[9] ;
+  assign z__h107064 = z__h107057 ^ engine$operand[10] ;
+  assign z__h107071 = z__h107064 ^ engine$operand[11] ;
+  assign z__h107078 = z__h107071 ^ engine$operand[12] ;
+  assign z__h107085 = z__h107078 ^ engine$operand[13] ;
+  assign z__h107092 = z__h107085 ^ engine$operand[14] ;
+  assign z__h107099 = z__h107092 ^ engine$operand[15] ;
+  assign z__h107106 = z__h107099 ^ engine$operand[16] ;
+  assign z__h107113 = z__h107106 ^ engine$operand[17] ;
+  assign z__h107120 = z__h107113 ^ engine$operand[18] ;
+  assign z__h107127 = z__h107120 ^ engine$operand[19] ;
+  assign z__h107134 = z__h107127 ^ engine$operand[20] ;
+  assign z__h107141 = z__h107134 ^ engine$operand[21] ;
+  assign z__h107148 = z__h107141 ^ engine$operand[22] ;
+  assign z__h107155 = z__h107148 ^ engine$operand[23] ;
+  assign z__h107162 = z__h107155 ^ engine$operand[24] ;
+  assign z__h107169 = z__h107162 ^ engine$operand[25] ;
+  assign z__h107176 = z__h107169 ^ engine$operand[26] ;
+  assign z__h107183 = z__h107176 ^ engine$operand[27] ;
+  assign z__h107190 = z__h107183 ^ engine$operand[28] ;
+  assign z__h107197 = z__h107190 ^ engine$operand[29] ;
+  assign z__h107204 = z__h107197 ^ engine$operand[30] ;
+  assign z__h110036 = results_rg_recovery_id[0] ^ results_rg_recovery_id[1] ;
+  assign z__h110999 = results_rg_words_1[224] ^ results_rg_words_1[225] ;
+  assign z__h111006 = z__h110999 ^ results_rg_words_1[226] ;
+  assign z__h111013 = z__h111006 ^ results_rg_words_1[227] ;
+  assign z__h111020 = z__h111013 ^ results_rg_words_1[228] ;
+  assign z__h111027 = z__h111020 ^ results_rg_words_1[229] ;
+  assign z__h111034 = z__h111027 ^ results_rg_words_1[230] ;
+  assign z__h111041 = z__h111034 ^ results_rg_words_1[231] ;
+  assign z__h111048 = z__h111041 ^ results_rg_words_1[232] ;
+  assign z__h111055 = z__h111048 ^ results_rg_words_1[233] ;
+  assign z__h111062 = z__h111055 ^ results_rg_words_1[234] ;
+  assign z__h111069 = z__h111062 ^ results_rg_words_1[235] ;
+  assign z__h111076 = z__h111069 ^ results_rg_words_1[236] ;
+  assign z__h111083 = z__h111076 ^ results_rg_words_1[237] ;
+  assign z__h111090 = z__h111083 ^ results_rg_words_1[238] ;
+  assign z__h111097 = z__h111090 ^ results_rg_words_1[239] ;
+  assign z__h111104 = z__h111097 ^ results_rg_words_1[240] ;
+  assign z__h111111 = z__h111104 ^ results_rg_words_1[241] ;
+  assign z__h111118 = z__h111111 ^ results_rg_words_1[242] ;
+  assign z__h111125 = z__h111118 ^ results_rg_words_1[243] ;
+  assign z__h111132 = z__h111125 ^ results_rg_words_1[244] ;
+  assign z__h111139 = z__h111132 ^ results_rg_words_1[245] ;
+  assign z__h111146 = z__h111139 ^ results_rg_words_1[246] ;
+  assign z__h111153 = z__h111146 ^ results_rg_words_1[247] ;
+  assign z__h111160 = z__h111153 ^ results_rg_words_1[248] ;
+  assign z__h111167 = z__h111160 ^ results_rg_words_1[249] ;
+  assign z__h111174 = z__h111167 ^ results_rg_words_1[250] ;
+  assign z__h111181 = z__h111174 ^ results_rg_words_1[251] ;
+  assign z__h111188 = z__h111181 ^ results_rg_words_1[252] ;
+  assign z__h111195 = z__h111188 ^ results_rg_words_1[253] ;
+  assign z__h111202 = z__h111195 ^ results_rg_words_1[254] ;
+  assign z__h111981 = results_rg_words_1[192] ^ results_rg_words_1[193] ;
+  assign z__h111988 = z__h111981 ^ results_rg_words_1[194] ;
+  assign z__h111995 = z__h111988 ^ results_rg_words_1[195] ;
+  assign z__h112002 = z__h111995 ^ results_rg_words_1[196] ;
+  assign z__h112009 = z__h112002 ^ results_rg_words_1[197] ;
+  assign z__h112016 = z__h112009 ^ results_rg_words_1[198] ;
+  assign z__h112023 = z__h112016 ^ results_rg_words_1[199] ;
+  assign z__h112030 = z__h112023 ^ results_rg_words_1[200] ;
+  assign z__h112037 = z__h112030 ^ results_rg_words_1[201] ;
+  assign z__h112044 = z__h112037 ^ results_rg_words_1[202] ;
+  assign z__h112051 = z__h112044 ^ results_rg_words_1[203] ;
+  assign z__h112058 = z__h112051 ^ results_rg_words_1[204] ;
+  assign z__h112065 = z__h112058 ^ results_rg_words_1[205] ;
+  assign z__h112072 = z__h112065 ^ results_rg_words_1[206] ;
+  assign z__h112079 = z__h112072 ^ results_rg_words_1[207] ;
+  assign z__h112086 = z__h112079 ^ results_rg_words_1[208] ;
+  assign z__h112093 = z__h112086 ^ results_rg_words_1[209] ;
+  assign z__h112100 = z__h112093 ^ results_rg_words_1[210] ;
+  assign z__h112107 = z__h112100 ^ results_rg_words_1[211] ;
+  assign z__h112114 = z__h112107 ^ results_rg_words_1[212] ;
+  assign z__h112121 = z__h112114 ^ results_rg_words_1[213] ;
+  assign z__h112128 = z__h112121 ^ results_rg_words_1[214] ;
+  assign z__h112135 = z__h112128 ^ results_rg_words_1[215] ;
+  assign z__h112142 = z__h112135 ^ results_rg_words_1[216] ;
+  assign z__h112149 = z__h112142 ^ results_rg_words_1[217] ;
+  assign z__h112156 = z__h112149 ^ results_rg_words_1[218] ;
+  assign z__h112163 = z__h112156 ^ results_rg_words_1[219] ;
+  assign z__h112170 = z__h112163 ^ results_rg_words_1[220] ;
+  assign z__h112177 = z__h112170 ^ results_rg_words_1[221] ;
+  assign z__h112184 = z__h112177 ^ results_rg_words_1[222] ;
+  assign z__h112952 = results_rg_words_1[160] ^ results_rg_words_1[161] ;
+  assign z__h112959 = z__h112952 ^ results_rg_words_1[162] ;
+  assign z__h112966 = z__h112959 ^ results_rg_words_1[163] ;
+  assign z__h112973 = z__h112966 ^ results_rg_words_1[164] ;
+  assign z__h112980 = z__h112973 ^ results_rg_words_1[165] ;
+  assign z__h112987 = z__h112980 ^ results_rg_words_1[166] ;
+  assign z__h112994 = z__h112987 ^ results_rg_words_1[167] ;
+  assign z__h113001 = z__h112994 ^ results_rg_words_1[168] ;
+  assign z__h113008 = z__h113001 ^ results_rg_words_1[169] ;
+  assign z__h113015 = z__h113008 ^ results_rg_words_1[170] ;
+  assign z__h113022 = z__h113015 ^ results_rg_words_1[171] ;
+  assign z__h113029 = z__h113022 ^ results_rg_words_1[172] ;
+  assign z__h113036 = z__h113029 ^ results_rg_words_1[173] ;
+  assign z__h113043 = z__h113036 ^ results_rg_words_1[174] ;
+  assign z__h113050 = z__h113043 ^ results_rg_words_1[175] ;
+  assign z__h113057 = z__h113050 ^ results_rg_words_1[176] ;
+  assign z__h113064 = z__h113057 ^ results_rg_words_1[177] ;
+  assign z__h113071 = z__h113064 ^ results_rg_words_1[178] ;
+  assign z__h113078 = z__h113071 ^ results_rg_words_1[179] ;
+  assign z__h113085 = z__h113078 ^ results_rg_words_1[180] ;
+  assign z__h113092 = z__h113085 ^ results_rg_words_1[181] ;
+  assign z__h113099 = z__h113092 ^ results_rg_words_1[182] ;
+  assign z__h113106 = z__h113099 ^ results_rg_words_1[183] ;
+  assign z__h113113 = z__h113106 ^ results_rg_words_1[184] ;
+  assign z__h113120 = z__h113113 ^ results_rg_words_1[185] ;
+  assign z__h113127 = z__h113120 ^ results_rg_words_1[186] ;
+  assign z__h113134 = z__h113127 ^ results_rg_words_1[187] ;
+  assign z__h113141 = z__h113134 ^ results_rg_words_1[188] ;
+  assign z__h113148 = z__h113141 ^ results_rg_words_1[189] ;
+  assign z__h113155 = z__h113148 ^ results_rg_words_1[190] ;
+  assign z__h113923 = results_rg_words_1[128] ^ results_rg_words_1[129] ;
+  assign z__h113930 = z__h113923 ^ results_rg_words_1[130] ;
+  assign z__h113937 = z__h113930 ^ results_rg_words_1[131] ;
+  assign z__h113944 = z__h113937 ^ results_rg_words_1[132] ;
+  assign z__h113951 = z__h113944 ^ results_rg_words_1[133] ;
+  assign z__h113958 = z__h113951 ^ results_rg_words_1[134] ;
+  assign z__h113965 = z__h113958 ^ results_rg_words_1[135] ;
+  assign z__h113972 = z__h113965 ^ results_rg_words_1[136] ;
+  assign z__h113979 = z__h113972 ^ results_rg_words_1[137] ;
+  assign z__h113986 = z__h113979 ^ results_rg_words_1[138] ;
+  assign z__h113993 = z__h113986 ^ results_rg_words_1[139] ;
+  assign z__h114000 = z__h113993 ^ results_rg_words_1[140] ;
+  assign z__h114007 = z__h114000 ^ results_rg_words_1[141] ;
+  assign z__h114014 = z__h114007 ^ results_rg_words_1[142] ;
+  assign z__h114021 = z__h114014 ^ results_rg_words_1[143] ;
+  assign z__h114028 = z__h114021 ^ results_rg_words_1[144] ;
+  assign z__h114035 = z__h114028 ^ results_rg_words_1[145] ;
+  assign z__h114042 = z__h114035 ^ results_rg_words_1[146] ;
+  assign z__h114049 = z__h114042 ^ results_rg_words_1[147] ;
+  assign z__h114056 = z__h114049 ^ results_rg_words_1[148] ;
+  assign z__h114063 = z__h114056 ^ results_rg_words_1[149] ;
+  assign z__h114070 = z__h114063 ^ results_rg_words_1[150] ;
+  assign z__h114077 = z__h114070 ^ results_rg_words_1[151] ;
+  assign z__h114084 = z__h114077 ^ results_rg_words_1[152] ;
+  assign z__h114091 = z__h114084 ^ results_rg_words_1[153] ;
+  assign z__h114098 = z__h114091 ^ results_rg_words_1[154] ;
+  assign z__h114105 = z__h114098 ^ results_rg_words_1[155] ;
+  assign z__h114112 = z__h114105 ^ results_rg_words_1[156] ;
+  assign z__h114119 = z__h114112 ^ results_rg_words_1[157] ;
+  assign z__h114126 = z__h114119 ^ results_rg_words_1[158] ;
+  assign z__h114894 = results_rg_words_1[96] ^ results_rg_words_1[97] ;
+  assign z__h114901 = z__h114894 ^ results_rg_words_1[98] ;
+  assign z__h114908 = z__h114901 ^ results_rg_words_1[99] ;
+  assign z__h114915 = z__h114908 ^ results_rg_words_1[100] ;
+  assign z__h114922 = z__h114915 ^ results_rg_words_1[101] ;
+  assign z__h114929 = z__h114922 ^ results_rg_words_1[102] ;
+  assign z__h114936 = z__h114929 ^ results_rg_words_1[103] ;
+  assign z__h114943 = z__h114936 ^ results_rg_words_1[104] ;
+  assign z__h114950 = z__h114943 ^ results_rg_words_1[105] ;
+  assign z__h114957 = z__h114950 ^ results_rg_words_1[106] ;
+  assign z__h114964 = z__h114957 ^ results_rg_words_1[107] ;
+  assign z__h114971 = z__h114964 ^ results_rg_words_1[108] ;
+  assign z__h114978 = z__h114971 ^ results_rg_words_1[109] ;
+  assign z__h114985 = z__h114978 ^ results_rg_words_1[110] ;
+  assign z__h114992 = z__h114985 ^ results_rg_words_1[111] ;
+  assign z__h114999 = z__h114992 ^ results_rg_words_1[112] ;
+  assign z__h115006 = z__h114999 ^ results_rg_words_1[113] ;
+  assign z__h115013 = z__h115006 ^ results_rg_words_1[114] ;
+  assign z__h115020 = z__h115013 ^ results_rg_words_1[115] ;
+  assign z__h115027 = z__h115020 ^ results_rg_words_1[116] ;
+  assign z__h115034 = z__h115027 ^ results_rg_words_1[117] ;
+  assign z__h115041 = z__h115034 ^ results_rg_words_1[118] ;
+  assign z__h115048 = z__h115041 ^ results_rg_words_1[119] ;
+  assign z__h115055 = z__h115048 ^ results_rg_words_1[120] ;
+  assign z__h115062 = z__h115055 ^ results_rg_words_1[121] ;
+  assign z__h115069 = z__h115062 ^ results_rg_words_1[122] ;
+  assign z__h115076 = z__h115069 ^ results_rg_words_1[123] ;
+  assign z__h115083 = z__h115076 ^ results_rg_words_1[124] ;
+  assign z__h115090 = z__h115083 ^ results_rg_words_1[125] ;
+  assign z__h115097 = z__h115090 ^ results_rg_words_1[126] ;
+  assign z__h115865 = results_rg_words_1[64] ^ results_rg_words_1[65] ;
+  assign z__h115872 = z__h115865 ^ results_rg_words_1[66] ;
+  assign z__h115879 = z__h115872 ^ results_rg_words_1[67] ;
+  assign z__h115886 = z__h115879 ^ results_rg_words_1[68] ;
+  assign z__h115893 = z__h115886 ^ results_rg_words_1[69] ;
+  assign z__h115900 = z__h115893 ^ results_rg_words_1[70] ;
+  assign z__h115907 = z__h115900 ^ results_rg_words_1[71] ;
+  assign z__h115914 = z__h115907 ^ results_rg_words_1[72] ;
+  assign z__h115921 = z__h115914 ^ results_rg_words_1[73] ;
+  assign z__h115928 = z__h115921 ^ results_rg_words_1[74] ;
+  assign z__h115935 = z__h115928 ^ results_rg_words_1[75] ;
+  assign z__h115942 = z__h115935 ^ results_rg_words_1[76] ;
+  assign z__h115949 = z__h115942 ^ results_rg_words_1[77] ;
+  assign z__h115956 = z__h115949 ^ results_rg_words_1[78] ;
+  assign z__h115963 = z__h115956 ^ results_rg_words_1[79] ;
+  assign z__h115970 = z__h115963 ^ results_rg_words_1[80] ;
+  assign z__h115977 = z__h115970 ^ results_rg_words_1[81] ;
+  assign z__h115984 = z__h115977 ^ results_rg_words_1[82] ;
+  assign z__h115991 = z__h115984 ^ results_rg_words_1[83] ;
+  assign z__h115998 = z__h115991 ^ results_rg_words_1[84] ;
+  assign z__h116005 = z__h115998 ^ results_rg_words_1[85] ;
+  assign z__h116012 = z__h116005 ^ results_rg_words_1[86] ;
+  assign z__h116019 = z__h116012 ^ results_rg_words_1[87] ;
+  assign z__h116026 = z__h116019 ^ results_rg_words_1[88] ;
+  assign z__h116033 = z__h116026 ^ results_rg_words_1[89] ;
+  assign z__h116040 = z__h116033 ^ results_rg_words_1[90] ;
+  assign z__h116047 = z__h116040 ^ results_rg_words_1[91] ;
+  assign z__h116054 = z__h116047 ^ results_rg_words_1[92] ;
+  assign z__h116061 = z__h116054 ^ results_rg_words_1[93] ;
+  assign z__h116068 = z__h116061 ^ results_rg_words_1[94] ;
+  assign z__h116836 = results_rg_words_1[32] ^ results_rg_words_1[33] ;
+  assign z__h116843 = z__h116836 ^ results_rg_words_1[34] ;
+  assign z__h116850 = z__h116843 ^ results_rg_words_1[35] ;
+  assign z__h116857 = z__h116850 ^ results_rg_words_1[36] ;
+  assign z__h116864 = z__h116857 ^ results_rg_words_1[37] ;
+  assign z__h116871 = z__h116864 ^ results_rg_words_1[38] ;
+  assign z__h116878 = z__h116871 ^ results_rg_words_1[39] ;
+  assign z__h116885 = z__h116878 ^ results_rg_words_1[40] ;
+  assign z__h116892 = z__h116885 ^ results_rg_words_1[41] ;
+  assign z__h116899 = z__h116892 ^ results_rg_words_1[42] ;
+  assign z__h116906 = z__h116899 ^ results_rg_words_1[43] ;
+  assign z__h116913 = z__h116906 ^ results_rg_words_1[44] ;
+  assign z__h116920 = z__h116913 ^ results_rg_words_1[45] ;
+  assign z__h116927 = z__h116920 ^ results_rg_words_1[46] ;
+  assign z__h116934 = z__h116927 ^ results_rg_words_1[47] ;
+  assign z__h116941 = z__h116934 ^ results_rg_words_1[48] ;
+  assign z__h116948 = z__h116941 ^ results_rg_words_1[49] ;
+  assign z__h116955 = z__h116948 ^ results_rg_words_1[50] ;
+  assign z__h116962 = z__h116955 ^ results_rg_words_1[51] ;
+  assign z__h116969 = z__h116962 ^ results_rg_words_1[52] ;
+  assign z__h116976 = z__h116969 ^ results_rg_words_1[53] ;
+  assign z__h116983 = z__h116976 ^ results_rg_words_1[54] ;
+  assign z__h116990 = z__h116983 ^ results_rg_words_1[55] ;
+  assign z__h116997 = z__h116990 ^ results_rg_words_1[56] ;
+  assign z__h117004 = z__h116997 ^ results_rg_words_1[57] ;
+  assign z__h117011 = z__h117004 ^ results_rg_words_1[58] ;
+  assign z__h117018 = z__h117011 ^ results_rg_words_1[59] ;
+  assign z__h117025 = z__h117018 ^ results_rg_words_1[60] ;
+  assign z__h117032 = z__h117025 ^ results_rg_words_1[61] ;
+  assign z__h117039 = z__h117032 ^ results_rg_words_1[62] ;
+  assign z__h117807 = results_rg_words_1[0] ^ results_rg_words_1[1] ;
+  assign z__h117814 = z__h117807 ^ results_rg_words_1[2] ;
+  assign z__h117821 = z__h117814 ^ results_rg_words_1[3] ;
+  assign z__h117828 = z__h117821 ^ results_rg_words_1[4] ;
+  assign z__h117835 = z__h117828 ^ results_rg_words_1[5] ;
+  assign z__h117842 = z__h117835 ^ results_rg_words_1[6] ;
+  assign z__h117849 = z__h117842 ^ results_rg_words_1[7] ;
+  assign z__h117856 = z__h117849 ^ results_rg_words_1[8] ;
+  assign z__h117863 = z__h117856 ^ results_rg_words_1[9] ;
+  assign z__h117870 = z__h117863 ^ results_rg_words_1[10] ;
+  assign z__h117877 = z__h117870 ^ results_rg_words_1[11] ;
+  assign z__h117884 = z__h117877 ^ results_rg_words_1[12] ;
+  assign z__h117891 = z__h117884 ^ results_rg_words_1[13] ;
+  assign z__h117898 = z__h117891 ^ results_rg_words_1[14] ;
+  assign z__h117905 = z__h117898 ^ results_rg_words_1[15] ;
+  assign z__h117912 = z__h117905 ^ results_rg_words_1[16] ;
+  assign z__h117919 = z__h117912 ^ results_rg_words_1[17] ;
+  assign z__h117926 = z__h117919 ^ results_rg_words_1[18] ;
+  assign z__h117933 = z__h117926 ^ results_rg_words_1[19] ;
+  assign z__h117940 = z__h117933 ^ results_rg_words_1[20] ;
+  assign z__h117947 = z__h117940 ^ results_rg_words_1[21] ;
+  assign z__h117954 = z__h117947 ^ results_rg_words_1[22] ;
+  assign z__h117961 = z__h117954 ^ results_rg_words_1[23] ;
+  assign z__h117968 = z__h117961 ^ results_rg_words_1[24] ;
+  assign z__h117975 = z__h117968 ^ results_rg_words_1[25] ;
+  assign z__h117982 = z__h117975 ^ results_rg_words_1[26] ;
+  assign z__h117989 = z__h117982 ^ results_rg_words_1[27] ;
+  assign z__h117996 = z__h117989 ^ results_rg_words_1[28] ;
+  assign z__h118003 = z__h117996 ^ results_rg_words_1[29] ;
+  assign z__h118010 = z__h118003 ^ results_rg_words_1[30] ;
+  assign z__h119511 = results_rg_words_0[224] ^ results_rg_words_0[225] ;
+  assign z__h119518 = z__h119511 ^ results_rg_words_0[226] ;
+  assign z__h119525 = z__h119518 ^ results_rg_words_0[227] ;
+  assign z__h119532 = z__h119525 ^ results_rg_words_0[228] ;
+  assign z__h119539 = z__h119532 ^ results_rg_words_0[229] ;
+  assign z__h119546 = z__h119539 ^ results_rg_words_0[230] ;
+  assign z__h119553 = z__h119546 ^ results_rg_words_0[231] ;
+  assign z__h119560 = z__h119553 ^ results_rg_words_0[232] ;
+  assign z__h119567 = z__h119560 ^ results_rg_words_0[233] ;
+  assign z__h119574 = z__h119567 ^ results_rg_words_0[234] ;
+  assign z__h119581 = z__h119574 ^ results_rg_words_0[235] ;
+  assign z__h119588 = z__h119581 ^ results_rg_words_0[236] ;
+  assign z__h119595 = z__h119588 ^ results_rg_words_0[237] ;
+  assign z__h119602 = z__h119595 ^ results_rg_words_0[238] ;
+  assign z__h119609 = z__h119602 ^ results_rg_words_0[239] ;
+  assign z__h119616 = z__h119609 ^ results_rg_words_0[240] ;
+  assign z__h119623 = z__h119616 ^ results_rg_words_0[241] ;
+  assign z__h119630 = z__h119623 ^ results_rg_words_0[242] ;
+  assign z__h119637 = z__h119630 ^ results_rg_words_0[243] ;
+  assign z__h119644 = z__h119637 ^ results_rg_words_0[244] ;
+  assign z__h119651 = z__h119644 ^ results_rg_words_0[245] ;
+  assign z__h119658 = z__h119651 ^ results_rg_words_0[246] ;
+  assign z__h119665 = z__h119658 ^ results_rg_words_0[247] ;
+  assign z__h119672 = z__h119665 ^ results_rg_words_0[248] ;
+  assign z__h119679 = z__h119672 ^ results_rg_words_0[249] ;
+  assign z__h119686 = z__h119679 ^ results_rg_words_0[250] ;
+  assign z__h119693 = z__h119686 ^ results_rg_words_0[251] ;
+  assign z__h119700 = z__h119693 ^ results_rg_words_0[252] ;
+  assign z__h119707 = z__h119700 ^ results_rg_words_0[253] ;
+  assign z__h119714 = z__h119707 ^ results_rg_words_0[254] ;
+  assign z__h120493 = results_rg_words_0[192] ^ results_rg_words_0[193] ;
+  assign z__h120500 = z__h120493 ^ results_rg_words_0[194] ;
+  assign z__h120507 = z__h120500 ^ results_rg_words_0[195] ;
+  assign z__h120514 = z__h120507 ^ results_rg_words_0[196] ;
+  assign z__h120521 = z__h120514 ^ results_rg_words_0[197] ;
+  assign z__h120528 = z__h120521 ^ results_rg_words_0[198] ;
+  assign z__h120535 = z__h120528 ^ results_rg_words_0[199] ;
+  assign z__h120542 = z__h120535 ^ results_rg_words_0[200] ;
+  assign z__h120549 = z__h120542 ^ results_rg_words_0[201] ;
+  assign z__h120556 = z__h120549 ^ results_rg_words_0[202] ;
+  assign z__h120563 = z__h120556 ^ results_rg_words_0[203] ;
+  assign z__h120570 = z__h120563 ^ results_rg_words_0[204] ;
+  assign z__h120577 = z__h120570 ^ results_rg_words_0[205] ;
+  assign z__h120584 = z__h120577 ^ results_rg_words_0[206] ;
+  assign z__h120591 = z__h120584 ^ results_rg_words_0[207] ;
+  assign z__h120598 = z__h120591 ^ results_rg_words_0[208] ;
+  assign z__h120605 = z__h120598 ^ results_rg_words_0[209] ;
+  assign z__h120612 = z__h120605 ^ results_rg_words_0[210] ;
+  assign z__h120619 = z__h120612 ^ results_rg_words_0[211] ;
+  assign z__h120626 = z__h120619 ^ results_rg_words_0[212] ;
+  assign z__h120633 = z__h120626 ^ results_rg_words_0[213] ;
+  assign z__h120640 = z__h120633 ^ results_rg_words_0[214] ;
+  assign z__h120647 = z__h120640 ^ results_rg_words_0[215] ;
+  assign z__h120654 = z__h120647 ^ results_rg_words_0[216] ;
+  assign z__h120661 = z__h120654 ^ results_rg_words_0[217] ;
+  assign z__h120668 = z__h120661 ^ results_rg_words_0[218] ;
+  assign z__h120675 = z__h120668 ^ results_rg_words_0[219] ;
+  assign z__h120682 = z__h120675 ^ results_rg_words_0[220] ;
+  assign z__h120689 = z__h120682 ^ results_rg_words_0[221] ;
+  assign z__h120696 = z__h120689 ^ results_rg_words_0[222] ;
+  assign z__h121464 = results_rg_words_0[160] ^ results_rg_words_0[161] ;
+  assign z__h121471 = z__h121464 ^ results_rg_words_0[162] ;
+  assign z__h121478 = z__h121471 ^ results_rg_words_0[163] ;
+  assign z__h121485 = z__h121478 ^ results_rg_words_0[164] ;
+  assign z__h121492 = z__h121485 ^ results_rg_words_0[165] ;
+  assign z__h121499 = z__h121492 ^ results_rg_words_0[166] ;
+  assign z__h121506 = z__h121499 ^ results_rg_words_0[167] ;
+  assign z__h121513 = z__h121506 ^ results_rg_words_0[168] ;
+  assign z__h121520 = z__h121513 ^ results_rg_words_0[169] ;
+  assign z__h121527 = z__h121520 ^ results_rg_words_0[170] ;
+  assign z__h121534 = z__h121527 ^ results_rg_words_0[171] ;
+  assign z__h121541 = z__h121534 ^ results_rg_words_0[172] ;
+  assign z__h121548 = z__h121541 ^ results_rg_words_0[173] ;
+  assign z__h121555 = z__h121548 ^ results_rg_words_0[174] ;
+  assign z__h121562 = z__h121555 ^ results_rg_words_0[175] ;
+  assign z__h121569 = z__h121562 ^ results_rg_words_0[176] ;
+  assign z__h121576 = z__h121569 ^ results_rg_words_0[177] ;
+  assign z__h121583 = z__h121576 ^ results_rg_words_0[178] ;
+  assign z__h121590 = z__h121583 ^ results_rg_words_0[179] ;
+  assign z__h121597 = z__h121590 ^ results_rg_words_0[180] ;
+  assign z__h121604 = z__h121597 ^ results_rg_words_0[181] ;
+  assign z__h121611 = z__h121604 ^ results_rg_words_0[182] ;
+  assign z__h121618 = z__h121611 ^ results_rg_words_0[183] ;
+  assign z__h121625 = z__h121618 ^ results_rg_words_0[184] ;
+  assign z__h121632 = z__h121625 ^ results_rg_words_0[185] ;
+  assign z__h121639 = z__h121632 ^ results_rg_words_0[186] ;
+  assign z__h121646 = z__h121639 ^ results_rg_words_0[187] ;
+  assign z__h121653 = z__h121646 ^ results_rg_words_0[188] ;
+  assign z__h121660 = z__h121653 ^ results_rg_words_0[189] ;
+  assign z__h121667 = z__h121660 ^ results_rg_words_0[190] ;
+  assign z__h122435 = results_rg_words_0[128] ^ results_rg_words_0[129] ;
+  assign z__h122442 = z__h122435 ^ results_rg_words_0[130] ;
+  assign z__h122449 = z__h122442 ^ results_rg_words_0[131] ;
+  assign z__h122456 = z__h122449 ^ results_rg_words_0[132] ;
+  assign z__h122463 = z__h122456 ^ results_rg_words_0[133] ;
+  assign z__h122470 = z__h122463 ^ results_rg_words_0[134] ;
+  assign z__h122477 = z__h122470 ^ results_rg_words_0[135] ;
+  assign z__h122484 = z__h122477 ^ results_rg_words_0[136] ;
+  assign z__h122491 = z__h122484 ^ results_rg_words_0[137] ;
+  assign z__h122498 = z__h122491 ^ results_rg_words_0[138] ;
+  assign z__h122505 = z__h122498 ^ results_rg_words_0[139] ;
+  assign z__h122512 = z__h122505 ^ results_rg_words_0[140] ;
+  assign z__h122519 = z__h122512 ^ results_rg_words_0[141] ;
+  assign z__h122526 = z__h122519 ^ results_rg_words_0[142] ;
+  assign z__h122533 = z__h122526 ^ results_rg_words_0[143] ;
+  assign z__h122540 = z__h122533 ^ results_rg_words_0[144] ;
+  assign z__h122547 = z__h122540 ^ results_rg_words_0[145] ;
+  assign z__h122554 = z__h122547 ^ results_rg_words_0[146] ;
+  assign z__h122561 = z__h122554 ^ results_rg_words_0[147] ;
+  assign z__h122568 = z__h122561 ^ results_rg_words_0[148] ;
+  assign z__h122575 = z__h122568 ^ results_rg_words_0[149] ;
+  assign z__h122582 = z__h122575 ^ results_rg_words_0[150] ;
+  assign z__h122589 = z__h122582 ^ results_rg_words_0[151] ;
+  assign z__h122596 = z__h122589 ^ results_rg_words_0[152] ;
+  assign z__h122603 = z__h122596 ^ results_rg_words_0[153] ;
+  assign z__h122610 = z__h122603 ^ results_rg_words_0[154] ;
+  assign z__h122617 = z__h122610 ^ results_rg_words_0[155] ;
+  assign z__h122624 = z__h122617 ^ results_rg_words_0[156] ;
+  assign z__h122631 = z__h122624 ^ results_rg_words_0[157] ;
+  assign z__h122638 = z__h122631 ^ results_rg_words_0[158] ;
+  assign z__h123406 = results_rg_words_0[96] ^ results_rg_words_0[97] ;
+  assign z__h123413 = z__h123406 ^ results_rg_words_0[98] ;
+  assign z__h123420 = z__h123413 ^ results_rg_words_0[99] ;
+  assign z__h123427 = z__h123420 ^ results_rg_words_0[100] ;
+  assign z__h123434 = z__h123427 ^ results_rg_words_0[101] ;
+  assign z__h123441 = z__h123434 ^ results_rg_words_0[102] ;
+  assign z__h123448 = z__h123441 ^ results_rg_words_0[103] ;
+  assign z__h123455 = z__h123448 ^ results_rg_words_0[104] ;
+  assign z__h123462 = z__h123455 ^ results_rg_words_0[105] ;
+  assign z__h123469 = z__h123462 ^ results_rg_words_0[106] ;
+  assign z__h123476 = z__h123469 ^ results_rg_words_0[107] ;
+  assign z__h123483 = z__h123476 ^ results_rg_words_0[108] ;
+  assign z__h123490 = z__h123483 ^ results_rg_words_0[109] ;
+  assign z__h123497 = z__h123490 ^ results_rg_words_0[110] ;
+  assign z__h123504 = z__h123497 ^ results_rg_words_0[111] ;
+  assign z__h123511 = z__h123504 ^ results_rg_words_0[112] ;
+  assign z__h123518 = z__h123511 ^ results_rg_words_0[113] ;
+  assign z__h123525 = z__h123518 ^ results_rg_words_0[114] ;
+  assign z__h123532 = z__h123525 ^ results_rg_words_0[115] ;
+  assign z__h123539 = z__h123532 ^ results_rg_words_0[116] ;
+  assign z__h123546 = z__h123539 ^ results_rg_words_0[117] ;
+  assign z__h123553 = z__h123546 ^ results_rg_words_0[118] ;
+  assign z__h123560 = z__h123553 ^ results_rg_words_0[119] ;
+  assign z__h123567 = z__h123560 ^ results_rg_words_0[120] ;
+  assign z__h123574 = z__h123567 ^ results_rg_words_0[121] ;
+  assign z__h123581 = z__h123574 ^ results_rg_words_0[122] ;
+  assign z__h123588 = z__h123581 ^ results_rg_words_0[123] ;
+  assign z__h123595 = z__h123588 ^ results_rg_words_0[124] ;
+  assign z__h123602 = z__h123595 ^ results_rg_words_0[125] ;
+  assign z__h123609 = z__h123602 ^ results_rg_words_0[126] ;
+  assign z__h124377 = results_rg_words_0[64] ^ results_rg_words_0[65] ;
+  assign z__h124384 = z__h124377 ^ results_rg_words_0[66] ;
+  assign z__h124391 = z__h124384 ^ results_rg_words_0[67] ;
+  assign z__h124398 = z__h124391 ^ results_rg_words_0[68] ;
+  assign z__h124405 = z__h124398 ^ results_rg_words_0[69] ;
+  assign z__h124412 = z__h124405 ^ results_rg_words_0[70] ;
+  assign z__h124419 = z__h124412 ^ results_rg_words_0[71] ;
+  assign z__h124426 = z__h124419 ^ results_rg_words_0[72] ;
+  assign z__h124433 = z__h124426 ^ results_rg_words_0[73] ;
+  assign z__h124440 = z__h124433 ^ results_rg_words_0[74] ;
+  assign z__h124447 = z__h124440 ^ results_rg_words_0[75] ;
+  assign z__h124454 = z__h124447 ^ results_rg_words_0[76] ;
+  assign z__h124461 = z__h124454 ^ results_rg_words_0[77] ;
+  assign z__h124468 = z__h124461 ^ results_rg_words_0[78] ;
+  assign z__h124475 = z__h124468 ^ results_rg_words_0[79] ;
+  assign z__h124482 = z__h124475 ^ results_rg_words_0[80] ;
+  assign z__h124489 = z__h124482 ^ results_rg_words_0[81] ;
+  assign z__h124496 = z__h124489 ^ results_rg_words_0[82] ;
+  assign z__h124503 = z__h124496 ^ results_rg_words_0[83] ;
+  assign z__h124510 = z__h124503 ^ results_rg_words_0[84] ;
+  assign z__h124517 = z__h124510 ^ results_rg_words_0[85] ;
+  assign z__h124524 = z__h124517 ^ results_rg_words_0[86] ;
+  assign z__h124531 = z__h124524 ^ results_rg_words_0[87] ;
+  assign z__h124538 = z__h124531 ^ results_rg_words_0[88] ;
+  assign z__h124545 = z__h124538 ^ results_rg_words_0[89] ;
+  assign z__h124552 = z__h124545 ^ results_rg_words_0[90] ;
+  assign z__h124559 = z__h124552 ^ results_rg_words_0[91] ;
+  assign z__h124566 = z__h124559 ^ results_rg_words_0[92] ;
+  assign z__h124573 = z__h124566 ^ results_rg_words_0[93] ;
+  assign z__h124580 = z__h124573 ^ results_rg_words_0[94] ;
+  assign z__h125348 = results_rg_words_0[32] ^ results_rg_words_0[33] ;
+  assign z__h125355 = z__h125348 ^ results_rg_words_0[34] ;
+  assign z__h125362 = z__h125355 ^ results_rg_words_0[35] ;
+  assign z__h125369 = z__h125362 ^ results_rg_words_0[36] ;
+  assign z__h125376 = z__h125369 ^ results_rg_words_0[37] ;
+  assign z__h125383 = z__h125376 ^ results_rg_words_0[38] ;
+  assign z__h125390 = z__h125383 ^ results_rg_words_0[39] ;
+  assign z__h125397 = z__h125390 ^ results_rg_words_0[40] ;
+  assign z__h125404 = z__h125397 ^ results_rg_words_0[41] ;
+  assign z__h125411 = z__h125404 ^ results_rg_words_0[42] ;
+  assign z__h125418 = z__h125411 ^ results_rg_words_0[43] ;
+  assign z__h125425 = z__h125418 ^ results_rg_words_0[44] ;
+  assign z__h125432 = z__h125425 ^ results_rg_words_0[45] ;
+  assign z__h125439 = z__h125432 ^ results_rg_words_0[46] ;
+  assign z__h125446 = z__h125439 ^ results_rg_words_0[47] ;
+  assign z__h125453 = z__h125446 ^ results_rg_words_0[48] ;
+  assign z__h125460 = z__h125453 ^ results_rg_words_0[49] ;
+  assign z__h125467 = z__h125460 ^ results_rg_words_0[50] ;
+  assign z__h125474 = z__h125467 ^ results_rg_words_0[51] ;
+  assign z__h125481 = z__h125474 ^ results_rg_words_0[52] ;
+  assign z__h125488 = z__h125481 ^ results_rg_words_0[53] ;
+  assign z__h125495 = z__h125488 ^ results_rg_words_0[54] ;
+  assign z__h125502 = z__h125495 ^ results_rg_words_0[55] ;
+  assign z__h125509 = z__h125502 ^ results_rg_words_0[56] ;
+  assign z__h125516 = z__h125509 ^ results_rg_words_0[57] ;
+  assign z__h125523 = z__h125516 ^ results_rg_words_0[58] ;
+  assign z__h125530 = z__h125523 ^ results_rg_words_0[59] ;
+  assign z__h125537 = z__h125530 ^ results_rg_words_0[60] ;
+  assign z__h125544 = z__h125537 ^ results_rg_words_0[61] ;
+  assign z__h125551 = z__h125544 ^ results_rg_words_0[62] ;
+  assign z__h126319 = results_rg_words_0[0] ^ results_rg_words_0[1] ;
+  assign z__h126326 = z__h126319 ^ results_rg_words_0[2] ;
+  assign z__h126333 = z__h126326 ^ results_rg_words_0[3] ;
+  assign z__h126340 = z__h126333 ^ results_rg_words_0[4] ;
+  assign z__h126347 = z__h126340 ^ results_rg_words_0[5] ;
+  assign z__h126354 = z__h126347 ^ results_rg_words_0[6] ;
+  assign z__h126361 = z__h126354 ^ results_rg_words_0[7] ;
+  assign z__h126368 = z__h126361 ^ results_rg_words_0[8] ;
+  assign z__h126375 = z__h126368 ^ results_rg_words_0[9] ;
+  assign z__h126382 = z__h126375 ^ results_rg_words_0[10] ;
+  assign z__h126389 = z__h126382 ^ results_rg_words_0[11] ;
+  assign z__h126396 = z__h126389 ^ results_rg_words_0[12] ;
+  assign z__h126403 = z__h126396 ^ results_rg_words_0[13] ;
+  assign z__h126410 = z__h126403 ^ results_rg_words_0[14] ;
+  assign z__h126417 = z__h126410 ^ results_rg_words_0[15] ;
+  assign z__h126424 = z__h126417 ^ results_rg_words_0[16] ;
+  assign z__h126431 = z__h126424 ^ results_rg_words_0[17] ;
+  assign z__h126438 = z__h126431 ^ results_rg_words_0[18] ;
+  assign z__h126445 = z__h126438 ^ results_rg_words_0[19] ;
+  assign z__h126452 = z__h126445 ^ results_rg_words_0[20] ;
+  assign z__h126459 = z__h126452 ^ results_rg_words_0[21] ;
+  assign z__h126466 = z__h126459 ^ results_rg_words_0[22] ;
+  assign z__h126473 = z__h126466 ^ results_rg_words_0[23] ;
+  assign z__h126480 = z__h126473 ^ results_rg_words_0[24] ;
+  assign z__h126487 = z__h126480 ^ results_rg_words_0[25] ;
+  assign z__h126494 = z__h126487 ^ results_rg_words_0[26] ;
+  assign z__h126501 = z__h126494 ^ results_rg_words_0[27] ;
+  assign z__h126508 = z__h126501 ^ results_rg_words_0[28] ;
+  assign z__h126515 = z__h126508 ^ results_rg_words_0[29] ;
+  assign z__h126522 = z__h126515 ^ results_rg_words_0[30] ;
+  assign z__h4934 = rg_phase[0] ^ rg_phase[1] ;
+  assign z__h4941 = z__h4934 ^ rg_phase[2] ;
+  assign z__h5383 = bus_rg_wdata[18] ^ bus_rg_wdata[17] ;
+  assign z__h5390 = z__h5383 ^ bus_rg_wdata[16] ;
+  assign z__h5397 = z__h5390 ^ bus_rg_wdata[8] ;
+  assign z__h5404 = z__h5397 ^ bus_rg_wdata[9] ;
+  assign z__h5411 = z__h5404 ^ bus_rg_wdata[10] ;
+  assign z__h5418 = z__h5411 ^ bus_rg_wdata[11] ;
+  assign z__h5425 = z__h5418 ^ bus_rg_wdata[12] ;
+  assign z__h5432 = z__h5425 ^ bus_rg_wdata[13] ;
+  assign z__h5439 = z__h5432 ^ bus_rg_wdata[14] ;
+  assign z__h5446 = z__h5439 ^ bus_rg_wdata[15] ;
+  assign z__h5453 = z__h5446 ^ bus_rg_wdata[0] ;
+  assign z__h5460 = z__h5453 ^ bus_rg_wdata[1] ;
+  assign z__h5467 = z__h5460 ^ bus_rg_wdata[2] ;
+  assign z__h5474 = z__h5467 ^ bus_rg_wdata[3] ;
+  assign z__h5481 = z__h5474 ^ bus_rg_wdata[4] ;
+  assign z__h5488 = z__h5481 ^ bus_rg_wdata[5] ;
+  assign z__h5495 = z__h5488 ^ bus_rg_wdata[6] ;
+  assign z__h5502 = z__h5495 ^ bus_rg_wdata[7] ;
+  assign z__h58032 = bus_rg_wdata[24] ^ bus_rg_wdata[25] ;
+  assign z__h58039 = z__h58032 ^ bus_rg_wdata[26] ;
+  assign z__h58046 = z__h58039 ^ bus_rg_wdata[27] ;
+  assign z__h58053 = z__h58046 ^ bus_rg_wdata[28] ;
+  assign z__h58060 = z__h58053 ^ bus_rg_wdata[29] ;
+  assign z__h58067 = z__h58060 ^ bus_rg_wdata[30] ;
+  assign z__h58348 = bus_rg_wdata[16] ^ bus_rg_wdata[17] ;
+  assign z__h58355 = z__h58348 ^ bus_rg_wdata[18] ;
+  assign z__h58362 = z__h58355 ^ bus_rg_wdata[19] ;
+  assign z__h58369 = z__h58362 ^ bus_rg_wdata[20] ;
+  assign z__h58376 = z__h58369 ^ bus_rg_wdata[21] ;
+  assign z__h58383 = z__h58376 ^ bus_rg_wdata[22] ;
+  assign z__h58656 = bus_rg_wdata[8] ^ bus_rg_wdata[9] ;
+  assign z__h58663 = z__h58656 ^ bus_rg_wdata[10] ;
+  assign z__h58670 = z__h58663 ^ bus_rg_wdata[11] ;
+  assign z__h58677 = z__h58670 ^ bus_rg_wdata[12] ;
+  assign z__h58684 = z__h58677 ^ bus_rg_wdata[13] ;
+  assign z__h58691 = z__h58684 ^ bus_rg_wdata[14] ;
+  assign z__h58964 = bus_rg_wdata[0] ^ bus_rg_wdata[1] ;
+  assign z__h58971 = z__h58964 ^ bus_rg_wdata[2] ;
+  assign z__h58978 = z__h58971 ^ bus_rg_wdata[3] ;
+  assign z__h58985 = z__h58978 ^ bus_rg_wdata[4] ;
+  assign z__h58992 = z__h58985 ^ bus_rg_wdata[5] ;
+  assign z__h58999 = z__h58992 ^ bus_rg_wdata[6] ;
+  assign z__h6600 =
+	     IF_rg_command_read__8_BITS_18_TO_11_9_EQ_6_0_O_ETC___d202[0] ^
+	     IF_rg_command_read__8_BITS_18_TO_11_9_EQ_6_0_O_ETC___d202[1] ;
+  assign z__h7325 = value__h7255[0] ^ value__h7255[1] ;
+  assign z__h7332 = z__h7325 ^ value__h7255[2] ;
+  assign z__h7339 = z__h7332 ^ value__h7255[3] ;
+  assign z__h7346 = z__h7339 ^ value__h7255[4] ;
+  assign z__h7353 = z__h7346 ^ value__h7255[5] ;
+  assign z__h7360 = z__h7353 ^ value__h7255[6] ;
+  assign z__h7367 = z__h7360 ^ value__h7255[7] ;
+  assign z__h7651 =
+	     IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d293[0] ^
+	     IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d293[1] ;
+  assign z__h7658 =
+	     z__h7651 ^
+	     IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d293[2] ;
+  assign z__h78502 = word__h75040[248] ^ word__h75040[249] ;
+  assign z__h78509 = z__h78502 ^ word__h75040[250] ;
+  assign z__h78516 = z__h78509 ^ word__h75040[251] ;
+  assign z__h78523 = z__h78516 ^ word__h75040[252] ;
+  assign z__h78530 = z__h78523 ^ word__h75040[253] ;
+  assign z__h78537 = z__h78530 ^ word__h75040[254] ;
+  assign z__h78803 = word__h75040[240] ^ word__h75040[241] ;
+  assign z__h78810 = z__h78803 ^ word__h75040[242] ;
+  assign z__h78817 = z__h78810 ^ word__h75040[243] ;
+  assign z__h78824 = z__h78817 ^ word__h75040[244] ;
+  assign z__h78831 = z__h78824 ^ word__h75040[245] ;
+  assign z__h78838 = z__h78831 ^ word__h75040[246] ;
+  assign z__h79102 = word__h75040[232] ^ word__h75040[233] ;
+  assign z__h79109 = z__h79102 ^ word__h75040[234] ;
+  assign z__h79116 = z__h79109 ^ word__h75040[235] ;
+  assign z__h79123 = z__h79116 ^ word__h75040[236] ;
+  assign z__h79130 = z__h79123 ^ word__h75040[237] ;
+  assign z__h79137 = z__h79130 ^ word__h75040[238] ;
+  assign z__h79401 = word__h75040[224] ^ word__h75040[225] ;
+  assign z__h79408 = z__h79401 ^ word__h75040[226] ;
+  assign z__h79415 = z__h79408 ^ word__h75040[227] ;
+  assign z__h79422 = z__h79415 ^ word__h75040[228] ;
+  assign z__h79429 = z__h79422 ^ word__h75040[229] ;
+  assign z__h79436 = z__h79429 ^ word__h75040[230] ;
+  assign z__h7961 = rg_outcome[0] ^ rg_outcome[1] ;
+  assign z__h7968 = z__h7961 ^ rg_outcome[2] ;
+  assign z__h79700 = word__h75040[216] ^ word__h75040[217] ;
+  assign z__h79707 = z__h79700 ^ word__h75040[218] ;
+  assign z__h79714 = z__h79707 ^ word__h75040[219] ;
+  assign z__h79721 = z__h79714 ^ word__h75040[220] ;
+  assign z__h79728 = z__h79721 ^ word__h75040[221] ;
+  assign z__h79735 = z__h79728 ^ word__h75040[222] ;
+  assign z__h7975 = z__h7968 ^ rg_outcome[3] ;
+  assign z__h7982 = z__h7975 ^ rg_outcome[4] ;
+  assign z__h7989 = z__h7982 ^ rg_outcome[5] ;
+  assign z__h7996 = z__h7989 ^ rg_outcome[6] ;
+  assign z__h79999 = word__h75040[208] ^ word__h75040[209] ;
+  assign z__h80006 = z__h79999 ^ word__h75040[210] ;
+  assign z__h80013 = z__h80006 ^ word__h75040[211] ;
+  assign z__h80020 = z__h80013 ^ word__h75040[212] ;
+  assign z__h80027 = z__h80020 ^ word__h75040[213] ;
+  assign z__h8003 = z__h7996 ^ rg_outcome[7] ;
+  assign z__h80034 = z__h80027 ^ word__h75040[214] ;
+  assign z__h80298 = word__h75040[200] ^ word__h75040[201] ;
+  assign z__h80305 = z__h80298 ^ word__h75040[202] ;
+  assign z__h80312 = z__h80305 ^ word__h75040[203] ;
+  assign z__h80319 = z__h80312 ^ word__h75040[204] ;
+  assign z__h80326 = z__h80319 ^ word__h75040[205] ;
+  assign z__h80333 = z__h80326 ^ word__h75040[206] ;
+  assign z__h80597 = word__h75040[192] ^ word__h75040[193] ;
+  assign z__h80604 = z__h80597 ^ word__h75040[194] ;
+  assign z__h80611 = z__h80604 ^ word__h75040[195] ;
+  assign z__h80618 = z__h80611 ^ word__h75040[196] ;
+  assign z__h80625 = z__h80618 ^ word__h75040[197] ;
+  assign z__h80632 = z__h80625 ^ word__h75040[198] ;
+  assign z__h80896 = word__h75040[184] ^ word__h75040[185] ;
+  assign z__h80903 = z__h80896 ^ word__h75040[186] ;
+  assign z__h80910 = z__h80903 ^ word__h75040[187] ;
+  assign z__h80917 = z__h80910 ^ word__h75040[188] ;
+  assign z__h80924 = z__h80917 ^ word__h75040[189] ;
+  assign z__h80931 = z__h80924 ^ word__h75040[190] ;
+  assign z__h81195 = word__h75040[176] ^ word__h75040[177] ;
+  assign z__h81202 = z__h81195 ^ word__h75040[178] ;
+  assign z__h81209 = z__h81202 ^ word__h75040[179] ;
+  assign z__h81216 = z__h81209 ^ word__h75040[180] ;
+  assign z__h81223 = z__h81216 ^ word__h75040[181] ;
+  assign z__h81230 = z__h81223 ^ word__h75040[182] ;
+  assign z__h81494 = word__h75040[168] ^ word__h75040[169] ;
+  assign z__h81501 = z__h81494 ^ word__h75040[170] ;
+  assign z__h81508 = z__h81501 ^ word__h75040[171] ;
+  assign z__h81515 = z__h81508 ^ word__h75040[172] ;
+  assign z__h81522 = z__h81515 ^ word__h75040[173] ;
+  assign z__h81529 = z__h81522 ^ word__h75040[174] ;
+  assign z__h81793 = word__h75040[160] ^ word__h75040[161] ;
+  assign z__h81800 = z__h81793 ^ word__h75040[162] ;
+  assign z__h81807 = z__h81800 ^ word__h75040[163] ;
+  assign z__h81814 = z__h81807 ^ word__h75040[164] ;
+  assign z__h81821 = z__h81814 ^ word__h75040[165] ;
+  assign z__h81828 = z__h81821 ^ word__h75040[166] ;
+  assign z__h82092 = word__h75040[152] ^ word__h75040[153] ;
+  assign z__h82099 = z__h82092 ^ word__h75040[154] ;
+  assign z__h82106 = z__h82099 ^ word__h75040[155] ;
+  assign z__h82113 = z__h82106 ^ word__h75040[156] ;
+  assign z__h82120 = z__h82113 ^ word__h75040[157] ;
+  assign z__h82127 = z__h82120 ^ word__h75040[158] ;
+  assign z__h8222 = rg_command[0] ^ rg_command[1] ;
+  assign z__h8229 = z__h8222 ^ rg_command[2] ;
+  assign z__h8236 = z__h8229 ^ rg_command[3] ;
+  assign z__h82391 = word__h75040[144] ^ word__h75040[145] ;
+  assign z__h82398 = z__h82391 ^ word__h75040[146] ;
+  assign z__h82405 = z__h82398 ^ word__h75040[147] ;
+  assign z__h82412 = z__h82405 ^ word__h75040[148] ;
+  assign z__h82419 = z__h82412 ^ word__h75040[149] ;
+  assign z__h82426 = z__h82419 ^ word__h75040[150] ;
+  assign z__h8243 = z__h8236 ^ rg_command[4] ;
+  assign z__h8250 = z__h8243 ^ rg_command[5] ;
+  assign z__h8257 = z__h8250 ^ rg_command[6] ;
+  assign z__h8264 = z__h8257 ^ rg_command[7] ;
+  assign z__h82690 = word__h75040[136] ^ word__h75040[137] ;
+  assign z__h82697 = z__h82690 ^ word__h75040[138] ;
+  assign z__h82704 = z__h82697 ^ word__h75040[139] ;
+  assign z__h8271 = z__h8264 ^ rg_command[8] ;
+  assign z__h82711 = z__h82704 ^ word__h75040[140] ;
+  assign z__h82718 = z__h82711 ^ word__h75040[141] ;
+  assign z__h82725 = z__h82718 ^ word__h75040[142] ;
+  assign z__h8278 = z__h8271 ^ rg_command[9] ;
+  assign z__h8285 = z__h8278 ^ rg_command[10] ;
+  assign z__h8292 = z__h8285 ^ rg_command[11] ;
+  assign z__h82989 = word__h75040[128] ^ word__h75040[129] ;
+  assign z__h8299 = z__h8292 ^ rg_command[12] ;
+  assign z__h82996 = z__h82989 ^ word__h75040[130] ;
+  assign z__h83003 = z__h82996 ^ word__h75040[131] ;
+  assign z__h83010 = z__h83003 ^ word__h75040[132] ;
+  assign z__h83017 = z__h83010 ^ word__h75040[133] ;
+  assign z__h83024 = z__h83017 ^ word__h75040[134] ;
+  assign z__h8306 = z__h8299 ^ rg_command[13] ;
+  assign z__h8313 = z__h8306 ^ rg_command[14] ;
+  assign z__h8320 = z__h8313 ^ rg_command[15] ;
+  assign z__h8327 = z__h8320 ^ rg_command[16] ;
+  assign z__h83288 = word__h75040[120] ^ word__h75040[121] ;
+  assign z__h83295 = z__h83288 ^ word__h75040[122] ;
+  assign z__h83302 = z__h83295 ^ word__h75040[123] ;
+  assign z__h83309 = z__h83302 ^ word__h75040[124] ;
+  assign z__h83316 = z__h83309 ^ word__h75040[125] ;
+  assign z__h83323 = z__h83316 ^ word__h75040[126] ;
+  assign z__h8334 = z__h8327 ^ rg_command[17] ;
+  assign z__h8341 = z__h8334 ^ rg_command[18] ;
+  assign z__h83587 = word__h75040[112] ^ word__h75040[113] ;
+  assign z__h83594 = z__h83587 ^ word__h75040[114] ;
+  assign z__h83601 = z__h83594 ^ word__h75040[115] ;
+  assign z__h83608 = z__h83601 ^ word__h75040[116] ;
+  assign z__h83615 = z__h83608 ^ word__h75040[117] ;
+  assign z__h83622 = z__h83615 ^ word__h75040[118] ;
+  assign z__h83886 = word__h75040[104] ^ word__h75040[105] ;
+  assign z__h83893 = z__h83886 ^ word__h75040[106] ;
+  assign z__h83900 = z__h83893 ^ word__h75040[107] ;
+  assign z__h83907 = z__h83900 ^ word__h75040[108] ;
+  assign z__h83914 = z__h83907 ^ word__h75040[109] ;
+  assign z__h83921 = z__h83914 ^ word__h75040[110] ;
+  assign z__h84185 = word__h75040[96] ^ word__h75040[97] ;
+  assign z__h84192 = z__h84185 ^ word__h75040[98] ;
+  assign z__h84199 = z__h84192 ^ word__h75040[99] ;
+  assign z__h84206 = z__h84199 ^ word__h75040[100] ;
+  assign z__h84213 = z__h84206 ^ word__h75040[101] ;
+  assign z__h84220 = z__h84213 ^ word__h75040[102] ;
+  assign z__h84484 = word__h75040[88] ^ word__h75040[89] ;
+  assign z__h84491 = z__h84484 ^ word__h75040[90] ;
+  assign z__h84498 = z__h84491 ^ word__h75040[91] ;
+  assign z__h84505 = z__h84498 ^ word__h75040[92] ;
+  assign z__h84512 = z__h84505 ^ word__h75040[93] ;
+  assign z__h84519 = z__h84512 ^ word__h75040[94] ;
+  assign z__h84783 = word__h75040[80] ^ word__h75040[81] ;
+  assign z__h84790 = z__h84783 ^ word__h75040[82] ;
+  assign z__h84797 = z__h84790 ^ word__h75040[83] ;
+  assign z__h84804 = z__h84797 ^ word__h75040[84] ;
+  assign z__h84811 = z__h84804 ^ word__h75040[85] ;
+  assign z__h84818 = z__h84811 ^ word__h75040[86] ;
+  assign z__h85082 = word__h75040[72] ^ word__h75040[73] ;
+  assign z__h85089 = z__h85082 ^ word__h75040[74] ;
+  assign z__h85096 = z__h85089 ^ word__h75040[75] ;
+  assign z__h85103 = z__h85096 ^ word__h75040[76] ;
+  assign z__h85110 = z__h85103 ^ word__h75040[77] ;
+  assign z__h85117 = z__h85110 ^ word__h75040[78] ;
+  assign z__h85381 = word__h75040[64] ^ word__h75040[65] ;
+  assign z__h85388 = z__h85381 ^ word__h75040[66] ;
+  assign z__h85395 = z__h85388 ^ word__h75040[67] ;
+  assign z__h85402 = z__h85395 ^ word__h75040[68] ;
+  assign z__h85409 = z__h85402 ^ word__h75040[69] ;
+  assign z__h85416 = z__h85409 ^ word__h75040[70] ;
+  assign z__h85680 = word__h75040[56] ^ word__h75040[57] ;
+  assign z__h85687 = z__h85680 ^ word__h75040[58] ;
+  assign z__h85694 = z__h85687 ^ word__h75040[59] ;
+  assign z__h85701 = z__h85694 ^ word__h75040[60] ;
+  assign z__h85708 = z__h85701 ^ word__h75040[61] ;
+  assign z__h85715 = z__h85708 ^ word__h75040[62] ;
+  assign z__h85979 = word__h75040[48] ^ word__h75040[49] ;
+  assign z__h85986 = z__h85979 ^ word__h75040[50] ;
+  assign z__h85993 = z__h85986 ^ word__h75040[51] ;
+  assign z__h86000 = z__h85993 ^ word__h75040[52] ;
+  assign z__h86007 = z__h86000 ^ word__h75040[53] ;
+  assign z__h86014 = z__h86007 ^ word__h75040[54] ;
+  assign z__h86278 = word__h75040[40] ^ word__h75040[41] ;
+  assign z__h86285 = z__h86278 ^ word__h75040[42] ;
+  assign z__h86292 = z__h86285 ^ word__h75040[43] ;
+  assign z__h86299 = z__h86292 ^ word__h75040[44] ;
+  assign z__h86306 = z__h86299 ^ word__h75040[45] ;
+  assign z__h86313 = z__h86306 ^ word__h75040[46] ;
+  assign z__h86577 = word__h75040[32] ^ word__h75040[33] ;
+  assign z__h86584 = z__h86577 ^ word__h75040[34] ;
+  assign z__h86591 = z__h86584 ^ word__h75040[35] ;
+  assign z__h86598 = z__h86591 ^ word__h75040[36] ;
+  assign z__h86605 = z__h86598 ^ word__h75040[37] ;
+  assign z__h86612 = z__h86605 ^ word__h75040[38] ;
+  assign z__h86876 = word__h75040[24] ^ word__h75040[25] ;
+  assign z__h86883 = z__h86876 ^ word__h75040[26] ;
+  assign z__h86890 = z__h86883 ^ word__h75040[27] ;
+  assign z__h86897 = z__h86890 ^ word__h75040[28] ;
+  assign z__h86904 = z__h86897 ^ word__h75040[29] ;
+  assign z__h86911 = z__h86904 ^ word__h75040[30] ;
+  assign z__h87175 = word__h75040[16] ^ word__h75040[17] ;
+  assign z__h87182 = z__h87175 ^ word__h75040[18] ;
+  assign z__h87189 = z__h87182 ^ word__h75040[19] ;
+  assign z__h87196 = z__h87189 ^ word__h75040[20] ;
+  assign z__h87203 = z__h87196 ^ word__h75040[21] ;
+  assign z__h87210 = z__h87203 ^ word__h75040[22] ;
+  assign z__h87474 = word__h75040[8] ^ word__h75040[9] ;
+  assign z__h87481 = z__h87474 ^ word__h75040[10] ;
+  assign z__h87488 = z__h87481 ^ word__h75040[11] ;
+  assign z__h87495 = z__h87488 ^ word__h75040[12] ;
+  assign z__h87502 = z__h87495 ^ word__h75040[13] ;
+  assign z__h87509 = z__h87502 ^ word__h75040[14] ;
+  assign z__h87773 = word__h75040[0] ^ word__h75040[1] ;
+  assign z__h87780 = z__h87773 ^ word__h75040[2] ;
+  assign z__h87787 = z__h87780 ^ word__h75040[3] ;
+  assign z__h87794 = z__h87787 ^ word__h75040[4] ;
+  assign z__h87801 = z__h87794 ^ word__h75040[5] ;
+  assign z__h87808 = z__h87801 ^ word__h75040[6] ;
+  assign z__h8799 = rg_run[0] ^ rg_run[1] ;
+  assign z__h9008 = keys_rg_slots_0[0] ^ keys_rg_slots_0[1] ;
+  assign z__h9015 = z__h9008 ^ keys_rg_slots_0[2] ;
+  assign z__h9022 = z__h9015 ^ keys_rg_slots_0[3] ;
+  assign z__h9136 = keys_rg_slots_1[0] ^ keys_rg_slots_1[1] ;
+  assign z__h9143 = z__h9136 ^ keys_rg_slots_1[2] ;
+  assign z__h9150 = z__h9143 ^ keys_rg_slots_1[3] ;
+  assign z__h9264 = keys_rg_slots_2[0] ^ keys_rg_slots_2[1] ;
+  assign z__h9271 = z__h9264 ^ keys_rg_slots_2[2] ;
+  assign z__h9278 = z__h9271 ^ keys_rg_slots_2[3] ;
+  assign z__h9392 = keys_rg_slots_3[0] ^ keys_rg_slots_3[1] ;
+  assign z__h9399 = z__h9392 ^ keys_rg_slots_3[2] ;
+  assign z__h9406 = z__h9399 ^ keys_rg_slots_3[3] ;
+  assign z__h9896 =
+	     rg_command_BITS_18_TO_11_EQ_1_CONCAT_rg_comman_ETC__q2[0] ^
+	     rg_command_BITS_18_TO_11_EQ_1_CONCAT_rg_comman_ETC__q2[1] ;
+  assign z__h9903 =
+	     z__h9896 ^
+	     rg_command_BITS_18_TO_11_EQ_1_CONCAT_rg_comman_ETC__q2[2] ;
+  assign z__h9910 =
+	     z__h9903 ^
+	     rg_command_BITS_18_TO_11_EQ_1_CONCAT_rg_comman_ETC__q2[3] ;
   always@(rg_command or
 	  keys_rg_slots_0 or
 	  keys_rg_slots_1 or keys_rg_slots_2 or keys_rg_slots_3)
   begin
-    case (rg_command[3:2])
+    case (rg_command[4:3])
       2'd0:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_2_6_keys_r_ETC___d35 =
-	      keys_rg_slots_0[2];
+	  SEL_ARR_keys_rg_slots_0_read__5_BIT_3_6_keys_r_ETC___d65 =
+	      keys_rg_slots_0[3];
       2'd1:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_2_6_keys_r_ETC___d35 =
-	      keys_rg_slots_1[2];
+	  SEL_ARR_keys_rg_slots_0_read__5_BIT_3_6_keys_r_ETC___d65 =
+	      keys_rg_slots_1[3];
       2'd2:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_2_6_keys_r_ETC___d35 =
-	      keys_rg_slots_2[2];
+	  SEL_ARR_keys_rg_slots_0_read__5_BIT_3_6_keys_r_ETC___d65 =
+	      keys_rg_slots_2[3];
       2'd3:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_2_6_keys_r_ETC___d35 =
-	      keys_rg_slots_3[2];
+	  SEL_ARR_keys_rg_slots_0_read__5_BIT_3_6_keys_r_ETC___d65 =
+	      keys_rg_slots_3[3];
     endcase
   end
   always@(rg_command or
 	  keys_rg_slots_0 or
 	  keys_rg_slots_1 or keys_rg_slots_2 or keys_rg_slots_3)
   begin
-    case (rg_command[3:2])
+    case (rg_command[4:3])
       2'd0:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_8__ETC___d53 =
+	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_7__ETC___d95 =
 	      !keys_rg_slots_0[2];
       2'd1:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_8__ETC___d53 =
+	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_7__ETC___d95 =
 	      !keys_rg_slots_1[2];
       2'd2:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_8__ETC___d53 =
+	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_7__ETC___d95 =
 	      !keys_rg_slots_2[2];
       2'd3:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_8__ETC___d53 =
+	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_7__ETC___d95 =
 	      !keys_rg_slots_3[2];
     endcase
   end
@@ -1932,18 +5023,37 @@ module mkK1Core(aclk,
 	  keys_rg_slots_0 or
 	  keys_rg_slots_1 or keys_rg_slots_2 or keys_rg_slots_3)
   begin
-    case (rg_command[3:2])
+    case (rg_command[4:3])
       2'd0:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_6_7__ETC___d65 =
+	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_3_6_8__ETC___d83 =
+	      !keys_rg_slots_0[3];
+      2'd1:
+	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_3_6_8__ETC___d83 =
+	      !keys_rg_slots_1[3];
+      2'd2:
+	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_3_6_8__ETC___d83 =
+	      !keys_rg_slots_2[3];
+      2'd3:
+	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_3_6_8__ETC___d83 =
+	      !keys_rg_slots_3[3];
+    endcase
+  end
+  always@(rg_command or
+	  keys_rg_slots_0 or
+	  keys_rg_slots_1 or keys_rg_slots_2 or keys_rg_slots_3)
+  begin
+    case (rg_command[4:3])
+      2'd0:
+	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_8_9__ETC___d107 =
 	      !keys_rg_slots_0[1];
       2'd1:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_6_7__ETC___d65 =
+	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_8_9__ETC___d107 =
 	      !keys_rg_slots_1[1];
       2'd2:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_6_7__ETC___d65 =
+	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_8_9__ETC___d107 =
 	      !keys_rg_slots_2[1];
       2'd3:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_6_7__ETC___d65 =
+	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_8_9__ETC___d107 =
 	      !keys_rg_slots_3[1];
     endcase
   end
@@ -1951,61 +5061,116 @@ module mkK1Core(aclk,
 	  keys_rg_slots_0 or
 	  keys_rg_slots_1 or keys_rg_slots_2 or keys_rg_slots_3)
   begin
-    case (rg_command[3:2])
+    case (rg_command[4:3])
       2'd0:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_0_8_9__ETC___d77 =
-	      !keys_rg_slots_0[0];
+	  SEL_ARR_keys_rg_slots_0_read__5_BIT_0_95_keys__ETC___d200 =
+	      keys_rg_slots_0[0];
       2'd1:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_0_8_9__ETC___d77 =
-	      !keys_rg_slots_1[0];
+	  SEL_ARR_keys_rg_slots_0_read__5_BIT_0_95_keys__ETC___d200 =
+	      keys_rg_slots_1[0];
       2'd2:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_0_8_9__ETC___d77 =
-	      !keys_rg_slots_2[0];
+	  SEL_ARR_keys_rg_slots_0_read__5_BIT_0_95_keys__ETC___d200 =
+	      keys_rg_slots_2[0];
       2'd3:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_0_8_9__ETC___d77 =
-	      !keys_rg_slots_3[0];
-    endcase
-  end
-  always@(bus_rg_read_offset or
-	  spliced_bits__h49531 or
-	  spliced_bits__h49559 or
-	  rg_done or
-	  spliced_bits__h49614 or
-	  rg_irq_enabled or
-	  rg_cycles or
-	  spliced_bits__h49811 or
-	  spliced_bits__h49839 or spliced_bits__h49866)
-  begin
-    case (bus_rg_read_offset)
-      12'h0: word__h47868 = 32'h4B314352;
-      12'h004: word__h47868 = 32'd65536;
-      12'h008: word__h47868 = 32'd4;
-      12'h014:
-	  word__h47868 =
-	      { 14'd0,
-		spliced_bits__h49531,
-		spliced_bits__h49559,
-		6'd0,
-		rg_done,
-		spliced_bits__h49614 };
-      12'h01C: word__h47868 = { 31'd0, rg_irq_enabled };
-      12'h020: word__h47868 = rg_cycles;
-      12'h024:
-	  word__h47868 =
-	      { 8'd0,
-		spliced_bits__h49811,
-		spliced_bits__h49839,
-		spliced_bits__h49866 };
-      default: word__h47868 = 32'd0;
+	  SEL_ARR_keys_rg_slots_0_read__5_BIT_0_95_keys__ETC___d200 =
+	      keys_rg_slots_3[0];
     endcase
   end
   always@(rg_command or
-	  IF_NOT_rg_command_read_BITS_17_TO_10_EQ_4_3_1__ETC___d157)
+	  IF_NOT_rg_command_read__8_BITS_18_TO_11_9_EQ_4_ETC___d254)
   begin
-    case (rg_command[17:10])
-      8'd6, 8'd7: outcome__h2333 = 8'd0;
-      default: outcome__h2333 =
-		   IF_NOT_rg_command_read_BITS_17_TO_10_EQ_4_3_1__ETC___d157;
+    case (rg_command[18:11])
+      8'd6, 8'd7: verdict__h6023 = 8'd0;
+      default: verdict__h6023 =
+		   IF_NOT_rg_command_read__8_BITS_18_TO_11_9_EQ_4_ETC___d254;
+    endcase
+  end
+  always@(rg_phase or
+	  engine$opcode or
+	  IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d283 or
+	  rg_command or
+	  rg_command_read__8_BITS_18_TO_11_9_EQ_4_3_OR_r_ETC___d115 or
+	  IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d286)
+  begin
+    case (rg_phase)
+      3'd0: IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d292 = 3'd1;
+      3'd1:
+	  IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d292 =
+	      (engine$opcode == 5'd27) ? 3'd2 : rg_phase;
+      3'd2:
+	  IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d292 =
+	      IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d283;
+      3'd3:
+	  IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d292 =
+	      ((rg_command[18:11] == 8'd6 || rg_command[18:11] == 8'd7 ||
+		rg_command_read__8_BITS_18_TO_11_9_EQ_4_3_OR_r_ETC___d115) &&
+	       rg_command[18:11] != 8'd2) ?
+		3'd4 :
+		3'd5;
+      3'd4:
+	  IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d292 =
+	      IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d286;
+      3'd5: IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d292 = 3'd2;
+      default: IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d292 =
+		   rg_phase;
+    endcase
+  end
+  always@(rg_command or
+	  keys_rg_slots_0_parity or
+	  z__h9022 or
+	  keys_rg_slots_1_parity or
+	  z__h9150 or
+	  keys_rg_slots_2_parity or
+	  z__h9278 or keys_rg_slots_3_parity or z__h9406)
+  begin
+    case (rg_command[4:3])
+      2'd0:
+	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__02_EQ_ETC___d431 =
+	      keys_rg_slots_0_parity != ~z__h9022;
+      2'd1:
+	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__02_EQ_ETC___d431 =
+	      keys_rg_slots_1_parity != ~z__h9150;
+      2'd2:
+	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__02_EQ_ETC___d431 =
+	      keys_rg_slots_2_parity != ~z__h9278;
+      2'd3:
+	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__02_EQ_ETC___d431 =
+	      keys_rg_slots_3_parity != ~z__h9406;
+    endcase
+  end
+  always@(bus_rg_read_offset or
+	  spliced_bits__h129637 or
+	  spliced_bits__h129665 or
+	  rg_done or
+	  rg_phase or
+	  spliced_bits__h129720 or
+	  rg_irq_enabled or
+	  rg_cycles or
+	  spliced_bits__h129915 or
+	  spliced_bits__h129943 or
+	  spliced_bits__h129971 or spliced_bits__h129998)
+  begin
+    case (bus_rg_read_offset)
+      12'h0: word__h127904 = 32'h4B314352;
+      12'h004: word__h127904 = 32'd65537;
+      12'h008: word__h127904 = 32'd4;
+      12'h014:
+	  word__h127904 =
+	      { 14'd0,
+		spliced_bits__h129637,
+		spliced_bits__h129665,
+		6'd0,
+		rg_done && rg_phase == 3'd2,
+		spliced_bits__h129720 };
+      12'h01C: word__h127904 = { 31'd0, rg_irq_enabled };
+      12'h020: word__h127904 = rg_cycles;
+      12'h024:
+	  word__h127904 =
+	      { spliced_bits__h129915,
+		spliced_bits__h129943,
+		spliced_bits__h129971,
+		spliced_bits__h129998 };
+      default: word__h127904 = 32'd0;
     endcase
   end
 
@@ -2023,18 +5188,33 @@ module mkK1Core(aclk,
 	bus_rg_rvalid <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	bus_rg_wdata <= `BSV_ASSIGNMENT_DELAY 32'd0;
 	bus_rg_writing <= `BSV_ASSIGNMENT_DELAY 1'd0;
-	keys_rg_slots_0 <= `BSV_ASSIGNMENT_DELAY 3'd0;
-	keys_rg_slots_1 <= `BSV_ASSIGNMENT_DELAY 3'd0;
-	keys_rg_slots_2 <= `BSV_ASSIGNMENT_DELAY 3'd0;
-	keys_rg_slots_3 <= `BSV_ASSIGNMENT_DELAY 3'd0;
+	inputs_rg_wrong <= `BSV_ASSIGNMENT_DELAY 32'd0;
+	keys_rg_slots_0 <= `BSV_ASSIGNMENT_DELAY 4'd0;
+	keys_rg_slots_0_parity <= `BSV_ASSIGNMENT_DELAY 1'd1;
+	keys_rg_slots_1 <= `BSV_ASSIGNMENT_DELAY 4'd0;
+	keys_rg_slots_1_parity <= `BSV_ASSIGNMENT_DELAY 1'd1;
+	keys_rg_slots_2 <= `BSV_ASSIGNMENT_DELAY 4'd0;
+	keys_rg_slots_2_parity <= `BSV_ASSIGNMENT_DELAY 1'd1;
+	keys_rg_slots_3 <= `BSV_ASSIGNMENT_DELAY 4'd0;
+	keys_rg_slots_3_parity <= `BSV_ASSIGNMENT_DELAY 1'd1;
+	results_rg_compared <= `BSV_ASSIGNMENT_DELAY 3'd0;
+	results_stored_rg_wrong <= `BSV_ASSIGNMENT_DELAY 17'd0;
+	rg_alarm <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	rg_clear_operands <= `BSV_ASSIGNMENT_DELAY 1'd1;
+	rg_clear_operands_parity <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	rg_clear_results <= `BSV_ASSIGNMENT_DELAY 1'd1;
-	rg_command <= `BSV_ASSIGNMENT_DELAY 18'd0;
+	rg_clear_results_parity <= `BSV_ASSIGNMENT_DELAY 1'd0;
+	rg_command <= `BSV_ASSIGNMENT_DELAY 19'd0;
+	rg_command_parity <= `BSV_ASSIGNMENT_DELAY 1'd1;
 	rg_cycles <= `BSV_ASSIGNMENT_DELAY 32'd0;
 	rg_done <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	rg_irq_enabled <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	rg_outcome <= `BSV_ASSIGNMENT_DELAY 8'd0;
+	rg_outcome_parity <= `BSV_ASSIGNMENT_DELAY 1'd1;
 	rg_phase <= `BSV_ASSIGNMENT_DELAY 3'd0;
+	rg_phase_parity <= `BSV_ASSIGNMENT_DELAY 1'd1;
+	rg_run <= `BSV_ASSIGNMENT_DELAY 2'd0;
+	rg_run_parity <= `BSV_ASSIGNMENT_DELAY 1'd1;
       end
     else
       begin
@@ -2054,27 +5234,63 @@ module mkK1Core(aclk,
 	  bus_rg_wdata <= `BSV_ASSIGNMENT_DELAY bus_rg_wdata$D_IN;
 	if (bus_rg_writing$EN)
 	  bus_rg_writing <= `BSV_ASSIGNMENT_DELAY bus_rg_writing$D_IN;
+	if (inputs_rg_wrong$EN)
+	  inputs_rg_wrong <= `BSV_ASSIGNMENT_DELAY inputs_rg_wrong$D_IN;
 	if (keys_rg_slots_0$EN)
 	  keys_rg_slots_0 <= `BSV_ASSIGNMENT_DELAY keys_rg_slots_0$D_IN;
+	if (keys_rg_slots_0_parity$EN)
+	  keys_rg_slots_0_parity <= `BSV_ASSIGNMENT_DELAY
+	      keys_rg_slots_0_parity$D_IN;
 	if (keys_rg_slots_1$EN)
 	  keys_rg_slots_1 <= `BSV_ASSIGNMENT_DELAY keys_rg_slots_1$D_IN;
+	if (keys_rg_slots_1_parity$EN)
+	  keys_rg_slots_1_parity <= `BSV_ASSIGNMENT_DELAY
+	      keys_rg_slots_1_parity$D_IN;
 	if (keys_rg_slots_2$EN)
 	  keys_rg_slots_2 <= `BSV_ASSIGNMENT_DELAY keys_rg_slots_2$D_IN;
+	if (keys_rg_slots_2_parity$EN)
+	  keys_rg_slots_2_parity <= `BSV_ASSIGNMENT_DELAY
+	      keys_rg_slots_2_parity$D_IN;
 	if (keys_rg_slots_3$EN)
 	  keys_rg_slots_3 <= `BSV_ASSIGNMENT_DELAY keys_rg_slots_3$D_IN;
+	if (keys_rg_slots_3_parity$EN)
+	  keys_rg_slots_3_parity <= `BSV_ASSIGNMENT_DELAY
+	      keys_rg_slots_3_parity$D_IN;
+	if (results_rg_compared$EN)
+	  results_rg_compared <= `BSV_ASSIGNMENT_DELAY
+	      results_rg_compared$D_IN;
+	if (results_stored_rg_wrong$EN)
+	  results_stored_rg_wrong <= `BSV_ASSIGNMENT_DELAY
+	      results_stored_rg_wrong$D_IN;
+	if (rg_alarm$EN) rg_alarm <= `BSV_ASSIGNMENT_DELAY rg_alarm$D_IN;
 	if (rg_clear_operands$EN)
 	  rg_clear_operands <= `BSV_ASSIGNMENT_DELAY rg_clear_operands$D_IN;
+	if (rg_clear_operands_parity$EN)
+	  rg_clear_operands_parity <= `BSV_ASSIGNMENT_DELAY
+	      rg_clear_operands_parity$D_IN;
 	if (rg_clear_results$EN)
 	  rg_clear_results <= `BSV_ASSIGNMENT_DELAY rg_clear_results$D_IN;
+	if (rg_clear_results_parity$EN)
+	  rg_clear_results_parity <= `BSV_ASSIGNMENT_DELAY
+	      rg_clear_results_parity$D_IN;
 	if (rg_command$EN)
 	  rg_command <= `BSV_ASSIGNMENT_DELAY rg_command$D_IN;
+	if (rg_command_parity$EN)
+	  rg_command_parity <= `BSV_ASSIGNMENT_DELAY rg_command_parity$D_IN;
 	if (rg_cycles$EN) rg_cycles <= `BSV_ASSIGNMENT_DELAY rg_cycles$D_IN;
 	if (rg_done$EN) rg_done <= `BSV_ASSIGNMENT_DELAY rg_done$D_IN;
 	if (rg_irq_enabled$EN)
 	  rg_irq_enabled <= `BSV_ASSIGNMENT_DELAY rg_irq_enabled$D_IN;
 	if (rg_outcome$EN)
 	  rg_outcome <= `BSV_ASSIGNMENT_DELAY rg_outcome$D_IN;
+	if (rg_outcome_parity$EN)
+	  rg_outcome_parity <= `BSV_ASSIGNMENT_DELAY rg_outcome_parity$D_IN;
 	if (rg_phase$EN) rg_phase <= `BSV_ASSIGNMENT_DELAY rg_phase$D_IN;
+	if (rg_phase_parity$EN)
+	  rg_phase_parity <= `BSV_ASSIGNMENT_DELAY rg_phase_parity$D_IN;
+	if (rg_run$EN) rg_run <= `BSV_ASSIGNMENT_DELAY rg_run$D_IN;
+	if (rg_run_parity$EN)
+	  rg_run_parity <= `BSV_ASSIGNMENT_DELAY rg_run_parity$D_IN;
       end
     if (bus_rg_read_offset$EN)
       bus_rg_read_offset <= `BSV_ASSIGNMENT_DELAY bus_rg_read_offset$D_IN;
@@ -2090,9 +5306,26 @@ module mkK1Core(aclk,
       keys_rg_keys_2 <= `BSV_ASSIGNMENT_DELAY keys_rg_keys_2$D_IN;
     if (keys_rg_keys_3$EN)
       keys_rg_keys_3 <= `BSV_ASSIGNMENT_DELAY keys_rg_keys_3$D_IN;
+    if (keys_rg_parities_0$EN)
+      keys_rg_parities_0 <= `BSV_ASSIGNMENT_DELAY keys_rg_parities_0$D_IN;
+    if (keys_rg_parities_1$EN)
+      keys_rg_parities_1 <= `BSV_ASSIGNMENT_DELAY keys_rg_parities_1$D_IN;
+    if (keys_rg_parities_2$EN)
+      keys_rg_parities_2 <= `BSV_ASSIGNMENT_DELAY keys_rg_parities_2$D_IN;
+    if (keys_rg_parities_3$EN)
+      keys_rg_parities_3 <= `BSV_ASSIGNMENT_DELAY keys_rg_parities_3$D_IN;
     if (operands_rg_key_bytes$EN)
       operands_rg_key_bytes <= `BSV_ASSIGNMENT_DELAY
 	  operands_rg_key_bytes$D_IN;
+    if (operands_rg_parities_0$EN)
+      operands_rg_parities_0 <= `BSV_ASSIGNMENT_DELAY
+	  operands_rg_parities_0$D_IN;
+    if (operands_rg_parities_1$EN)
+      operands_rg_parities_1 <= `BSV_ASSIGNMENT_DELAY
+	  operands_rg_parities_1$D_IN;
+    if (operands_rg_parities_2$EN)
+      operands_rg_parities_2 <= `BSV_ASSIGNMENT_DELAY
+	  operands_rg_parities_2$D_IN;
     if (operands_rg_words_0$EN)
       operands_rg_words_0 <= `BSV_ASSIGNMENT_DELAY operands_rg_words_0$D_IN;
     if (operands_rg_words_1$EN)
@@ -2107,12 +5340,30 @@ module mkK1Core(aclk,
       operands_rg_words_5 <= `BSV_ASSIGNMENT_DELAY operands_rg_words_5$D_IN;
     if (operands_rg_words_6$EN)
       operands_rg_words_6 <= `BSV_ASSIGNMENT_DELAY operands_rg_words_6$D_IN;
-    if (rg_recovery_id$EN)
-      rg_recovery_id <= `BSV_ASSIGNMENT_DELAY rg_recovery_id$D_IN;
-    if (rg_results_0$EN)
-      rg_results_0 <= `BSV_ASSIGNMENT_DELAY rg_results_0$D_IN;
-    if (rg_results_1$EN)
-      rg_results_1 <= `BSV_ASSIGNMENT_DELAY rg_results_1$D_IN;
+    if (results_rg_confirmed$EN)
+      results_rg_confirmed <= `BSV_ASSIGNMENT_DELAY results_rg_confirmed$D_IN;
+    if (results_rg_equal_0$EN)
+      results_rg_equal_0 <= `BSV_ASSIGNMENT_DELAY results_rg_equal_0$D_IN;
+    if (results_rg_equal_1$EN)
+      results_rg_equal_1 <= `BSV_ASSIGNMENT_DELAY results_rg_equal_1$D_IN;
+    if (results_rg_equal_id$EN)
+      results_rg_equal_id <= `BSV_ASSIGNMENT_DELAY results_rg_equal_id$D_IN;
+    if (results_rg_parities_0$EN)
+      results_rg_parities_0 <= `BSV_ASSIGNMENT_DELAY
+	  results_rg_parities_0$D_IN;
+    if (results_rg_parities_1$EN)
+      results_rg_parities_1 <= `BSV_ASSIGNMENT_DELAY
+	  results_rg_parities_1$D_IN;
+    if (results_rg_recovery_id$EN)
+      results_rg_recovery_id <= `BSV_ASSIGNMENT_DELAY
+	  results_rg_recovery_id$D_IN;
+    if (results_rg_recovery_parity$EN)
+      results_rg_recovery_parity <= `BSV_ASSIGNMENT_DELAY
+	  results_rg_recovery_parity$D_IN;
+    if (results_rg_words_0$EN)
+      results_rg_words_0 <= `BSV_ASSIGNMENT_DELAY results_rg_words_0$D_IN;
+    if (results_rg_words_1$EN)
+      results_rg_words_1 <= `BSV_ASSIGNMENT_DELAY results_rg_words_1$D_IN;
   end
 
   // synopsys translate_off
@@ -2131,6 +5382,7 @@ module mkK1Core(aclk,
     bus_rg_write_offset = 12'hAAA;
     bus_rg_writing = 1'h0;
     bus_rg_wstrb = 4'hA;
+    inputs_rg_wrong = 32'hAAAAAAAA;
     keys_rg_keys_0 =
 	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
     keys_rg_keys_1 =
@@ -2139,11 +5391,22 @@ module mkK1Core(aclk,
 	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
     keys_rg_keys_3 =
 	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    keys_rg_slots_0 = 3'h2;
-    keys_rg_slots_1 = 3'h2;
-    keys_rg_slots_2 = 3'h2;
-    keys_rg_slots_3 = 3'h2;
+    keys_rg_parities_0 = 32'hAAAAAAAA;
+    keys_rg_parities_1 = 32'hAAAAAAAA;
+    keys_rg_parities_2 = 32'hAAAAAAAA;
+    keys_rg_parities_3 = 32'hAAAAAAAA;
+    keys_rg_slots_0 = 4'hA;
+    keys_rg_slots_0_parity = 1'h0;
+    keys_rg_slots_1 = 4'hA;
+    keys_rg_slots_1_parity = 1'h0;
+    keys_rg_slots_2 = 4'hA;
+    keys_rg_slots_2_parity = 1'h0;
+    keys_rg_slots_3 = 4'hA;
+    keys_rg_slots_3_parity = 1'h0;
     operands_rg_key_bytes = 32'hAAAAAAAA;
+    operands_rg_parities_0 = 32'hAAAAAAAA;
+    operands_rg_parities_1 = 32'hAAAAAAAA;
+    operands_rg_parities_2 = 32'hAAAAAAAA;
     operands_rg_words_0 =
 	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
     operands_rg_words_1 =
@@ -2158,19 +5421,36 @@ module mkK1Core(aclk,
 	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
     operands_rg_words_6 =
 	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
+    results_rg_compared = 3'h2;
+    results_rg_confirmed = 3'h2;
+    results_rg_equal_0 = 8'hAA;
+    results_rg_equal_1 = 8'hAA;
+    results_rg_equal_id = 1'h0;
+    results_rg_parities_0 = 8'hAA;
+    results_rg_parities_1 = 8'hAA;
+    results_rg_recovery_id = 2'h2;
+    results_rg_recovery_parity = 1'h0;
+    results_rg_words_0 =
+	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
+    results_rg_words_1 =
+	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
+    results_stored_rg_wrong = 17'h0AAAA;
+    rg_alarm = 1'h0;
     rg_clear_operands = 1'h0;
+    rg_clear_operands_parity = 1'h0;
     rg_clear_results = 1'h0;
-    rg_command = 18'h2AAAA;
+    rg_clear_results_parity = 1'h0;
+    rg_command = 19'h2AAAA;
+    rg_command_parity = 1'h0;
     rg_cycles = 32'hAAAAAAAA;
     rg_done = 1'h0;
     rg_irq_enabled = 1'h0;
     rg_outcome = 8'hAA;
+    rg_outcome_parity = 1'h0;
     rg_phase = 3'h2;
-    rg_recovery_id = 2'h2;
-    rg_results_0 =
-	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    rg_results_1 =
-	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
+    rg_phase_parity = 1'h0;
+    rg_run = 2'h2;
+    rg_run_parity = 1'h0;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
   // synopsys translate_on

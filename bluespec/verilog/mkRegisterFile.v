@@ -6,6 +6,7 @@
 // Name                         I/O  size props
 // a                              O   256
 // b                              O   256
+// damaged                        O     1
 // CLK                            I     1 clock
 // RST_N                          I     1 reset
 // select_source_a                I     8
@@ -43,7 +44,9 @@ module mkRegisterFile(CLK,
 
 		      write_destination,
 		      write_value,
-		      EN_write);
+		      EN_write,
+
+		      damaged);
   input  CLK;
   input  RST_N;
 
@@ -62,8 +65,30 @@ module mkRegisterFile(CLK,
   input  [255 : 0] write_value;
   input  EN_write;
 
+  // value method damaged
+  output damaged;
+
   // signals for module outputs
   reg [255 : 0] a, b;
+  wire damaged;
+
+  // register constants_0_rg_parts
+  reg [7 : 0] constants_0_rg_parts;
+  wire [7 : 0] constants_0_rg_parts$D_IN;
+  wire constants_0_rg_parts$EN;
+
+  // register constants_1_rg_parts
+  reg [7 : 0] constants_1_rg_parts;
+  wire [7 : 0] constants_1_rg_parts$D_IN;
+  wire constants_1_rg_parts$EN;
+
+  // register rg_constant_0
+  reg rg_constant_0;
+  wire rg_constant_0$D_IN, rg_constant_0$EN;
+
+  // register rg_constant_1
+  reg rg_constant_1;
+  wire rg_constant_1$D_IN, rg_constant_1$EN;
 
   // register rg_newest
   reg [255 : 0] rg_newest;
@@ -91,22 +116,522 @@ module mkRegisterFile(CLK,
   wire rg_pending$EN;
 
   // ports of submodule rams_0
-  wire [255 : 0] rams_0$data, rams_0$write_data;
+  wire [256 : 0] rams_0$data;
+  wire [255 : 0] rams_0$write_data;
   wire [7 : 0] rams_0$address;
   wire [6 : 0] rams_0$write_address;
   wire rams_0$write_enable;
 
   // ports of submodule rams_1
-  wire [255 : 0] rams_1$data, rams_1$write_data;
+  wire [256 : 0] rams_1$data;
+  wire [255 : 0] rams_1$write_data;
   wire [7 : 0] rams_1$address;
   wire [6 : 0] rams_1$write_address;
   wire rams_1$write_enable;
+
+  // remaining internal signals
+  wire [7 : 0] rams_0_data__0_BIT_224_1_XOR_rams_0_data__0_BI_ETC___d530,
+	       rams_1_data__41_BIT_224_42_XOR_rams_1_data__41_ETC___d1051;
+  wire [3 : 0] rams_0_data__0_BIT_224_1_XOR_rams_0_data__0_BI_ETC___d274,
+	       rams_1_data__41_BIT_224_42_XOR_rams_1_data__41_ETC___d795;
+  wire z__h11658,
+       z__h11665,
+       z__h11672,
+       z__h11679,
+       z__h11686,
+       z__h11693,
+       z__h11700,
+       z__h11707,
+       z__h11714,
+       z__h11721,
+       z__h11728,
+       z__h11735,
+       z__h11742,
+       z__h11749,
+       z__h11756,
+       z__h11763,
+       z__h11770,
+       z__h11777,
+       z__h11784,
+       z__h11791,
+       z__h11798,
+       z__h11805,
+       z__h11812,
+       z__h11819,
+       z__h11826,
+       z__h11833,
+       z__h11840,
+       z__h11847,
+       z__h11854,
+       z__h11861,
+       z__h12650,
+       z__h12657,
+       z__h12664,
+       z__h12671,
+       z__h12678,
+       z__h12685,
+       z__h12692,
+       z__h12699,
+       z__h12706,
+       z__h12713,
+       z__h12720,
+       z__h12727,
+       z__h12734,
+       z__h12741,
+       z__h12748,
+       z__h12755,
+       z__h12762,
+       z__h12769,
+       z__h12776,
+       z__h12783,
+       z__h12790,
+       z__h12797,
+       z__h12804,
+       z__h12811,
+       z__h12818,
+       z__h12825,
+       z__h12832,
+       z__h12839,
+       z__h12846,
+       z__h12853,
+       z__h13620,
+       z__h13627,
+       z__h13634,
+       z__h13641,
+       z__h13648,
+       z__h13655,
+       z__h13662,
+       z__h13669,
+       z__h13676,
+       z__h13683,
+       z__h13690,
+       z__h13697,
+       z__h13704,
+       z__h13711,
+       z__h13718,
+       z__h13725,
+       z__h13732,
+       z__h13739,
+       z__h13746,
+       z__h13753,
+       z__h13760,
+       z__h13767,
+       z__h13774,
+       z__h13781,
+       z__h13788,
+       z__h13795,
+       z__h13802,
+       z__h13809,
+       z__h13816,
+       z__h13823,
+       z__h14590,
+       z__h14597,
+       z__h14604,
+       z__h14611,
+       z__h14618,
+       z__h14625,
+       z__h14632,
+       z__h14639,
+       z__h14646,
+       z__h14653,
+       z__h14660,
+       z__h14667,
+       z__h14674,
+       z__h14681,
+       z__h14688,
+       z__h14695,
+       z__h14702,
+       z__h14709,
+       z__h14716,
+       z__h14723,
+       z__h14730,
+       z__h14737,
+       z__h14744,
+       z__h14751,
+       z__h14758,
+       z__h14765,
+       z__h14772,
+       z__h14779,
+       z__h14786,
+       z__h14793,
+       z__h15560,
+       z__h15567,
+       z__h15574,
+       z__h15581,
+       z__h15588,
+       z__h15595,
+       z__h15602,
+       z__h15609,
+       z__h15616,
+       z__h15623,
+       z__h15630,
+       z__h15637,
+       z__h15644,
+       z__h15651,
+       z__h15658,
+       z__h15665,
+       z__h15672,
+       z__h15679,
+       z__h15686,
+       z__h15693,
+       z__h15700,
+       z__h15707,
+       z__h15714,
+       z__h15721,
+       z__h15728,
+       z__h15735,
+       z__h15742,
+       z__h15749,
+       z__h15756,
+       z__h15763,
+       z__h16530,
+       z__h16537,
+       z__h16544,
+       z__h16551,
+       z__h16558,
+       z__h16565,
+       z__h16572,
+       z__h16579,
+       z__h16586,
+       z__h16593,
+       z__h16600,
+       z__h16607,
+       z__h16614,
+       z__h16621,
+       z__h16628,
+       z__h16635,
+       z__h16642,
+       z__h16649,
+       z__h16656,
+       z__h16663,
+       z__h16670,
+       z__h16677,
+       z__h16684,
+       z__h16691,
+       z__h16698,
+       z__h16705,
+       z__h16712,
+       z__h16719,
+       z__h16726,
+       z__h16733,
+       z__h17500,
+       z__h17507,
+       z__h17514,
+       z__h17521,
+       z__h17528,
+       z__h17535,
+       z__h17542,
+       z__h17549,
+       z__h17556,
+       z__h17563,
+       z__h17570,
+       z__h17577,
+       z__h17584,
+       z__h17591,
+       z__h17598,
+       z__h17605,
+       z__h17612,
+       z__h17619,
+       z__h17626,
+       z__h17633,
+       z__h17640,
+       z__h17647,
+       z__h17654,
+       z__h17661,
+       z__h17668,
+       z__h17675,
+       z__h17682,
+       z__h17689,
+       z__h17696,
+       z__h17703,
+       z__h18470,
+       z__h18477,
+       z__h18484,
+       z__h18491,
+       z__h18498,
+       z__h18505,
+       z__h18512,
+       z__h18519,
+       z__h18526,
+       z__h18533,
+       z__h18540,
+       z__h18547,
+       z__h18554,
+       z__h18561,
+       z__h18568,
+       z__h18575,
+       z__h18582,
+       z__h18589,
+       z__h18596,
+       z__h18603,
+       z__h18610,
+       z__h18617,
+       z__h18624,
+       z__h18631,
+       z__h18638,
+       z__h18645,
+       z__h18652,
+       z__h18659,
+       z__h18666,
+       z__h18673,
+       z__h19621,
+       z__h19628,
+       z__h19635,
+       z__h19642,
+       z__h19649,
+       z__h19656,
+       z__h19868,
+       z__h19875,
+       z__h19882,
+       z__h19889,
+       z__h19896,
+       z__h19903,
+       z__h2746,
+       z__h2753,
+       z__h2760,
+       z__h2767,
+       z__h2774,
+       z__h2781,
+       z__h2788,
+       z__h2795,
+       z__h2802,
+       z__h2809,
+       z__h2816,
+       z__h2823,
+       z__h2830,
+       z__h2837,
+       z__h2844,
+       z__h2851,
+       z__h2858,
+       z__h2865,
+       z__h2872,
+       z__h2879,
+       z__h2886,
+       z__h2893,
+       z__h2900,
+       z__h2907,
+       z__h2914,
+       z__h2921,
+       z__h2928,
+       z__h2935,
+       z__h2942,
+       z__h2949,
+       z__h3738,
+       z__h3745,
+       z__h3752,
+       z__h3759,
+       z__h3766,
+       z__h3773,
+       z__h3780,
+       z__h3787,
+       z__h3794,
+       z__h3801,
+       z__h3808,
+       z__h3815,
+       z__h3822,
+       z__h3829,
+       z__h3836,
+       z__h3843,
+       z__h3850,
+       z__h3857,
+       z__h3864,
+       z__h3871,
+       z__h3878,
+       z__h3885,
+       z__h3892,
+       z__h3899,
+       z__h3906,
+       z__h3913,
+       z__h3920,
+       z__h3927,
+       z__h3934,
+       z__h3941,
+       z__h4708,
+       z__h4715,
+       z__h4722,
+       z__h4729,
+       z__h4736,
+       z__h4743,
+       z__h4750,
+       z__h4757,
+       z__h4764,
+       z__h4771,
+       z__h4778,
+       z__h4785,
+       z__h4792,
+       z__h4799,
+       z__h4806,
+       z__h4813,
+       z__h4820,
+       z__h4827,
+       z__h4834,
+       z__h4841,
+       z__h4848,
+       z__h4855,
+       z__h4862,
+       z__h4869,
+       z__h4876,
+       z__h4883,
+       z__h4890,
+       z__h4897,
+       z__h4904,
+       z__h4911,
+       z__h5678,
+       z__h5685,
+       z__h5692,
+       z__h5699,
+       z__h5706,
+       z__h5713,
+       z__h5720,
+       z__h5727,
+       z__h5734,
+       z__h5741,
+       z__h5748,
+       z__h5755,
+       z__h5762,
+       z__h5769,
+       z__h5776,
+       z__h5783,
+       z__h5790,
+       z__h5797,
+       z__h5804,
+       z__h5811,
+       z__h5818,
+       z__h5825,
+       z__h5832,
+       z__h5839,
+       z__h5846,
+       z__h5853,
+       z__h5860,
+       z__h5867,
+       z__h5874,
+       z__h5881,
+       z__h6648,
+       z__h6655,
+       z__h6662,
+       z__h6669,
+       z__h6676,
+       z__h6683,
+       z__h6690,
+       z__h6697,
+       z__h6704,
+       z__h6711,
+       z__h6718,
+       z__h6725,
+       z__h6732,
+       z__h6739,
+       z__h6746,
+       z__h6753,
+       z__h6760,
+       z__h6767,
+       z__h6774,
+       z__h6781,
+       z__h6788,
+       z__h6795,
+       z__h6802,
+       z__h6809,
+       z__h6816,
+       z__h6823,
+       z__h6830,
+       z__h6837,
+       z__h6844,
+       z__h6851,
+       z__h7618,
+       z__h7625,
+       z__h7632,
+       z__h7639,
+       z__h7646,
+       z__h7653,
+       z__h7660,
+       z__h7667,
+       z__h7674,
+       z__h7681,
+       z__h7688,
+       z__h7695,
+       z__h7702,
+       z__h7709,
+       z__h7716,
+       z__h7723,
+       z__h7730,
+       z__h7737,
+       z__h7744,
+       z__h7751,
+       z__h7758,
+       z__h7765,
+       z__h7772,
+       z__h7779,
+       z__h7786,
+       z__h7793,
+       z__h7800,
+       z__h7807,
+       z__h7814,
+       z__h7821,
+       z__h8588,
+       z__h8595,
+       z__h8602,
+       z__h8609,
+       z__h8616,
+       z__h8623,
+       z__h8630,
+       z__h8637,
+       z__h8644,
+       z__h8651,
+       z__h8658,
+       z__h8665,
+       z__h8672,
+       z__h8679,
+       z__h8686,
+       z__h8693,
+       z__h8700,
+       z__h8707,
+       z__h8714,
+       z__h8721,
+       z__h8728,
+       z__h8735,
+       z__h8742,
+       z__h8749,
+       z__h8756,
+       z__h8763,
+       z__h8770,
+       z__h8777,
+       z__h8784,
+       z__h8791,
+       z__h9558,
+       z__h9565,
+       z__h9572,
+       z__h9579,
+       z__h9586,
+       z__h9593,
+       z__h9600,
+       z__h9607,
+       z__h9614,
+       z__h9621,
+       z__h9628,
+       z__h9635,
+       z__h9642,
+       z__h9649,
+       z__h9656,
+       z__h9663,
+       z__h9670,
+       z__h9677,
+       z__h9684,
+       z__h9691,
+       z__h9698,
+       z__h9705,
+       z__h9712,
+       z__h9719,
+       z__h9726,
+       z__h9733,
+       z__h9740,
+       z__h9747,
+       z__h9754,
+       z__h9761;
 
   // value method a
   always@(rg_origins_0 or rg_older or rams_0$data or rg_newest)
   begin
     case (rg_origins_0)
-      2'd0: a = rams_0$data;
+      2'd0: a = rams_0$data[255:0];
       2'd1: a = rg_newest;
       default: a = rg_older;
     endcase
@@ -116,11 +641,16 @@ module mkRegisterFile(CLK,
   always@(rg_origins_1 or rg_older or rams_1$data or rg_newest)
   begin
     case (rg_origins_1)
-      2'd0: b = rams_1$data;
+      2'd0: b = rams_1$data[255:0];
       2'd1: b = rg_newest;
       default: b = rg_older;
     endcase
   end
+
+  // value method damaged
+  assign damaged =
+	     z__h19656 ^ constants_0_rg_parts[7] ||
+	     z__h19903 ^ constants_1_rg_parts[7] ;
 
   // submodule rams_0
   k1_register_ram rams_0(.CLK(CLK),
@@ -137,6 +667,28 @@ module mkRegisterFile(CLK,
 			 .write_data(rams_1$write_data),
 			 .write_enable(rams_1$write_enable),
 			 .data(rams_1$data));
+
+  // register constants_0_rg_parts
+  assign constants_0_rg_parts$D_IN =
+	     rg_constant_0 ?
+	       rams_0_data__0_BIT_224_1_XOR_rams_0_data__0_BI_ETC___d530 :
+	       8'd0 ;
+  assign constants_0_rg_parts$EN = 1'd1 ;
+
+  // register constants_1_rg_parts
+  assign constants_1_rg_parts$D_IN =
+	     rg_constant_1 ?
+	       rams_1_data__41_BIT_224_42_XOR_rams_1_data__41_ETC___d1051 :
+	       8'd0 ;
+  assign constants_1_rg_parts$EN = 1'd1 ;
+
+  // register rg_constant_0
+  assign rg_constant_0$D_IN = select_source_a[7] ;
+  assign rg_constant_0$EN = 1'd1 ;
+
+  // register rg_constant_1
+  assign rg_constant_1$D_IN = select_source_b[7] ;
+  assign rg_constant_1$EN = 1'd1 ;
 
   // register rg_newest
   assign rg_newest$D_IN = write_value ;
@@ -182,18 +734,548 @@ module mkRegisterFile(CLK,
   assign rams_1$write_data = rg_newest ;
   assign rams_1$write_enable = rg_pending[7] ;
 
+  // remaining internal signals
+  assign rams_0_data__0_BIT_224_1_XOR_rams_0_data__0_BI_ETC___d274 =
+	     { z__h2949 ^ rams_0$data[255],
+	       z__h3941 ^ rams_0$data[223],
+	       z__h4911 ^ rams_0$data[191],
+	       z__h5881 ^ rams_0$data[159] } ;
+  assign rams_0_data__0_BIT_224_1_XOR_rams_0_data__0_BI_ETC___d530 =
+	     { rams_0_data__0_BIT_224_1_XOR_rams_0_data__0_BI_ETC___d274,
+	       z__h6851 ^ rams_0$data[127],
+	       z__h7821 ^ rams_0$data[95],
+	       z__h8791 ^ rams_0$data[63],
+	       z__h9761 ^ rams_0$data[31] ^ rams_0$data[256] } ;
+  assign rams_1_data__41_BIT_224_42_XOR_rams_1_data__41_ETC___d1051 =
+	     { rams_1_data__41_BIT_224_42_XOR_rams_1_data__41_ETC___d795,
+	       z__h15763 ^ rams_1$data[127],
+	       z__h16733 ^ rams_1$data[95],
+	       z__h17703 ^ rams_1$data[63],
+	       z__h18673 ^ rams_1$data[31] ^ rams_1$data[256] } ;
+  assign rams_1_data__41_BIT_224_42_XOR_rams_1_data__41_ETC___d795 =
+	     { z__h11861 ^ rams_1$data[255],
+	       z__h12853 ^ rams_1$data[223],
+	       z__h13823 ^ rams_1$data[191],
+	       z__h14793 ^ rams_1$data[159] } ;
+  assign z__h11658 = rams_1$data[224] ^ rams_1$data[225] ;
+  assign z__h11665 = z__h11658 ^ rams_1$data[226] ;
+  assign z__h11672 = z__h11665 ^ rams_1$data[227] ;
+  assign z__h11679 = z__h11672 ^ rams_1$data[228] ;
+  assign z__h11686 = z__h11679 ^ rams_1$data[229] ;
+  assign z__h11693 = z__h11686 ^ rams_1$data[230] ;
+  assign z__h11700 = z__h11693 ^ rams_1$data[231] ;
+  assign z__h11707 = z__h11700 ^ rams_1$data[232] ;
+  assign z__h11714 = z__h11707 ^ rams_1$data[233] ;
+  assign z__h11721 = z__h11714 ^ rams_1$data[234] ;
+  assign z__h11728 = z__h11721 ^ rams_1$data[235] ;
+  assign z__h11735 = z__h11728 ^ rams_1$data[236] ;
+  assign z__h11742 = z__h11735 ^ rams_1$data[237] ;
+  assign z__h11749 = z__h11742 ^ rams_1$data[238] ;
+  assign z__h11756 = z__h11749 ^ rams_1$data[239] ;
+  assign z__h11763 = z__h11756 ^ rams_1$data[240] ;
+  assign z__h11770 = z__h11763 ^ rams_1$data[241] ;
+  assign z__h11777 = z__h11770 ^ rams_1$data[242] ;
+  assign z__h11784 = z__h11777 ^ rams_1$data[243] ;
+  assign z__h11791 = z__h11784 ^ rams_1$data[244] ;
+  assign z__h11798 = z__h11791 ^ rams_1$data[245] ;
+  assign z__h11805 = z__h11798 ^ rams_1$data[246] ;
+  assign z__h11812 = z__h11805 ^ rams_1$data[247] ;
+  assign z__h11819 = z__h11812 ^ rams_1$data[248] ;
+  assign z__h11826 = z__h11819 ^ rams_1$data[249] ;
+  assign z__h11833 = z__h11826 ^ rams_1$data[250] ;
+  assign z__h11840 = z__h11833 ^ rams_1$data[251] ;
+  assign z__h11847 = z__h11840 ^ rams_1$data[252] ;
+  assign z__h11854 = z__h11847 ^ rams_1$data[253] ;
+  assign z__h11861 = z__h11854 ^ rams_1$data[254] ;
+  assign z__h12650 = rams_1$data[192] ^ rams_1$data[193] ;
+  assign z__h12657 = z__h12650 ^ rams_1$data[194] ;
+  assign z__h12664 = z__h12657 ^ rams_1$data[195] ;
+  assign z__h12671 = z__h12664 ^ rams_1$data[196] ;
+  assign z__h12678 = z__h12671 ^ rams_1$data[197] ;
+  assign z__h12685 = z__h12678 ^ rams_1$data[198] ;
+  assign z__h12692 = z__h12685 ^ rams_1$data[199] ;
+  assign z__h12699 = z__h12692 ^ rams_1$data[200] ;
+  assign z__h12706 = z__h12699 ^ rams_1$data[201] ;
+  assign z__h12713 = z__h12706 ^ rams_1$data[202] ;
+  assign z__h12720 = z__h12713 ^ rams_1$data[203] ;
+  assign z__h12727 = z__h12720 ^ rams_1$data[204] ;
+  assign z__h12734 = z__h12727 ^ rams_1$data[205] ;
+  assign z__h12741 = z__h12734 ^ rams_1$data[206] ;
+  assign z__h12748 = z__h12741 ^ rams_1$data[207] ;
+  assign z__h12755 = z__h12748 ^ rams_1$data[208] ;
+  assign z__h12762 = z__h12755 ^ rams_1$data[209] ;
+  assign z__h12769 = z__h12762 ^ rams_1$data[210] ;
+  assign z__h12776 = z__h12769 ^ rams_1$data[211] ;
+  assign z__h12783 = z__h12776 ^ rams_1$data[212] ;
+  assign z__h12790 = z__h12783 ^ rams_1$data[213] ;
+  assign z__h12797 = z__h12790 ^ rams_1$data[214] ;
+  assign z__h12804 = z__h12797 ^ rams_1$data[215] ;
+  assign z__h12811 = z__h12804 ^ rams_1$data[216] ;
+  assign z__h12818 = z__h12811 ^ rams_1$data[217] ;
+  assign z__h12825 = z__h12818 ^ rams_1$data[218] ;
+  assign z__h12832 = z__h12825 ^ rams_1$data[219] ;
+  assign z__h12839 = z__h12832 ^ rams_1$data[220] ;
+  assign z__h12846 = z__h12839 ^ rams_1$data[221] ;
+  assign z__h12853 = z__h12846 ^ rams_1$data[222] ;
+  assign z__h13620 = rams_1$data[160] ^ rams_1$data[161] ;
+  assign z__h13627 = z__h13620 ^ rams_1$data[162] ;
+  assign z__h13634 = z__h13627 ^ rams_1$data[163] ;
+  assign z__h13641 = z__h13634 ^ rams_1$data[164] ;
+  assign z__h13648 = z__h13641 ^ rams_1$data[165] ;
+  assign z__h13655 = z__h13648 ^ rams_1$data[166] ;
+  assign z__h13662 = z__h13655 ^ rams_1$data[167] ;
+  assign z__h13669 = z__h13662 ^ rams_1$data[168] ;
+  assign z__h13676 = z__h13669 ^ rams_1$data[169] ;
+  assign z__h13683 = z__h13676 ^ rams_1$data[170] ;
+  assign z__h13690 = z__h13683 ^ rams_1$data[171] ;
+  assign z__h13697 = z__h13690 ^ rams_1$data[172] ;
+  assign z__h13704 = z__h13697 ^ rams_1$data[173] ;
+  assign z__h13711 = z__h13704 ^ rams_1$data[174] ;
+  assign z__h13718 = z__h13711 ^ rams_1$data[175] ;
+  assign z__h13725 = z__h13718 ^ rams_1$data[176] ;
+  assign z__h13732 = z__h13725 ^ rams_1$data[177] ;
+  assign z__h13739 = z__h13732 ^ rams_1$data[178] ;
+  assign z__h13746 = z__h13739 ^ rams_1$data[179] ;
+  assign z__h13753 = z__h13746 ^ rams_1$data[180] ;
+  assign z__h13760 = z__h13753 ^ rams_1$data[181] ;
+  assign z__h13767 = z__h13760 ^ rams_1$data[182] ;
+  assign z__h13774 = z__h13767 ^ rams_1$data[183] ;
+  assign z__h13781 = z__h13774 ^ rams_1$data[184] ;
+  assign z__h13788 = z__h13781 ^ rams_1$data[185] ;
+  assign z__h13795 = z__h13788 ^ rams_1$data[186] ;
+  assign z__h13802 = z__h13795 ^ rams_1$data[187] ;
+  assign z__h13809 = z__h13802 ^ rams_1$data[188] ;
+  assign z__h13816 = z__h13809 ^ rams_1$data[189] ;
+  assign z__h13823 = z__h13816 ^ rams_1$data[190] ;
+  assign z__h14590 = rams_1$data[128] ^ rams_1$data[129] ;
+  assign z__h14597 = z__h14590 ^ rams_1$data[130] ;
+  assign z__h14604 = z__h14597 ^ rams_1$data[131] ;
+  assign z__h14611 = z__h14604 ^ rams_1$data[132] ;
+  assign z__h14618 = z__h14611 ^ rams_1$data[133] ;
+  assign z__h14625 = z__h14618 ^ rams_1$data[134] ;
+  assign z__h14632 = z__h14625 ^ rams_1$data[135] ;
+  assign z__h14639 = z__h14632 ^ rams_1$data[136] ;
+  assign z__h14646 = z__h14639 ^ rams_1$data[137] ;
+  assign z__h14653 = z__h14646 ^ rams_1$data[138] ;
+  assign z__h14660 = z__h14653 ^ rams_1$data[139] ;
+  assign z__h14667 = z__h14660 ^ rams_1$data[140] ;
+  assign z__h14674 = z__h14667 ^ rams_1$data[141] ;
+  assign z__h14681 = z__h14674 ^ rams_1$data[142] ;
+  assign z__h14688 = z__h14681 ^ rams_1$data[143] ;
+  assign z__h14695 = z__h14688 ^ rams_1$data[144] ;
+  assign z__h14702 = z__h14695 ^ rams_1$data[145] ;
+  assign z__h14709 = z__h14702 ^ rams_1$data[146] ;
+  assign z__h14716 = z__h14709 ^ rams_1$data[147] ;
+  assign z__h14723 = z__h14716 ^ rams_1$data[148] ;
+  assign z__h14730 = z__h14723 ^ rams_1$data[149] ;
+  assign z__h14737 = z__h14730 ^ rams_1$data[150] ;
+  assign z__h14744 = z__h14737 ^ rams_1$data[151] ;
+  assign z__h14751 = z__h14744 ^ rams_1$data[152] ;
+  assign z__h14758 = z__h14751 ^ rams_1$data[153] ;
+  assign z__h14765 = z__h14758 ^ rams_1$data[154] ;
+  assign z__h14772 = z__h14765 ^ rams_1$data[155] ;
+  assign z__h14779 = z__h14772 ^ rams_1$data[156] ;
+  assign z__h14786 = z__h14779 ^ rams_1$data[157] ;
+  assign z__h14793 = z__h14786 ^ rams_1$data[158] ;
+  assign z__h15560 = rams_1$data[96] ^ rams_1$data[97] ;
+  assign z__h15567 = z__h15560 ^ rams_1$data[98] ;
+  assign z__h15574 = z__h15567 ^ rams_1$data[99] ;
+  assign z__h15581 = z__h15574 ^ rams_1$data[100] ;
+  assign z__h15588 = z__h15581 ^ rams_1$data[101] ;
+  assign z__h15595 = z__h15588 ^ rams_1$data[102] ;
+  assign z__h15602 = z__h15595 ^ rams_1$data[103] ;
+  assign z__h15609 = z__h15602 ^ rams_1$data[104] ;
+  assign z__h15616 = z__h15609 ^ rams_1$data[105] ;
+  assign z__h15623 = z__h15616 ^ rams_1$data[106] ;
+  assign z__h15630 = z__h15623 ^ rams_1$data[107] ;
+  assign z__h15637 = z__h15630 ^ rams_1$data[108] ;
+  assign z__h15644 = z__h15637 ^ rams_1$data[109] ;
+  assign z__h15651 = z__h15644 ^ rams_1$data[110] ;
+  assign z__h15658 = z__h15651 ^ rams_1$data[111] ;
+  assign z__h15665 = z__h15658 ^ rams_1$data[112] ;
+  assign z__h15672 = z__h15665 ^ rams_1$data[113] ;
+  assign z__h15679 = z__h15672 ^ rams_1$data[114] ;
+  assign z__h15686 = z__h15679 ^ rams_1$data[115] ;
+  assign z__h15693 = z__h15686 ^ rams_1$data[116] ;
+  assign z__h15700 = z__h15693 ^ rams_1$data[117] ;
+  assign z__h15707 = z__h15700 ^ rams_1$data[118] ;
+  assign z__h15714 = z__h15707 ^ rams_1$data[119] ;
+  assign z__h15721 = z__h15714 ^ rams_1$data[120] ;
+  assign z__h15728 = z__h15721 ^ rams_1$data[121] ;
+  assign z__h15735 = z__h15728 ^ rams_1$data[122] ;
+  assign z__h15742 = z__h15735 ^ rams_1$data[123] ;
+  assign z__h15749 = z__h15742 ^ rams_1$data[124] ;
+  assign z__h15756 = z__h15749 ^ rams_1$data[125] ;
+  assign z__h15763 = z__h15756 ^ rams_1$data[126] ;
+  assign z__h16530 = rams_1$data[64] ^ rams_1$data[65] ;
+  assign z__h16537 = z__h16530 ^ rams_1$data[66] ;
+  assign z__h16544 = z__h16537 ^ rams_1$data[67] ;
+  assign z__h16551 = z__h16544 ^ rams_1$data[68] ;
+  assign z__h16558 = z__h16551 ^ rams_1$data[69] ;
+  assign z__h16565 = z__h16558 ^ rams_1$data[70] ;
+  assign z__h16572 = z__h16565 ^ rams_1$data[71] ;
+  assign z__h16579 = z__h16572 ^ rams_1$data[72] ;
+  assign z__h16586 = z__h16579 ^ rams_1$data[73] ;
+  assign z__h16593 = z__h16586 ^ rams_1$data[74] ;
+  assign z__h16600 = z__h16593 ^ rams_1$data[75] ;
+  assign z__h16607 = z__h16600 ^ rams_1$data[76] ;
+  assign z__h16614 = z__h16607 ^ rams_1$data[77] ;
+  assign z__h16621 = z__h16614 ^ rams_1$data[78] ;
+  assign z__h16628 = z__h16621 ^ rams_1$data[79] ;
+  assign z__h16635 = z__h16628 ^ rams_1$data[80] ;
+  assign z__h16642 = z__h16635 ^ rams_1$data[81] ;
+  assign z__h16649 = z__h16642 ^ rams_1$data[82] ;
+  assign z__h16656 = z__h16649 ^ rams_1$data[83] ;
+  assign z__h16663 = z__h16656 ^ rams_1$data[84] ;
+  assign z__h16670 = z__h16663 ^ rams_1$data[85] ;
+  assign z__h16677 = z__h16670 ^ rams_1$data[86] ;
+  assign z__h16684 = z__h16677 ^ rams_1$data[87] ;
+  assign z__h16691 = z__h16684 ^ rams_1$data[88] ;
+  assign z__h16698 = z__h16691 ^ rams_1$data[89] ;
+  assign z__h16705 = z__h16698 ^ rams_1$data[90] ;
+  assign z__h16712 = z__h16705 ^ rams_1$data[91] ;
+  assign z__h16719 = z__h16712 ^ rams_1$data[92] ;
+  assign z__h16726 = z__h16719 ^ rams_1$data[93] ;
+  assign z__h16733 = z__h16726 ^ rams_1$data[94] ;
+  assign z__h17500 = rams_1$data[32] ^ rams_1$data[33] ;
+  assign z__h17507 = z__h17500 ^ rams_1$data[34] ;
+  assign z__h17514 = z__h17507 ^ rams_1$data[35] ;
+  assign z__h17521 = z__h17514 ^ rams_1$data[36] ;
+  assign z__h17528 = z__h17521 ^ rams_1$data[37] ;
+  assign z__h17535 = z__h17528 ^ rams_1$data[38] ;
+  assign z__h17542 = z__h17535 ^ rams_1$data[39] ;
+  assign z__h17549 = z__h17542 ^ rams_1$data[40] ;
+  assign z__h17556 = z__h17549 ^ rams_1$data[41] ;
+  assign z__h17563 = z__h17556 ^ rams_1$data[42] ;
+  assign z__h17570 = z__h17563 ^ rams_1$data[43] ;
+  assign z__h17577 = z__h17570 ^ rams_1$data[44] ;
+  assign z__h17584 = z__h17577 ^ rams_1$data[45] ;
+  assign z__h17591 = z__h17584 ^ rams_1$data[46] ;
+  assign z__h17598 = z__h17591 ^ rams_1$data[47] ;
+  assign z__h17605 = z__h17598 ^ rams_1$data[48] ;
+  assign z__h17612 = z__h17605 ^ rams_1$data[49] ;
+  assign z__h17619 = z__h17612 ^ rams_1$data[50] ;
+  assign z__h17626 = z__h17619 ^ rams_1$data[51] ;
+  assign z__h17633 = z__h17626 ^ rams_1$data[52] ;
+  assign z__h17640 = z__h17633 ^ rams_1$data[53] ;
+  assign z__h17647 = z__h17640 ^ rams_1$data[54] ;
+  assign z__h17654 = z__h17647 ^ rams_1$data[55] ;
+  assign z__h17661 = z__h17654 ^ rams_1$data[56] ;
+  assign z__h17668 = z__h17661 ^ rams_1$data[57] ;
+  assign z__h17675 = z__h17668 ^ rams_1$data[58] ;
+  assign z__h17682 = z__h17675 ^ rams_1$data[59] ;
+  assign z__h17689 = z__h17682 ^ rams_1$data[60] ;
+  assign z__h17696 = z__h17689 ^ rams_1$data[61] ;
+  assign z__h17703 = z__h17696 ^ rams_1$data[62] ;
+  assign z__h18470 = rams_1$data[0] ^ rams_1$data[1] ;
+  assign z__h18477 = z__h18470 ^ rams_1$data[2] ;
+  assign z__h18484 = z__h18477 ^ rams_1$data[3] ;
+  assign z__h18491 = z__h18484 ^ rams_1$data[4] ;
+  assign z__h18498 = z__h18491 ^ rams_1$data[5] ;
+  assign z__h18505 = z__h18498 ^ rams_1$data[6] ;
+  assign z__h18512 = z__h18505 ^ rams_1$data[7] ;
+  assign z__h18519 = z__h18512 ^ rams_1$data[8] ;
+  assign z__h18526 = z__h18519 ^ rams_1$data[9] ;
+  assign z__h18533 = z__h18526 ^ rams_1$data[10] ;
+  assign z__h18540 = z__h18533 ^ rams_1$data[11] ;
+  assign z__h18547 = z__h18540 ^ rams_1$data[12] ;
+  assign z__h18554 = z__h18547 ^ rams_1$data[13] ;
+  assign z__h18561 = z__h18554 ^ rams_1$data[14] ;
+  assign z__h18568 = z__h18561 ^ rams_1$data[15] ;
+  assign z__h18575 = z__h18568 ^ rams_1$data[16] ;
+  assign z__h18582 = z__h18575 ^ rams_1$data[17] ;
+  assign z__h18589 = z__h18582 ^ rams_1$data[18] ;
+  assign z__h18596 = z__h18589 ^ rams_1$data[19] ;
+  assign z__h18603 = z__h18596 ^ rams_1$data[20] ;
+  assign z__h18610 = z__h18603 ^ rams_1$data[21] ;
+  assign z__h18617 = z__h18610 ^ rams_1$data[22] ;
+  assign z__h18624 = z__h18617 ^ rams_1$data[23] ;
+  assign z__h18631 = z__h18624 ^ rams_1$data[24] ;
+  assign z__h18638 = z__h18631 ^ rams_1$data[25] ;
+  assign z__h18645 = z__h18638 ^ rams_1$data[26] ;
+  assign z__h18652 = z__h18645 ^ rams_1$data[27] ;
+  assign z__h18659 = z__h18652 ^ rams_1$data[28] ;
+  assign z__h18666 = z__h18659 ^ rams_1$data[29] ;
+  assign z__h18673 = z__h18666 ^ rams_1$data[30] ;
+  assign z__h19621 = constants_0_rg_parts[0] ^ constants_0_rg_parts[1] ;
+  assign z__h19628 = z__h19621 ^ constants_0_rg_parts[2] ;
+  assign z__h19635 = z__h19628 ^ constants_0_rg_parts[3] ;
+  assign z__h19642 = z__h19635 ^ constants_0_rg_parts[4] ;
+  assign z__h19649 = z__h19642 ^ constants_0_rg_parts[5] ;
+  assign z__h19656 = z__h19649 ^ constants_0_rg_parts[6] ;
+  assign z__h19868 = constants_1_rg_parts[0] ^ constants_1_rg_parts[1] ;
+  assign z__h19875 = z__h19868 ^ constants_1_rg_parts[2] ;
+  assign z__h19882 = z__h19875 ^ constants_1_rg_parts[3] ;
+  assign z__h19889 = z__h19882 ^ constants_1_rg_parts[4] ;
+  assign z__h19896 = z__h19889 ^ constants_1_rg_parts[5] ;
+  assign z__h19903 = z__h19896 ^ constants_1_rg_parts[6] ;
+  assign z__h2746 = rams_0$data[224] ^ rams_0$data[225] ;
+  assign z__h2753 = z__h2746 ^ rams_0$data[226] ;
+  assign z__h2760 = z__h2753 ^ rams_0$data[227] ;
+  assign z__h2767 = z__h2760 ^ rams_0$data[228] ;
+  assign z__h2774 = z__h2767 ^ rams_0$data[229] ;
+  assign z__h2781 = z__h2774 ^ rams_0$data[230] ;
+  assign z__h2788 = z__h2781 ^ rams_0$data[231] ;
+  assign z__h2795 = z__h2788 ^ rams_0$data[232] ;
+  assign z__h2802 = z__h2795 ^ rams_0$data[233] ;
+  assign z__h2809 = z__h2802 ^ rams_0$data[234] ;
+  assign z__h2816 = z__h2809 ^ rams_0$data[235] ;
+  assign z__h2823 = z__h2816 ^ rams_0$data[236] ;
+  assign z__h2830 = z__h2823 ^ rams_0$data[237] ;
+  assign z__h2837 = z__h2830 ^ rams_0$data[238] ;
+  assign z__h2844 = z__h2837 ^ rams_0$data[239] ;
+  assign z__h2851 = z__h2844 ^ rams_0$data[240] ;
+  assign z__h2858 = z__h2851 ^ rams_0$data[241] ;
+  assign z__h2865 = z__h2858 ^ rams_0$data[242] ;
+  assign z__h2872 = z__h2865 ^ rams_0$data[243] ;
+  assign z__h2879 = z__h2872 ^ rams_0$data[244] ;
+  assign z__h2886 = z__h2879 ^ rams_0$data[245] ;
+  assign z__h2893 = z__h2886 ^ rams_0$data[246] ;
+  assign z__h2900 = z__h2893 ^ rams_0$data[247] ;
+  assign z__h2907 = z__h2900 ^ rams_0$data[248] ;
+  assign z__h2914 = z__h2907 ^ rams_0$data[249] ;
+  assign z__h2921 = z__h2914 ^ rams_0$data[250] ;
+  assign z__h2928 = z__h2921 ^ rams_0$data[251] ;
+  assign z__h2935 = z__h2928 ^ rams_0$data[252] ;
+  assign z__h2942 = z__h2935 ^ rams_0$data[253] ;
+  assign z__h2949 = z__h2942 ^ rams_0$data[254] ;
+  assign z__h3738 = rams_0$data[192] ^ rams_0$data[193] ;
+  assign z__h3745 = z__h3738 ^ rams_0$data[194] ;
+  assign z__h3752 = z__h3745 ^ rams_0$data[195] ;
+  assign z__h3759 = z__h3752 ^ rams_0$data[196] ;
+  assign z__h3766 = z__h3759 ^ rams_0$data[197] ;
+  assign z__h3773 = z__h3766 ^ rams_0$data[198] ;
+  assign z__h3780 = z__h3773 ^ rams_0$data[199] ;
+  assign z__h3787 = z__h3780 ^ rams_0$data[200] ;
+  assign z__h3794 = z__h3787 ^ rams_0$data[201] ;
+  assign z__h3801 = z__h3794 ^ rams_0$data[202] ;
+  assign z__h3808 = z__h3801 ^ rams_0$data[203] ;
+  assign z__h3815 = z__h3808 ^ rams_0$data[204] ;
+  assign z__h3822 = z__h3815 ^ rams_0$data[205] ;
+  assign z__h3829 = z__h3822 ^ rams_0$data[206] ;
+  assign z__h3836 = z__h3829 ^ rams_0$data[207] ;
+  assign z__h3843 = z__h3836 ^ rams_0$data[208] ;
+  assign z__h3850 = z__h3843 ^ rams_0$data[209] ;
+  assign z__h3857 = z__h3850 ^ rams_0$data[210] ;
+  assign z__h3864 = z__h3857 ^ rams_0$data[211] ;
+  assign z__h3871 = z__h3864 ^ rams_0$data[212] ;
+  assign z__h3878 = z__h3871 ^ rams_0$data[213] ;
+  assign z__h3885 = z__h3878 ^ rams_0$data[214] ;
+  assign z__h3892 = z__h3885 ^ rams_0$data[215] ;
+  assign z__h3899 = z__h3892 ^ rams_0$data[216] ;
+  assign z__h3906 = z__h3899 ^ rams_0$data[217] ;
+  assign z__h3913 = z__h3906 ^ rams_0$data[218] ;
+  assign z__h3920 = z__h3913 ^ rams_0$data[219] ;
+  assign z__h3927 = z__h3920 ^ rams_0$data[220] ;
+  assign z__h3934 = z__h3927 ^ rams_0$data[221] ;
+  assign z__h3941 = z__h3934 ^ rams_0$data[222] ;
+  assign z__h4708 = rams_0$data[160] ^ rams_0$data[161] ;
+  assign z__h4715 = z__h4708 ^ rams_0$data[162] ;
+  assign z__h4722 = z__h4715 ^ rams_0$data[163] ;
+  assign z__h4729 = z__h4722 ^ rams_0$data[164] ;
+  assign z__h4736 = z__h4729 ^ rams_0$data[165] ;
+  assign z__h4743 = z__h4736 ^ rams_0$data[166] ;
+  assign z__h4750 = z__h4743 ^ rams_0$data[167] ;
+  assign z__h4757 = z__h4750 ^ rams_0$data[168] ;
+  assign z__h4764 = z__h4757 ^ rams_0$data[169] ;
+  assign z__h4771 = z__h4764 ^ rams_0$data[170] ;
+  assign z__h4778 = z__h4771 ^ rams_0$data[171] ;
+  assign z__h4785 = z__h4778 ^ rams_0$data[172] ;
+  assign z__h4792 = z__h4785 ^ rams_0$data[173] ;
+  assign z__h4799 = z__h4792 ^ rams_0$data[174] ;
+  assign z__h4806 = z__h4799 ^ rams_0$data[175] ;
+  assign z__h4813 = z__h4806 ^ rams_0$data[176] ;
+  assign z__h4820 = z__h4813 ^ rams_0$data[177] ;
+  assign z__h4827 = z__h4820 ^ rams_0$data[178] ;
+  assign z__h4834 = z__h4827 ^ rams_0$data[179] ;
+  assign z__h4841 = z__h4834 ^ rams_0$data[180] ;
+  assign z__h4848 = z__h4841 ^ rams_0$data[181] ;
+  assign z__h4855 = z__h4848 ^ rams_0$data[182] ;
+  assign z__h4862 = z__h4855 ^ rams_0$data[183] ;
+  assign z__h4869 = z__h4862 ^ rams_0$data[184] ;
+  assign z__h4876 = z__h4869 ^ rams_0$data[185] ;
+  assign z__h4883 = z__h4876 ^ rams_0$data[186] ;
+  assign z__h4890 = z__h4883 ^ rams_0$data[187] ;
+  assign z__h4897 = z__h4890 ^ rams_0$data[188] ;
+  assign z__h4904 = z__h4897 ^ rams_0$data[189] ;
+  assign z__h4911 = z__h4904 ^ rams_0$data[190] ;
+  assign z__h5678 = rams_0$data[128] ^ rams_0$data[129] ;
+  assign z__h5685 = z__h5678 ^ rams_0$data[130] ;
+  assign z__h5692 = z__h5685 ^ rams_0$data[131] ;
+  assign z__h5699 = z__h5692 ^ rams_0$data[132] ;
+  assign z__h5706 = z__h5699 ^ rams_0$data[133] ;
+  assign z__h5713 = z__h5706 ^ rams_0$data[134] ;
+  assign z__h5720 = z__h5713 ^ rams_0$data[135] ;
+  assign z__h5727 = z__h5720 ^ rams_0$data[136] ;
+  assign z__h5734 = z__h5727 ^ rams_0$data[137] ;
+  assign z__h5741 = z__h5734 ^ rams_0$data[138] ;
+  assign z__h5748 = z__h5741 ^ rams_0$data[139] ;
+  assign z__h5755 = z__h5748 ^ rams_0$data[140] ;
+  assign z__h5762 = z__h5755 ^ rams_0$data[141] ;
+  assign z__h5769 = z__h5762 ^ rams_0$data[142] ;
+  assign z__h5776 = z__h5769 ^ rams_0$data[143] ;
+  assign z__h5783 = z__h5776 ^ rams_0$data[144] ;
+  assign z__h5790 = z__h5783 ^ rams_0$data[145] ;
+  assign z__h5797 = z__h5790 ^ rams_0$data[146] ;
+  assign z__h5804 = z__h5797 ^ rams_0$data[147] ;
+  assign z__h5811 = z__h5804 ^ rams_0$data[148] ;
+  assign z__h5818 = z__h5811 ^ rams_0$data[149] ;
+  assign z__h5825 = z__h5818 ^ rams_0$data[150] ;
+  assign z__h5832 = z__h5825 ^ rams_0$data[151] ;
+  assign z__h5839 = z__h5832 ^ rams_0$data[152] ;
+  assign z__h5846 = z__h5839 ^ rams_0$data[153] ;
+  assign z__h5853 = z__h5846 ^ rams_0$data[154] ;
+  assign z__h5860 = z__h5853 ^ rams_0$data[155] ;
+  assign z__h5867 = z__h5860 ^ rams_0$data[156] ;
+  assign z__h5874 = z__h5867 ^ rams_0$data[157] ;
+  assign z__h5881 = z__h5874 ^ rams_0$data[158] ;
+  assign z__h6648 = rams_0$data[96] ^ rams_0$data[97] ;
+  assign z__h6655 = z__h6648 ^ rams_0$data[98] ;
+  assign z__h6662 = z__h6655 ^ rams_0$data[99] ;
+  assign z__h6669 = z__h6662 ^ rams_0$data[100] ;
+  assign z__h6676 = z__h6669 ^ rams_0$data[101] ;
+  assign z__h6683 = z__h6676 ^ rams_0$data[102] ;
+  assign z__h6690 = z__h6683 ^ rams_0$data[103] ;
+  assign z__h6697 = z__h6690 ^ rams_0$data[104] ;
+  assign z__h6704 = z__h6697 ^ rams_0$data[105] ;
+  assign z__h6711 = z__h6704 ^ rams_0$data[106] ;
+  assign z__h6718 = z__h6711 ^ rams_0$data[107] ;
+  assign z__h6725 = z__h6718 ^ rams_0$data[108] ;
+  assign z__h6732 = z__h6725 ^ rams_0$data[109] ;
+  assign z__h6739 = z__h6732 ^ rams_0$data[110] ;
+  assign z__h6746 = z__h6739 ^ rams_0$data[111] ;
+  assign z__h6753 = z__h6746 ^ rams_0$data[112] ;
+  assign z__h6760 = z__h6753 ^ rams_0$data[113] ;
+  assign z__h6767 = z__h6760 ^ rams_0$data[114] ;
+  assign z__h6774 = z__h6767 ^ rams_0$data[115] ;
+  assign z__h6781 = z__h6774 ^ rams_0$data[116] ;
+  assign z__h6788 = z__h6781 ^ rams_0$data[117] ;
+  assign z__h6795 = z__h6788 ^ rams_0$data[118] ;
+  assign z__h6802 = z__h6795 ^ rams_0$data[119] ;
+  assign z__h6809 = z__h6802 ^ rams_0$data[120] ;
+  assign z__h6816 = z__h6809 ^ rams_0$data[121] ;
+  assign z__h6823 = z__h6816 ^ rams_0$data[122] ;
+  assign z__h6830 = z__h6823 ^ rams_0$data[123] ;
+  assign z__h6837 = z__h6830 ^ rams_0$data[124] ;
+  assign z__h6844 = z__h6837 ^ rams_0$data[125] ;
+  assign z__h6851 = z__h6844 ^ rams_0$data[126] ;
+  assign z__h7618 = rams_0$data[64] ^ rams_0$data[65] ;
+  assign z__h7625 = z__h7618 ^ rams_0$data[66] ;
+  assign z__h7632 = z__h7625 ^ rams_0$data[67] ;
+  assign z__h7639 = z__h7632 ^ rams_0$data[68] ;
+  assign z__h7646 = z__h7639 ^ rams_0$data[69] ;
+  assign z__h7653 = z__h7646 ^ rams_0$data[70] ;
+  assign z__h7660 = z__h7653 ^ rams_0$data[71] ;
+  assign z__h7667 = z__h7660 ^ rams_0$data[72] ;
+  assign z__h7674 = z__h7667 ^ rams_0$data[73] ;
+  assign z__h7681 = z__h7674 ^ rams_0$data[74] ;
+  assign z__h7688 = z__h7681 ^ rams_0$data[75] ;
+  assign z__h7695 = z__h7688 ^ rams_0$data[76] ;
+  assign z__h7702 = z__h7695 ^ rams_0$data[77] ;
+  assign z__h7709 = z__h7702 ^ rams_0$data[78] ;
+  assign z__h7716 = z__h7709 ^ rams_0$data[79] ;
+  assign z__h7723 = z__h7716 ^ rams_0$data[80] ;
+  assign z__h7730 = z__h7723 ^ rams_0$data[81] ;
+  assign z__h7737 = z__h7730 ^ rams_0$data[82] ;
+  assign z__h7744 = z__h7737 ^ rams_0$data[83] ;
+  assign z__h7751 = z__h7744 ^ rams_0$data[84] ;
+  assign z__h7758 = z__h7751 ^ rams_0$data[85] ;
+  assign z__h7765 = z__h7758 ^ rams_0$data[86] ;
+  assign z__h7772 = z__h7765 ^ rams_0$data[87] ;
+  assign z__h7779 = z__h7772 ^ rams_0$data[88] ;
+  assign z__h7786 = z__h7779 ^ rams_0$data[89] ;
+  assign z__h7793 = z__h7786 ^ rams_0$data[90] ;
+  assign z__h7800 = z__h7793 ^ rams_0$data[91] ;
+  assign z__h7807 = z__h7800 ^ rams_0$data[92] ;
+  assign z__h7814 = z__h7807 ^ rams_0$data[93] ;
+  assign z__h7821 = z__h7814 ^ rams_0$data[94] ;
+  assign z__h8588 = rams_0$data[32] ^ rams_0$data[33] ;
+  assign z__h8595 = z__h8588 ^ rams_0$data[34] ;
+  assign z__h8602 = z__h8595 ^ rams_0$data[35] ;
+  assign z__h8609 = z__h8602 ^ rams_0$data[36] ;
+  assign z__h8616 = z__h8609 ^ rams_0$data[37] ;
+  assign z__h8623 = z__h8616 ^ rams_0$data[38] ;
+  assign z__h8630 = z__h8623 ^ rams_0$data[39] ;
+  assign z__h8637 = z__h8630 ^ rams_0$data[40] ;
+  assign z__h8644 = z__h8637 ^ rams_0$data[41] ;
+  assign z__h8651 = z__h8644 ^ rams_0$data[42] ;
+  assign z__h8658 = z__h8651 ^ rams_0$data[43] ;
+  assign z__h8665 = z__h8658 ^ rams_0$data[44] ;
+  assign z__h8672 = z__h8665 ^ rams_0$data[45] ;
+  assign z__h8679 = z__h8672 ^ rams_0$data[46] ;
+  assign z__h8686 = z__h8679 ^ rams_0$data[47] ;
+  assign z__h8693 = z__h8686 ^ rams_0$data[48] ;
+  assign z__h8700 = z__h8693 ^ rams_0$data[49] ;
+  assign z__h8707 = z__h8700 ^ rams_0$data[50] ;
+  assign z__h8714 = z__h8707 ^ rams_0$data[51] ;
+  assign z__h8721 = z__h8714 ^ rams_0$data[52] ;
+  assign z__h8728 = z__h8721 ^ rams_0$data[53] ;
+  assign z__h8735 = z__h8728 ^ rams_0$data[54] ;
+  assign z__h8742 = z__h8735 ^ rams_0$data[55] ;
+  assign z__h8749 = z__h8742 ^ rams_0$data[56] ;
+  assign z__h8756 = z__h8749 ^ rams_0$data[57] ;
+  assign z__h8763 = z__h8756 ^ rams_0$data[58] ;
+  assign z__h8770 = z__h8763 ^ rams_0$data[59] ;
+  assign z__h8777 = z__h8770 ^ rams_0$data[60] ;
+  assign z__h8784 = z__h8777 ^ rams_0$data[61] ;
+  assign z__h8791 = z__h8784 ^ rams_0$data[62] ;
+  assign z__h9558 = rams_0$data[0] ^ rams_0$data[1] ;
+  assign z__h9565 = z__h9558 ^ rams_0$data[2] ;
+  assign z__h9572 = z__h9565 ^ rams_0$data[3] ;
+  assign z__h9579 = z__h9572 ^ rams_0$data[4] ;
+  assign z__h9586 = z__h9579 ^ rams_0$data[5] ;
+  assign z__h9593 = z__h9586 ^ rams_0$data[6] ;
+  assign z__h9600 = z__h9593 ^ rams_0$data[7] ;
+  assign z__h9607 = z__h9600 ^ rams_0$data[8] ;
+  assign z__h9614 = z__h9607 ^ rams_0$data[9] ;
+  assign z__h9621 = z__h9614 ^ rams_0$data[10] ;
+  assign z__h9628 = z__h9621 ^ rams_0$data[11] ;
+  assign z__h9635 = z__h9628 ^ rams_0$data[12] ;
+  assign z__h9642 = z__h9635 ^ rams_0$data[13] ;
+  assign z__h9649 = z__h9642 ^ rams_0$data[14] ;
+  assign z__h9656 = z__h9649 ^ rams_0$data[15] ;
+  assign z__h9663 = z__h9656 ^ rams_0$data[16] ;
+  assign z__h9670 = z__h9663 ^ rams_0$data[17] ;
+  assign z__h9677 = z__h9670 ^ rams_0$data[18] ;
+  assign z__h9684 = z__h9677 ^ rams_0$data[19] ;
+  assign z__h9691 = z__h9684 ^ rams_0$data[20] ;
+  assign z__h9698 = z__h9691 ^ rams_0$data[21] ;
+  assign z__h9705 = z__h9698 ^ rams_0$data[22] ;
+  assign z__h9712 = z__h9705 ^ rams_0$data[23] ;
+  assign z__h9719 = z__h9712 ^ rams_0$data[24] ;
+  assign z__h9726 = z__h9719 ^ rams_0$data[25] ;
+  assign z__h9733 = z__h9726 ^ rams_0$data[26] ;
+  assign z__h9740 = z__h9733 ^ rams_0$data[27] ;
+  assign z__h9747 = z__h9740 ^ rams_0$data[28] ;
+  assign z__h9754 = z__h9747 ^ rams_0$data[29] ;
+  assign z__h9761 = z__h9754 ^ rams_0$data[30] ;
+
   // handling of inlined registers
 
   always@(posedge CLK)
   begin
     if (RST_N == `BSV_RESET_VALUE)
       begin
-        rg_pending <= `BSV_ASSIGNMENT_DELAY
+        constants_0_rg_parts <= `BSV_ASSIGNMENT_DELAY 8'd0;
+	constants_1_rg_parts <= `BSV_ASSIGNMENT_DELAY 8'd0;
+	rg_constant_0 <= `BSV_ASSIGNMENT_DELAY 1'd0;
+	rg_constant_1 <= `BSV_ASSIGNMENT_DELAY 1'd0;
+	rg_pending <= `BSV_ASSIGNMENT_DELAY
 	    { 1'd0, 7'b0 /* unspecified value */  };
       end
     else
       begin
-        if (rg_pending$EN)
+        if (constants_0_rg_parts$EN)
+	  constants_0_rg_parts <= `BSV_ASSIGNMENT_DELAY
+	      constants_0_rg_parts$D_IN;
+	if (constants_1_rg_parts$EN)
+	  constants_1_rg_parts <= `BSV_ASSIGNMENT_DELAY
+	      constants_1_rg_parts$D_IN;
+	if (rg_constant_0$EN)
+	  rg_constant_0 <= `BSV_ASSIGNMENT_DELAY rg_constant_0$D_IN;
+	if (rg_constant_1$EN)
+	  rg_constant_1 <= `BSV_ASSIGNMENT_DELAY rg_constant_1$D_IN;
+	if (rg_pending$EN)
 	  rg_pending <= `BSV_ASSIGNMENT_DELAY rg_pending$D_IN;
       end
     if (rg_newest$EN) rg_newest <= `BSV_ASSIGNMENT_DELAY rg_newest$D_IN;
@@ -209,6 +1291,10 @@ module mkRegisterFile(CLK,
   `else // not BSV_NO_INITIAL_BLOCKS
   initial
   begin
+    constants_0_rg_parts = 8'hAA;
+    constants_1_rg_parts = 8'hAA;
+    rg_constant_0 = 1'h0;
+    rg_constant_1 = 1'h0;
     rg_newest =
 	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
     rg_older =
