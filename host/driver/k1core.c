@@ -12,8 +12,9 @@ static k1core_status run_locked(k1core_device *device, k1core_job *job) {
   k1core_status status = k1core_lock(device);
   if (status == K1CORE_OK) {
     status = device->failed_step ? K1CORE_ERROR_SELF_TEST : k1core_run_job(device, job);
-    if (status == K1CORE_ERROR_NO_KEY) {
-      device->tested = false; /* The slot was emptied by a reset, or by another design. */
+    /* A reset or another design emptied the slot, or the damage may be lasting. */
+    if (status == K1CORE_ERROR_NO_KEY || status == K1CORE_ERROR_FAULT) {
+      device->tested = false;
     }
     k1core_unlock(device);
   }
@@ -138,10 +139,12 @@ k1core_status k1core_load_key(k1core_device *device, k1core_key *key,
                               const uint8_t secret[K1CORE_NUMBER_BYTES], uint32_t permissions) {
   k1core_status status;
   if (!is_ready(device) || !key || !secret ||
-      permissions & ~(K1CORE_MAY_SIGN | K1CORE_MAY_EXCHANGE)) {
+      permissions & ~(K1CORE_MAY_SIGN | K1CORE_MAY_EXCHANGE | K1CORE_CHECKED)) {
     return K1CORE_ERROR_ARGUMENT;
   }
-  status = k1core_lock(device);
+  status = permissions & K1CORE_CHECKED && !k1core_has_checked_mode(device)
+               ? K1CORE_ERROR_UNSUPPORTED
+               : k1core_lock(device);
   if (status == K1CORE_OK) {
     status = k1core_require_self_test(device);
     if (status == K1CORE_OK) {

@@ -7,6 +7,7 @@
  *   K1CORE_ERROR_ARGUMENT, and nothing is written. Any other failure zeroes the outputs.
  * - Any call that reaches the core can end in K1CORE_ERROR_BUS, _TIMEOUT, _LOCK, _ABORTED or
  *   _PROTOCOL. The driver then aborts and clears what it began, so the next call starts afresh.
+ * - Any such call can also end in K1CORE_ERROR_FAULT: the core found its own state damaged.
  * - No secret stays in the driver's memory or in the core's operand and result registers.
  *   The caller wipes its own buffers, with k1core_wipe.
  * - Once the core has given a wrong answer in a self test, every call that loads or uses a key, or
@@ -32,6 +33,9 @@ extern "C" {
 /* Permissions of a key. */
 #define K1CORE_MAY_SIGN 1u
 #define K1CORE_MAY_EXCHANGE 2u
+/* Goes with the permissions. The core makes each of the key's signatures twice, and releases it
+ * only if both agree. */
+#define K1CORE_CHECKED 4u
 
 /* The values never change; new ones may be added. */
 typedef enum k1core_status {
@@ -52,7 +56,9 @@ typedef enum k1core_status {
   K1CORE_ERROR_LOCK = 14,
   K1CORE_ERROR_ABORTED = 15,
   K1CORE_ERROR_PROTOCOL = 16,
-  K1CORE_ERROR_SELF_TEST = 17
+  K1CORE_ERROR_SELF_TEST = 17,
+  K1CORE_ERROR_FAULT = 18,
+  K1CORE_ERROR_UNSUPPORTED = 19
 } k1core_status;
 
 /* How the driver reaches a core. A callback gets `context` first, returns false if it failed, and
@@ -95,7 +101,7 @@ typedef struct k1core_device {
   uint32_t last_cycles;
   const k1core_owners *owners; /* May be null. */
   const char *failed_step;     /* Null unless a self test has met a wrong answer. */
-  bool tested;                 /* The self test has passed, and no reset was noticed since. */
+  bool tested;                 /* The self test has passed, with no reset or fault noticed since. */
   bool in_self_test;           /* Only in the self test's own copy, which has the lock already. */
 } k1core_device;
 
@@ -132,7 +138,8 @@ k1core_status k1core_get_info(k1core_device *device, k1core_info *info);
 /* The core's own count for the last command that ended through `device`; 0 before the first. */
 uint32_t k1core_last_cycles(const k1core_device *device);
 
-/* Loads `secret` into a free slot, with `permissions` made of K1CORE_MAY_* bits.
+/* Loads `secret` into a free slot, with `permissions` made of K1CORE_MAY_* bits and K1CORE_CHECKED.
+ * K1CORE_ERROR_UNSUPPORTED for K1CORE_CHECKED on a core older than interface version 1.1.
  * K1CORE_ERROR_BAD_KEY unless 0 < secret < n; K1CORE_ERROR_NO_FREE_SLOT if all are taken.
  * The identity is read first, and k1core_self_test runs unless it has passed on `device` already.
  * If either fails, so does this call, and `secret` is not sent.

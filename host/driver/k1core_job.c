@@ -2,6 +2,7 @@
 #include "k1core_job.h"
 
 #define WORD_BYTES 4u
+#define FIRST_MINOR_WITH_CHECKED_MODE 1u
 
 #define RETURN_ON_FAILURE(call)       \
   do {                                \
@@ -25,6 +26,10 @@ k1core_status k1core_check_identity(const k1core_device *device) {
   uint32_t identity = 0;
   RETURN_ON_FAILURE(k1core_read_register(device, &identity, K1CORE_REG_IDENTITY));
   return identity == K1CORE_IDENTITY ? K1CORE_OK : K1CORE_ERROR_IDENTITY;
+}
+
+bool k1core_has_checked_mode(const k1core_device *device) {
+  return K1CORE_FIELD(device->version, VERSION_MINOR) >= FIRST_MINOR_WITH_CHECKED_MODE;
 }
 
 /* Field by field, because compilers turn a mostly zero initialiser into a call to memset. */
@@ -136,6 +141,8 @@ static k1core_status interpret(uint32_t code, uint32_t outcome) {
     return signs || exchanges ? K1CORE_ERROR_NOT_PERMITTED : K1CORE_ERROR_PROTOCOL;
   case K1CORE_OUTCOME_ABORTED:
     return K1CORE_ERROR_ABORTED;
+  case K1CORE_OUTCOME_FAULT:
+    return K1CORE_ERROR_FAULT;
   default:
     return K1CORE_ERROR_PROTOCOL;
   }
@@ -160,9 +167,12 @@ static k1core_status transact(k1core_device *device, uint32_t *state, const k1co
     const uint32_t offset = i == 0 ? K1CORE_REG_RESULT_0 : K1CORE_REG_RESULT_1;
     RETURN_ON_FAILURE(read_number(device, job->results + i * K1CORE_NUMBER_BYTES, offset));
   }
-  /* A reset during those reads would turn the rest of a shared secret into zeros. */
+  /* A reset during those reads would turn the rest of a shared secret into zeros. So would an
+   * alarm, which shows by the next read if a word was already damaged. */
   RETURN_ON_FAILURE(k1core_read_register(device, &state_after, K1CORE_REG_STATUS));
-  if (state_after != *state) {
+  if (K1CORE_FIELD(state_after, STATUS_OUTCOME) == K1CORE_OUTCOME_FAULT) {
+    *state = state_after;
+  } else if (state_after != *state) {
     return K1CORE_ERROR_PROTOCOL;
   }
   device->last_cycles = cycles;

@@ -9,6 +9,7 @@ typedef struct self_test {
   k1core_key key;
   k1core_status status;
   const char *failed_step;
+  uint32_t signing_cycles; /* Of the last signature. */
 } self_test;
 
 static bool equal(const uint8_t *left, const uint8_t *right, size_t length) {
@@ -54,6 +55,7 @@ static bool signs(self_test *test, const char *step, const uint8_t *entropy,
   uint8_t made[K1CORE_SIGNATURE_BYTES + 1];
   const k1core_status status = k1core_sign(test->device, made, &made[K1CORE_SIGNATURE_BYTES],
                                            &test->key, known_digest, sizeof known_digest, entropy);
+  test->signing_cycles = test->device->last_cycles;
   return check(test, step, status, status == K1CORE_OK && equal(made, wanted, sizeof made));
 }
 
@@ -75,6 +77,19 @@ static bool exchanges(self_test *test) {
   return check(test, "ECDH with a point off the curve", status, status == K1CORE_ERROR_BAD_POINT);
 }
 
+/* Reloads the key. Only the cycles show whether the second run takes place. */
+static bool signs_checked(self_test *test) {
+  const uint32_t unchecked_cycles = test->signing_cycles;
+  k1core_status status = k1core_erase_key(test->device, &test->key);
+  if (status == K1CORE_OK) {
+    status = k1core_load_key(test->device, &test->key, known_secret,
+                             K1CORE_MAY_SIGN | K1CORE_CHECKED);
+  }
+  return check(test, "load a checked key", status, status == K1CORE_OK) &&
+         signs(test, "sign, checked", NULL, known_signature) &&
+         check(test, "sign twice", K1CORE_OK, test->signing_cycles > unchecked_cycles);
+}
+
 static bool run_steps(self_test *test) {
   return loads(test, "load a key out of range", known_order, K1CORE_ERROR_BAD_KEY) &&
          loads(test, "load a key", known_secret, K1CORE_OK) && derives_public_key(test) &&
@@ -86,7 +101,7 @@ static bool run_steps(self_test *test) {
          verifies(test, "verify strictly", known_public_key, known_signature, true, K1CORE_OK) &&
          verifies(test, "verify a high s strictly", known_public_key, known_high_s, true,
                   K1CORE_NOT_VALID) &&
-         exchanges(test);
+         exchanges(test) && (!k1core_has_checked_mode(test->device) || signs_checked(test));
 }
 
 static void erases(self_test *test) {
@@ -121,6 +136,7 @@ static k1core_status run(k1core_device *device, const char **failed_step) {
   test.key.loaded = false;
   test.status = K1CORE_OK;
   test.failed_step = NULL;
+  test.signing_cycles = 0;
 
   (void)run_steps(&test);
   erases(&test);

@@ -39,6 +39,10 @@ const char *k1core_status_text(k1core_status status) {
     return "the core gave an answer that its interface does not allow";
   case K1CORE_ERROR_SELF_TEST:
     return "the core gave a wrong answer in its self test";
+  case K1CORE_ERROR_FAULT:
+    return "the core detected a fault in its own state, and withheld the result";
+  case K1CORE_ERROR_UNSUPPORTED:
+    return "the core is too old for checked mode, which needs interface version 1.1";
   }
   return "unknown status";
 }
