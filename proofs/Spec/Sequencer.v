@@ -40,6 +40,7 @@ Record scoreboard := {
   multiplier_wait : Z;
   digit_wait : Z;
   hash_wait : Z;
+  output_wait : Z;     (** a wait for the core to compare an output with the first run's *)
   inverter_steps : Z;
   has_cursor : bool;
   has_digit : bool;
@@ -53,7 +54,7 @@ Definition never_started := 4095.
 (** Command 0 is where reset and abort go. Every other starts after a HALT. *)
 Definition empty_scoreboard (command : Z) : scoreboard := {|
   settling := if command =? 0 then 13 else 0; landing := repeat no_register 13; written := 0; given := 0;
-  multiplier_wait := 0; digit_wait := 0; hash_wait := 0; inverter_steps := never_started;
+  multiplier_wait := 0; digit_wait := 0; hash_wait := 0; output_wait := 0; inverter_steps := never_started;
   has_cursor := false; has_digit := false; has_window := false; has_hash := false;
 |}.
 
@@ -71,6 +72,7 @@ Definition next_scoreboard (i : instruction) (s : scoreboard) : scoreboard :=
   multiplier_wait := wait (multiplies i) 4 (multiplier_wait s);
   digit_wait := wait (is [WINDOW; COMB] i) 3 (digit_wait s);
   hash_wait := if is [HASH_SET] i then 0 else wait (is [HASH_BLOCK] i) 67 (hash_wait s);
+  output_wait := wait (is [OUTPUT] i) 2 (output_wait s);
   inverter_steps := if is [FP_INVERT; FN_INVERT] i then 0 else Z.min never_started (inverter_steps s + 1);
   has_cursor := is [CURSOR] i || has_cursor s;
   has_digit := is [WINDOW; COMB] i || has_digit s;
@@ -105,7 +107,7 @@ Definition safe (i : instruction) (f : fetcher) (s : scoreboard) : bool :=
     is [HASH_BLOCK; HASH_GET] i ==> has_hash s && (hash_wait s =? 0);
     is [INPUT] i ==> (field_b i <? 8);
     is [OUTPUT] i ==> (field_b i <? 3) && (bits (field_b i) 1 (given s) =? 0);
-    is [HALT] i ==> forallb (Z.eqb no_register) (landing s) && (hash_wait s =? 0)
+    is [HALT] i ==> forallb (Z.eqb no_register) (landing s) && (hash_wait s =? 0) && (output_wait s =? 0)
   ].
 
 (** One entry for each cycle before the HALT: the instruction, and the inverter's steps. [None] if
