@@ -5,7 +5,7 @@
 .PHONY: bitstream deploy test-board mutate audit audit-check audit-sign cycles soundness performance
 
 all: extract prove equiv hls-testbench cycles demo ## Install the tools, prove, sign in simulation, then audit
-check: lint prove equiv test cycles ## Everything that CI runs, then the audit
+check: lint prove equiv test cycles faults ## Everything that CI runs, then the audit
 
 tools:    ## Install the tools into the cache (TOOLS=system uses PATH instead)
 extract:  ## Import Fiat-Crypto as C (FIAT_C=dir takes your own) and generate the kernels
@@ -27,6 +27,7 @@ deploy:   ## On the board: load BOARD's built design and test it (DRY_RUN=1 only
 test-board: ## On the board: known answers and benchmark on DEVICE, recorded as a claim
 demo:     ## Sign a file on the simulated core and have OpenSSL verify it
 cycles:   ## Run each command once on the simulated core, and record its cycles
+faults:   ## Flip single bits while the core signs, in both modes (FLIPS=2000 SEED=1; SWEEP=1 adds more)
 bench:    ## Cycles, resources and clock, against libsecp256k1 and Mbed TLS on the ARM
 performance: ## Regenerate the tables and plot of docs/performance.md from the last `make bench`
 clean:    ## Remove build/; the tool cache stays
@@ -44,4 +45,5 @@ include board/firmware/rules.mk
 include host/rules.mk
 include tests/rules.mk
 include tools/bench/rules.mk
+include tools/faults/rules.mk
 include tools/audit/rules.mk

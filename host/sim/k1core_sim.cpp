@@ -28,6 +28,8 @@ struct k1core_sim {
   VmkK1Core core{&context};
   k1core_transport transport{};
   uint64_t clock_edges = 0;
+  void (*observer)(void *) = nullptr;
+  void *observer_context = nullptr;
 
   // The first half of a cycle. The outputs then show what the coming edge will sample.
   void settle() {
@@ -39,6 +41,7 @@ struct k1core_sim {
     core.aclk = 1;
     core.eval();
     clock_edges++;
+    if (observer) observer(observer_context);
   }
 
   void run(unsigned cycles) {
@@ -143,3 +146,8 @@ void k1core_sim_close(k1core_sim *sim) {
 const k1core_transport *k1core_sim_transport(k1core_sim *sim) { return &sim->transport; }
 
 uint64_t k1core_sim_clock_edges(const k1core_sim *sim) { return sim->clock_edges; }
+
+void k1core_sim_observe(k1core_sim *sim, void (*observer)(void *), void *context) {
+  sim->observer = observer;
+  sim->observer_context = context;
+}

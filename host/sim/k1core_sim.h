@@ -26,6 +26,9 @@ const k1core_transport *k1core_sim_transport(k1core_sim *sim);
 /* The rising clock edges since k1core_sim_open, counted outside the core. */
 uint64_t k1core_sim_clock_edges(const k1core_sim *sim);
 
+/* Has `observer` called with `context` after every rising edge from now on. Null ends that. */
+void k1core_sim_observe(k1core_sim *sim, void (*observer)(void *context), void *context);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,0 +1,172 @@
+// Makes one signature through the C driver, and again in a forked process for each planned flip.
+//
+// Reads:   CHECKED SLOT KEY KEY KEY KEY DIGEST ENTROPY   (hexadecimal; "-" for no entropy)
+//          watch NAME                                    (any number of these, and)
+//          flip CYCLE NAME WORD BIT                      (in the order of their cycles)
+// Writes:  value CYCLE NAME VALUE                        (when a watched signal changes)
+//          signed STATUS CYCLES SIGNATURE READS          (for each flip, and last for none)
+// Cycles count from the start of the driver's call. A signature is r, s and the recovery id.
+// READS is what the bus gave for r and s, even if the driver then withheld it.
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <deque>
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "k1core_registers.h"
+#include "k1core_sim.h"
+#include "verilated.h"
+#include "verilated_syms.h"
+
+namespace {
+
+using Bytes = std::vector<uint8_t>;
+
+// A poll is up to 1,024 cycles, so this allows for three runs of the microcode.
+constexpr uint32_t kPollLimit = 12;
+constexpr unsigned kSlots = 4;
+constexpr unsigned kResultWords = K1CORE_SIGNATURE_BYTES / 4;
+
+struct Flip {
+  uint64_t cycle;
+  uint8_t *byte;
+  uint8_t mask;
+};
+
+struct Watch {
+  std::string name;
+  const VerilatedVar *signal;
+  int64_t last;
+};
+
+const k1core_transport *bus;
+uint32_t results_read[kResultWords];
+std::deque<Flip> flips;
+std::vector<Watch> watches;
+uint64_t cycle = 0;
+
+void require(bool holds, const std::string &what) {
+  if (holds) return;
+  std::cerr << "the fault bench could not " << what << "\n";
+  std::_Exit(1);
+}
+
+Bytes read_bytes() {
+  std::string text;
+  std::cin >> text;
+  Bytes bytes;
+  for (size_t i = 0; i + 1 < text.size(); i += 2) {
+    bytes.push_back(static_cast<uint8_t>(std::stoul(text.substr(i, 2), nullptr, 16)));
+  }
+  return bytes;
+}
+
+const VerilatedVar *find(const std::string &name) {
+  const std::string path = "TOP.mkK1Core." + name;
+  const size_t dot = path.rfind('.');
+  const VerilatedScope *scope = Verilated::threadContextp()->scopeFind(path.substr(0, dot).c_str());
+  const VerilatedVar *signal = scope ? scope->varFind(path.substr(dot + 1).c_str()) : nullptr;
+  require(signal, "find " + name);
+  return signal;
+}
+
+// Verilator stores words one after another, and this processor each with its lowest byte first.
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
+
+void read_plan() {
+  for (std::string kind, name; std::cin >> kind;) {
+    if (kind == "watch" && std::cin >> name) {
+      watches.push_back({name, find(name), -1});
+      require(watches.back().signal->entSize() <= sizeof(uint32_t), "watch " + name);
+      continue;
+    }
+    uint64_t when, word, bit;
+    require(kind == "flip" && std::cin >> when >> name >> word >> bit, "read its plan");
+    const VerilatedVar *signal = find(name);
+    const uint64_t byte = word * signal->entSize() + bit / 8;
+    require(byte < signal->totalSize(), "reach a bit of " + name);
+    flips.push_back({when, static_cast<uint8_t *>(signal->datap()) + byte, uint8_t(1 << bit % 8)});
+  }
+}
+
+// The model evaluates its logic afresh from a flipped bit before the next edge.
+void after_edge(void *) {
+  for (Watch &watch : watches) {
+    uint32_t value = 0;
+    std::memcpy(&value, watch.signal->datap(), watch.signal->entSize());
+    if (value != watch.last) std::cout << "value " << cycle << " " << watch.name << " " << value << "\n";
+    watch.last = value;
+  }
+  for (; !flips.empty() && flips.front().cycle == cycle; flips.pop_front()) {
+    std::cout.flush();
+    const pid_t child = fork();
+    if (child == 0) {
+      *flips.front().byte ^= flips.front().mask;
+      flips.clear();
+      watches.clear();
+      break;
+    }
+    int status = 1;
+    require(child > 0 && waitpid(child, &status, 0) == child && status == 0, "follow a flip");
+  }
+  cycle++;
+}
+
+bool read_and_note(void *context, uint32_t offset, uint32_t *value) {
+  const bool answered = bus->read(context, offset, value);
+  const uint32_t word = (offset - K1CORE_REG_RESULT_0) / 4;
+  // Each number's words come least significant first.
+  if (answered && word < kResultWords) results_read[word ^ 7] = *value;
+  return answered;
+}
+
+}  // namespace
+
+int main() {
+  k1core_sim *sim = k1core_sim_open();
+  require(sim, "start the simulator");
+  bus = k1core_sim_transport(sim);
+  k1core_transport transport = *bus;
+  transport.read = read_and_note;
+  transport.poll_limit = kPollLimit;
+  k1core_device device;
+  require(k1core_init(&device, &transport) == K1CORE_OK, "reach the core");
+
+  // The other slots hold unchecked keys, so that a flip of the slot's number has one to find.
+  bool checked;
+  unsigned slot;
+  std::cin >> checked >> slot;
+  k1core_key keys[kSlots];
+  for (unsigned i = 0; i < kSlots; i++) {
+    const Bytes secret = read_bytes();
+    const uint32_t flags = K1CORE_MAY_SIGN | (checked && i == slot ? K1CORE_CHECKED : 0);
+    require(secret.size() == K1CORE_NUMBER_BYTES &&
+                k1core_load_key(&device, &keys[i], secret.data(), flags) == K1CORE_OK,
+            "load a key");
+  }
+  const Bytes digest = read_bytes(), entropy = read_bytes();
+  require(slot < kSlots && entropy.size() % K1CORE_NUMBER_BYTES == 0, "read its inputs");
+  read_plan();
+
+  uint8_t signature[K1CORE_SIGNATURE_BYTES + 1];
+  std::memset(results_read, 0, sizeof results_read);
+  k1core_sim_observe(sim, after_edge, nullptr);
+  const k1core_status status =
+      k1core_sign(&device, signature, &signature[K1CORE_SIGNATURE_BYTES], &keys[slot],
+                  digest.data(), digest.size(), entropy.empty() ? nullptr : entropy.data());
+  require(flips.empty(), "reach the cycle of every flip");
+
+  std::cout.flush();
+  std::printf("signed %d %llu ", status, static_cast<unsigned long long>(cycle));
+  for (const uint8_t byte : signature) std::printf("%02x", byte);
+  std::printf(" ");
+  for (const uint32_t word : results_read) std::printf("%08x", word);
+  std::printf("\n");
+  std::fflush(stdout);
+  std::_Exit(0);
+}

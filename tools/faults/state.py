@@ -1,0 +1,47 @@
+"""Every flip-flop and memory of the core, as Yosys finds them in its Verilog."""
+
+import json
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+TOP = "mkK1Core"
+VERILOG = sorted(Path("bluespec/verilog").glob("*.v"))
+# With no flip-flop of another kind and no latch, the plain ones and the memories are all the state.
+OTHER_STATE = "t:$*dff* t:$*latch* t:$sr t:$ff %u %u %u t:$dff %d"
+
+
+@dataclass(frozen=True)
+class Element:
+    """A register, which has one word, or a memory. The name is its path below the top module."""
+
+    name: str
+    width: int
+    words: int = 1
+
+    @property
+    def scope(self) -> str:
+        return self.name.rpartition(".")[0]
+
+    @property
+    def is_memory(self) -> bool:
+        return self.words > 1
+
+
+def find_state(folder: Path) -> list[Element]:
+    folder.mkdir(parents=True, exist_ok=True)
+    outputs, design = folder / "registers.txt", folder / "design.json"
+    script = [
+        f"read_verilog -defer -DBSV_NO_INITIAL_BLOCKS {' '.join(map(str, VERILOG))}",
+        *(f"hierarchy -check -top {TOP}", "proc -norom -noopt", "flatten"),
+        f"select -assert-none {OTHER_STATE}",
+        f"select -write {outputs} t:$dff %co:+[Q] w:* %i",
+        f"write_json {design}",
+    ]
+    subprocess.run(["yosys", "-qq", "-p", "; ".join(script)], check=True)
+    module = json.loads(design.read_bytes())["modules"][TOP]
+    names = [line.removeprefix(f"{TOP}/") for line in outputs.read_text("utf-8").split()]
+    # Yosys adds registers of its own, whose names begin with $, to describe a memory's write port.
+    registers = [Element(x, len(module["netnames"][x]["bits"])) for x in names if x[0] != "$"]
+    memories = [Element(name, x["width"], x["size"]) for name, x in module["memories"].items()]
+    return sorted(registers + memories, key=lambda element: element.name)
