@@ -77,19 +77,6 @@ static bool exchanges(self_test *test) {
   return check(test, "ECDH with a point off the curve", status, status == K1CORE_ERROR_BAD_POINT);
 }
 
-/* Reloads the key. Only the cycles show whether the second run takes place. */
-static bool signs_checked(self_test *test) {
-  const uint32_t unchecked_cycles = test->signing_cycles;
-  k1core_status status = k1core_erase_key(test->device, &test->key);
-  if (status == K1CORE_OK) {
-    status = k1core_load_key(test->device, &test->key, known_secret,
-                             K1CORE_MAY_SIGN | K1CORE_CHECKED);
-  }
-  return check(test, "load a checked key", status, status == K1CORE_OK) &&
-         signs(test, "sign, checked", NULL, known_signature) &&
-         check(test, "sign twice", K1CORE_OK, test->signing_cycles > unchecked_cycles);
-}
-
 static bool run_steps(self_test *test) {
   return loads(test, "load a key out of range", known_order, K1CORE_ERROR_BAD_KEY) &&
          loads(test, "load a key", known_secret, K1CORE_OK) && derives_public_key(test) &&
@@ -101,7 +88,7 @@ static bool run_steps(self_test *test) {
          verifies(test, "verify strictly", known_public_key, known_signature, true, K1CORE_OK) &&
          verifies(test, "verify a high s strictly", known_public_key, known_high_s, true,
                   K1CORE_NOT_VALID) &&
-         exchanges(test) && (!k1core_has_checked_mode(test->device) || signs_checked(test));
+         exchanges(test);
 }
 
 static void erases(self_test *test) {
@@ -116,6 +103,16 @@ static void erases(self_test *test) {
   }
   status = k1core_public_key(test->device, point, &stale);
   (void)check(test, "use the erased key", status, status == K1CORE_ERROR_NO_KEY);
+}
+
+/* After the other steps. Only the cycles show whether the second run takes place. */
+static bool signs_checked(self_test *test) {
+  const uint32_t unchecked_cycles = test->signing_cycles;
+  const k1core_status status =
+      k1core_load_key(test->device, &test->key, known_secret, K1CORE_MAY_SIGN | K1CORE_CHECKED);
+  return check(test, "load a checked key", status, status == K1CORE_OK) &&
+         signs(test, "sign, checked", NULL, known_signature) &&
+         check(test, "sign twice", K1CORE_OK, test->signing_cycles > unchecked_cycles);
 }
 
 /* With the lock held throughout, so that nobody finds the borrowed slot taken. The steps go through
@@ -140,6 +137,10 @@ static k1core_status run(k1core_device *device, const char **failed_step) {
 
   (void)run_steps(&test);
   erases(&test);
+  if (test.status == K1CORE_OK && k1core_has_checked_mode(device)) {
+    (void)signs_checked(&test);
+    erases(&test);
+  }
   device->last_cycles = copy.last_cycles;
   device->tested = test.status == K1CORE_OK;
   /* A fault that comes and goes is the kind that leaks a key, so no later pass makes up for it. */

@@ -12,7 +12,11 @@ static void release(const k1core_device *device, uint32_t slot, bool wiped) {
 k1core_status k1core_empty_slot(k1core_device *device, uint32_t slot) {
   k1core_job job;
   k1core_prepare_job(&job, K1CORE_CODE_ERASE_KEY, slot, NULL, 0);
-  const k1core_status status = k1core_run_job(device, &job);
+  k1core_status status = k1core_run_job(device, &job);
+  /* Some damage lasts until a command starts, and fails that one. It must not strand a key. */
+  if (status == K1CORE_ERROR_FAULT) {
+    status = k1core_run_job(device, &job);
+  }
   if (status == K1CORE_OK) {
     release(device, slot, true);
   }
