@@ -58,7 +58,8 @@ static void fetch_secret(uint8_t secret[K1CORE_NUMBER_BYTES]) {
 static bool load_key(k1core_device *device, k1core_key *key) {
   uint8_t secret[K1CORE_NUMBER_BYTES];
   fetch_secret(secret);
-  const k1core_status status = k1core_load_key(device, key, secret, K1CORE_MAY_SIGN);
+  const k1core_status status =
+      k1core_load_key(device, key, secret, K1CORE_MAY_SIGN | K1CORE_CHECKED);
   k1core_wipe(secret, sizeof secret);
   return succeeds("load the key", status);
 }

@@ -138,7 +138,7 @@ def test_a_failed_erasure_is_tried_again_on_closing(transport, core, key):
 
 
 @pytest.mark.parametrize(
-    "outcome", [R.OUTCOME_NOT_VALID, R.OUTCOME_BAD_KEY, R.OUTCOME_BAD_POINT, 12, 255]
+    "outcome", [R.OUTCOME_NOT_VALID, R.OUTCOME_BAD_KEY, R.OUTCOME_BAD_POINT, 13, 255]
 )
 def test_an_impossible_outcome_of_signing_is_a_fault(transport, key, outcome):
     transport.force_outcome(outcome)
@@ -349,7 +349,7 @@ class TestFromC:
             for at in required:
                 status = function(*arguments[:at], None, *arguments[at + 1 :])
                 assert status == STATUSES["ERROR_ARGUMENT"], (function.__name__, at)
-        assert c.k1core_load_key(device, handle, SECRET, 4) == STATUSES["ERROR_ARGUMENT"]
+        assert c.k1core_load_key(device, handle, SECRET, 8) == STATUSES["ERROR_ARGUMENT"]
 
     @pytest.mark.parametrize("gap", [("read", Read()), ("lock", Hook()), ("poll_limit", 0)])
     def test_an_incomplete_transport_is_refused(self, c, transport, gap):

@@ -6,9 +6,11 @@ from ._errors import (
     ClosedError,
     DeviceError,
     Error,
+    FaultError,
     InputError,
     NoFreeSlotError,
     NotPermittedError,
+    UnsupportedError,
 )
 from ._keyfiles import read_private_key, read_public_key
 from ._signature import Signature
@@ -21,12 +23,14 @@ __all__ = [
     "Core",
     "DeviceError",
     "Error",
+    "FaultError",
     "Info",
     "InputError",
     "Key",
     "NoFreeSlotError",
     "NotPermittedError",
     "Signature",
+    "UnsupportedError",
     "open",
     "read_private_key",
     "read_public_key",

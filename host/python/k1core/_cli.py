@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.serialization import Encoding
 
 from . import __version__, _bench, _bench_report, _core, _deploy, _files, _keyfiles
 from ._driver import NUMBER_BYTES
-from ._errors import BadKeyError, DeviceError, Error, InputError
+from ._errors import BadKeyError, DeviceError, Error, InputError, UnsupportedError
 from ._files import STANDARD_STREAM
 from ._secrets import wiping
 
@@ -92,12 +92,17 @@ def _blaming(key_file: str) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _loaded_key(
-    key_file: str, *, may_sign: bool = False, may_exchange: bool = False
+    key_file: str, *, may_sign: bool = False, may_exchange: bool = False, checked: bool = False
 ) -> Iterator[_core.Key]:
     with contextlib.ExitStack() as stack:
         with wiping(_keyfiles.read_private_key(key_file)) as secret, _blaming(key_file):
             core = stack.enter_context(_open_core())
-            key = core.load_key(secret, may_sign=may_sign, may_exchange=may_exchange)
+            try:
+                key = core.load_key(
+                    secret, may_sign=may_sign, may_exchange=may_exchange, checked=checked
+                )
+            except UnsupportedError as error:
+                raise UnsupportedError(f"{error}; --unchecked signs without it") from None
         yield key
 
 
@@ -157,16 +162,22 @@ def pubkey(key_file: str, output: str, form: str) -> None:
 @main.command()
 @_key_option
 @_output_option("SIG", "Write here instead of to standard output.")
+@click.option(
+    "--checked/--unchecked",
+    default=True,
+    show_default=True,
+    help="Whether the core signs twice and compares, as a defence against faults.",
+)
 @click.argument("file")
 @_device_option
-def sign(key_file: str, output: str, file: str) -> None:
+def sign(key_file: str, output: str, checked: bool, file: str) -> None:
     """Sign the SHA-256 of FILE (- for standard input).
 
     The signature is DER, as from `openssl dgst -sign`. A terminal gets it in hex.
     """
     _files.require_harmless(output, key_file, file)
     _files.require_separate_from_stdin(file, key_file)
-    with _loaded_key(key_file, may_sign=True) as key:
+    with _loaded_key(key_file, may_sign=True, checked=checked) as key:
         der = key.sign(_files.sha256_of(file)).to_der()
     if output == STANDARD_STREAM and os.isatty(1):
         _say(der.hex())

@@ -95,14 +95,22 @@ class Core:
         weakref.finalize(self, self._connection.close)
 
     def load_key(
-        self, secret: BytesLike, *, may_sign: bool = True, may_exchange: bool = True
+        self,
+        secret: BytesLike,
+        *,
+        may_sign: bool = True,
+        may_exchange: bool = True,
+        checked: bool = False,
     ) -> "Key":
         """Puts a 32-byte, big-endian private key in a free slot, until `erase` or `close`.
 
         The first key waits for the self test, and no key is sent to a core that fails it.
+        With `checked`, the core makes each signature twice, and releases it only if both agree.
         """
-        permissions = (_driver.MAY_SIGN if may_sign else 0) | (
-            _driver.MAY_EXCHANGE if may_exchange else 0
+        permissions = (
+            (_driver.MAY_SIGN if may_sign else 0)
+            | (_driver.MAY_EXCHANGE if may_exchange else 0)
+            | (_driver.CHECKED if checked else 0)
         )
         handle = KeyHandle()
         with secret_buffer(secret) as buffer:

@@ -14,6 +14,7 @@ PUBLIC_KEY_BYTES = 65
 SIGNATURE_BYTES = 64
 MAY_SIGN = 1
 MAY_EXCHANGE = 2
+CHECKED = 4
 
 Prototypes = dict[str, tuple[Any, list[Any]]]
 
@@ -31,6 +32,8 @@ class Status(enum.IntEnum):
     ERROR_NO_KEY = 8
     ERROR_NOT_PERMITTED = 9
     ERROR_SELF_TEST = 17
+    ERROR_FAULT = 18
+    ERROR_UNSUPPORTED = 19
 
 
 _EXCEPTIONS: dict[int, type[_errors.Error]] = {
@@ -40,6 +43,8 @@ _EXCEPTIONS: dict[int, type[_errors.Error]] = {
     Status.ERROR_NO_FREE_SLOT: _errors.NoFreeSlotError,
     Status.ERROR_NO_KEY: _errors.ClosedError,
     Status.ERROR_NOT_PERMITTED: _errors.NotPermittedError,
+    Status.ERROR_FAULT: _errors.FaultError,
+    Status.ERROR_UNSUPPORTED: _errors.UnsupportedError,
 }
 
 

@@ -27,3 +27,11 @@ class NoFreeSlotError(Error):
 
 class DeviceError(Error):
     """The device cannot be opened, does not answer, or answers wrongly."""
+
+
+class FaultError(DeviceError):
+    """The core detected a fault in its own state, and withheld the result."""
+
+
+class UnsupportedError(DeviceError):
+    """The core is too old for what was asked of it."""
