@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 
 from bluespec.regmap import COMMANDS
+from tests.host.registers import PERMISSIONS, R
+
+CHECKED = PERMISSIONS | R.COMMAND_CHECKED_MASK
 
 
 @pytest.fixture(scope="module")
@@ -20,12 +23,13 @@ def wipe(verilate):
 STOPS = [300, 333, *range(2000, 2080, 7), 2800]
 
 
-def differing_bytes(wipe, folder, command, stop_after):
+def differing_bytes(wipe, folder, command, stop_after, flags=PERMISSIONS):
     """Between the states for two keys: after the command, and after erasing the key too."""
 
     def states(seed):
         files = [folder / "kept", folder / "erased"]
-        subprocess.run([wipe, *map(str, (seed, COMMANDS[command], stop_after)), *files], check=True)
+        numbers = (seed, flags, COMMANDS[command], stop_after)
+        subprocess.run([wipe, *map(str, numbers), *files], check=True)
         return [file.read_bytes() for file in files]
 
     return [
@@ -51,3 +55,10 @@ def test_only_the_slot_outlives_a_command(wipe, tmp_path, command, abort_after):
 @pytest.mark.parametrize("cycles", STOPS)
 def test_nothing_outlives_a_reset(wipe, tmp_path, cycles):
     assert differing_bytes(wipe, tmp_path, "SIGN_WITH_ENTROPY", -cycles) == [0, 0]
+
+
+@pytest.mark.parametrize("stop_after", [0, 2000, 3500, 6000, -3500, -6000])
+def test_a_checked_signature_leaves_no_more(wipe, tmp_path, stop_after):
+    kept, erased = differing_bytes(wipe, tmp_path, "SIGN", stop_after, CHECKED)
+    assert erased == 0
+    assert kept <= 4 * 33

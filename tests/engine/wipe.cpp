@@ -1,6 +1,6 @@
-// Uses a key, then saves every bit of the core's state: wipe SEED COMMAND STOP_AFTER KEPT ERASED
-// SEED gives the key and the other operands. STOP_AFTER is the cycles until an abort, minus those
-// until a reset, or 0 for neither.
+// Uses a key, then saves every bit of the core's state: wipe SEED FLAGS COMMAND STOP_AFTER KEPT ERASED
+// SEED gives the key and the other operands, and FLAGS go with LOAD_KEY. STOP_AFTER is the cycles
+// until an abort, minus those until a reset, or 0 for neither.
 #include <cstdint>
 #include <cstdlib>
 
@@ -62,16 +62,16 @@ static void save(const char *path) {
 }
 
 int main(int argc, char **argv) {
-  if (argc != 6) return 2;
+  if (argc != 7) return 2;
   const uint32_t seed = std::atoi(argv[1]);
   reset();
   put_number(K1CORE_REG_KEY, seed);
-  run(K1CORE_CODE_LOAD_KEY | K1CORE_COMMAND_MAY_SIGN_MASK | K1CORE_COMMAND_MAY_EXCHANGE_MASK, 0);
+  run(K1CORE_CODE_LOAD_KEY | std::atoi(argv[2]), 0);
   put_number(K1CORE_REG_DIGEST, seed);
   put_number(K1CORE_REG_ENTROPY, seed);
-  run(std::atoi(argv[2]), std::atoi(argv[3]));
-  save(argv[4]);
-  run(K1CORE_CODE_ERASE_KEY, 0);
+  run(std::atoi(argv[3]), std::atoi(argv[4]));
   save(argv[5]);
+  run(K1CORE_CODE_ERASE_KEY, 0);
+  save(argv[6]);
   return 0;
 }

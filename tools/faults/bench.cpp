@@ -20,8 +20,7 @@
 
 #include "k1core_registers.h"
 #include "k1core_sim.h"
-#include "verilated.h"
-#include "verilated_syms.h"
+#include "signals.h"
 
 namespace {
 
@@ -34,8 +33,8 @@ constexpr unsigned kResultWords = K1CORE_SIGNATURE_BYTES / 4;
 
 struct Flip {
   uint64_t cycle;
-  uint8_t *byte;
-  uint8_t mask;
+  std::string name;
+  uint32_t word, bit;
 };
 
 struct Watch {
@@ -66,47 +65,34 @@ Bytes read_bytes() {
   return bytes;
 }
 
-const VerilatedVar *find(const std::string &name) {
-  const std::string path = "TOP.mkK1Core." + name;
-  const size_t dot = path.rfind('.');
-  const VerilatedScope *scope = Verilated::threadContextp()->scopeFind(path.substr(0, dot).c_str());
-  const VerilatedVar *signal = scope ? scope->varFind(path.substr(dot + 1).c_str()) : nullptr;
-  require(signal, "find " + name);
-  return signal;
-}
-
-// Verilator stores words one after another, and this processor each with its lowest byte first.
-static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
-
 void read_plan() {
   for (std::string kind, name; std::cin >> kind;) {
     if (kind == "watch" && std::cin >> name) {
-      watches.push_back({name, find(name), -1});
-      require(watches.back().signal->entSize() <= sizeof(uint32_t), "watch " + name);
-      continue;
+      const VerilatedVar *signal = find_signal(name);
+      require(signal && signal->entSize() <= sizeof(uint32_t), "watch " + name);
+      watches.push_back({name, signal, -1});
+    } else {
+      Flip &flip = flips.emplace_back();
+      require(kind == "flip" && std::cin >> flip.cycle >> flip.name >> flip.word >> flip.bit,
+              "read its plan");
     }
-    uint64_t when, word, bit;
-    require(kind == "flip" && std::cin >> when >> name >> word >> bit, "read its plan");
-    const VerilatedVar *signal = find(name);
-    const uint64_t byte = word * signal->entSize() + bit / 8;
-    require(byte < signal->totalSize(), "reach a bit of " + name);
-    flips.push_back({when, static_cast<uint8_t *>(signal->datap()) + byte, uint8_t(1 << bit % 8)});
   }
 }
 
-// The model evaluates its logic afresh from a flipped bit before the next edge.
 void after_edge(void *) {
   for (Watch &watch : watches) {
     uint32_t value = 0;
     std::memcpy(&value, watch.signal->datap(), watch.signal->entSize());
-    if (value != watch.last) std::cout << "value " << cycle << " " << watch.name << " " << value << "\n";
+    if (value == watch.last) continue;
+    std::cout << "value " << cycle << " " << watch.name << " " << value << "\n";
     watch.last = value;
   }
   for (; !flips.empty() && flips.front().cycle == cycle; flips.pop_front()) {
     std::cout.flush();
     const pid_t child = fork();
     if (child == 0) {
-      *flips.front().byte ^= flips.front().mask;
+      const Flip &flip = flips.front();
+      require(flip_bit(flip.name, flip.word, flip.bit), "reach a bit of " + flip.name);
       flips.clear();
       watches.clear();
       break;

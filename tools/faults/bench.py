@@ -1,5 +1,6 @@
 """Builds bench.cpp around the committed Verilog, and speaks its protocol."""
 
+import os
 import subprocess
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,7 +12,10 @@ from tools.faults.state import TOP, VERILOG, Element
 from tools.files import write_if_changed
 
 DRIVER = sorted(Path("host/driver").glob("*.[ch]"))
-SOURCES = [Path("tools/faults/bench.cpp"), *sorted(Path("host/sim").glob("k1core_sim.*"))]
+SOURCES = [
+    *map(Path, ("tools/faults/bench.cpp", "tools/faults/signals.h")),
+    *sorted(Path("host/sim").glob("k1core_sim.*")),
+]
 
 
 @dataclass(frozen=True)
@@ -49,13 +53,17 @@ class Transcript:
     changes: dict[str, dict[int, int]]
 
 
-def build(state: Sequence[Element], folder: Path, verilog: Sequence[Path] = VERILOG) -> Path:
+def write_access(state: Sequence[Element], folder: Path) -> Path:
     """Only what must be reached is made public, which lets Verilator optimise the rest."""
     leaves = sorted({element.name.rpartition(".")[2] for element in state})
     access = [f'public_flat_rw -module "*" -var "{leaf}"' for leaf in leaves]
     access.append('public_flat_rd -module "k1_*" -var "address"')
     write_if_changed(folder / "access.vlt", "\n".join(["`verilator_config", *access, ""]))
-    folder = folder.resolve()
+    return folder / "access.vlt"
+
+
+def build(state: Sequence[Element], folder: Path) -> Path:
+    access, folder = write_access(state, folder), folder.resolve()
     driver = folder / "driver.o"
     c_files = [path for path in DRIVER if path.suffix == ".c"]
     subprocess.run(["cc", "-std=c99", "-O1", "-r", "-o", driver, *c_files], check=True)
@@ -66,12 +74,13 @@ def build(state: Sequence[Element], folder: Path, verilog: Sequence[Path] = VERI
             *("verilator", "--cc", "--exe", "--build", "-j", "0", "--top-module", TOP, "-O3"),
             *("-DBSV_NO_INITIAL_BLOCKS", "--x-assign", "fast", "--x-initial", "fast"),
             *("-Wno-fatal", "--Mdir", folder, "-o", "bench", "-MAKEFLAGS", "OPT_FAST=-O2"),
-            *("-CFLAGS", f"{includes} -Wall -Wextra -Werror", folder / "access.vlt", *verilog),
+            *("-CFLAGS", f"{includes} -Wall -Wextra -Werror", access, *VERILOG),
             *(path.resolve() for path in SOURCES if path.suffix == ".cpp"),
             driver,
         ],
         check=True,
         stdout=subprocess.DEVNULL,
+        env=os.environ | {"MAKEFLAGS": ""},  # An outer make's job server is out of reach.
     )
     return folder / "bench"
 

@@ -8,7 +8,7 @@ FAULT_OPTIONS := --flips $(FLIPS) --seed $(SEED) $(if $(filter-out 0,$(SWEEP)),-
 .PHONY: faults
 faults: build/stamps/faults
 
-build/stamps/faults: $(wildcard tools/faults/*.py) tools/faults/bench.cpp $(SIM_SOURCES) \
+build/stamps/faults: $(wildcard $(addprefix tools/faults/*.,py cpp h)) $(SIM_SOURCES) \
 		$(wildcard host/driver/*.[ch]) build/stamps/fault-options $(CLAIM_TOOLS) \
 		$(call unrecorded,sim.faults) $(call unrecorded,sanity.faults)
 	$(call shown_step,faults) python -m tools.faults $(FAULT_OPTIONS)

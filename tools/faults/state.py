@@ -38,7 +38,7 @@ def find_state(folder: Path) -> list[Element]:
         f"select -write {outputs} t:$dff %co:+[Q] w:* %i",
         f"write_json {design}",
     ]
-    subprocess.run(["yosys", "-qq", "-p", "; ".join(script)], check=True)
+    subprocess.run(["yosys", "-qq", "-w", "translate_off", "-p", "; ".join(script)], check=True)
     module = json.loads(design.read_bytes())["modules"][TOP]
     names = [line.removeprefix(f"{TOP}/") for line in outputs.read_text("utf-8").split()]
     # Yosys adds registers of its own, whose names begin with $, to describe a memory's write port.

@@ -1,0 +1,18 @@
+// The simulator's transport as a library, with a way to damage the core.
+#pragma GCC diagnostic ignored "-Wsubobject-linkage"  // Its one translation unit is this.
+#include "k1core_sim.cpp"
+#include "signals.h"
+
+extern "C" bool flip(const char *name, uint32_t word, uint32_t bit) {
+  return flip_bit(name, word, bit);
+}
+
+// Runs the clock with the bus at rest.
+extern "C" void idle(k1core_sim *sim, unsigned cycles) { sim->run(cycles); }
+
+// The shortest reset.
+extern "C" void pulse_reset(k1core_sim *sim) {
+  sim->core.aresetn = 0;
+  sim->run(1);
+  sim->core.aresetn = 1;
+}

@@ -1,0 +1,245 @@
+"""Each guard of the core, with chosen damage, from the bus and through the driver."""
+
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import k1core
+import pytest
+
+from bluespec.microcode import isa
+from bluespec.microcode.isa import Instruction, Opcode
+from formal.mutate.rom import read_image
+from tests import reference
+from tests.host.faults import FaultyTransport
+from tests.host.registers import PERMISSIONS, R, command, field
+from tests.reference import N, to_bytes
+
+D, Z = (pow(base, 1000, N) for base in (3, 7))
+SIGNATURE = reference.sign(D, Z)
+CHECKED = PERMISSIONS | R.COMMAND_CHECKED_MASK
+IMAGE = read_image(Path(__file__).parents[2])
+MICROCODE = "engine.fetch.rom.memory"
+ZERO = IMAGE.registers.index(0, isa.WRITABLE_REGISTERS)
+# Cycles into a checked signature.
+HASHING, MULTIPLYING, SECOND_RUN, WIPING_LAST = 300, 2000, 4000, 6525
+
+
+def assert_signs(bus):
+    assert bus.run(command("SIGN"), DIGEST=Z) == R.OUTCOME_OK
+    assert bus.results() == SIGNATURE[:2]
+
+
+def assert_fault(bus):
+    assert bus.finish() == R.OUTCOME_FAULT
+    assert bus.results() == (0, 0)
+    assert field(bus.read(R.REG_STATUS), "STATUS_RECOVERY_ID") == 0
+
+
+def clear(bus):
+    bus.write(R.REG_CONTROL, R.CONTROL_CLEAR_MASK)
+
+
+def rewrite(sim, opcode, b, /, **changes):
+    """Changes such an instruction of `finish_signature`, and keeps its parity right."""
+    for address in range(IMAGE.routines["finish_signature"], len(IMAGE.microcode)):
+        old = Instruction.decode(IMAGE.microcode[address])
+        if (old.opcode, old.b) == (opcode, b):
+            difference = old.encode() ^ replace(old, **changes).encode()
+            difference |= difference.bit_count() % 2 << isa.INSTRUCTION_BITS
+            for bit in range(difference.bit_length()):
+                if difference >> bit & 1:
+                    sim.flip(MICROCODE, bit, address)
+            return
+    pytest.fail("no such instruction")
+
+
+@pytest.mark.parametrize(
+    ("register", "cycles"),
+    [("engine.sha256.rg_state", HASHING), ("engine.inverter.rg_state", SECOND_RUN + 2000)],
+)
+def test_runs_that_differ_are_a_fault_in_the_usual_time(bus, sim, register, cycles):
+    bus.load(D, flags=CHECKED)
+    assert_signs(bus)
+    usual = bus.read(R.REG_CYCLES)
+    bus.start(command("SIGN"), DIGEST=Z)
+    sim.idle(cycles)
+    sim.flip(register, 100)
+    assert_fault(bus)
+    assert bus.read(R.REG_CYCLES) == usual
+    assert_signs(bus)
+
+
+@pytest.mark.parametrize("output", range(3))
+def test_an_output_that_neither_run_gives_is_a_fault(bus, sim, output):
+    bus.load(D, flags=CHECKED)
+    rewrite(sim, Opcode.OUTPUT, output, opcode=Opcode.NOP)
+    bus.start(command("SIGN"), DIGEST=Z)
+    assert_fault(bus)
+
+
+def test_a_bad_nonce_runs_twice_and_stays_a_bad_nonce(bus, sim):
+    bus.load(D, flags=CHECKED)
+    assert_signs(bus)
+    usual = bus.read(R.REG_CYCLES)
+    rewrite(sim, Opcode.REQUIRE, R.OUTCOME_BAD_NONCE, a=ZERO)
+    assert bus.run(command("SIGN"), DIGEST=Z) == R.OUTCOME_BAD_NONCE
+    assert (bus.read(R.REG_CYCLES), bus.results()) == (usual, (0, 0))
+
+
+@pytest.mark.parametrize("flags", [PERMISSIONS, CHECKED], ids=["unchecked", "checked"])
+@pytest.mark.parametrize(
+    ("memory", "bit", "words"),
+    [
+        (MICROCODE, 0, [IMAGE.routines["derive_nonce"] + 5]),
+        (MICROCODE, isa.INSTRUCTION_BITS, [IMAGE.routines["wipe"]]),
+        ("engine.table_rom.memory", 255, range(isa.POINTS_PER_BLOCK)),
+        ("engine.registers.rams_0.memory", 256, [ZERO]),
+        ("engine.registers.rams_1.memory", 77, [IMAGE.registers.index(N)]),
+    ],
+)
+def test_a_damaged_memory_word_fails_either_mode(bus, sim, flags, memory, bit, words):
+    bus.load(D, flags=flags)
+    for word in words:
+        sim.flip(memory, bit, word)
+    bus.start(command("SIGN"), DIGEST=Z)
+    assert_fault(bus)
+    clear(bus)
+    assert (bus.run(command("ERASE_KEY")), bus.read(R.REG_SLOTS)) == (R.OUTCOME_OK, 0)
+
+
+@pytest.mark.parametrize(
+    ("register", "bit"),
+    [
+        *(("keys_rg_slots_0", bit) for bit in range(4)),
+        *[("keys_rg_slots_0_parity", 0), ("keys_rg_keys_0", 200), ("keys_rg_parities_0", 31)],
+    ],
+)
+def test_a_slot_damaged_at_rest_fails_alone_and_can_be_erased(bus, sim, register, bit):
+    bus.load(D, flags=CHECKED)
+    bus.load(D, 1)
+    sim.flip(register, bit)
+    assert bus.run(command("SIGN", 1), DIGEST=Z) == R.OUTCOME_OK
+    assert bus.run(command("VERIFY")) == R.OUTCOME_BAD_POINT
+    for name in ("SIGN", "PUBLIC_KEY"):
+        bus.start(command(name), DIGEST=Z)
+        assert_fault(bus)
+    assert bus.run(command("ERASE_KEY")) == R.OUTCOME_OK
+    bus.load(D, flags=CHECKED)
+    assert_signs(bus)
+
+
+def test_a_key_damaged_while_it_is_staged_is_not_loaded(bus, sim):
+    bus.put(KEY=D)
+    sim.flip("operands_rg_words_0", 9)
+    assert bus.run(command("LOAD_KEY", flags=CHECKED)) == R.OUTCOME_FAULT
+    assert bus.read(R.REG_SLOTS) == 0
+
+
+@pytest.mark.parametrize(
+    ("register", "bit"),
+    [
+        *[("operands_rg_words_1", 0), ("operands_rg_words_2", 255), ("rg_clear_operands", 0)],
+        *(("rg_phase", bit) for bit in range(3)),
+    ],
+)
+def test_damage_before_the_command_fails_it(bus, sim, register, bit):
+    bus.load(D, flags=CHECKED)
+    bus.put(DIGEST=Z, ENTROPY=Z)
+    sim.flip(register, bit)
+    bus.until_idle()
+    bus.start(command("SIGN_WITH_ENTROPY"))
+    assert_fault(bus)
+    assert_signs(bus)
+
+
+@pytest.mark.parametrize("cycles", [MULTIPLYING, WIPING_LAST])
+@pytest.mark.parametrize(
+    ("register", "bit"),
+    [
+        *(("rg_phase", bit) for bit in range(3)),
+        *[("rg_run", 0), ("rg_run", 1), ("rg_outcome", 2), ("rg_clear_results", 0)],
+        *(("rg_command", bit) for bit in (3, 11)),  # The lowest bits of the slot and of the code.
+    ],
+)
+def test_damaged_control_is_a_fault_and_no_hang(bus, sim, register, bit, cycles):
+    bus.load(D, flags=CHECKED)
+    bus.start(command("SIGN"), DIGEST=Z)
+    sim.idle(cycles)
+    sim.flip(register, bit)
+    assert_fault(bus)
+    clear(bus)
+    if register == "rg_run":  # Only the start of a command is sure to write it anew.
+        bus.run(command("VERIFY"))
+    assert_signs(bus)
+
+
+def test_the_driver_erases_a_key_despite_damage_that_fails_one_command(bus, sim):
+    transport = FaultyTransport(bus)
+    with k1core.Core("damaged", transport) as core:
+        core.load_key(to_bytes(D), checked=True)
+        sim.flip("rg_run")
+        transport.commands.clear()
+    assert (transport.commands, bus.read(R.REG_SLOTS)) == ([R.CODE_ERASE_KEY] * 2, 0)
+
+
+def test_nothing_shows_while_busy_even_if_done_is_set(bus, sim):
+    bus.load(D, flags=CHECKED)
+    bus.start(command("SIGN"), DIGEST=Z)
+    sim.idle(SECOND_RUN)
+    sim.flip("rg_done")
+    assert (bus.read(R.REG_STATUS), bus.results()) == (R.STATUS_BUSY_MASK, (0, 0))
+
+
+@pytest.mark.parametrize(
+    "register",
+    ["results_rg_words_0", "results_rg_words_1", "results_rg_recovery_id", "rg_clear_results"],
+)
+def test_damage_after_done_withdraws_the_results(bus, sim, register):
+    bus.load(D, flags=CHECKED)
+    assert_signs(bus)
+    sim.flip(register)
+    sim.idle(2)
+    assert_fault(bus)
+
+
+@pytest.mark.parametrize("register", ["results_rg_words_1", "rg_clear_results"])
+@pytest.mark.parametrize("offset", [R.REG_CYCLES, R.REG_RESULT_1 + 24])
+def test_the_driver_notices_an_alarm_during_its_reads(bus, sim, register, offset):
+    transport = FaultyTransport(bus)
+    with k1core.Core("damaged", transport) as core:
+        key = core.load_key(to_bytes(D), checked=True)
+        transport.spoil_read(
+            offset, lambda word: sim.flip(register, 255 * ("words" in register)) or word
+        )
+        with pytest.raises(k1core.FaultError):
+            key.sign(to_bytes(Z))
+        transport.heal()
+        assert key.sign(to_bytes(Z)) == k1core.Signature(*SIGNATURE)
+
+
+@pytest.mark.parametrize("cycles", [HASHING, SECOND_RUN])
+def test_a_reset_in_either_run_leaves_a_working_core(bus, sim, cycles):
+    bus.load(D, flags=CHECKED)
+    bus.start(command("SIGN"), DIGEST=Z)
+    sim.idle(cycles)
+    sim.pulse_reset()
+    bus.until_idle()
+    assert (bus.read(R.REG_STATUS), bus.read(R.REG_SLOTS)) == (0, 0)
+    bus.load(D, flags=CHECKED)
+    assert_signs(bus)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_alarm_follows_the_shortest_reset_from_any_state(bus, sim, state, seed):
+    random = Random(seed)
+    for element in state:
+        words = range(isa.WRITABLE_REGISTERS if "rams" in element.name else 0)
+        for word in words if element.is_memory else [0]:
+            for bit in range(element.width):
+                if random.getrandbits(1):
+                    sim.flip(element.name, bit, word)
+    sim.pulse_reset()
+    bus.until_idle()
+    bus.load(D, flags=CHECKED)  # With no CLEAR, which would drop an alarm.
+    assert_signs(bus)
