@@ -24,6 +24,8 @@ ENTRIES = {"abort": 0} | {name: COMMANDS[name] for name in PROGRAMS}
 
 
 class Word(NamedTuple):
+    """Without its parity bit. A mutant gets the right one, as a slip in the generator would."""
+
     line: int
     address: int
     width: int
@@ -32,12 +34,15 @@ class Word(NamedTuple):
 
     def holding(self, value: int) -> str:
         comment = f" // {self.label}" if self.label else ""
-        return f"    memory[{self.address}] = {self.width}'h{value:x};{comment}"
+        stored = value.bit_count() % 2 << self.width | value
+        return f"    memory[{self.address}] = {self.width + 1}'h{stored:x};{comment}"
 
 
 def _words(path: Path) -> list[Word]:
     return [
-        Word(line, int(match[1]), int(match[2]), int(match[3], 16), match[4])
+        Word(
+            line, int(match[1]), width := int(match[2]) - 1, int(match[3], 16) % 2**width, match[4]
+        )
         for line, text in enumerate(read(path).splitlines(), 1)
         if (match := re.fullmatch(r" *memory\[(\d+)\] = (\d+)'h(\w+);(?: // (\w+))?", text))
     ]

@@ -1,5 +1,6 @@
 """Which mutants a seed gives."""
 
+import re
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -75,6 +76,19 @@ def test_every_word_of_every_routine_is_a_site(image):
     for address in range(min(image.routines.values()), len(image.microcode)):
         is_filler = Instruction.decode(image.microcode[address]).opcode == Opcode.HALT
         assert (f"memory[{address}]" in chosen) != is_filler
+
+
+def test_a_mutant_word_has_the_right_parity_so_that_no_alarm_catches_it():
+    for path, sites in zip(
+        rom.MEMORIES, [rom.instruction_sites, *[rom.number_sites] * 2], strict=True
+    ):
+        lines = path.read_text().splitlines()
+        for mutant in islice(shuffled([path], sites, 1), 20):
+            old, new = (
+                re.search(r"(\d+)'h(\w+)", x) for x in (lines[mutant.line - 1], mutant.text)
+            )
+            assert (new[1], int(new[2], 16).bit_count() % 2) == (old[1], 0)
+            assert new[2] != old[2]
 
 
 @pytest.mark.parametrize(("field", "same"), [("pause", True), ("a", False), ("destination", False)])
