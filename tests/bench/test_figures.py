@@ -16,7 +16,7 @@ from bluespec.regmap import COMMANDS
 from board.cores import CORES
 from tests.audit.conftest import checkout, source_names  # noqa: F401
 from tools.bench import BenchError, design
-from tools.bench.profile import COMMAND_OF, CONTROL, profiles
+from tools.bench.profile import CHECKED, COMMAND_OF, CONTROL, profiles
 from tools.claims import hashes
 
 
@@ -46,8 +46,11 @@ def test_the_bus_adds_the_same_for_each_word_that_it_carries(report):
 
 def test_the_profile_accounts_for_every_cycle_and_product(image, cycles):
     for name, routines in profiles(image, cycles).items():
-        issued = Counter(x.opcode for x in trace(image.microcode, COMMANDS[COMMAND_OF[name]]))
-        products = sum(issued[opcode] for opcode in isa.MULTIPLIER_OPCODES)
+        entry = COMMANDS[COMMAND_OF[CHECKED.get(name, name)]]
+        issued = Counter(x.opcode for x in trace(image.microcode, entry))
+        products = (2 if name in CHECKED else 1) * sum(
+            issued[opcode] for opcode in isa.MULTIPLIER_OPCODES
+        )
         total = sum(map(Counter, routines.values()), Counter())
         assert total["cycles"] == cycles[name]
         assert total["floor_cycles"] == products * isa.MULTIPLIER_INTERVAL < cycles[name]
@@ -58,6 +61,8 @@ def test_the_profile_accounts_for_every_cycle_and_product(image, cycles):
 def test_a_profile_of_other_microcode_is_refused(image, cycles):
     with pytest.raises(BenchError, match="does not take the cycles"):
         profiles(image, cycles | {"sign": cycles["sign"] + 1})
+    with pytest.raises(BenchError, match="does not take the cycles"):
+        profiles(image, cycles | {"checked_sign": cycles["sign"]})
     with pytest.raises(BenchError, match="does not name"):
         profiles(replace(image, routines={"wipe": image.routines["wipe"]}), cycles)
 

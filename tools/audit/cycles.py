@@ -28,7 +28,7 @@ def main(inputs: tuple[Path, ...]) -> None:
     holds = Claim(
         id="sim.cycles",
         statement="The signing core's Verilog passes the driver's self test, accepts its own "
-        "signature, and takes the recorded number of cycles for each command.",
+        "signature, and takes the recorded number of cycles for each command, checked or not.",
         method="Verilator, through the C driver. The counts are from the core's own counter.",
         bounds="One run of each command, with one key and one digest, less the bus transfers.",
         rerun="make cycles",

@@ -16,6 +16,8 @@ COMMAND_OF = {
     **{name: name.upper() for name in ("load_key", "public_key", "sign", "sign_with_entropy")},
     **{"verify": "VERIFY", "ecdh": "EXCHANGE"},
 }
+# Each runs the microcode of the other twice.
+CHECKED = {f"checked_{name}": name for name in ("sign", "sign_with_entropy")}
 CONTROL = "(control)"
 
 
@@ -54,15 +56,29 @@ def _routines(image: Image, command: str) -> Profile:
     return found
 
 
+def _with_control(routines: Profile, cycles: int) -> Profile:
+    rest = cycles - sum(share["cycles"] for share in routines.values())
+    return routines | {CONTROL: Share(runs=1, cycles=rest, floor_cycles=0)}
+
+
+def _twice(share: Share) -> Share:
+    return Share(
+        runs=2 * share["runs"], cycles=2 * share["cycles"], floor_cycles=2 * share["floor_cycles"]
+    )
+
+
 def profiles(image: Image, cycles: Mapping[str, int]) -> dict[str, Profile]:
     """Each adds up to its measured `cycles`: CONTROL has the calls, and starting and finishing."""
     found, overheads = {}, set()
     for name, command in COMMAND_OF.items():
         issued = trace(image.microcode, COMMANDS[command])
         overheads.add(cycles[name] - sum(1 + instruction.pause for instruction in issued))
-        routines = _routines(image, command)
-        rest = cycles[name] - sum(share["cycles"] for share in routines.values())
-        found[name] = routines | {CONTROL: Share(runs=1, cycles=rest, floor_cycles=0)}
-    if len(overheads) > 1 or min(overheads) < 0:
+        found[name] = _with_control(_routines(image, command), cycles[name])
+    # The second run of a checked signature saves only part of the overhead.
+    savings = [2 * cycles[once] - cycles[name] for name, once in CHECKED.items()]
+    if len(overheads) > 1 or not all(0 <= saving <= min(overheads) for saving in savings):
         raise BenchError("the Verilog does not take the cycles of this microcode: `make bluespec`")
+    for name, once in CHECKED.items():
+        routines = {key: _twice(share) for key, share in found[once].items() if key != CONTROL}
+        found[name] = _with_control(routines, cycles[name])
     return found

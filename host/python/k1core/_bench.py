@@ -8,7 +8,8 @@ from typing import TypedDict, TypeVar
 from ._core import Core
 from ._deploy import deployed_manifest
 from ._deploy.manifest import Manifest
-from ._errors import DeviceError
+from ._errors import DeviceError, UnsupportedError
+from ._signature import Signature
 from ._transports import Hardware, Simulator
 
 SECRET = hashlib.sha256(b"k1core benchmark key").digest()
@@ -83,6 +84,22 @@ def _load_and_erase(core: Core, seconds: float) -> tuple[Figures, Figures]:
             return loading.figures(), erasing.figures()
 
 
+def _checked(core: Core, seconds: float, unchecked: Signature) -> dict[str, Figures]:
+    """Nothing, on a core that is too old for the mode."""
+    try:
+        key = core.load_key(SECRET, checked=True)
+    except UnsupportedError:
+        return {}
+    with key:
+        if key.sign(DIGEST) != unchecked:
+            raise DeviceError("the core gave two different answers for the same sign")
+        operations: dict[str, Callable[[], object]] = {
+            "checked_sign": lambda: key.sign(DIGEST),
+            "checked_sign_with_entropy": lambda: key.sign(DIGEST, entropy=DIGEST),
+        }
+        return {name: _repeat(core, name, run, seconds) for name, run in operations.items()}
+
+
 def measure(core: Core, seconds: float) -> dict[str, Figures]:
     """Repeats each operation for `seconds`, and at least once. Needs a free slot."""
     with core.load_key(SECRET) as key:  # Also keeps the self test out of the figures.
@@ -97,5 +114,6 @@ def measure(core: Core, seconds: float) -> dict[str, Figures]:
             "ecdh": lambda: key.exchange(public_key),
         }
         measured = {name: _repeat(core, name, run, seconds) for name, run in operations.items()}
+    measured |= _checked(core, seconds, signature)
     load, erase = _load_and_erase(core, seconds)
     return {"load_key": load, **measured, "erase_key": erase}

@@ -70,7 +70,7 @@ def report(core: Core, seconds: float) -> Json:
     recorded = json.loads(RECORDED.read_bytes())
     design, simulated = _bench.design_of(core), core.info().device == "sim"
     measured = _bench.measure(core, seconds)
-    same = {name: row["cycles"] for name, row in measured.items()} == recorded["cycles"]
+    same = all(row["cycles"] == recorded["cycles"].get(name) for name, row in measured.items())
     mhz = design.clock_mhz if design else recorded["clock_mhz"] if simulated else None
     return {
         "device": core.info().device,
@@ -94,10 +94,10 @@ def table(found: Json) -> list[str]:
         "occupancy": ("occupancy", 11, ".0%"),
     }
     heading = "".join(title.rjust(width) for title, width, _ in columns.values())
-    lines = [f"device: {found['device']}", f"{'operation':<18}{heading}"]
+    lines = [f"device: {found['device']}", f"{'operation':<26}{heading}"]
     for name, row in found["operations"].items():
         cells = (_cell(row[key], form).rjust(width) for key, (_, width, form) in columns.items())
-        lines.append(f"{name:<18}{''.join(cells)}")
+        lines.append(f"{name:<26}{''.join(cells)}")
     return lines
 
 
