@@ -73,8 +73,9 @@ def build(state: Sequence[Element], folder: Path) -> Path:
         [
             *("verilator", "--cc", "--exe", "--build", "-j", "0", "--top-module", TOP, "-O3"),
             *("-DBSV_NO_INITIAL_BLOCKS", "--x-assign", "fast", "--x-initial", "fast"),
-            *("-Wno-fatal", "--Mdir", folder, "-o", "bench", "-MAKEFLAGS", "OPT_FAST=-O2"),
-            *("-CFLAGS", f"{includes} -Wall -Wextra -Werror", access, *VERILOG),
+            *("-Wno-fatal", "--Mdir", str(folder), "-o", "bench", "-MAKEFLAGS", "OPT_FAST=-O2"),
+            *("-CFLAGS", f"{includes} -Wall -Wextra -Werror"),
+            *(access, *VERILOG),
             *(path.resolve() for path in SOURCES if path.suffix == ".cpp"),
             driver,
         ],
