@@ -88,4 +88,9 @@ QUICK_TESTS = [
     for name in ("pitfalls", "timing", "registers", "reference")
 ]
 WIPING = tests("tests/engine/test_wipe.py", SIMULATOR)
+# Only these reach the second run and the parity checks.
+GUARDS = [
+    tests("tests/host/test_checked.py", SIMULATOR),
+    tests("tests/faults/test_guards.py", [*SIMULATOR, *files("tools/faults/*.h")]),
+]
 SLOW_TESTS = [tests("tests/bus/test_axi.py", SIMULATOR), WIPING]

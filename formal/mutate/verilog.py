@@ -9,7 +9,7 @@ from formal import axi, hls_bus, sby
 from formal.mutate import miter
 from formal.mutate.mutant import Mutant, read
 from formal.mutate.solver import SBY, finding_of, unit_checks
-from formal.mutate.suite import QUICK_TESTS, SIMULATOR, SLOW_TESTS, WIPING, tests
+from formal.mutate.suite import GUARDS, QUICK_TESTS, SIMULATOR, SLOW_TESTS, WIPING, tests
 from formal.mutate.trial import Check, Discarded, Excuse, Finding, files
 
 SIGNER, CALCULATOR = CORES["bluespec"], CORES["hls"]
@@ -87,7 +87,7 @@ def core_plan(mutant: Mutant, tree: Path) -> Iterator[Check | Excuse]:
         yield _bus_rules(SIGNER)
     yield from QUICK_TESTS
     yield _same_circuit(SIGNER, [mutant.file], tree)
-    yield from SLOW_TESTS
+    yield from SLOW_TESTS + GUARDS
 
 
 def shell_plan(_: Mutant, tree: Path) -> Iterator[Check | Excuse]:
