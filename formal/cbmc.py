@@ -20,9 +20,13 @@ from tools.claims import Claim, Status, hashes
 EXTRACTED = Path("build/extracted")
 WORK = Path("build/cbmc")
 TIMEOUT_SECONDS = 900
-CHECKS = [
+ALL_HOLD, SOME_FAIL = 0, 10  # CBMC's exit statuses
+UNDEFINED_BEHAVIOUR = [
     *("--bounds-check", "--pointer-check", "--pointer-overflow-check", "--pointer-primitive-check"),
     *("--signed-overflow-check", "--undefined-shift-check", "--div-by-zero-check"),
+]
+CHECKS = [
+    *UNDEFINED_BEHAVIOUR,
     # There is no loop or recursion; were one added, this would fail instead of bounding it.
     *("--unwind", "1", "--unwinding-assertions"),
     *("--slice-formula", "--object-bits", "16"),
@@ -53,6 +57,45 @@ _HLS_BUGS = [
 _BUGS = {"kernels": _KERNEL_BUGS, "k1_field": _HLS_BUGS}
 
 
+def run(arguments: list[str], folder: Path) -> dict[str, str]:
+    """The status of each property, by `name: description`. Empty if CBMC gave no verdict."""
+    command = ["cbmc", "--json-ui", *arguments]
+    try:
+        done = subprocess.run(
+            command, cwd=folder, capture_output=True, timeout=TIMEOUT_SECONDS, check=False
+        )
+    except subprocess.TimeoutExpired:
+        return {}
+    (folder / "cbmc.json").write_bytes(done.stdout)
+    if done.returncode not in (ALL_HOLD, SOME_FAIL):
+        return {}
+    rows = [row for message in json.loads(done.stdout) for row in message.get("result", [])]
+    return {f"{row['property']}: {row['description']}": row["status"] for row in rows}
+
+
+def with_status(properties: dict[str, str], status: str, *, covers: bool) -> list[str]:
+    """A cover is an assertion of the harness. Its failure shows that its case is reached."""
+    return [
+        name
+        for name, found in properties.items()
+        if found == status and (": cover: " in name) == covers
+    ]
+
+
+def verdict(properties: dict[str, str]) -> Status:
+    """Proved only if every property holds, and there are covers, all of them reached."""
+    if with_status(properties, "FAILURE", covers=False):
+        return "failed"
+    holding = with_status(properties, "SUCCESS", covers=False)
+    reached = with_status(properties, "FAILURE", covers=True)
+    return "proved" if reached and len(holding) + len(reached) == len(properties) else "unknown"
+
+
+def kinds(names: list[str]) -> dict[str, int]:
+    """How many properties there are of each kind, such as `overflow`."""
+    return dict(Counter(name.partition(":")[0].split(".")[1] for name in names))
+
+
 def _harness(name: str, text: str, chosen: str) -> tuple[str, list[str]]:
     """Each argument is an object of its own, of just the declared size, with arbitrary contents."""
     functions: dict[str, list[tuple[str, str]]] = {}
@@ -81,25 +124,7 @@ def check(
     (folder / name).write_text(text, encoding="utf-8")
     harness, functions = _harness(name, text, chosen)
     (folder / "harness.c").write_text(harness, encoding="utf-8")
-    command = ["cbmc", "harness.c", "--json-ui", *CHECKS]
-    try:
-        done = subprocess.run(
-            command, cwd=folder, capture_output=True, timeout=TIMEOUT_SECONDS, check=False
-        )
-    except subprocess.TimeoutExpired:
-        return functions, {}
-    (folder / "cbmc.json").write_bytes(done.stdout)
-    rows = [row for message in json.loads(done.stdout) for row in message.get("result", [])]
-    return functions, {row["property"]: row["status"] for row in rows}
-
-
-def with_status(properties: dict[str, str], status: str, *, covers: bool) -> list[str]:
-    """A cover is an assertion of the harness. Its failure shows that a call returns."""
-    return [
-        name
-        for name, found in properties.items()
-        if found == status and name.startswith("main.assertion.") == covers
-    ]
+    return functions, run(["harness.c", *CHECKS], folder)
 
 
 def _prove(path: Path, claim: partial[Claim]) -> bool:
@@ -113,8 +138,9 @@ def _prove(path: Path, claim: partial[Claim]) -> bool:
     # files that the HLS kernel includes are checked where it calls them.
     names = Source(path).names
     own = [name for name in names if path.stem != "k1_field" or name.startswith(path.stem)]
-    complete = len(returning) == len(own) == len(properties) - len(holding)
-    status: Status = "failed" if failing else "proved" if holding and complete else "unknown"
+    status = verdict(properties)
+    if status == "proved" and not (holding and len(returning) == len(own)):
+        status = "unknown"
     if status != "proved":
         print(f"{path.name}: {', '.join(failing) or 'no whole verdict'}; see {work}/cbmc.json")
     return claim(
@@ -126,7 +152,7 @@ def _prove(path: Path, claim: partial[Claim]) -> bool:
         seconds=time.monotonic() - began,
         evidence={
             "functions": functions,
-            "properties": dict(Counter(name.split(".")[1] for name in holding)),
+            "properties": kinds(holding),
             "failing": failing,
         },
     ).record()
@@ -141,7 +167,8 @@ def _catch_bugs(path: Path, claim: partial[Claim]) -> bool:
         bug = Bug(description, path.name, pattern, replacement, kind, c_function(function))
         work = WORK / f"{path.stem}.bug{number}"
         _, properties = check(path.name, bug.plant(text), work, function)
-        by = [name for name in with_status(properties, "FAILURE", covers=False) if kind in name]
+        failing = with_status(properties, "FAILURE", covers=False)
+        by = [name for name in failing if kind in name.partition(":")[0]]
         rows.append(bug.outcome(bool(by), by))
     return claim(
         id=f"sanity.cbmc.bugs.{path.stem}",

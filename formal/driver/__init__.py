@@ -1,0 +1,1 @@
+"""CBMC proves both C drivers memory safe and terminating, whatever the device answers."""

@@ -1,0 +1,268 @@
+/* A proof for each function of k1core.h. Each starts from any device and key that satisfy the
+ * invariants below, and ends by checking them, so it holds after any sequence of calls. */
+#include "job.h"
+#include "k1core_self_test.c" /* For the static `run`. */
+#include "k1core_slots.h"
+
+static k1core_owners owners;
+static k1core_device device;
+
+static void check_owners_call(void *context, uint32_t slot) {
+  CHECK(context == owners.context, "a callback gets its context");
+  CHECK(has_turn(), "the owners are consulted with the lock held");
+  CHECK(slot < K1CORE_MAX_SLOTS, "the owners get a slot that can exist");
+}
+
+static bool on_survey(void *context, uint32_t *held, uint32_t *abandoned) {
+  check_owners_call(context, 0);
+  *held = any_word();
+  *abandoned = any_word();
+  return any_bool();
+}
+
+static bool on_claim(void *context, uint32_t slot) {
+  check_owners_call(context, slot);
+  return any_bool();
+}
+
+static void on_release(void *context, uint32_t slot, bool wiped) {
+  check_owners_call(context, slot);
+}
+
+/* The invariant of a device that has been through k1core_init, with whatever result. */
+static bool device_is_sound(void) {
+  return !device.transport ||
+         (is_usable(device.transport) && device.slots >= 1 && device.slots <= K1CORE_MAX_SLOTS &&
+          !device.in_self_test && (!device.failed_step || is_text(device.failed_step)) &&
+          (!device.owners ||
+           (device.owners == &owners && owners.survey && owners.claim && owners.release)));
+}
+
+/* The invariant of a key, which may have come from another device. */
+static bool key_is_sound(const k1core_key *key) {
+  return !key || !key->loaded || key->slot < K1CORE_MAX_SLOTS;
+}
+
+static void choose_owners(void) {
+  owners.context = __CPROVER_allocate(0, false);
+  owners.survey = any_bool() ? NULL : &on_survey;
+  owners.claim = any_bool() ? NULL : &on_claim;
+  owners.release = any_bool() ? NULL : &on_release;
+}
+
+static void choose_raw_device(void) {
+  k1core_device any;
+  device = any;
+}
+
+/* CBMC follows only pointers that were assigned, so those are not left to the assumption. */
+static void choose_sound_device(const k1core_transport *bound_to) {
+  choose_raw_device();
+  device.transport = bound_to;
+  if (bound_to) {
+    device.owners = null_or(&owners);
+    device.failed_step = null_or("a step");
+  }
+  __CPROVER_assume(device_is_sound());
+}
+
+/* Null, or memory that holds anything. */
+static k1core_device *begin_with_raw_device(void) {
+  begin_with_any_transport();
+  choose_owners();
+  choose_raw_device();
+  return null_or(&device);
+}
+
+/* Null, or a device in any sound state. */
+static k1core_device *begin(void) {
+  k1core_device *given = begin_with_raw_device();
+  choose_sound_device(null_or(&transport));
+  return given;
+}
+
+static void end(const k1core_device *given) {
+  CHECK(!given || device_is_sound(), "the device stays sound");
+  check_transport();
+}
+
+static uint8_t *any_bytes(size_t size) { return null_or(any_buffer(size, 1)); }
+
+/* A length that is refused comes with no readable byte at all. */
+static uint8_t *any_digest(size_t length) {
+  return any_bytes(length <= K1CORE_MAX_DIGEST_BYTES ? length : 0);
+}
+
+static k1core_key *any_raw_key(void) {
+  return null_or(any_buffer(sizeof(k1core_key), _Alignof(k1core_key)));
+}
+
+static k1core_key *any_key(void) {
+  k1core_key *key = any_raw_key();
+  __CPROVER_assume(key_is_sound(key));
+  return key;
+}
+
+/* A key that the caller lets an output overwrite is a key no more. */
+static void end_with_key(const k1core_device *given, const k1core_key *key) {
+  CHECK(__CPROVER_same_object(key, common) || key_is_sound(key), "the key stays sound");
+  end(given);
+}
+
+#define COVER_ENDINGS(status)                \
+  COVER(status == K1CORE_OK, "it succeeds"); \
+  COVER(status == K1CORE_ERROR_TIMEOUT, "it times out")
+
+/* One more cut, as in job.h: the steps of the self test, which two functions reach. */
+static void copy_verdict(k1core_device *to, const k1core_device *from) {
+  to->last_cycles = from->last_cycles;
+  to->tested = from->tested;
+  to->failed_step = from->failed_step;
+}
+
+k1core_status stand_in_run(k1core_device *given, const char **failed_step) {
+  k1core_device any_device;
+  CHECK(given == &device && device_is_sound(), "the self test has a sound device");
+  CHECK(!__CPROVER_same_object(failed_step, given), "the step's name has its own memory");
+  check_turn(given->transport);
+  any_device.failed_step = null_or("a step");
+  copy_verdict(given, &any_device);
+  *failed_step = null_or("a step");
+  return any_status();
+}
+
+void prove_run(void) {
+  const char *step;
+  begin_turn();
+  choose_owners();
+  choose_sound_device(&transport);
+  k1core_device before = device;
+  const k1core_owners owners_before = owners;
+  const k1core_status status = run(&device, &step);
+  copy_verdict(&before, &device);
+  CHECK(__CPROVER_equal(device, before) && __CPROVER_equal(owners, owners_before),
+        "the self test changes only what its stand-in does");
+  CHECK(device_is_sound() && (!step || is_text(step)), "the failed step has a name");
+  end_turn();
+  COVER(status == K1CORE_OK && k1core_has_checked_mode(&device), "every step passes");
+  COVER(status == K1CORE_ERROR_TIMEOUT, "it times out");
+}
+
+void prove_k1core_device_size(void) {
+  COVER(k1core_device_size() == sizeof device, "it returns");
+}
+
+void prove_k1core_init(void) {
+  k1core_device *given = begin_with_raw_device();
+  const k1core_status status = k1core_init(given, null_or(&transport));
+  end(given);
+  COVER(status == K1CORE_OK, "it succeeds");
+  COVER(status == K1CORE_ERROR_PROTOCOL, "it refuses the core's count of slots");
+}
+
+void prove_k1core_init_shared(void) {
+  k1core_device *given = begin_with_raw_device();
+  const k1core_status status = k1core_init_shared(given, null_or(&transport), null_or(&owners));
+  end(given);
+  COVER_ENDINGS(status);
+}
+
+void prove_k1core_get_info(void) {
+  k1core_device *given = begin();
+  k1core_info info;
+  const k1core_status status = k1core_get_info(given, null_or(&info));
+  end(given);
+  COVER_ENDINGS(status);
+}
+
+void prove_k1core_last_cycles(void) {
+  k1core_device *given = begin();
+  const uint32_t cycles = k1core_last_cycles(given);
+  end(given);
+  COVER(cycles > 0, "it gives a count");
+}
+
+void prove_k1core_load_key(void) {
+  k1core_device *given = begin();
+  k1core_key *key = any_raw_key();
+  const bool was_sound = key_is_sound(key);
+  const bool was_tested = device.tested;
+  const k1core_status status =
+      k1core_load_key(given, key, any_bytes(K1CORE_NUMBER_BYTES), any_word());
+  CHECK(key_is_sound(key) || (status == K1CORE_ERROR_ARGUMENT && !was_sound), "the key is sound");
+  end(given);
+  COVER_ENDINGS(status);
+  COVER(status == K1CORE_OK && !was_tested, "it loads after a self test");
+}
+
+void prove_k1core_erase_key(void) {
+  k1core_device *given = begin();
+  k1core_key *key = any_key();
+  const k1core_status status = k1core_erase_key(given, key);
+  CHECK(key_is_sound(key), "the key stays sound");
+  end(given);
+  COVER_ENDINGS(status);
+}
+
+void prove_k1core_public_key(void) {
+  k1core_device *given = begin();
+  const k1core_key *key = any_key();
+  const k1core_status status = k1core_public_key(given, any_bytes(K1CORE_PUBLIC_KEY_BYTES), key);
+  end_with_key(given, key);
+  COVER_ENDINGS(status);
+}
+
+void prove_k1core_sign(void) {
+  k1core_device *given = begin();
+  const k1core_key *key = any_key();
+  const size_t length = any_size();
+  const k1core_status status =
+      k1core_sign(given, any_bytes(K1CORE_SIGNATURE_BYTES), any_bytes(1), key, any_digest(length),
+                  length, any_bytes(K1CORE_NUMBER_BYTES));
+  end_with_key(given, key);
+  COVER_ENDINGS(status);
+  COVER(status == K1CORE_OK && length == 1, "it signs the shortest digest");
+  COVER(status == K1CORE_ERROR_DIGEST_LENGTH && length == SIZE_MAX, "it refuses the longest");
+}
+
+void prove_k1core_verify(void) {
+  k1core_device *given = begin();
+  const size_t length = any_size();
+  const k1core_status status =
+      k1core_verify(given, any_bytes(K1CORE_PUBLIC_KEY_BYTES), any_digest(length), length,
+                    any_bytes(K1CORE_SIGNATURE_BYTES), any_bool());
+  end(given);
+  COVER_ENDINGS(status);
+}
+
+void prove_k1core_exchange(void) {
+  k1core_device *given = begin();
+  const k1core_key *key = any_key();
+  const k1core_status status = k1core_exchange(given, any_bytes(K1CORE_NUMBER_BYTES), key,
+                                               any_bytes(K1CORE_PUBLIC_KEY_BYTES));
+  end_with_key(given, key);
+  COVER_ENDINGS(status);
+}
+
+void prove_k1core_self_test(void) {
+  k1core_device *given = begin();
+  const char *step = NULL;
+  const k1core_status status = k1core_self_test(given, null_or(&step));
+  CHECK(!step || is_text(step), "the failed step has a name");
+  end(given);
+  COVER_ENDINGS(status);
+}
+
+void prove_k1core_status_text(void) {
+  const uint32_t status = any_word();
+  CHECK(is_text(k1core_status_text(status)), "every status has a text");
+  COVER(status == UINT32_MAX, "it returns for an unknown status");
+}
+
+/* Up to the largest object that CBMC's pointers can address. */
+void prove_k1core_wipe(void) {
+  const size_t length = any_size();
+  __CPROVER_assume(length <= SIZE_MAX >> (OBJECT_BITS + 1));
+  k1core_wipe(length == 0 && any_bool() ? NULL : __CPROVER_allocate(length, false), length);
+  COVER(length == SIZE_MAX >> (OBJECT_BITS + 1), "it wipes the largest buffer");
+}

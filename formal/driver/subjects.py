@@ -1,0 +1,77 @@
+"""The two drivers, and how each of their functions is proved."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+HARNESS = Path("formal/driver/harness")
+
+
+@dataclass(frozen=True)
+class Method:
+    # Calls to these go to the harness's `stand_in_NAME`. Each is then proved against its stand-in.
+    stand_ins: tuple[str, ...] = ()
+    # The file with the invariant and the decreasing measure of a loop that has no small bound.
+    loop_contract: str | None = None
+    macro_loops: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Driver:
+    name: str
+    folder: Path
+    header: str
+    harness: str
+    # The sources that the harness includes, and that are therefore not compiled again.
+    included: tuple[str, ...]
+    other_headers: tuple[Path, ...] = ()
+    usual: Method = Method()
+    special: dict[str, Method] = field(default_factory=dict)
+    # The loops over bytes, each with one more than its most turns.
+    long_loops: dict[str, int] = field(default_factory=dict)
+    # For the claim's bounds.
+    limits: str = ""
+
+    @property
+    def files(self) -> list[Path]:
+        harness = [HARNESS / self.harness, *HARNESS.glob("*.h"), *HARNESS.glob("*.json")]
+        return sorted([*self.folder.glob("*.[ch]"), *self.other_headers, *harness])
+
+    @property
+    def inner_functions(self) -> list[str]:
+        """Those with a stand-in."""
+        methods = [self.usual, *self.special.values()]
+        return sorted({name for method in methods for name in method.stand_ins})
+
+    def method(self, function: str) -> Method:
+        return self.special.get(function, self.usual)
+
+
+CORE = Driver(
+    "driver",
+    Path("host/driver"),
+    "k1core.h",
+    "k1core_harness.c",
+    included=("k1core_job.c", "k1core_self_test.c"),
+    usual=Method(stand_ins=("run", "k1core_run_job")),
+    special={
+        "run": Method(stand_ins=("k1core_run_job",)),
+        "k1core_run_job": Method(stand_ins=("await", "read_number", "write_number")),
+        "read_number": Method(),
+        "write_number": Method(),
+        "await": Method(loop_contract="k1core_poll.json", macro_loops=("await.0",)),
+        "k1core_wipe": Method(loop_contract="k1core_wipe.json"),
+    },
+    long_loops={"k1core_wipe.0": 66, "equal.0": 66, "digest_to_number.0": 33},
+    limits=" k1core_wipe's buffer is below CBMC's largest object: 2 MiB on ARM, 8 PiB on x86-64.",
+)
+FIELD = Driver(
+    "field-driver",
+    Path("host/field"),
+    "k1field.h",
+    "k1field_harness.c",
+    included=("k1field.c",),
+    other_headers=(Path("host/driver/k1core.h"), Path("hls/k1_field.h")),
+    usual=Method(stand_ins=("await",)),
+    special={"await": Method(loop_contract="k1field_poll.json", macro_loops=("await.0",))},
+)
+DRIVERS = {driver.name: driver for driver in (CORE, FIELD)}
