@@ -1,14 +1,56 @@
-(** The headline theorems. Their vocabulary is in Spec/; FiatP, FiatN, Kernels and Hls are what the
-    front end read from the files in build/extracted. *)
-From Coq Require Import List ZArith Znumtheory.
-From K1 Require Import Spec.Contracts Spec.FieldKernel Spec.Inverter Spec.Secp256k1 Spec.StraightLine.
-From K1 Require Field.HlsCorrect Field.Replacement Inverter.Correct Primality.Moduli.
-From K1 Require Import Spec.Curve Spec.Ecdsa.
+(** The headline theorems. Their vocabulary is in Spec/. FiatP, FiatN, Kernels and Hls are what the
+    front end read from the C in build/extracted, and the other three what Yosys read from the Verilog. *)
+From Coq Require Import Bool List ZArith Znumtheory.
+From K1 Require Import Spec.Commands Spec.Contracts Spec.Curve Spec.Ecdsa Spec.FieldKernel Spec.Inverter.
+From K1 Require Import Spec.Secp256k1 Spec.Sha256 Spec.StraightLine.
+From K1 Require Field.HlsCorrect Field.Replacement Inverter.Correct Microcode.Core Primality.Moduli.
 From K1 Require Spec.KnownAnswers Curve.Answers Curve.Endomorphism Curve.Order Curve.Schemes.
 From Extracted Require Import Kernels.
-From Extracted Require FiatN FiatP Hls.
+From Extracted Require FiatN FiatP Hls MicrocodeRom RegisterRam TableRom.
 Import ListNotations.
 Local Open Scope Z_scope.
+
+Definition k1core := assemble MicrocodeRom.rows TableRom.rows RegisterRam.rows
+                              k1_multiplier k1_adder k1_inv_start k1_inv_step k1_inv_read k1_inv_read_cells.
+
+(** On the sequencer's model, the ROM accepts exactly the keys from 1 to n - 1, and gives each one's
+    public key. *)
+Theorem ecdsa_keys : forall x : operands,
+  answers k1core LOAD_KEY x (if is_scalar (x KEY) then Ok [] else Refused BAD_KEY)
+  /\ (is_scalar (x SLOT_KEY) = true ->
+      exists Qx Qy, public_key (x SLOT_KEY) = Affine Qx Qy /\ answers k1core PUBLIC_KEY x (Ok [Qx; Qy])).
+Proof. exact Core.keys. Qed.
+
+(** On the sequencer's model, for every key, digest and entropy, the ROM gives the signature of SEC 1
+    and RFC 6979, with its low s and recovery id. Where they would draw a second nonce, it refuses. *)
+Theorem ecdsa_sign : forall x : operands, is_scalar (x SLOT_KEY) = true ->
+  answers k1core SIGN x (signature_answer (sign (x SLOT_KEY) (x DIGEST) []))
+  /\ answers k1core SIGN_WITH_ENTROPY x (signature_answer (sign (x SLOT_KEY) (x DIGEST) (digits 8 32 (x ENTROPY)))).
+Proof. exact Core.signs. Qed.
+
+(** On the sequencer's model, for any five 256-bit numbers as point, digest and signature, the ROM gives
+    the verdict of SEC 1, and names a bad point as such. *)
+Theorem ecdsa_verify : forall x : operands,
+  let valid := verify (peer x) (x DIGEST) (x SIGNATURE_R) (x SIGNATURE_S) in
+  answers k1core VERIFY x (verdict (peer x) valid)
+  /\ answers k1core VERIFY_LOW_S x (verdict (peer x) (valid && (x SIGNATURE_S <=? n / 2))).
+Proof. exact Core.verifies. Qed.
+
+(** On the sequencer's model, both verifying commands accept whatever the signing commands return. *)
+Theorem ecdsa_round_trip : forall d extra signed (x : operands), is_scalar d = true ->
+  sign d (x DIGEST) extra = Some signed -> peer x = public_key d -> x SIGNATURE_R = r signed -> x SIGNATURE_S = s signed ->
+  answers k1core VERIFY x (Ok []) /\ answers k1core VERIFY_LOW_S x (Ok []).
+Proof. exact Core.round_trip. Qed.
+
+(** On the sequencer's model, for every key and any two 256-bit numbers as the peer's point, the ROM
+    gives the shared secret of SEC 1, or refuses a point that is not on the curve. *)
+Theorem ecdh : forall x : operands, is_scalar (x SLOT_KEY) = true ->
+  answers k1core EXCHANGE x (secret_answer (exchange (x SLOT_KEY) (peer x))).
+Proof. exact Core.exchanges. Qed.
+
+(** On the sequencer's model, what follows a reset or an abort zeroes every register. *)
+Theorem ecdsa_wipe : forall x : operands, answers k1core WIPE x (Ok []).
+Proof. exact Core.wipes. Qed.
 
 (** p and n are prime. *)
 Theorem primes : prime p /\ prime n.
@@ -63,8 +105,8 @@ Proof. exact AdderCorrect.all_correct. Qed.
 Theorem scalar_product : binary whole k1_fn_mul n (fun a b => a * b * R_inverse n mod n).
 Proof. exact ScalarProduct.fn_mul_correct. Qed.
 
-(** After 630 steps, and up to 2,000, the inverter's C shows the inverse of any number below p or n,
-    or zero for zero. *)
+(** After 630 steps, and up to 2,000, the inverter's C steadily shows the inverse of any number below p
+    or n, or zero for zero. *)
 Theorem inverter :
   inverts k1_inv_start k1_inv_step k1_inv_read k1_inv_read_cells 0 p
   /\ inverts k1_inv_start k1_inv_step k1_inv_read k1_inv_read_cells 1 n.

@@ -1,4 +1,4 @@
-"""Prove the theorems of proofs/Theorems.v about the extracted C, and record the claims."""
+"""Prove the theorems of proofs/Theorems.v, and record the claims."""
 
 import os
 import re
@@ -14,6 +14,7 @@ from extracted.frontend.reader import UnsupportedC
 from formal.bug import verdict_on
 from proofs import build
 from proofs.bugs import catch_bugs
+from proofs.import_memories import MODULES, UnreadableMemory
 from proofs.report import claim_id, headlines, unlisted_assumptions
 from tools.claims import Claim, Status, hashes
 
@@ -26,14 +27,15 @@ COQCHK_TIMEOUT_SECONDS = 1800
 _claim = partial(
     Claim,
     rerun="make prove",
-    tools=["clang", "coq", "llvm"],
+    tools=["clang", "coq", "llvm", "yosys"],
     inputs=hashes(
         [
             *EXTRACTED.glob("*.[ch]"),
             *Path("hls").glob("k1_field.[ch]"),
             *build.SOURCES.rglob("*.v"),
             *Path("extracted/frontend").glob("*.py"),
-            build.SOURCES / "import_c.py",
+            *build.SOURCES.glob("import_*.py"),
+            *(build.VERILOG / name for name in MODULES),
             ALLOWED,
         ]
     ),
@@ -52,7 +54,7 @@ def theorems() -> None:
     try:
         build.lay_out(EXTRACTED, WORK)
         failure = build.compile_module("Theorems", WORK, jobs=os.cpu_count() or 1, show=True)
-    except UnsupportedC as error:
+    except (UnsupportedC, UnreadableMemory) as error:
         failure = build.Failure(None, str(error))
     seconds = time.monotonic() - began
 
@@ -73,7 +75,8 @@ def theorems() -> None:
         all_hold &= _claim(
             id=claim_id(name),
             statement=statement,
-            method="Coq. What a theorem says of C, it says of what the front end reads from it. "
+            method="Coq. What a theorem says of C, it says of what the front end reads from it, "
+            "and what it says of a memory, of what Yosys reads from its Verilog. "
             "The time is that of compiling what had changed, for all the theorems together.",
             bounds="All values in the ranges that the theorem states.",
             seconds=seconds,

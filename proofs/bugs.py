@@ -7,6 +7,8 @@ from extracted.fiat import PROVED, prefix_of
 from formal.bug import Bug, Outcome, c_function
 from formal.parallel import in_parallel
 from proofs import build
+from proofs.import_memories import MODULES as MEMORIES
+from proofs.microcode_bugs import REFERENCE_BUGS, memory_bugs
 from proofs.report import unlisted_assumptions
 
 _LAST_CARRY = r"(addcarryx_u\d+\(&x\d+, &x\d+,) x\d+,"
@@ -171,7 +173,7 @@ _SPECIFICATION_BUGS = [
         "Spec/Curve.v",
         r"(lambda : Z := )",
         r"\g<1>1 + ",
-        "Endomorphism.lambda_times",
+        "Endomorphism.rotated_by_beta",
     ),
     Bug("a wrong sign in s", "Spec/Ecdsa.v", r"z \+ r", "z - r", "Schemes.signatures_verify"),
     Bug("the peer ignored", "Spec/Ecdsa.v", "times d Q", "times d G", "Schemes.exchanges_agree"),
@@ -186,6 +188,11 @@ _UNPROVED = Bug(
 def _copy_with(bug: Bug, extracted: Path, compiled: Path, work: Path) -> None:
     shutil.rmtree(work, ignore_errors=True)
     shutil.copytree(compiled, work)
+    if bug.file in MEMORIES:
+        planted = bug.plant((build.VERILOG / bug.file).read_text(encoding="utf-8"))
+        (work / bug.file).write_text(planted, encoding="utf-8")
+        build.import_memory(work / bug.file, work)
+        return
     shutil.copytree(extracted, work / "c")
     is_c = bug.file.endswith(".c")
     path = work / ("c" if is_c else "K1") / bug.file
@@ -197,6 +204,8 @@ def _copy_with(bug: Bug, extracted: Path, compiled: Path, work: Path) -> None:
 
 def catch_bugs(extracted: Path, compiled: Path) -> list[Outcome]:
     bugs = [
+        *memory_bugs(),
+        *REFERENCE_BUGS,
         *_fiat_bugs(extracted, "p"),
         *_fiat_bugs(extracted, "n"),
         *_KERNEL_BUGS,

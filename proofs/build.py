@@ -1,4 +1,4 @@
-"""Compile the Coq development in a folder of its own, against a given set of C files."""
+"""Compile the Coq development in a folder of its own, against given C files and the memories."""
 
 import os
 import re
@@ -6,10 +6,12 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from proofs import import_memories
 from proofs.import_c import coq_module
 from tools.files import write_if_changed
 
 SOURCES = Path("proofs")
+VERILOG = Path("bluespec/verilog")
 MODULES = {"fiat_p.c": "FiatP", "fiat_n.c": "FiatN", "kernels.c": "Kernels", "k1_field.c": "Hls"}
 LOAD_PATH = ["-Q", "K1", "K1", "-Q", "Extracted", "Extracted"]
 FILE_TIMEOUT_SECONDS = 900
@@ -27,6 +29,11 @@ def import_c(c_file: Path, work: Path) -> None:
     write_if_changed(work / f"Extracted/{MODULES[c_file.name]}.v", coq_module(c_file))
 
 
+def import_memory(verilog: Path, work: Path) -> None:
+    module = import_memories.MODULES[verilog.name]
+    write_if_changed(work / f"Extracted/{module}.v", import_memories.coq_module(verilog))
+
+
 def lay_out(extracted: Path, work: Path) -> None:
     """Only files whose text differs are touched, so only what depends on them is compiled again."""
     copies = {work / "K1" / path.relative_to(SOURCES): path for path in SOURCES.rglob("*.v")}
@@ -37,6 +44,8 @@ def lay_out(extracted: Path, work: Path) -> None:
         write_if_changed(copy, path.read_text(encoding="utf-8"))
     for name in MODULES:
         import_c(extracted / name, work)
+    for name in import_memories.MODULES:
+        import_memory(VERILOG / name, work)
     files = sorted(str(path.relative_to(work)) for path in work.glob("*/**/*.v"))
     write_if_changed(work / "_CoqProject", "\n".join([" ".join(LOAD_PATH), *files, ""]))
     subprocess.run(

@@ -19,9 +19,11 @@ def headlines() -> dict[str, str]:
 
 
 def claim_id(theorem: str) -> str:
-    """A theorem is about the field arithmetic's C unless its name starts with spec_."""
-    family = "spec" if theorem.startswith("spec_") else "field"
-    return f"coq.{family}.{theorem.removeprefix('spec_').replace('_', '-')}"
+    """A theorem is about the field arithmetic's C unless its name starts with another family."""
+    family, _, name = theorem.partition("_")
+    if family not in ("spec", "ecdsa", "ecdh"):
+        family, name = "field", theorem
+    return f"coq.{family}.{name.replace('_', '-')}".removesuffix(".")
 
 
 def unlisted_assumptions(
@@ -31,7 +33,8 @@ def unlisted_assumptions(
     (work / "Query.v").write_text(
         "From Coq Require Import List ZArith Znumtheory.\n"
         "From K1 Require Import Spec.Contracts Spec.FieldKernel Spec.Inverter Spec.Secp256k1.\n"
-        "From K1 Require Import Spec.Curve Spec.Ecdsa Spec.StraightLine Theorems.\n"
+        "From K1 Require Import Spec.Commands Spec.Curve Spec.Ecdsa Spec.Sha256.\n"
+        "From K1 Require Import Spec.StraightLine Theorems.\n"
         "Import ListNotations. Open Scope Z_scope.\n"
         f'Redirect "statement" Check {theorem}.\n'
         f'Redirect "assumptions" Print Assumptions {theorem}.\n',

@@ -1,9 +1,10 @@
-# The Coq proofs about the extracted C.
+# The Coq proofs about the extracted C and the microcode.
 
 prove: $(addprefix build/stamps/coq-,theorems recheck bugs)
 
 build/stamps/coq-theorems: $(EXTRACTED) $(FRONT_END) $(CLAIM_TOOLS) proofs/assumptions.txt \
-		$(shell find proofs -name '*.v') $(filter-out %/bugs.py,$(call python_in,proofs)) \
+		$(wildcard bluespec/verilog/k1_*.v) \
+		$(shell find proofs -name '*.v') $(filter-out %bugs.py,$(call python_in,proofs)) \
 		$(call unrecorded,coq.field.)
 	$(call shown_step,coq-theorems) python -m proofs theorems
 	@touch $@
@@ -12,7 +13,7 @@ build/stamps/coq-recheck: build/stamps/coq-theorems $(call unrecorded,coq.rechec
 	$(call step,coq-recheck) python -m proofs recheck
 	@touch $@
 
-build/stamps/coq-bugs: build/stamps/coq-theorems proofs/bugs.py formal/bug.py \
+build/stamps/coq-bugs: build/stamps/coq-theorems $(wildcard proofs/*bugs.py) formal/bug.py \
 		$(call unrecorded,sanity.coq.)
 	$(call step,coq-bugs) python -m proofs bugs
 	@touch $@

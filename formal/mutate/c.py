@@ -1,7 +1,6 @@
 """Mutants of the extracted C meet Coq, the equivalence proofs and CBMC."""
 
 import re
-import shutil
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -9,15 +8,15 @@ from pathlib import Path
 from extracted.frontend.program import with_callees
 from extracted.frontend.reader import Source, UnsupportedC
 from formal import cbmc
+from formal.mutate import coq
+from formal.mutate.coq import COMPILED
 from formal.mutate.mutant import Mutant, Site, read
 from formal.mutate.operators import c_sites
 from formal.mutate.solver import FRONT_END, KERNELS, unit_checks
 from formal.mutate.trial import Check, Discarded, Excuse, Finding, files
 from proofs import build
-from proofs.report import claim_id
 
 EXTRACTED = Path("build/extracted")
-COMPILED = Path("build/proofs/main")
 
 
 def with_includes(name: str) -> list[Path]:
@@ -40,22 +39,6 @@ def sites(path: Path) -> Iterator[Site]:
     return c_sites(path, _functions_in_coq(_root(path)))
 
 
-def _claim_resting_on(module: str) -> str:
-    """The first headline theorem whose proof uses the module, directly or through others."""
-    theorems = re.findall(r"^Theorem (\w+)(.*?)Qed", read(COMPILED / "K1/Theorems.v"), re.M | re.S)
-    users = [module]
-    for user in users:
-        for name, text in theorems:
-            if re.search(rf"\b{user}\.\w", text):
-                return claim_id(name)
-        users += [
-            path.stem
-            for path in sorted(COMPILED.glob("K1/*/*.v"))
-            if path.stem not in users and re.search(rf"Require .*\.{user}\b", read(path))
-        ]
-    return "coq.recheck"
-
-
 def _proofs_about(root: Path, function: str) -> list[str]:
     """The files that name the function or a caller, in the order that they were compiled."""
     source = Source(root)
@@ -74,18 +57,12 @@ def _proofs_about(root: Path, function: str) -> list[str]:
 
 
 def _coq(root: Path, function: str, tree: Path) -> Finding:
-    work = shutil.copytree(COMPILED, tree / COMPILED)
     try:
-        build.import_c(tree / root, work)
+        return coq.recompile(
+            tree, partial(build.import_c, tree / root), _proofs_about(root, function)
+        )
     except UnsupportedC as error:
         raise Discarded(str(error)) from error
-    for module in (*_proofs_about(root, function), "Theorems"):
-        if failure := build.compile_module(module, work):
-            if not failure.lemma or re.search("Stack overflow|Out of memory", failure.output):
-                return Finding("unknown", failure.output[-200:])
-            claim = _claim_resting_on(failure.lemma.partition(".")[0])
-            return Finding("fail", f"Coq rejects {failure.lemma}.", claim)
-    return Finding("pass")
 
 
 def _cbmc(mutant: Mutant, tree: Path) -> Finding:
@@ -103,8 +80,8 @@ def plan(mutant: Mutant, tree: Path) -> Iterator[Check | Excuse]:
     """Coq goes first: a slip of the generator would reach the C and the Verilog alike."""
     root = _root(mutant.file)
     sources = [*with_includes(root.name), *files(f"{EXTRACTED}/*.h")]
-    coq = files(f"{COMPILED}/K1/**/*.v", "proofs/build.py", "proofs/import_c.py")
-    yield Check(f"Coq on {root.name}", partial(_coq, root, mutant.scope), sources + coq + FRONT_END)
+    reads = sources + coq.sources() + FRONT_END
+    yield Check(f"Coq on {root.name}", partial(_coq, root, mutant.scope), reads)
     if root == KERNELS:
         yield from unit_checks(tree)
     harness = files("formal/cbmc.py", "formal/templates/cbmc.c.j2")

@@ -55,12 +55,21 @@ Section Rotation.
   Qed.
 End Rotation.
 
+Lemma beta_cubed : #beta * #beta * #beta = 1.
+Proof. by_computation. Qed.
+
+Lemma rotated_by_beta a : rotated #beta beta_cubed a = lambda · a.
+Proof.
+  apply (rotation_multiplies #beta beta_cubed lambda _ _ ltac:(discriminate) eq_refl).
+  rewrite (fast_times_correct _ _ G_on_curve).
+  lazymatch goal with |- _ = ?P => let Q := eval vm_compute in P in vm_cast_no_check (eq_refl Q) end.
+Qed.
+
+Lemma beta_represents X Y Z a : represents (X, Y, Z) a -> represents (#beta * X, Y, Z) (lambda · a).
+Proof. rewrite <- rotated_by_beta. apply rotated_represents. Qed.
+
 Theorem lambda_times x y : on_curve (Affine x y) = true -> times lambda (Affine x y) = Affine (beta * x mod p) y.
 Proof.
-  intros [a A]%on_curve_iff. assert (Cube : #beta * #beta * #beta = 1) by by_computation.
-  assert (Positive : (0 <= lambda)%Z) by discriminate.
-  rewrite <- A, <- to_point_multiple, <- (rotation_multiplies #beta Cube lambda _ _ Positive eq_refl); [| |assumption].
-  - rewrite (to_point_rotated _ _ _ _ _ A), <- of_Z_mul. reflexivity.
-  - rewrite (fast_times_correct _ _ G_on_curve).
-    lazymatch goal with |- _ = ?P => let Q := eval vm_compute in P in vm_cast_no_check (eq_refl Q) end.
+  intros [a A]%on_curve_iff. rewrite <- A, <- to_point_multiple, <- rotated_by_beta by discriminate.
+  rewrite (to_point_rotated _ _ _ _ _ A), <- of_Z_mul. reflexivity.
 Qed.

@@ -56,6 +56,9 @@ Proof.
   rewrite <- multiple_mul, Z.mul_comm, multiple_mul, (g_order g Hg). apply multiple_zero.
 Qed.
 
+Lemma multiples_congruent j k (a : element) : j mod n = k mod n -> j · a = k · a.
+Proof. intros E. now rewrite <- (multiple_mod n j), E, multiple_mod by apply order_divides_n. Qed.
+
 Theorem curve_is_cyclic P : on_curve P = true <-> exists k, 0 <= k < n /\ P = times k G.
 Proof.
   destruct generator as [g Hg]. rewrite on_curve_iff, <- Hg. split.

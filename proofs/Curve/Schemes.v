@@ -72,6 +72,10 @@ Proof.
   - split; [exact (Verifies true)|]. cbn [s]. clear - High. Z.div_mod_to_equations. lia.
 Qed.
 
+Lemma sign_verifies d z extra signature : is_scalar d = true -> sign d z extra = Some signature ->
+  verify (public_key d) z (r signature) (s signature) = true /\ s signature <= n / 2.
+Proof. unfold sign. generalize (first_nonce d z extra). intros k. apply signatures_verify. Qed.
+
 Theorem exchanges_agree d e : is_scalar d = true -> is_scalar e = true ->
   exists secret, exchange d (public_key e) = Some secret /\ exchange e (public_key d) = Some secret.
 Proof.

@@ -153,39 +153,52 @@ Proof.
 Qed.
 
 Definition shows (sign value : Z) (results : list Z) : Prop :=
-  exists low high, results = [low; high] /\ 0 <= low < R /\ 0 <= high < 2 ^ 13
-    /\ inverter_value low high = if sign =? 0 then value else - value.
+  results = [value mod R; value / R + 2 ^ 11 + 2 ^ 12 * sign] /\ - 2 ^ 11 <= value / R < 2 ^ 11.
 
 Lemma read_correct f0 d0 d1 d2 d3 :
   0 <= f0 < 2 ^ 67 -> 0 <= d0 < 2 ^ 67 -> 0 <= d1 < 2 ^ 67 -> 0 <= d2 < 2 ^ 67 -> 0 <= d3 < 2 ^ 67 ->
   shows (f0 / 2 mod 2) (d0 + 2 ^ 67 * (d1 + 2 ^ 67 * (d2 + 2 ^ 67 * signed 67 d3)))
         (run k1_inv_read [f0; d0; d1; d2; d3]).
 Proof.
-  intros. enter. repeat assign. finish. do 2 eexists. split; [reflexivity|].
-  unfold inverter_value, signed, R. change (67 - 1) with 66. do 2 (split; [lia|]).
-  destruct (Z.eqb_spec (f0 / 2 mod 2) 0);
-    lazymatch goal with |- context [?x <? ?y] => destruct (Z.ltb_spec x y) end; lia.
+  intros. enter. repeat assign. finish. unfold shows, signed, R. change (67 - 1) with 66.
+  split; [repeat apply (f_equal2 cons); [..|reflexivity]|]; lia.
+Qed.
+
+(** From step 630 on, the two words stand still. *)
+Lemma read_settled scalar m x count : selects scalar m -> 0 <= x < m -> 630 <= Z.of_nat count <= 2000 ->
+  let s := divsteps m 630 (first_state m x) in
+  let state := Nat.iter count (run k1_inv_step) (run k1_inv_start [x; scalar]) in
+  shows (f s / 2 mod 2) (d s) (run k1_inv_read (map (fun cell => nth cell state 0) k1_inv_read_cells)).
+Proof.
+  intros Modulus Hx Hcount. assert (m mod 2 = 1 /\ m < 2 ^ 256) as [Odd Hm] by now each_modulus Modulus.
+  destruct (finished m (count - 630) (divsteps m 630 (first_state m x))) as (_ & F & D); [apply enough_steps; lia|].
+  cbv zeta. rewrite <- F, <- D, <- divsteps_add, Nat.sub_add by lia. clear F D.
+  destruct (steps_correct scalar m x count Modulus Hx ltac:(lia))
+    as (w & -> & (F0 & F1 & F2 & F3 & _ & _ & _ & _ & _ & <-) & Q0 & Q1 & Q2).
+  cbv [k1_inv_read_cells map nth cells app]. destruct (value_lowest_bits m w) as (_ & _ & _ & <-).
+  replace (d (value m w)) with (d (l0 w) + 2 ^ 67 * (d (l1 w) + 2 ^ 67 * (d (l2 w) + 2 ^ 67 * signed 67 (d (l3 w)))))
+    by (unfold value, sums; rewrite Q0, Q1, Q2 by lia; reflexivity).
+  apply read_correct; [apply F0|apply F0|apply F1|apply F2|apply F3].
 Qed.
 
 Lemma inverter_correct scalar m : selects scalar m ->
   inverts k1_inv_start k1_inv_step k1_inv_read k1_inv_read_cells scalar m.
 Proof.
-  intros Modulus x count Hx Hcount. cbv zeta.
+  intros Modulus x Hx.
   assert (prime m /\ m mod 2 = 1 /\ m < 2 ^ 256) as (Prime & Odd & Hm)
     by (each_modulus Modulus; (split; [exact p_is_prime || exact n_is_prime|easy])).
-  destruct (steps_correct scalar m x count Modulus Hx ltac:(lia))
-    as (w & -> & (F0 & F1 & F2 & F3 & _ & _ & _ & _ & _ & Value) & Q0 & Q1 & Q2).
-  cbv [k1_inv_read_cells map nth cells app].
-  destruct (read_correct (f (l0 w)) (d (l0 w)) (d (l1 w)) (d (l2 w)) (d (l3 w)))
-    as (low & high & E & Low & High & Shown); [apply F0|apply F0|apply F1|apply F2|apply F3|].
-  exists low, high. do 3 (split; [assumption|]). rewrite Shown. clear E Low High Shown.
-  destruct (value_lowest_bits m w) as (_ & _ & _ & ->).
-  replace (d (l0 w) + _) with (d (value m w))
-    by (unfold value, sums; rewrite Q0, Q1, Q2 by lia; reflexivity).
-  rewrite Value. destruct (Z.eqb_spec x 0) as [Zero|Nonzero].
-  - destruct (finished m count (first_state m x) Zero) as (_ & _ & ->). now destruct (_ =? 0).
-  - destruct (divsteps_invert m x Odd count Prime) as [[Unit|Unit] Inverse];
-      [lia|apply enough_steps; lia| |]; rewrite Unit in *; refine (eq_trans _ Inverse); do 2 f_equal.
+  pose proof (fun count => read_settled scalar m x count Modulus Hx) as Settled.
+  pose proof (finished m 630 (first_state m x)) as OfZero. pose proof (divsteps_invert m x Odd 630 Prime) as Inverts.
+  assert (Done : g (divsteps m 630 (first_state m x)) = 0) by (apply enough_steps; lia).
+  revert Settled OfZero Inverts Done. generalize (divsteps m 630 (first_state m x)). cbv zeta. intros s Settled OfZero Inverts Done.
+  do 2 eexists. split; [intros count Hcount; apply (Settled count Hcount)|].
+  destruct (Settled 630%nat) as [_ Range]; [easy|]. clear Settled.
+  replace (inverter_value _ _) with (if f s / 2 mod 2 =? 0 then d s else - d s).
+  2:{ clear - Range. unfold inverter_value, R in *. destruct (Z.eqb_spec (f s / 2 mod 2) 0);
+        lazymatch goal with |- context [?x <? ?y] => destruct (Z.ltb_spec x y) end; lia. }
+  split; [now apply Z.mod_pos_bound|]. split; [clear - Range; lia|]. destruct (Z.eqb_spec x 0) as [Zero|Nonzero].
+  - destruct (OfZero Zero) as (_ & _ & ->). now destruct (_ =? 0).
+  - destruct Inverts as [[Unit|Unit] Inverse]; [lia|assumption| |]; rewrite Unit in *; refine (eq_trans _ Inverse); do 2 f_equal.
     all: change (1 / 2 mod 2 =? 0) with true; change (-1 / 2 mod 2 =? 0) with false; cbv iota; lia.
 Qed.
 

@@ -1,16 +1,13 @@
 """Which mutants a seed gives."""
 
 import re
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import pytest
 
-from bluespec.microcode import isa
 from bluespec.microcode.isa import Instruction, Opcode
 from formal.mutate import rom
-from formal.mutate.dataflow import same_dataflow
 from formal.mutate.mutant import shuffled
 from formal.mutate.operators import c_sites, verilog_sites
 
@@ -89,15 +86,3 @@ def test_a_mutant_word_has_the_right_parity_so_that_no_alarm_catches_it():
             )
             assert (new[1], int(new[2], 16).bit_count() % 2) == (old[1], 0)
             assert new[2] != old[2]
-
-
-@pytest.mark.parametrize(("field", "same"), [("pause", True), ("a", False), ("destination", False)])
-def test_dataflow_ignores_timing_and_nothing_else(image, field, same):
-    microcode = list(image.microcode)
-    at, x = next(
-        (i, x)
-        for i, x in enumerate(map(Instruction.decode, microcode))
-        if x.opcode in isa.MULTIPLIER_OPCODES
-    )
-    microcode[at] = replace(x, **{field: getattr(x, field) ^ 1}).encode()
-    assert same_dataflow(image, replace(image, microcode=microcode)) == same

@@ -1,0 +1,103 @@
+(** The commands that check a key, give its public key, and exchange a secret; and the wipe. *)
+From Coq Require Import Bool Lia List ZArith ZifyBool.
+From K1 Require Import Curve.Coordinates Curve.Group Curve.Multiples Curve.Order Curve.PrimeField Curve.Scaled Curve.Schemes.
+From K1 Require Import Microcode.Comb Microcode.Operations Microcode.Points Microcode.Schedule Microcode.Table Microcode.Windows.
+From K1 Require Import Spec.Commands Spec.Curve Spec.Ecdsa Spec.Instructions Spec.Secp256k1.
+Import ListNotations.
+Local Open Scope Z_scope.
+
+Definition G_x : Z := match G with Affine x _ => x | Infinity => 0 end.
+Definition G_y : Z := match G with Affine _ y => y | Infinity => 0 end.
+
+Section Reference.
+  Context (B : builder).
+
+  Definition in_range (k : term) : term := both (less (constant 0) k) (less k (constant n)).
+
+  Definition peer_is_valid : term :=
+    let x := input POINT_X in let y := input POINT_Y in
+    both (both (less x (constant p)) (less y (constant p))) (equal (y * y) (x * x * x + constant 7))%term.
+
+  (** A bad point gives way to G. *)
+  Definition peer_or_G : affine :=
+    let scaled name shrink of_G := choose peer_is_valid (input name * constant shrink)%term (constant (of_G * shrink mod p)) in
+    (scaled POINT_X x_shrink G_x, scaled POINT_Y y_shrink G_y).
+
+  Definition wipe_program : report B := Report (constant 0) [].
+
+  Definition load_key_program : report B := Report (demand BAD_KEY (constant 0) (in_range (input KEY))) [].
+
+  Definition public_key_program : report B :=
+    let Q := normalised (comb column_by_pairs (input SLOT_KEY)) in Report (constant 0) [fst Q; snd Q].
+
+  Definition exchange_program : report B :=
+    Report (demand BAD_POINT (constant 0) peer_is_valid) [fst (normalised (windows peer_or_G (input SLOT_KEY)))].
+End Reference.
+
+Lemma public_key_finite d : is_scalar d = true -> exists Qx Qy, public_key d = Affine Qx Qy.
+Proof.
+  intros Range%is_scalar_iff. destruct generator as [g Hg]. unfold public_key. rewrite <- Hg, <- to_point_multiple by lia.
+  apply finite_point, multiple_finite, g_nonzero; assumption.
+Qed.
+
+Section Correct.
+  Context (x : operands) {B m} {V : faithful B m x}.
+
+  Lemma in_range_mask k : value (in_range B k) = mask (is_scalar (value k)).
+  Proof. apply both_mask; now rewrite less_value, constant_value. Qed.
+
+  Lemma first_demand code condition holds : fits code -> value condition = mask holds ->
+    value (demand code (constant 0) condition) = if holds then 0 else code.
+  Proof. intros Code Mask. now rewrite demand_value, constant_value, Mask, require_mask. Qed.
+
+  Lemma peer_mask : value (peer_is_valid B) = mask (is_public_key (peer x)).
+  Proof.
+    unfold peer_is_valid. erewrite both_mask; [|apply both_mask; apply less_value|apply equal_mask].
+    rewrite (add_value false _ _ _ 7 (mul_value _ _)), !mul_value, !input_value, !constant_value by (apply constant_residue || idtac; easy).
+    cbn [modulus]. rewrite <- Zplus_mod_idemp_l, Zmult_mod_idemp_l, Zplus_mod_idemp_l. apply f_equal.
+    cbv [is_public_key peer on_curve]. apply (f_equal2 andb); [|reflexivity].
+    pose proof (inputs_fit POINT_X). pose proof (inputs_fit POINT_Y). lia.
+  Qed.
+
+  Lemma peer_correct : is_public_key (peer x) = true -> exists a, to_point a = peer x /\ affine_stands (peer_or_G B) a.
+  Proof.
+    intros Valid. destruct (proj1 (on_curve_iff _) Valid) as [a A]. exists a. split; [exact A|].
+    do 2 eexists. split; [|exact (scaled_affine _ _ _ A)]. unfold holds, peer_or_G. cbv beta iota zeta delta [fst snd].
+    now rewrite !(choose_value _ _ _ _ peer_mask), Valid, !mul_value, !input_value, !constant_value, <- !of_Z_mul.
+  Qed.
+
+  Lemma key_residue : is_scalar (x SLOT_KEY) = true -> value (input SLOT_KEY) = x SLOT_KEY mod n.
+  Proof. intros Key%is_scalar_iff. rewrite input_value, Z.mod_small; lia. Qed.
+
+  Lemma wipe_correct : describes (wipe_program B) (Ok []).
+  Proof. split; [now apply constant_value|reflexivity]. Qed.
+
+  Theorem load_key_correct : describes (load_key_program B) (if is_scalar (x KEY) then Ok [] else Refused BAD_KEY).
+  Proof.
+    pose proof (first_demand BAD_KEY _ _ ltac:(easy) (in_range_mask (input KEY))) as Status. rewrite input_value in Status.
+    destruct (is_scalar _); [split; [|reflexivity]|]; exact Status.
+  Qed.
+
+  Opaque comb windows normalised.
+
+  Theorem public_key_correct Qx Qy : table_correct (table m) -> is_scalar (x SLOT_KEY) = true ->
+    public_key (x SLOT_KEY) = Affine Qx Qy -> describes (public_key_program B) (Ok [Qx; Qy]).
+  Proof.
+    intros Table Key Q. destruct generator as [g Hg]. pose proof (proj1 (is_scalar_iff _) Key) as Range.
+    unfold public_key in Q. rewrite <- Hg, <- to_point_multiple in Q by lia.
+    destruct (normalised_correct _ _ _ _ (comb_correct Table _ _ _ g (or_introl eq_refl) Hg (key_residue Key)) Q) as [<- <-].
+    split; [now apply constant_value|reflexivity].
+  Qed.
+
+  Theorem exchange_correct : is_scalar (x SLOT_KEY) = true ->
+    describes (exchange_program B) (secret_answer (exchange (x SLOT_KEY) (peer x))).
+  Proof.
+    intros Key. pose proof (proj1 (is_scalar_iff _) Key) as Range. unfold exchange.
+    pose proof (first_demand BAD_POINT _ _ ltac:(easy) peer_mask) as Status. pose proof peer_correct as Peer.
+    destruct (is_public_key _); [|exact Status]. destruct (Peer eq_refl) as (a & A & Base).
+    destruct (finite_point _ (multiple_finite _ a Range ltac:(intros ->; discriminate A))) as (_ & Sx & Sy & S).
+    rewrite <- A, <- to_point_multiple, S by lia.
+    destruct (normalised_correct _ _ _ _ (windows_correct _ _ _ _ Base (key_residue Key)) S) as [<- _].
+    split; [exact Status|reflexivity].
+  Qed.
+End Correct.
