@@ -27,6 +27,8 @@ CORE_PINS = {
     },
     **{"awaddr": 12, "wdata": 32, "wstrb": 4, "bresp": 2, "araddr": 12, "rdata": 32, "rresp": 2},
 }
+# Left arbitrary, which drops the parity trees: with them, a trace takes minutes to write.
+ALARMS = {"bluespec": ["rg_alarm$D_IN"], "hls": []}
 
 BUGS = [
     Bug(*row)
@@ -122,6 +124,7 @@ def bus_job(name: str, core: Core, files: dict[str, str], *, inductive: bool) ->
         f"read_verilog -sv {defines} {' '.join(x for x in files if x != f'{core.datapath}.v')}",
         f"hierarchy -check -top {TOP}",
         *("proc", f"cutpoint t:{core.datapath}", f"expose -evert -sep _ {TOP}/t:PS7"),
+        *(f"cutpoint {core.module}/w:{wire}" for wire in ALARMS[core.name]),
         *("read_verilog -formal -sv proof.sv", "hierarchy -check -top proof", "proc", "flatten"),
         *("select -assert-none a:hierconn", "prep -top proof"),
     ]
@@ -162,7 +165,8 @@ def main(name: str) -> None:
         f"each beat or response within {MOST_CYCLES} cycles.",
         bounds="Unbounded time from configuration, with resets at any moment. The processor holds "
         "what it offers until it is taken, and uses legal sizes and kinds of burst.",
-        abstractions=f"The outputs of {core.datapath} are arbitrary.",
+        abstractions=f"The outputs of {core.datapath} are arbitrary"
+        f"{', and so is the parity alarm' if ALARMS[name] else ''}.",
         seconds=result.seconds,
         status=verdict(result, "proved"),
         evidence={"assertions": job.labels("assert"), "failed": result.failed},
