@@ -1,0 +1,158 @@
+"""Which definitions of proofs/Spec the harnesses use, and how wide their state is."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from formal.sequencer.printing import (
+    Function,
+    Many,
+    Module,
+    Printed,
+    Record,
+    Shape,
+    coq,
+    print_modules,
+)
+
+SPEC = Path("proofs/Spec")
+WORD = 256
+
+INSTRUCTION = Record(
+    {"opcode": 5, "last": bool, "pause": 7, "destination": 7, "field_a": 8, "field_b": 8},
+)
+FETCHER = Record(
+    {"address": 12, "paused": 7, "called": bool, "routine": 12, "return_to": 12, "reruns": 7},
+)
+SCOREBOARD = Record(
+    {
+        **{"settling": 4, "landing": Many(13, 9), "written": 128, "given": 4},
+        **{"multiplier_wait": 2, "digit_wait": 2, "hash_wait": 7, "output_wait": 1},
+        "inverter_steps": 12,
+        **dict.fromkeys(("has_cursor", "has_digit", "has_window", "has_hash"), bool),
+    },
+)
+DATA = Record(
+    {
+        **{"registers": Function({"number": 9}, WORD), "outputs": Function({"number": 8}, WORD)},
+        **{"cursor": WORD, "digit": 11, "inverting": WORD, "modulo_n": bool},
+        **{"hash": WORD, "outcome": 8},
+    },
+)
+_OPERANDS: dict[str, Shape] = {"a": WORD, "b": WORD}
+# A word of a memory has a parity bit on top.
+MICROCODE_BITS = 37
+MACHINE = Record(
+    {
+        "microcode": Function({"address": 12}, MICROCODE_BITS),
+        "table": Function({"address": 11}, WORD + 1),
+        "constants": Function({"number": 9}, WORD + 1),
+        "multiplier": Function(_OPERANDS | {"raw": bool, "upper": bool}, WORD),
+        "adder": Function(_OPERANDS | {"subtract": bool, "scalar": bool, "compare": bool}, WORD),
+        "inverter": Function({"x": WORD, "scalar": bool, "steps": 12, "high": bool}, WORD),
+    },
+)
+_PERFORMED = "perform m inputs steps i d"
+
+
+@dataclass(frozen=True)
+class Model:
+    """`files` are in the order of their imports."""
+
+    files: list[str]
+    prelude: str
+    modules: list[Module]
+
+    def print(self, texts: dict[str, str], work: Path) -> dict[str, Printed]:
+        for name in self.files:
+            coq(work, f"K1/Spec/{name}", texts[name])
+        return print_modules(work, self.prelude, self.modules)
+
+
+SEQUENCER = Model(
+    ["Sha256.v", "Instructions.v", "Sequencer.v"],
+    "From K1 Require Import Spec.Sha256 Spec.Instructions Spec.Sequencer.",
+    [
+        Module(
+            "start",
+            {"command": 8},
+            {"f": ("fetch_from command", FETCHER), "s": ("empty_scoreboard command", SCOREBOARD)},
+        ),
+        Module(
+            "fetch",
+            {"m": MACHINE, "f": FETCHER},
+            {
+                "i": ("issued (microcode m (address f)) f", INSTRUCTION),
+                "next": ("next_fetcher (microcode m (address f)) f", FETCHER),
+                "halts": ("is [HALT] (issued (microcode m (address f)) f)", bool),
+            },
+        ),
+        Module(
+            "score",
+            {"i": INSTRUCTION, "f": FETCHER, "s": SCOREBOARD},
+            {
+                "safe": ("safe i f s", bool),
+                "next": ("next_scoreboard i s", SCOREBOARD),
+                **{x: (f"{x} i", bool) for x in ("multiplies", "adds", "reads_a", "reads_b")},
+                "inverts": ("is [FP_INVERT; FN_INVERT] i", bool),
+                "takes_inverse": ("is [INVERSE] i", bool),
+                "takes_input": ("is [INPUT] i", bool),
+                "compresses": ("is [HASH_BLOCK] i", bool),
+                "halts": ("is [HALT] i", bool),
+            },
+        ),
+        Module(
+            "perform",
+            {
+                **{"m": MACHINE, "inputs": Function({"number": 8}, WORD), "steps": 12},
+                **{"i": INSTRUCTION, "d": DATA, "register": 8},
+            },
+            {
+                "next": (_PERFORMED, DATA),
+                "a": ("source m d (field_a i)", WORD),
+                "b": ("source m d (field_b i)", WORD),
+                "content": (f"registers ({_PERFORMED}) register", WORD),
+                "results": (f"map (outputs ({_PERFORMED})) [0; 1; 2]", Many(3, WORD)),
+            },
+            {"compress": Function({"hash": WORD, "block": 2 * WORD}, WORD)},
+        ),
+    ],
+)
+
+_SCHEDULE, _WORKING = Many(16, 32), Many(8, 32)
+# Coq cuts `compress` into what comes before and after its rounds, and checks that nothing is lost.
+HASH = Model(
+    ["Sha256.v"],
+    """From K1 Require Import Spec.Sha256.
+Definition parts (H block : Z) := ltac:(
+  match eval cbv beta zeta delta [compress] in (compress H block) with
+  | context around [fold_left round K ?first] => exact (first, fun last : list Z * list Z =>
+      ltac:(let sum := context around [last] in exact sum))
+  end).
+Goal forall H block,
+  compress H block = let (first, finish) := parts H block in finish (fold_left round K first).
+Proof. intros. cbv beta zeta iota delta [compress parts]. reflexivity. Qed.""",
+    [
+        Module(
+            "first",
+            {"H": WORD, "block": 2 * WORD},
+            {
+                "W": ("fst (fst (parts H block))", _SCHEDULE),
+                "v": ("snd (fst (parts H block))", _WORKING),
+                "constants": ("K", Many(64, 32)),
+            },
+        ),
+        Module(
+            "round",
+            {"W": _SCHEDULE, "v": _WORKING, "Kt": 32},
+            {
+                "next_W": ("fst (round (W, v) Kt)", _SCHEDULE),
+                "next_v": ("snd (round (W, v) Kt)", _WORKING),
+            },
+        ),
+        Module(
+            "last",
+            {"H": WORD, "block": 2 * WORD, "W": _SCHEDULE, "v": _WORKING},
+            {"sum": ("snd (parts H block) (W, v)", WORD)},
+        ),
+    ],
+)

@@ -1,0 +1,82 @@
+"""Drive a proof's own harness through one run in Yosys's simulator.
+
+A run that keeps every assumption is a witness for the covers that it reaches, and a counterexample
+to the assertions that it breaks. The solver would take minutes to find one as long.
+"""
+
+import json
+import subprocess
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from formal import sby
+from formal.sequencer.harness import TEMPLATES
+from formal.sequencer.translator import Unsupported
+
+
+@dataclass(frozen=True)
+class Run:
+    """`cycles` are the pins that change in each. Whatever else is arbitrary has a fixed value."""
+
+    cycles: list[dict[str, int]]
+    memories: dict[str, dict[int, int]] = field(default_factory=dict)
+    watched: int | None = None
+
+
+@dataclass(frozen=True)
+class Seen:
+    """Up to the first assumption that the run breaks."""
+
+    reached: set[str]
+    failed: set[str]
+    kept_assumptions: bool
+
+
+def _with_contents(text: str, words: dict[int, int]) -> str:
+    lines = (f"initial memory[{x}] = {y.bit_length() + 1}'h{y:x};\n" for x, y in words.items())
+    return text.replace("endmodule", "".join(lines) + "endmodule")
+
+
+def simulate(job: sby.Job, run: Run, folder: Path) -> Seen:
+    pins: dict[str, dict[int, int]] = {}
+    for cycle, changes in enumerate(run.cycles):
+        for pin, value in changes.items():
+            pins.setdefault(pin, {})[cycle] = value
+    files = job.files | {"bench.sv": TEMPLATES.get_template("bench.sv.j2").render(pins=pins)}
+    files |= {name: _with_contents(files[name], words) for name, words in run.memories.items()}
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8")
+
+    # The job's own script, but for its checks and what only helps the solver.
+    flat = job.script[: job.script.index("check -assert")]
+    script = [
+        *(line for line in flat if not line.startswith("select")),
+        *("memory_collect", "cd proof", "delete t:$anyseq t:$anyconst"),
+        *[f"connect -nounset -set watched 8'd{run.watched}"] * (run.watched is not None),
+        *("setundef -undriven -random 1", "cd", "opt_clean"),
+        *(
+            "read_verilog -sv bench.sv",
+            "hierarchy -top bench",
+            "proc",
+            "async2sync",
+            "chformal -lower",
+        ),
+        f"sim -q -zinit -clock CLK -n {len(run.cycles) + 1} -summary seen.json",
+    ]
+    done = subprocess.run(
+        ["yosys", "-q", "-l", "yosys.log", "-p", "; ".join(script)],
+        cwd=folder,
+        capture_output=True,
+        check=False,
+    )
+    if done.returncode:
+        raise Unsupported(f"Yosys could not simulate {job.name}: see {folder / 'yosys.log'}")
+    events = json.loads((folder / "seen.json").read_bytes())["assertions"]
+    end = min((x["step"] for x in events if x["type"] == "$assume"), default=None)
+
+    def labels(kind: str) -> set[str]:
+        valid = (x for x in events if end is None or x["step"] < end)
+        return {x["path"][-1].lstrip("\\") for x in valid if x["type"] == kind}
+
+    return Seen(labels("$cover"), labels("$assert"), kept_assumptions=end is None)
