@@ -37,6 +37,8 @@ build/stamps/equiv-axi-%: $(wildcard board/rtl/*.v) board/axi3.py board/cores.py
 	$(call step,equiv-axi-$*) python -m formal.axi $*
 	@touch $@
 
+include formal/sequencer/rules.mk
+
 # RTL and TOP are common names, so they count only on make's command line.
 ifeq ($(origin RTL),command line)
 equiv: $(HLS_PROOF)
