@@ -10,6 +10,8 @@ build/stamps/cbmc-%: build/extracted/%.c build/extracted/k1_types.h formal/cbmc.
 	$(call step,cbmc-$*) python -m formal.cbmc $*
 	@touch $@
 
+include formal/driver/rules.mk
+
 EQUIVALENCES += $(addprefix build/stamps/equiv-,multiplier adder inverter hls-fast hls-small axi-bluespec axi-hls)
 
 build/stamps/equiv-multiplier: bluespec/verilog/mkMultiplier.v $(wildcard bluespec/verilog/module_mul_*.v)
@@ -38,6 +40,8 @@ build/stamps/equiv-axi-%: $(wildcard board/rtl/*.v) board/axi3.py board/cores.py
 	@touch $@
 
 include formal/sequencer/rules.mk
+
+include formal/isolation/rules.mk
 
 # RTL and TOP are common names, so they count only on make's command line.
 ifeq ($(origin RTL),command line)
