@@ -11,6 +11,7 @@ from formal.mutate.mutant import Mutant, read
 from formal.mutate.solver import SBY, finding_of, unit_checks
 from formal.mutate.suite import GUARDS, QUICK_TESTS, SIMULATOR, SLOW_TESTS, WIPING, tests
 from formal.mutate.trial import Check, Discarded, Excuse, Finding, files
+from formal.sequencer import mutants as model_proofs
 
 SIGNER, CALCULATOR = CORES["bluespec"], CORES["hls"]
 
@@ -71,6 +72,13 @@ def _handshake(tree: Path) -> Finding:
     return finding_of(sby.run(job, "prove", tree / "build"), "formal.hls.handshake")
 
 
+def _model_proof(claim: str) -> Check:
+    def run(tree: Path) -> Finding:
+        return finding_of(model_proofs.examine(claim, tree), claim)
+
+    return Check(claim, run, [*model_proofs.reads(claim), *SBY])
+
+
 def unit_plan(mutant: Mutant, tree: Path) -> Iterator[Check | Excuse]:
     require_compiles(SIGNER, tree)
     yield from unit_checks(tree)
@@ -85,6 +93,8 @@ def core_plan(mutant: Mutant, tree: Path) -> Iterator[Check | Excuse]:
     require_compiles(SIGNER, tree)
     if mutant.file.stem == SIGNER.module:
         yield _bus_rules(SIGNER)
+    if claim := model_proofs.claim_about(mutant.file.name):
+        yield _model_proof(claim)
     yield from QUICK_TESTS
     yield _same_circuit(SIGNER, [mutant.file], tree)
     yield from SLOW_TESTS + GUARDS

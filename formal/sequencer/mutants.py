@@ -13,6 +13,7 @@ from formal.sequencer.translator import Unsupported
 
 # A reset, a start, and the first few instructions.
 SEARCH_DEPTH = 7
+SEARCH_SECONDS = 120
 # The core's proof assumes the engine's, so the first that reads a file is the one to judge it.
 _PROOFS = {
     "equiv.sha256": [SHA256, ROUND],
@@ -37,7 +38,7 @@ def _examine(subject: Harness, job: sby.Job, work: Path) -> sby.Result:
         return sby.Result("fail", 0, work / job.name / "yosys.log", failed=sorted(failed))
     result = sby.run(job, "prove", work)
     if result.verdict == "unknown":
-        result = sby.run(replace(job, depth=SEARCH_DEPTH, engine=sby.INCREMENTAL), "bmc", work)
+        result = sby.run(replace(job, depth=SEARCH_DEPTH), "bmc", work, SEARCH_SECONDS)
         if result.verdict == "pass":
             reason = "the induction fails, but no counterexample was found"
             return replace(result, verdict="unknown", reason=reason)
