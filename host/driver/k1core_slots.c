@@ -66,9 +66,10 @@ static k1core_status confirm_checked(const k1core_device *device, uint32_t slot)
 k1core_status k1core_fill_free_slot(k1core_device *device, k1core_key *key, const uint8_t *secret,
                                     uint32_t permissions) {
   const k1core_operand operand = {K1CORE_REG_KEY, secret};
-  const uint32_t flags = (permissions & K1CORE_MAY_SIGN ? K1CORE_COMMAND_MAY_SIGN_MASK : 0) |
-                         (permissions & K1CORE_MAY_EXCHANGE ? K1CORE_COMMAND_MAY_EXCHANGE_MASK : 0) |
-                         (permissions & K1CORE_CHECKED ? K1CORE_COMMAND_CHECKED_MASK : 0);
+  const uint32_t flags =
+      (permissions & K1CORE_MAY_SIGN ? K1CORE_COMMAND_MAY_SIGN_MASK : 0) |
+      (permissions & K1CORE_MAY_EXCHANGE ? K1CORE_COMMAND_MAY_EXCHANGE_MASK : 0) |
+      (permissions & K1CORE_CHECKED ? K1CORE_COMMAND_CHECKED_MASK : 0);
   uint32_t free_slots = 0;
   uint8_t slot = 0;
   k1core_job job;
