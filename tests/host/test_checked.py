@@ -180,10 +180,12 @@ class TestCommand:
         assert (status, written, transport.bus.read(R.REG_SLOTS)) == (3, False, 0)
         assert "detected a fault" in errors
 
-    def test_an_old_core_needs_the_flag(self, sign, transport):
+    def test_an_old_core_still_signs_unless_checking_is_demanded(self, sign, transport):
         make_old(transport)
-        status, errors, written = sign()
+        status, errors, written = sign("--checked")
         assert (status, written) == (3, False)
         assert "too old" in errors
-        assert "--unchecked" in errors
+        status, errors, written = sign()
+        assert (status, written) == (0, True)
+        assert "signing unchecked" in errors
         assert sign("--unchecked") == (0, "", True)

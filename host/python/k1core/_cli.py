@@ -7,6 +7,7 @@ import math
 import os
 import secrets
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
@@ -92,17 +93,24 @@ def _blaming(key_file: str) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _loaded_key(
-    key_file: str, *, may_sign: bool = False, may_exchange: bool = False, checked: bool = False
+    key_file: str,
+    *,
+    may_sign: bool = False,
+    may_exchange: bool = False,
+    checked: bool | None = False,
 ) -> Iterator[_core.Key]:
+    """With `checked` None, the key is checked if the core can do that."""
     with contextlib.ExitStack() as stack:
         with wiping(_keyfiles.read_private_key(key_file)) as secret, _blaming(key_file):
             core = stack.enter_context(_open_core())
+            load = partial(core.load_key, secret, may_sign=may_sign, may_exchange=may_exchange)
             try:
-                key = core.load_key(
-                    secret, may_sign=may_sign, may_exchange=may_exchange, checked=checked
-                )
+                key = load(checked=checked is not False)
             except UnsupportedError as error:
-                raise UnsupportedError(f"{error}; --unchecked signs without it") from None
+                if checked:
+                    raise
+                click.echo(f"k1core: {error}; signing unchecked", err=True)
+                key = load()
         yield key
 
 
@@ -164,13 +172,13 @@ def pubkey(key_file: str, output: str, form: str) -> None:
 @_output_option("SIG", "Write here instead of to standard output.")
 @click.option(
     "--checked/--unchecked",
-    default=True,
-    show_default=True,
-    help="Whether the core signs twice and compares, as a defence against faults.",
+    default=None,
+    help="Whether the core signs twice and compares, as a defence against faults. By default it "
+    "does, and a core too old for that gets a warning.",
 )
 @click.argument("file")
 @_device_option
-def sign(key_file: str, output: str, checked: bool, file: str) -> None:
+def sign(key_file: str, output: str, checked: bool | None, file: str) -> None:
     """Sign the SHA-256 of FILE (- for standard input).
 
     The signature is DER, as from `openssl dgst -sign`. A terminal gets it in hex.
