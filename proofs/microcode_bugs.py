@@ -1,6 +1,8 @@
 """Bugs for the microcode's proof: in the Verilog's memories, and in the reference programs."""
 
+import re
 from dataclasses import replace
+from typing import Any
 
 from bluespec.microcode.isa import INSTRUCTION_BITS, Instruction, Opcode
 from formal.bug import Bug
@@ -9,36 +11,36 @@ from proofs.build import VERILOG
 ROM, TABLE, CONSTANTS = "k1_microcode_rom.v", "k1_table_rom.v", "k1_register_ram.v"
 
 
-def _in_routine(description: str, routine: str, opcode: Opcode, lemma: str, **change: int) -> Bug:
+def _in_routine(description: str, lemma: str, routine: str, kind: Opcode, **change: Any) -> Bug:
     """Changes the routine's first instruction of this kind, wherever the schedule has put it."""
     lines = (VERILOG / ROM).read_text(encoding="utf-8").splitlines()
     start = next(i for i, line in enumerate(lines) if line.endswith(f"// {routine}"))
     for line in lines[start:]:
         place, _, digits = line.partition(";")[0].partition("'h")
         instruction = Instruction.decode(int(digits, 16) % 2**INSTRUCTION_BITS)
-        if instruction.opcode == opcode:
+        if instruction.opcode == kind:
             break
-    changed = replace(instruction, **change).encode()  # type: ignore[arg-type]
-    scope = place.strip().replace("[", r"\[") + r"'h\w+"
+    changed = replace(instruction, **change).encode()
+    scope = re.escape(place.strip()) + r"'h\w+"
     return Bug(description, ROM, r"'h\w+", f"'h{changed:x}", f"RomChecked.{lemma}", scope)
 
 
 def memory_bugs() -> list[Bug]:
-    changes: list[tuple[str, str, Opcode, str, dict[str, int]]] = [
-        ("a register left unwiped", "wipe", Opcode.XOR, "wipe", {"opcode": Opcode.NOP}),
-        ("a result read too soon", "check_key", Opcode.AND, "load_key", {"opcode": Opcode.FP_MUL}),
-        ("a digit's sign ignored", "multiply_generator", Opcode.FP_ADD_SIGNED, "public_key",
-         {"opcode": Opcode.FP_ADD}),
-        ("a hash read too soon", "derive_nonce", Opcode.HASH_BLOCK, "sign", {"pause": 0}),
-        ("the curve check ignored", "tabulate_point", Opcode.REQUIRE, "exchange", {"b": 0}),
-        ("r and s unchecked", "start_verification", Opcode.REQUIRE, "verify", {"b": 0}),
-    ]  # fmt: skip
     return [
-        *(_in_routine(*row[:4], **row[4]) for row in changes),
-        Bug("n off by two", CONSTANTS, "d0364141;", "d0364143;", "RomChecked.load_key"),
-        Bug(
-            "a digit too many", TABLE, ";", "0;", "TableChecked.every_point", r"memory\[1500\].*?;"
+        _in_routine("a register left unwiped", "wipe", "wipe", Opcode.XOR, opcode=Opcode.NOP),
+        _in_routine("a wrong range check", "load_key", "check_key", Opcode.AND, opcode=Opcode.XOR),
+        _in_routine(
+            "a digit's sign ignored",
+            "public_key",
+            "multiply_generator",
+            Opcode.FP_ADD_SIGNED,
+            opcode=Opcode.FP_ADD,
         ),
+        _in_routine("a hash read too soon", "sign", "derive_nonce", Opcode.HASH_BLOCK, pause=0),
+        _in_routine("the curve check ignored", "exchange", "tabulate_point", Opcode.REQUIRE, b=0),
+        _in_routine("r and s unchecked", "verify", "start_verification", Opcode.REQUIRE, b=0),
+        Bug("n off by two", CONSTANTS, "d0364141;", "d0364143;", "RomChecked.load_key"),
+        Bug("a wrong y", TABLE, ";", "0;", "TableChecked.every_point", r"memory\[1500\].*?;"),
     ]
 
 
@@ -47,7 +49,7 @@ def memory_bugs() -> list[Bug]:
 REFERENCE_BUGS = [
     Bug(description, f"Microcode/{lemma.partition('.')[0]}.v", pattern, replacement, lemma)
     for description, pattern, replacement, lemma in [
-        ("the inverse's sign lost", r"less \(constant 4095\)", "less (constant 8191)",
+        ("a negated inverse off by one", r"\(constant 0\) magnitude", "(constant 1) magnitude",
          "Residues.inverted_value"),
         ("a wrong doubling", r"twice yy \*", "yy *", "Points.doubled_correct"),
         ("a wrong recoding", r"\(R - 1\) \* ", "R * ", "Comb.comb_correct"),

@@ -1,5 +1,5 @@
 (** Inverses modulo p and n from the inverter's two words, and products modulo n. *)
-From Coq Require Import Bool Lia List ZArith Znumtheory.
+From Coq Require Import Bool Lia List ZArith ZifyBool Znumtheory.
 From K1 Require Import Curve.PrimeField Field.Montgomery Microcode.Operations Primality.Moduli.
 From K1 Require Import Spec.Curve Spec.Instructions Spec.Inverter Spec.Secp256k1.
 Import ListNotations.
@@ -59,9 +59,10 @@ Section Correct.
       replace (low + _ + _) with (low - (R - modulus scalar) * 2 ^ 11 + high mod 2 ^ 12 * (R - modulus scalar)) by ring.
       apply add_value; [apply sub_value; [now rewrite reduce_value, Word|apply constant_residue; lia]|].
       rewrite lower_value, both_value, Word, !constant_value, (Z.land_ones _ 12), !(Z.mod_small (_ * _)); nia. }
-    rewrite (choose_value _ _ _ _ (less_value _ _)), Word, constant_value by lia. unfold inverter_value.
-    destruct (Z.ltb_spec 4095 high), (Z.ltb_spec high (2 ^ 12)); [lia| |now rewrite Z.mul_1_l|lia].
-    rewrite (sub_value _ _ _ 0 _ (constant_residue scalar 0 ltac:(lia)) Magnitude). reflexivity.
+    rewrite (choose_value _ _ _ _ (less_value _ _)), Word, constant_value by (clear; easy). unfold inverter_value.
+    replace (high <? 2 ^ 12) with (negb (4095 <? high)) by (clear; lia).
+    case (4095 <? high); cbn [negb]; [|rewrite Z.mul_1_l; exact Magnitude].
+    rewrite (sub_value _ _ _ 0 _ (constant_residue scalar 0 ltac:(clear - Range; lia)) Magnitude). reflexivity.
   Qed.
 
   Lemma montgomery_value a b x y : value a = x mod n -> value b = y mod n ->

@@ -82,7 +82,7 @@ Definition check (rom fixed : Z -> Z) (command : Z) (reference : forall B, repor
       match fold_left (advance g) changes first_state with
       | None => false
       | Some s => stores s Outcome (status expected) && hold_outputs s 0 (results expected)
-                  && (given final =? Z.ones (Z.of_nat (length (results expected))))
+                  && (given final =? Z.ones (Z.of_nat (result_count command))) && (length (results expected) =? result_count command)%nat
                   && forallb (wiped s) (map Z.of_nat (seq 0 128))
       end
   end.
@@ -151,15 +151,17 @@ Theorem check_sound m command reference x expected : units_correct m -> check (m
 Proof.
   intros Units. unfold check, answers. destruct (trace _ _ _ _) as [[program final]|]; [|discriminate].
   cbv zeta. generalize (fst (fold_left collect (map (fun '(i, steps) => effects (constants m) steps i) program) (empty, first_state))).
-  intros g Checked Reference. exists program, final. split; [reflexivity|]. intros before Fresh.
-  assert (Tracks : tracks m x g first_state before) by (intros s [] a [= <-] [= <-]; exact Fresh).
-  apply (run_tracks m x g program) in Tracks. revert Tracks. generalize (fold_left (fun d '(i, steps) => perform m x steps i d) program before).
-  destruct (fold_left (advance g) _ _) as [s|]; [intros after Tracks|discriminate].
-  apply andb_prop in Checked as [[[Status Outputs]%andb_prop Given%Z.eqb_eq]%andb_prop Wiped].
+  intros g Checked Reference. exists program, final. split; [reflexivity|].
+  destruct (fold_left (advance g) _ _) as [s|] eqn:Run; [|discriminate].
+  apply andb_prop in Checked as [[[[Status Outputs]%andb_prop Given%Z.eqb_eq]%andb_prop Count%Nat.eqb_eq]%andb_prop Wiped].
+  split; [exact Given|]. intros before Fresh.
+  assert (Tracks : tracks m x g first_state before) by (intros ? [] a [= <-] [= <-]; exact Fresh).
+  apply (run_tracks m x g program) in Tracks. rewrite Run in Tracks. revert Tracks.
+  generalize (fold_left (fun d '(i, steps) => perform m x steps i d) program before). intros after Tracks.
   apply (stores_value _ _ _ _ _ _ _ Tracks) in Status. apply (outputs_value _ _ _ _ _ _ Tracks) in Outputs.
   specialize (Reference _ (valuation m x g Units)). split.
   - destruct expected; [|exact (eq_trans Status Reference)]. destruct Reference as [Zero <-].
-    cbn [reports]. rewrite length_map. exact (conj (eq_trans Status Zero) (conj Given Outputs)).
+    cbn [reports]. rewrite <- Count. exact (conj (eq_trans Status Zero) Outputs).
   - intros r Range Written. rewrite forallb_forall in Wiped. specialize (Wiped r).
     apply orb_prop in Wiped as [Spared|(t & Zero & Held)%existsb_exists]; [lia| |].
     + exact (eq_trans (stores_value _ _ _ _ _ _ _ Tracks Held) (@zeros_value _ _ _ (valuation m x g Units) t Zero)).

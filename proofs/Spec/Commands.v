@@ -33,22 +33,26 @@ Definition peer (x : operands) : point := Affine (x POINT_X) (x POINT_Y).
 Inductive answer := Ok (results : list Z) | Refused (code : Z).
 Definition NOT_VALID := 1. Definition BAD_KEY := 2. Definition BAD_POINT := 3. Definition BAD_NONCE := 4.
 
-Definition reports (final : scoreboard) (after : data) (expected : answer) : Prop :=
+Definition result_count (command : Z) : nat :=
+  if command =? EXCHANGE then 1 else if command =? PUBLIC_KEY then 2
+  else if (command =? SIGN) || (command =? SIGN_WITH_ENTROPY) then 3 else 0.
+
+Definition reports (command : Z) (after : data) (expected : answer) : Prop :=
   match expected with
-  | Ok results => outcome after = 0 /\ given final = Z.ones (Z.of_nat (length results))
-                  /\ map (fun j => outputs after (Z.of_nat j)) (seq 0 (length results)) = results
+  | Ok results => outcome after = 0 /\ map (fun j => outputs after (Z.of_nat j)) (seq 0 (result_count command)) = results
   | Refused code => outcome after = code
   end.
 
 (** The command reaches its HALT with no hazard, by a [trace] that sees no operand, and so in a fixed
-    number of cycles. Whatever the engine held before, it then reports the answer, and every register
-    that it wrote is zero again. *)
+    number of cycles. It gives each of its outputs, even if it refuses. Whatever the engine held before,
+    it then reports the answer, and every register that it wrote is zero again. *)
 Definition answers (m : machine) (command : Z) (x : operands) (expected : answer) : Prop :=
   exists program final,
     trace (microcode m) (Z.to_nat 20000) (fetch_from command) (empty_scoreboard command) = Some (program, final)
+    /\ given final = Z.ones (Z.of_nat (result_count command))
     /\ forall before, outcome before = 0 ->
        let after := fold_left (fun d '(i, steps) => perform m x steps i d) program before in
-       reports final after expected
+       reports command after expected
        /\ forall r, 0 <= r < 128 -> command = WIPE \/ bits r 1 (written final) = 1 -> registers after r = 0.
 
 Definition signature_answer (signed : option signature) : answer :=
