@@ -1,7 +1,6 @@
 """Where each operation's cycles go, and how busy the multiplier is, from the ROM's bits."""
 
 from collections.abc import Mapping
-from itertools import islice
 from typing import TypedDict
 
 from bluespec.microcode import isa
@@ -30,27 +29,22 @@ class Share(TypedDict):
 type Profile = dict[str, Share]
 
 
-def _routine(image: Image, body: list[Instruction]) -> str:
-    for name, address in image.routines.items():
-        if list(islice(trace(image.microcode[address:], 0), len(body))) == body:
-            return name
-    raise BenchError("the microcode calls a routine that the image does not name")
-
-
 def _routines(image: Image, command: str) -> Profile:
-    calls: list[list[Instruction]] = []
+    names = {address: name for name, address in image.routines.items()}
+    calls: list[tuple[Instruction, list[Instruction]]] = []
     for instruction in trace(image.microcode, COMMANDS[command]):
         if instruction.opcode == Opcode.CALL:
-            calls.append([])
+            calls.append((instruction, []))
         elif instruction.opcode != Opcode.HALT:
-            calls[-1].append(instruction)
+            calls[-1][1].append(instruction)
     found: Profile = {}
-    for issued in calls:
-        # A call may repeat its routine, whose last instruction is like no other in it.
-        body = issued[: issued.index(issued[-1]) + 1]
-        share = found.setdefault(_routine(image, body), Share(runs=0, cycles=0, floor_cycles=0))
+    for call, issued in calls:
+        name = names.get(call.a << isa.FIELD_BITS["b"] | call.b)
+        if name is None:
+            raise BenchError("the microcode calls a routine that the image does not name")
+        share = found.setdefault(name, Share(runs=0, cycles=0, floor_cycles=0))
         products = sum(instruction.opcode in isa.MULTIPLIER_OPCODES for instruction in issued)
-        share["runs"] += len(issued) // len(body)
+        share["runs"] += call.destination + 1
         share["cycles"] += sum(1 + instruction.pause for instruction in issued)
         share["floor_cycles"] += products * isa.MULTIPLIER_INTERVAL
     return found
