@@ -9,8 +9,8 @@ check: lint prove equiv test cycles faults ## Everything that CI runs, then the 
 
 tools:    ## Install the tools into the cache (TOOLS=system uses PATH instead)
 extract:  ## Import Fiat-Crypto as C (FIAT_C=dir takes your own) and generate the kernels
-prove:    ## Coq and CBMC on the extracted C
-equiv:    ## SymbiYosys: the Verilog's arithmetic equals the extracted C
+prove:    ## Coq on the extracted C and the microcode; CBMC on that C and the drivers
+equiv:    ## SymbiYosys: the Verilog follows the C and the sequencer's model, and keeps its secrets
 audit:    ## The report on the recorded checks, in build/audit (RELEASE=1 requires BOARD's bitstream)
 audit-check: ## Whether a REPORT still matches its SOURCES and MANIFEST (PUB=key checks its signatures)
 audit-sign: ## Sign the report and the manifest with the private key in the file KEY

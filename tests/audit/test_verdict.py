@@ -27,7 +27,7 @@ def links(report):
     }
 
 
-def test_a_pass_leaves_the_unproved_and_the_unbuilt_as_they_are(checkout):
+def test_a_pass_leaves_the_unbuilt_as_it_is(checkout):
     checkout.record("board.readback")  # of some other board
     checkout.record("vitis.csim", status="failed")
     report = judge()
@@ -35,19 +35,20 @@ def test_a_pass_leaves_the_unproved_and_the_unbuilt_as_they_are(checkout):
     assert [claim(report, "vitis.csim")[key] for key in ("status", "required")] == ["failed", False]
     assert claim(report, "board.readback")["status"] == "tested"
     drawn = links(report)
-    assert drawn["kernels-verilog0"] == "proved"
-    assert drawn["standard-microcode2"] == drawn["microcode-verilog2"] == "not-proved"
+    assert drawn["kernels-verilog0"] == drawn["standard-microcode2"] == "proved"
     assert drawn["verilog-netlist0"] == drawn["routed-bitstream3"] == "not-run"
     assert [bool(figure["rows"]) for figure in report["figures"]] == [True, False, False]
     assert judge(for_release=True)["verdict"] == "fail"
 
 
 def test_a_link_is_proved_only_once_all_its_claims_are(checkout):
-    seen = []
-    for claim_id in ("coq.ecdsa.sign", "coq.ecdsa.verify", "coq.ecdh"):
+    seen, missing = [], ("coq.ecdsa.sign", "coq.ecdsa.verify", "coq.ecdh")
+    for claim_id in missing:
+        (claims.FOLDER / f"{claim_id}.json").unlink()
+    for claim_id in missing:
         checkout.record(claim_id)
         seen.append(links(judge())["standard-microcode2"])
-    assert seen == ["not-proved", "not-proved", "proved"]
+    assert seen == ["not-run", "not-run", "proved"]
 
 
 def test_every_proof_in_ci_is_on_the_chain_and_every_gap_exists(checkout):

@@ -7,8 +7,6 @@ from tools.audit import Json, tree
 from tools.audit.records import WORST_FIRST
 
 CHAIN = tomllib.loads(Path(__file__).with_name("chain.toml").read_text(encoding="utf-8"))
-# A link that lacks a proof is no better for the proofs that it has.
-_ORDER = (*WORST_FIRST[:4], "not-proved", *WORST_FIRST[4:])
 
 
 def _judge(link: Json, statuses: dict[str, str]) -> Json:
@@ -18,9 +16,9 @@ def _judge(link: Json, statuses: dict[str, str]) -> Json:
     ]
     names = sorted({name for group in groups for name in group})
     found = [statuses[name] for name in names]
-    found += [] if all(groups) else [link.get("absent", "not-run")]
+    found += [] if all(groups) else ["not-run"]
     return {key: link[key] for key in ("title", "ends", "column")} | {
-        "status": min(found, key=_ORDER.index),
+        "status": min(found, key=WORST_FIRST.index),
         "claims": names,
         "lacking": [p for p, group in zip(link["claims"], groups, strict=True) if not group],
         "gaps": link.get("gaps", []),
