@@ -223,7 +223,7 @@ def catch_bugs(extracted: Path, compiled: Path) -> list[Outcome]:
             by = [] if failure else unlisted_assumptions(bug.caught_by, [], work)[2]
         else:
             (module,) = (work / "K1").glob(f"*/{bug.caught_by.partition('.')[0]}.v")
-            failure = build.compile_module(f"{module.parent.name}/{module.stem}", work)
+            failure = build.compile_module(f"{module.parent.name}/{module.stem}", work, alone=True)
             by = [failure.lemma] if failure and failure.lemma else []
         caught = by == [bug.caught_by]
         if caught:

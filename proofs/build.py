@@ -55,13 +55,16 @@ def lay_out(extracted: Path, work: Path) -> None:
     )
 
 
-def compile_module(module: str, work: Path, *, jobs: int = 1, show: bool = False) -> Failure | None:
+def compile_module(
+    module: str, work: Path, *, jobs: int = 1, show: bool = False, alone: bool = False
+) -> Failure | None:
+    """With `alone`, only the module's own proofs are checked, and nothing can build on it."""
     command = [
         "make",
         "--no-print-directory",
         f"--jobs={jobs}",
         f"TIMECMD=timeout {FILE_TIMEOUT_SECONDS}",
-        f"K1/{module}.vo",
+        f"K1/{module}.{'vok' if alone else 'vo'}",
     ]
     # A run that was killed may have left half a file that make would take as current.
     running = work / "running"
