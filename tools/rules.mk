@@ -35,6 +35,17 @@ $(TOOLS_READY): tools/toolchain/packages.txt tools/toolchain/requirements.txt \
 	$(call shown_step,tool-versions) python -m tools.versions
 	@touch $@
 
+# Mbed TLS's source, for the firmware and the hooks. K1CORE_MBEDTLS may name your own.
+export K1CORE_MBEDTLS
+MBEDTLS_READY := build/stamps/tools-mbedtls
+$(MBEDTLS_READY): build/stamps/mbedtls-choice $(TOOLS_READY) \
+		$(if $(shell tools/toolchain/install.sh --missing-mbedtls),FORCE)
+	@tools/step.sh tools-mbedtls tools/toolchain/install.sh --mbedtls
+	@touch $@
+
+build/stamps/mbedtls-choice: FORCE
+	$(call fingerprint,printf '%s\n' "$$K1CORE_MBEDTLS")
+
 CLAIM_TOOLS := tools/claims.py $(TOOLS_READY)
 # Forces a rule if the claims whose ids start with $(1) have been deleted from under its stamp.
 unrecorded = $(if $(wildcard build/claims/$(1)*json),,FORCE)

@@ -17,6 +17,10 @@ arm_packages=libc6-dev,libgcc-14-dev,libmbedtls-dev,libsecp256k1-dev
 # shellcheck disable=SC2034  # read by the scripts that source this file
 arm_sysroot=$cache/armhf-$(fingerprint <<<"$arm_packages")
 
+# Mbed TLS's hooks are chosen when it is compiled, so they need its source: Debian 13's.
+# shellcheck disable=SC2034  # read by the scripts that source this file
+mbedtls_source=$cache/mbedtls-3.6
+
 case "${TOOLS:=cache}" in
   cache)
     root=$cache/root-$(fingerprint "$toolchain_dir/packages.txt")

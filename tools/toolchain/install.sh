@@ -73,10 +73,19 @@ build_arm_sysroot() {
     --extract-hook='for deb in "$1"/var/cache/apt/archives/*.deb; do dpkg-deb --show "$deb"; done >"$1/versions"'
 }
 
+# apt checks the archive's signature. Nothing but the source is kept of the root.
+fetch_mbedtls() {
+  command -v bzip2 >/dev/null || install_host_packages bzip2
+  bootstrap "$mbedtls_source" ./source --variant=extract --include=bzip2 --skip=essential/unlink \
+    --extract-hook="sh ${toolchain_dir@Q}/fetch-source.sh \"\$1\" mbedtls"
+}
+
 build_venv() {
   rm -rf "$venv"
   "$toolchain_dir/run.sh" python3 -m venv "$venv"
+  has_calyx || build_calyx & # Meanwhile; pip leaves a processor idle.
   "$toolchain_dir/run.sh" pip install --requirement "$toolchain_dir/requirements.txt"
+  wait $!
   touch "$venv/complete"
 }
 
@@ -98,14 +107,20 @@ if [[ ${1:-} == --missing ]]; then
 elif [[ ${1:-} == --missing-arm ]]; then
   [[ -d $arm_sysroot ]] || echo yes
   exit 0
+elif [[ ${1:-} == --missing-mbedtls ]]; then
+  [[ ${K1CORE_MBEDTLS:-} || -d $mbedtls_source ]] || echo yes
+  exit 0
 fi
 
 mkdir -p "$cache"
 exec 9>"$cache/lock"
 flock 9
-# With --arm, install only the libraries that the benchmark emulates.
+# With --arm, install only the libraries that the benchmark emulates; with --mbedtls, that source.
 if [[ ${1:-} == --arm ]]; then
   [[ -d $arm_sysroot ]] || build_arm_sysroot
+  exit 0
+elif [[ ${1:-} == --mbedtls ]]; then
+  [[ ${K1CORE_MBEDTLS:-} || -d $mbedtls_source ]] || fetch_mbedtls
   exit 0
 fi
 if [[ $TOOLS == cache ]]; then
