@@ -58,7 +58,9 @@ typedef enum k1core_status {
   K1CORE_ERROR_PROTOCOL = 16,
   K1CORE_ERROR_SELF_TEST = 17,
   K1CORE_ERROR_FAULT = 18,
-  K1CORE_ERROR_UNSUPPORTED = 19
+  K1CORE_ERROR_UNSUPPORTED = 19,
+  K1CORE_ERROR_NO_SEED = 20, /* These two come only from k1core_random.h. */
+  K1CORE_ERROR_NOISE = 21
 } k1core_status;
 
 /* How the driver reaches a core. A callback gets `context` first, returns false if it failed, and

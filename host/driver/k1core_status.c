@@ -43,6 +43,10 @@ const char *k1core_status_text(k1core_status status) {
     return "the core detected a fault in its own state, and withheld the result";
   case K1CORE_ERROR_UNSUPPORTED:
     return "the core is too old for checked mode, which needs interface version 1.1";
+  case K1CORE_ERROR_NO_SEED:
+    return "the random generator has no seed";
+  case K1CORE_ERROR_NOISE:
+    return "the noise source is stuck or silent";
   }
   return "unknown status";
 }

@@ -1,0 +1,159 @@
+#include "k1core_random.h"
+
+#include <mbedtls/chacha20.h>
+#include <mbedtls/sha256.h>
+
+#define DEFAULT_RESEED_MICROSECONDS UINT64_C(60000000)
+#define DEFAULT_RESEED_BYTES UINT32_C(65536)
+#define START_UP_SAMPLES 1024u /* SP 800-90B, section 4.3 */
+/* Samples without credit are tested as if each had half a bit, and a reseed takes one window. */
+#define UNCREDITED_EIGHTHS 4u
+/* A hash's 256 bits count as full entropy if 64 more went in (SP 800-90C). */
+#define RESEED_EIGHTHS (8u * (256u + 64u))
+/* One draw in 2^128 is no private key, so a core that refuses this many is broken. */
+#define KEY_DRAWS 4u
+
+static k1core_status state_of(const k1core_random *random) {
+  if (random->options) {
+    return K1CORE_OK;
+  }
+  return random->source_failed ? K1CORE_ERROR_NOISE : K1CORE_ERROR_NO_SEED;
+}
+
+static k1core_status stop_for_good(k1core_random *random) {
+  k1core_random_stop(random);
+  random->source_failed = true;
+  return K1CORE_ERROR_NOISE;
+}
+
+static bool hash_sample(k1core_random *random, mbedtls_sha256_context *hash) {
+  uint16_t sample = 0;
+  const bool healthy = random->options->sample(random->options->context, &sample) &&
+                       k1core_health_check(&random->health, sample);
+  uint8_t bytes[] = {(uint8_t)(sample >> 8), (uint8_t)sample};
+  const bool hashed = healthy && mbedtls_sha256_update(hash, bytes, sizeof bytes) == 0;
+  k1core_wipe(&sample, sizeof sample);
+  k1core_wipe(bytes, sizeof bytes);
+  return hashed;
+}
+
+/* key = SHA-256(key, seed, samples), with at least `least` samples. The old key goes in, so no
+ * choice of samples or seed makes the generator weaker. */
+static k1core_status reseed(k1core_random *random, const uint8_t *seed, uint32_t least) {
+  const k1core_random_options *options = random->options;
+  const uint32_t credit = options->credit_eighths;
+  mbedtls_sha256_context hash;
+  mbedtls_sha256_init(&hash);
+  bool good = mbedtls_sha256_starts(&hash, 0) == 0 &&
+              mbedtls_sha256_update(&hash, random->key, sizeof random->key) == 0 &&
+              (!seed || mbedtls_sha256_update(&hash, seed, K1CORE_SEED_BYTES) == 0);
+  for (uint32_t taken = 0; good && (taken < least || (credit && taken * credit < RESEED_EIGHTHS));
+       taken++) {
+    good = hash_sample(random, &hash);
+  }
+  good = good && mbedtls_sha256_finish(&hash, random->key) == 0;
+  mbedtls_sha256_free(&hash);
+  if (!good) {
+    return stop_for_good(random);
+  }
+  random->reseeded_at = options->microseconds(options->context);
+  random->bytes_left = options->reseed_bytes ? options->reseed_bytes : DEFAULT_RESEED_BYTES;
+  return K1CORE_OK;
+}
+
+static bool reseed_is_due(const k1core_random *random) {
+  const k1core_random_options *options = random->options;
+  const uint64_t age = options->microseconds(options->context) - random->reseeded_at;
+  return random->bytes_left == 0 ||
+         age >= (options->reseed_microseconds ? options->reseed_microseconds
+                                              : DEFAULT_RESEED_MICROSECONDS);
+}
+
+/* The stream's first bytes replace the key, so each key is used once and the nonce can be fixed.
+ * `bytes` holds zeros. */
+static bool generate(k1core_random *random, uint8_t *bytes, size_t length) {
+  static const uint8_t nonce[12] = {0};
+  mbedtls_chacha20_context stream;
+  mbedtls_chacha20_init(&stream);
+  bool good = mbedtls_chacha20_setkey(&stream, random->key) == 0;
+  k1core_wipe(random->key, sizeof random->key);
+  good = good && mbedtls_chacha20_starts(&stream, nonce, 0) == 0 &&
+         mbedtls_chacha20_update(&stream, sizeof random->key, random->key, random->key) == 0 &&
+         mbedtls_chacha20_update(&stream, length, bytes, bytes) == 0;
+  mbedtls_chacha20_free(&stream);
+  return good;
+}
+
+k1core_status k1core_random_start(k1core_random *random, const k1core_random_options *options,
+                                  const uint8_t seed[K1CORE_SEED_BYTES]) {
+  k1core_health health;
+  if (!random || !options || !options->sample || !options->microseconds) {
+    return K1CORE_ERROR_ARGUMENT;
+  }
+  const uint32_t eighths = options->credit_eighths ? options->credit_eighths : UNCREDITED_EIGHTHS;
+  if (!k1core_health_start(&health, eighths)) {
+    return K1CORE_ERROR_ARGUMENT;
+  }
+  k1core_random_stop(random);
+  if (!seed && !options->credit_eighths) {
+    return K1CORE_ERROR_NO_SEED;
+  }
+  random->options = options;
+  random->health = health;
+  return reseed(random, seed, START_UP_SAMPLES);
+}
+
+k1core_status k1core_random_reseed(k1core_random *random, const uint8_t seed[K1CORE_SEED_BYTES]) {
+  const k1core_status status = random ? state_of(random) : K1CORE_ERROR_ARGUMENT;
+  return status == K1CORE_OK ? reseed(random, seed, K1CORE_HEALTH_WINDOW) : status;
+}
+
+k1core_status k1core_random_read(k1core_random *random, uint8_t *bytes, size_t length) {
+  if (!random || !bytes) {
+    return K1CORE_ERROR_ARGUMENT;
+  }
+  k1core_status status = state_of(random);
+  k1core_wipe(bytes, length);
+  for (size_t done = 0; done < length && status == K1CORE_OK;) {
+    if (reseed_is_due(random)) {
+      status = k1core_random_reseed(random, NULL);
+    }
+    if (status == K1CORE_OK) {
+      const size_t part = length - done < random->bytes_left ? length - done : random->bytes_left;
+      random->bytes_left -= (uint32_t)part;
+      status = generate(random, bytes + done, part) ? K1CORE_OK : stop_for_good(random);
+      done += part;
+    }
+  }
+  if (status != K1CORE_OK) {
+    k1core_wipe(bytes, length);
+  }
+  return status;
+}
+
+k1core_status k1core_random_load_key(k1core_random *random, k1core_device *device, k1core_key *key,
+                                     uint8_t secret[K1CORE_NUMBER_BYTES], uint32_t permissions) {
+  uint8_t own[K1CORE_NUMBER_BYTES];
+  uint8_t *drawn = secret ? secret : own;
+  k1core_status status = K1CORE_ERROR_BAD_KEY;
+  if (!random || !device || !key) {
+    return K1CORE_ERROR_ARGUMENT;
+  }
+  k1core_wipe(key, sizeof *key);
+  for (uint32_t draw = 0; draw < KEY_DRAWS && status == K1CORE_ERROR_BAD_KEY; draw++) {
+    status = k1core_random_read(random, drawn, K1CORE_NUMBER_BYTES);
+    if (status == K1CORE_OK) {
+      status = k1core_load_key(device, key, drawn, permissions);
+    }
+  }
+  if (status != K1CORE_OK || !secret) {
+    k1core_wipe(drawn, K1CORE_NUMBER_BYTES);
+  }
+  return status;
+}
+
+void k1core_random_stop(k1core_random *random) {
+  if (random) {
+    k1core_wipe(random, sizeof *random);
+  }
+}

@@ -1,0 +1,160 @@
+"""The generator against a model, with a scripted noise source and clock."""
+
+import ctypes
+import random
+from ctypes import POINTER, byref, c_bool, c_size_t, c_uint16, c_uint32, c_uint64, c_void_p
+
+import pytest
+from k1core._transports import Simulator
+
+from tests import reference
+from tests.random.model import Model
+
+OK, ARGUMENT, NO_FREE_SLOT, NO_SEED, NOISE = 0, 2, 7, 20, 21
+SEED = bytes(range(32))
+
+
+class Options(ctypes.Structure):
+    Sample = ctypes.CFUNCTYPE(c_bool, c_void_p, POINTER(c_uint16))
+    Clock = ctypes.CFUNCTYPE(c_uint64, c_void_p)
+    _fields_ = (
+        *(("context", c_void_p), ("sample", Sample), ("microseconds", Clock)),
+        *(("credit_eighths", c_uint32), ("reseed_microseconds", c_uint64)),
+        ("reseed_bytes", c_uint32),
+    )
+
+
+class Generator:
+    """`source` gives the next sample, or None."""
+
+    def __init__(self, library, **settings):
+        self.library, self.now, self.samples = library, 5, []
+        noise = random.Random(0)
+        self.source = lambda: noise.getrandbits(16)
+        callbacks = Options.Sample(self._sample), Options.Clock(lambda _: self.now)
+        self.options = Options(None, *callbacks, **settings)
+        self.memory = ctypes.create_string_buffer(128)
+        self.model = Model()
+
+    def _sample(self, _, place):
+        if (value := self.source()) is not None:
+            place[0] = value
+            self.samples.append(value)
+        return value is not None
+
+    def start(self, seed=SEED):
+        return self.library.k1core_random_start(self.memory, byref(self.options), seed)
+
+    def read(self, length, status=OK):
+        output = ctypes.create_string_buffer(b"\xee" * length, length)
+        assert self.library.k1core_random_read(self.memory, output, c_size_t(length)) == status
+        return output.raw
+
+    def expect_reseed(self, count, seed=b""):
+        assert len(self.samples) >= count
+        self.model.reseed(self.samples[:count], seed)
+        del self.samples[:count]
+
+
+@pytest.fixture
+def started(library):
+    def start(**settings):
+        generator = Generator(library, **settings)
+        assert generator.start() == OK
+        generator.expect_reseed(1024, SEED)
+        return generator
+
+    return start
+
+
+def test_it_gives_chacha20_and_forgets_each_key(started):
+    generator = started()
+    for length in (1, 31, 32, 33, 64, 1000):
+        old_key = generator.model.key
+        assert old_key in generator.memory.raw
+        assert generator.read(length) == generator.model.read(length)
+        assert old_key not in generator.memory.raw
+    assert generator.samples == []
+    generator.library.k1core_random_stop(generator.memory)
+    assert not any(generator.memory.raw)
+    assert generator.read(8, NO_SEED) == bytes(8)
+
+
+@pytest.mark.parametrize(("settings", "limit"), [({}, 65536), ({"reseed_bytes": 100}, 100)])
+def test_it_reseeds_by_volume_even_inside_one_read(started, settings, limit):
+    generator = started(**settings)
+    output, expected = generator.read(2 * limit + 1), generator.model.read(limit)
+    for length in (limit, 1):
+        generator.expect_reseed(512)
+        expected += generator.model.read(length)
+    assert output == expected and generator.samples == []
+
+
+@pytest.mark.parametrize(("settings", "age"), [({}, 60 * 10**6), ({"reseed_microseconds": 9}, 9)])
+def test_it_reseeds_by_time_and_when_the_clock_goes_back(started, settings, age):
+    generator = started(**settings)
+    for step, reseeds in ((age - 1, False), (1, True), (age - 1, False), (-age, True)):
+        generator.now += step
+        output = generator.read(16)
+        if reseeds:
+            generator.expect_reseed(512)
+        assert output == generator.model.read(16) and generator.samples == []
+
+
+def test_a_later_seed_is_mixed_in(started):
+    generator = started()
+    assert generator.library.k1core_random_reseed(generator.memory, SEED[::-1]) == OK
+    generator.expect_reseed(512, SEED[::-1])
+    assert generator.read(32) == generator.model.read(32)
+
+
+def test_samples_have_no_credit_by_default(library):
+    generator = Generator(library)
+    assert generator.start(seed=None) == NO_SEED
+    assert generator.read(8, NO_SEED) == bytes(8)
+    assert Generator(library, credit_eighths=3).start() == ARGUMENT
+
+
+@pytest.mark.parametrize(("eighths", "count"), [(1, 2560), (8, 1024)])
+def test_credited_samples_can_stand_for_the_seed(library, eighths, count):
+    generator = Generator(library, credit_eighths=eighths)
+    assert generator.start(seed=None) == OK
+    generator.expect_reseed(count)
+    assert generator.read(32) == generator.model.read(32) and generator.samples == []
+
+
+def mostly_one_value():
+    count = iter(range(10**6))
+    return lambda: 9 if (at := next(count)) % 10 != 9 else 100 + at
+
+
+@pytest.mark.parametrize("broken", [lambda: lambda: 0x9C40, lambda: lambda: None, mostly_one_value])
+def test_a_broken_source_is_an_error_until_a_new_start(library, started, broken):
+    at_start = Generator(library)
+    at_start.source = broken()
+    assert at_start.start() == NOISE
+
+    later = started(reseed_bytes=10)
+    healthy, later.source = later.source, broken()
+    assert later.read(30, NOISE) == bytes(30)
+    assert sum(later.memory.raw) == 1, "nothing but the flag may be left"
+    later.source = healthy
+    assert later.read(1, NOISE) == b"\0"
+    assert library.k1core_random_reseed(later.memory, SEED) == NOISE
+    assert later.start() == OK and any(later.read(32))
+
+
+def test_it_makes_keys_in_the_core(library, started):
+    generator, simulator = started(), Simulator()
+    device = (c_uint64 * library.k1core_device_size())()
+    assert library.k1core_init(device, c_void_p(simulator.address)) == OK
+    key, point, secret = (ctypes.create_string_buffer(size) for size in (8, 65, 32))
+    for wanted in (secret, None, secret, None):
+        assert library.k1core_random_load_key(generator.memory, device, key, wanted, 1) == OK
+        expected = generator.model.read(32)
+        assert library.k1core_public_key(device, point, key) == OK
+        assert point.raw == reference.public_key(int.from_bytes(expected))
+        assert wanted is None or secret.raw == expected
+    assert library.k1core_random_load_key(generator.memory, device, key, secret, 1) == NO_FREE_SLOT
+    assert secret.raw == bytes(32)
+    simulator.close()
