@@ -1,0 +1,169 @@
+#include "k1core_service.h"
+
+#define FOR_SIGNING (K1CORE_MAY_SIGN | K1CORE_CHECKED)
+
+static k1core_status counted(k1core_service *service, k1core_work work, k1core_status status) {
+  if (status == K1CORE_OK || status == K1CORE_NOT_VALID) {
+    service->counters[work].commands++;
+    service->counters[work].cycles += k1core_last_cycles(service->device);
+  }
+  return status;
+}
+
+static k1core_status erase(k1core_service *service, k1core_key *key) {
+  return key->loaded ? counted(service, K1CORE_WORK_ERASE, k1core_erase_key(service->device, key))
+                     : K1CORE_OK;
+}
+
+static void unlock(const k1core_service *service) {
+  if (service->unlock) {
+    service->unlock(service->context);
+  }
+}
+
+/* A borrowed slot that a fault kept from being erased is tried again before anything else. */
+static k1core_status lock(k1core_service *service) {
+  if (service->lock && !service->lock(service->context)) {
+    return K1CORE_ERROR_LOCK;
+  }
+  const k1core_status status = erase(service, &service->borrowed);
+  if (status != K1CORE_OK) {
+    unlock(service);
+  }
+  return status;
+}
+
+static k1core_status require_spare_slot(const k1core_service *service) {
+  k1core_info info;
+  const k1core_status status = k1core_get_info(service->device, &info);
+  return status == K1CORE_OK && info.free_slots < 2 ? K1CORE_ERROR_NO_FREE_SLOT : status;
+}
+
+static k1core_status load(k1core_service *service, k1core_key *key, const uint8_t *bytes,
+                          uint32_t permissions) {
+  k1core_status status;
+  uint32_t pauses = 0;
+  do {
+    status = key == &service->borrowed ? K1CORE_OK : require_spare_slot(service);
+    if (status == K1CORE_OK) {
+      status = k1core_load_key(service->device, key, bytes, permissions);
+    }
+  } while (status == K1CORE_ERROR_NO_FREE_SLOT && service->pause &&
+           service->pause(service->context, pauses++));
+  return counted(service, K1CORE_WORK_LOAD, status);
+}
+
+/* Takes the lock and finds `secret` a slot. After success, and only then, `end` must follow. */
+static k1core_status begin(k1core_service *service, const k1core_key **key,
+                           const k1core_secret *secret, uint32_t permissions) {
+  k1core_status status = lock(service);
+  *key = secret->bytes ? &service->borrowed : secret->held;
+  if (status == K1CORE_OK && secret->bytes) {
+    status = load(service, &service->borrowed, secret->bytes, permissions);
+    if (status != K1CORE_OK) {
+      unlock(service);
+    }
+  }
+  return status;
+}
+
+static k1core_status end(k1core_service *service, k1core_work work, k1core_status status) {
+  counted(service, work, status);
+  const k1core_status erased = erase(service, &service->borrowed);
+  unlock(service);
+  return status == K1CORE_OK ? erased : status;
+}
+
+static k1core_status wipe_on_failure(k1core_status status, void *output, size_t length) {
+  if (status != K1CORE_OK) {
+    k1core_wipe(output, length);
+  }
+  return status;
+}
+
+static size_t leftmost(size_t digest_length) {
+  return digest_length < K1CORE_NUMBER_BYTES ? digest_length : K1CORE_NUMBER_BYTES;
+}
+
+k1core_status k1core_service_hold(k1core_service *service, k1core_key *held,
+                                  const uint8_t bytes[K1CORE_NUMBER_BYTES]) {
+  k1core_status status = lock(service);
+  if (status == K1CORE_OK) {
+    status = load(service, held, bytes, FOR_SIGNING | K1CORE_MAY_EXCHANGE);
+    unlock(service);
+  }
+  return wipe_on_failure(status, held, sizeof *held);
+}
+
+k1core_status k1core_service_release(k1core_service *service, k1core_key *held) {
+  k1core_status status = lock(service);
+  if (status == K1CORE_OK) {
+    status = erase(service, held);
+    unlock(service);
+  }
+  return status;
+}
+
+k1core_status k1core_service_public_key(k1core_service *service,
+                                        uint8_t public_key[K1CORE_PUBLIC_KEY_BYTES],
+                                        const k1core_secret *secret) {
+  const k1core_key *key;
+  k1core_status status = begin(service, &key, secret, 0);
+  if (status == K1CORE_OK) {
+    status =
+        end(service, K1CORE_WORK_PUBLIC_KEY, k1core_public_key(service->device, public_key, key));
+  }
+  return wipe_on_failure(status, public_key, K1CORE_PUBLIC_KEY_BYTES);
+}
+
+k1core_status k1core_service_sign(k1core_service *service,
+                                  uint8_t signature[K1CORE_SIGNATURE_BYTES],
+                                  const k1core_secret *secret, const uint8_t *digest,
+                                  size_t digest_length, const uint8_t *entropy) {
+  const k1core_key *key;
+  k1core_status status = begin(service, &key, secret, FOR_SIGNING);
+  if (status == K1CORE_OK) {
+    status = end(service, K1CORE_WORK_SIGN,
+                 k1core_sign(service->device, signature, NULL, key, digest,
+                             leftmost(digest_length), entropy));
+  }
+  return wipe_on_failure(status, signature, K1CORE_SIGNATURE_BYTES);
+}
+
+k1core_status k1core_service_verify(k1core_service *service,
+                                    const uint8_t public_key[K1CORE_PUBLIC_KEY_BYTES],
+                                    const uint8_t *digest, size_t digest_length,
+                                    const uint8_t signature[K1CORE_SIGNATURE_BYTES]) {
+  const k1core_status status = lock(service);
+  if (status != K1CORE_OK) {
+    return status;
+  }
+  return end(service, K1CORE_WORK_VERIFY,
+             k1core_verify(service->device, public_key, digest, leftmost(digest_length), signature,
+                           false));
+}
+
+k1core_status k1core_service_exchange(k1core_service *service, uint8_t shared[K1CORE_NUMBER_BYTES],
+                                      const k1core_secret *secret,
+                                      const uint8_t peer[K1CORE_PUBLIC_KEY_BYTES]) {
+  const k1core_key *key;
+  k1core_status status = begin(service, &key, secret, K1CORE_MAY_EXCHANGE);
+  if (status == K1CORE_OK) {
+    status =
+        end(service, K1CORE_WORK_EXCHANGE, k1core_exchange(service->device, shared, key, peer));
+  }
+  return wipe_on_failure(status, shared, K1CORE_NUMBER_BYTES);
+}
+
+k1core_status k1core_service_usage(k1core_service *service, k1core_usage *usage) {
+  k1core_status status = lock(service);
+  if (status == K1CORE_OK) {
+    for (size_t work = 0; work < K1CORE_WORK_KINDS; work++) {
+      usage->counters[work].commands = service->counters[work].commands;
+      usage->counters[work].cycles = service->counters[work].cycles;
+    }
+    status = k1core_get_info(service->device, &usage->info);
+    unlock(service);
+  }
+  return wipe_on_failure(status, usage, sizeof *usage);
+}
