@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests import reference
-from tests.host.registers import DRIVER, R, command, field
+from tests.host.registers import DRIVER, R, command
 from tests.host.standin.board import GATE, MANAGER, RESETS, SHIFTERS, TREE
 from tests.reference import to_bytes
 
@@ -39,10 +39,6 @@ def signature(name="key"):
     return f"tuple(vars({name}.sign(b'\\2')).values())"
 
 
-def loaded_slots(board):
-    return field(board.peek(R.REG_SLOTS), "SLOTS_LOADED")
-
-
 def signal_at(board, victim, number, target, word=None):
     """Sends the signal while the victim waits for the end of that access."""
     sent = threading.Event()
@@ -63,7 +59,7 @@ def test_the_command_signs_on_the_rtl(board, cli, openssl, device):
     cli(f"sign --device {device} --key key.pem -o sig message")
     openssl("dgst -sha256 -prverify key.pem -signature sig message")
     assert (board.interrupts > 0) == (device == UIO)
-    assert loaded_slots(board) == 0
+    assert board.loaded_slots() == 0
 
 
 def test_a_lost_interrupt_only_costs_time(board, cli):
@@ -84,7 +80,7 @@ result = list(ThreadPoolExecutor(2).map(work, [{first}, {first + 1}]))
 """)
     for first, process in zip((1, 11), users, strict=True):
         assert process.finish() == [[reference.sign(d, 2)] * 4 for d in (first, first + 1)]
-    assert loaded_slots(board) == 0
+    assert board.loaded_slots() == 0
 
 
 @pytest.mark.parametrize("device", [UIO, MEM])
@@ -111,9 +107,9 @@ def test_only_a_dead_process_s_slots_are_wiped_and_reused(board, user):
     victim.do("; ".join(load(d) for d in (2, 3, 4)))
     assert "NoFreeSlotError" in survivor.value("core.load_key(b'5' * 32)")
     victim.kill()
-    assert loaded_slots(board) == 0b1111
+    assert board.loaded_slots() == 0b1111
     survivor.do(load(5, "second"))
-    assert loaded_slots(board) == 0b0011
+    assert board.loaded_slots() == 0b0011
     assert survivor.value(signature()) == reference.sign(1, 2)
     assert survivor.value(signature("second")) == reference.sign(5, 2)
 

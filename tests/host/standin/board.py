@@ -14,7 +14,7 @@ import threading
 
 from k1core._transports import Simulator
 
-from tests.host.registers import Bus, R
+from tests.host.registers import Bus, R, field
 
 CORE, SLCR = 0x43C00000, 0xF8000000
 IO_PLL, FCLK0, GATE, RESETS, PSS_IDCODE, SHIFTERS = 0x108, 0x170, 0x178, 0x240, 0x530, 0x900
@@ -104,6 +104,9 @@ class Board:
     def peek(self, offset):
         with self.lock:
             return self.core.bus.read(offset)
+
+    def loaded_slots(self):
+        return field(self.peek(R.REG_SLOTS), "SLOTS_LOADED")
 
     @property
     def clock_hz(self):

@@ -1,0 +1,18 @@
+/* ECDSA on the core, with signatures in DER. A failure leaves an error on OpenSSL's queue. */
+#ifndef K1CORE_PROVIDER_ECDSA_H
+#define K1CORE_PROVIDER_ECDSA_H
+
+#include "key.h"
+
+/* A SEQUENCE of two INTEGERs of 33 bytes, each of the three with a tag and a length. */
+#define K1_MAX_DER_BYTES 72u
+
+/* Unless `deterministic`, random bytes go into the nonce, as is OpenSSL's habit. */
+bool k1_ecdsa_sign(uint8_t der[K1_MAX_DER_BYTES], size_t *der_length, const k1_key *key,
+                   const uint8_t *digest, size_t digest_length, bool deterministic);
+
+/* A signature that is merely not valid leaves no error. */
+bool k1_ecdsa_verify(const k1_key *key, const uint8_t *der, size_t der_length,
+                     const uint8_t *digest, size_t digest_length);
+
+#endif

@@ -1,0 +1,124 @@
+/* Key management, as in provider-keymgmt(7). */
+#include <string.h>
+
+#include "generation.h"
+#include "key.h"
+
+static void *software_of(const void *key) { return key ? ((const k1_key *)key)->software : NULL; }
+
+static bool is_held(const void *key) { return key && ((const k1_key *)key)->slot; }
+
+static void *new_key(void *provider) {
+  return k1_key_wrap(provider,
+                     k1_software.keymgmt_new(((k1_provider *)provider)->software_context));
+}
+
+static void *copy_key(const void *key, int selection) { return k1_key_copy(key, selection); }
+
+static void free_key(void *key) { k1_key_free(key); }
+
+/* `reference` is store.c's pointer to a key, which stays the store's own. */
+static void *load(const void *reference, size_t size) {
+  const k1_key *const *key = reference;
+  return size == sizeof *key ? k1_key_copy(*key, OSSL_KEYMGMT_SELECT_ALL) : NULL;
+}
+
+static int has(const void *key, int selection) {
+  const int in_slot = is_held(key) ? OSSL_KEYMGMT_SELECT_PRIVATE_KEY : 0;
+  return k1_software.keymgmt_has(software_of(key), selection & ~in_slot);
+}
+
+static int match(const void *first, const void *second, int selection) {
+  return k1_software.keymgmt_match(software_of(first), software_of(second), selection);
+}
+
+static bool halves_match(const k1_key *key) {
+  uint8_t stated[K1CORE_PUBLIC_KEY_BYTES], derived[K1CORE_PUBLIC_KEY_BYTES];
+  k1_private private;
+  const bool good =
+      k1_key_private(&private, key) && k1_key_point(stated, key) &&
+      k1_succeeds(k1core_service_public_key(private.service, derived, &private.secret)) &&
+      (memcmp(stated, derived, sizeof stated) == 0 ||
+       k1_fail("the public key is not that of the private key"));
+  k1core_wipe(&private, sizeof private);
+  return good;
+}
+
+/* The cofactor is 1, so the quick check, that the point is on the curve, is a full one. */
+static int validate(const void *context, int selection, int kind) {
+  const k1_key *key = context;
+  if (!k1_key_is_ours(key)) {
+    return k1_software.keymgmt_validate(key->software, selection, kind);
+  }
+  const int private = key->slot ? 0 : selection & OSSL_KEYMGMT_SELECT_PRIVATE_KEY;
+  return k1_software.keymgmt_validate(key->software, selection & ~OSSL_KEYMGMT_SELECT_PRIVATE_KEY,
+                                      OSSL_KEYMGMT_VALIDATE_QUICK_CHECK) &&
+         k1_software.keymgmt_validate(key->software, private, kind) &&
+         ((selection & OSSL_KEYMGMT_SELECT_KEYPAIR) != OSSL_KEYMGMT_SELECT_KEYPAIR ||
+          halves_match(key));
+}
+
+static int import(void *key, int selection, const OSSL_PARAM params[]) {
+  return !is_held(key) && k1_software.keymgmt_import(software_of(key), selection, params);
+}
+
+/* Refusing a held key also makes OpenSSL turn from other providers' algorithms to this one's. It
+ * asks as a matter of course, so the refusal leaves no error. */
+static int export(void *key, int selection, OSSL_CALLBACK *callback, void *argument) {
+  return !(is_held(key) && selection & OSSL_KEYMGMT_SELECT_PRIVATE_KEY) &&
+         k1_software.keymgmt_export(software_of(key), selection, callback, argument);
+}
+
+static int get_params(void *key, OSSL_PARAM params[]) {
+  return k1_software.keymgmt_get_params(software_of(key), params);
+}
+
+static int set_params(void *key, const OSSL_PARAM params[]) {
+  return k1_software.keymgmt_set_params(software_of(key), params);
+}
+
+static const OSSL_PARAM *gettable_params(void *provider) {
+  return k1_software.keymgmt_gettable_params(((k1_provider *)provider)->software_context);
+}
+
+static const OSSL_PARAM *settable_params(void *provider) {
+  return k1_software.keymgmt_settable_params(((k1_provider *)provider)->software_context);
+}
+
+static const OSSL_PARAM *import_types(int selection) {
+  return k1_software.keymgmt_import_types(selection);
+}
+
+static const OSSL_PARAM *export_types(int selection) {
+  return k1_software.keymgmt_export_types(selection);
+}
+
+static const char *query_operation_name(int operation) {
+  return k1_software.keymgmt_query_operation_name(operation);
+}
+
+const OSSL_DISPATCH k1_key_functions[] = {
+    ENTRY(KEYMGMT_NEW, new_key),
+    ENTRY(KEYMGMT_DUP, copy_key),
+    ENTRY(KEYMGMT_FREE, free_key),
+    ENTRY(KEYMGMT_LOAD, load),
+    ENTRY(KEYMGMT_HAS, has),
+    ENTRY(KEYMGMT_MATCH, match),
+    ENTRY(KEYMGMT_VALIDATE, validate),
+    ENTRY(KEYMGMT_IMPORT, import),
+    ENTRY(KEYMGMT_IMPORT_TYPES, import_types),
+    ENTRY(KEYMGMT_EXPORT, export),
+    ENTRY(KEYMGMT_EXPORT_TYPES, export_types),
+    ENTRY(KEYMGMT_GET_PARAMS, get_params),
+    ENTRY(KEYMGMT_GETTABLE_PARAMS, gettable_params),
+    ENTRY(KEYMGMT_SET_PARAMS, set_params),
+    ENTRY(KEYMGMT_SETTABLE_PARAMS, settable_params),
+    ENTRY(KEYMGMT_QUERY_OPERATION_NAME, query_operation_name),
+    ENTRY(KEYMGMT_GEN_INIT, k1_generation_new),
+    ENTRY(KEYMGMT_GEN_SET_TEMPLATE, k1_generation_set_template),
+    ENTRY(KEYMGMT_GEN_SET_PARAMS, k1_generation_set_params),
+    ENTRY(KEYMGMT_GEN_SETTABLE_PARAMS, k1_generation_settable_params),
+    ENTRY(KEYMGMT_GEN, k1_generate),
+    ENTRY(KEYMGMT_GEN_CLEANUP, k1_generation_free),
+    {0},
+};

@@ -1,0 +1,148 @@
+/* The provider's entry point, its link to the core, and what it offers. */
+#include <openssl/crypto.h>
+#include <openssl/err.h>
+#include <string.h>
+
+#include "software.h"
+
+#define PROPERTIES "provider=k1core"
+
+bool k1_fail(const char *reason) {
+  ERR_raise_data(ERR_LIB_PROV, ERR_R_OPERATION_FAIL, "k1core: %s", reason);
+  return false;
+}
+
+bool k1_succeeds(k1core_status status) {
+  return status == K1CORE_OK || k1_fail(k1core_status_text(status));
+}
+
+k1core_service *k1_service(k1_provider *provider) {
+  char reason[K1CORE_REASON_BYTES];
+  (void)pthread_mutex_lock(&provider->opening);
+  if (!provider->link && k1core_link_open(&provider->link, reason, provider->device) != K1CORE_OK) {
+    k1_fail(reason);
+  }
+  k1core_service *service = provider->link ? k1core_link_service(provider->link) : NULL;
+  (void)pthread_mutex_unlock(&provider->opening);
+  return service;
+}
+
+static const OSSL_ALGORITHM *query_operation(void *provider, int operation, int *no_cache) {
+  static const OSSL_ALGORITHM keys[] = {
+      {"EC:id-ecPublicKey:1.2.840.10045.2.1", PROPERTIES, k1_key_functions, "k1core EC keys"}, {0}};
+  static const OSSL_ALGORITHM signatures[] = {
+      {"ECDSA", PROPERTIES, k1_signature_functions, "k1core ECDSA"}, {0}};
+  static const OSSL_ALGORITHM exchanges[] = {
+      {"ECDH", PROPERTIES, k1_exchange_functions, "k1core ECDH"}, {0}};
+  static const OSSL_ALGORITHM stores[] = {
+      {"k1core", PROPERTIES, k1_store_functions, "Keys held in k1core's slots"}, {0}};
+  (void)provider;
+  *no_cache = 0;
+  switch (operation) {
+  case OSSL_OP_KEYMGMT:
+    return keys;
+  case OSSL_OP_SIGNATURE:
+    return signatures;
+  case OSSL_OP_KEYEXCH:
+    return exchanges;
+  case OSSL_OP_STORE:
+    return stores;
+  default:
+    return NULL;
+  }
+}
+
+typedef struct {
+  OSSL_CALLBACK *callback;
+  void *argument;
+} listener;
+
+static int pass_on_ec_group(const OSSL_PARAM group[], void *context) {
+  const listener *asker = context;
+  const OSSL_PARAM *algorithm = OSSL_PARAM_locate_const(group, OSSL_CAPABILITY_TLS_GROUP_ALG);
+  const char *name = "";
+  (void)OSSL_PARAM_get_utf8_string_ptr(algorithm, &name);
+  return strcmp(name, "EC") != 0 || asker->callback(group, asker->argument);
+}
+
+/* Some releases of libssl keep a group only if the provider that advertises it is the one that
+ * manages its keys. Without this, preferring k1core would cost them every EC group. */
+static int get_capabilities(void *context, const char *capability, OSSL_CALLBACK *callback,
+                            void *argument) {
+  const k1_provider *provider = context;
+  listener asker = {callback, argument};
+  return strcmp(capability, "TLS-GROUP") != 0 ||
+         OSSL_PROVIDER_get_capabilities(provider->software, capability, pass_on_ec_group, &asker);
+}
+
+static const OSSL_PARAM *gettable_params(void *provider) {
+  static const OSSL_PARAM names[] = {
+      OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_NAME, NULL, 0),
+      OSSL_PARAM_int(OSSL_PROV_PARAM_STATUS, NULL),
+      OSSL_PARAM_END,
+  };
+  (void)provider;
+  return names;
+}
+
+static int get_params(void *provider, OSSL_PARAM params[]) {
+  OSSL_PARAM *name = OSSL_PARAM_locate(params, OSSL_PROV_PARAM_NAME);
+  OSSL_PARAM *status = OSSL_PARAM_locate(params, OSSL_PROV_PARAM_STATUS);
+  (void)provider;
+  return (!name || OSSL_PARAM_set_utf8_ptr(name, "k1core")) &&
+         (!status || OSSL_PARAM_set_int(status, 1));
+}
+
+static void teardown(void *context) {
+  k1_provider *provider = context;
+  if (provider->link) {
+    k1_report_counters(k1core_link_service(provider->link));
+    k1core_link_close(provider->link);
+  }
+  if (provider->software) {
+    (void)OSSL_PROVIDER_unload(provider->software);
+  }
+  OSSL_LIB_CTX_free(provider->library);
+  OPENSSL_free(provider->device);
+  OPENSSL_free(provider);
+}
+
+static bool read_configuration(k1_provider *provider, const OSSL_CORE_HANDLE *handle,
+                               const OSSL_DISPATCH *core) {
+  char *device = NULL;
+  OSSL_PARAM settings[] = {OSSL_PARAM_utf8_ptr("device", &device, 0), OSSL_PARAM_END};
+  while (core->function_id && core->function_id != OSSL_FUNC_CORE_GET_PARAMS) {
+    core++;
+  }
+  return core->function_id && OSSL_FUNC_core_get_params(core)(handle, settings) &&
+         (!device || (provider->device = OPENSSL_strdup(device)));
+}
+
+__attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HANDLE *handle,
+                                                              const OSSL_DISPATCH *core,
+                                                              const OSSL_DISPATCH **offered,
+                                                              void **context) {
+  static const OSSL_DISPATCH functions[] = {
+      ENTRY(PROVIDER_QUERY_OPERATION, query_operation),
+      ENTRY(PROVIDER_GET_CAPABILITIES, get_capabilities),
+      ENTRY(PROVIDER_GETTABLE_PARAMS, gettable_params),
+      ENTRY(PROVIDER_GET_PARAMS, get_params),
+      ENTRY(PROVIDER_TEARDOWN, teardown),
+      {0},
+  };
+  k1_provider *provider = OPENSSL_malloc(sizeof *provider);
+  if (!provider) {
+    return 0;
+  }
+  *provider = (k1_provider){.library = OSSL_LIB_CTX_new(), .opening = PTHREAD_MUTEX_INITIALIZER};
+  if (!provider->library ||
+      !(provider->software = OSSL_PROVIDER_load(provider->library, "default")) ||
+      !k1_find_software(provider->software) || !read_configuration(provider, handle, core)) {
+    teardown(provider);
+    return 0;
+  }
+  provider->software_context = OSSL_PROVIDER_get0_provider_ctx(provider->software);
+  *offered = functions;
+  *context = provider;
+  return 1;
+}

@@ -1,0 +1,48 @@
+/* The OpenSSL 3 provider. See docs/tls.md.
+ *
+ * A program that prefers this provider hands it every EC key, whatever the curve. So each object
+ * here wraps one of OpenSSL's default provider, which keeps the parameters and does other curves'
+ * work. On secp256k1 that object never multiplies a point: the core does, or the call fails.
+ */
+#ifndef K1CORE_PROVIDER_H
+#define K1CORE_PROVIDER_H
+
+#include <openssl/core_dispatch.h>
+#include <openssl/core_names.h>
+#include <openssl/params.h>
+#include <openssl/provider.h>
+#include <pthread.h>
+
+#include "k1core_link.h"
+
+#define CURVE_NAME "secp256k1"
+#define ENTRY(id, function) {OSSL_FUNC_##id, (void (*)(void))(function)}
+
+typedef struct k1_provider {
+  /* A context of its own, in which only the default provider is loaded. */
+  OSSL_LIB_CTX *library;
+  OSSL_PROVIDER *software;
+  void *software_context;
+  char *device; /* From the configuration, or null. */
+  pthread_mutex_t opening;
+  k1core_link *link; /* Null until the core is first needed. */
+} k1_provider;
+
+/* Opens the core if need be. Null, with an error on OpenSSL's queue, if that fails. */
+k1core_service *k1_service(k1_provider *provider);
+
+/* Puts `reason` on OpenSSL's error queue, and gives false. */
+bool k1_fail(const char *reason);
+
+/* Whether `status` is K1CORE_OK. If not, its text goes on the queue. */
+bool k1_succeeds(k1core_status status);
+
+/* Appends what the core has done to the file in K1CORE_COUNTERS, if any, as a line of JSON. */
+void k1_report_counters(k1core_service *service);
+
+extern const OSSL_DISPATCH k1_key_functions[];
+extern const OSSL_DISPATCH k1_signature_functions[];
+extern const OSSL_DISPATCH k1_exchange_functions[];
+extern const OSSL_DISPATCH k1_store_functions[];
+
+#endif

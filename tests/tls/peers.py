@@ -1,0 +1,112 @@
+"""Stock OpenSSL and the example, with and without the provider, in the current folder."""
+
+import contextlib
+import json
+import os
+import re
+import signal
+import socket
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+BUILT = Path(__file__).resolve().parents[2] / "build/openssl"
+PLAIN = {"OPENSSL_CONF": os.devnull}
+CORE = {"OPENSSL_CONF": str(BUILT / "k1core.cnf"), "K1CORE_COUNTERS": "counters"}
+CIPHERS = ["ECDHE-ECDSA-AES128-SHA256", "ECDHE-ECDSA-AES128-GCM-SHA256"]
+TLS = "-tls1_2 -groups secp256k1 -verify_return_error"
+NEW_KEY = "-newkey ec -pkeyopt group:secp256k1 -noenc"
+PATIENCE = 600
+
+
+def run(setting, line, *, succeeds=True, data=b""):
+    """Gives both output streams. `line` begins with a subcommand of openssl, or with a path."""
+    command = line.split() if isinstance(line, str) else line
+    command = ["openssl", *command] if isinstance(command[0], str) else command
+    options = {"input": data, "capture_output": True, "timeout": PATIENCE}
+    done = subprocess.run(command, env=os.environ | setting, **options)
+    output = (done.stdout + done.stderr).decode(errors="replace")
+    assert done.returncode >= 0 and (done.returncode == 0) == succeeds, output
+    return output
+
+
+def take_counters():
+    """Those of the last process that used the core."""
+    (line,) = Path("counters").read_text().splitlines()
+    Path("counters").unlink()
+    counters = json.loads(line)
+    assert counters["free_slots"] == counters["slots"], "a slot has leaked"
+    assert counters["load_key"]["commands"] == counters["erase_key"]["commands"]
+    return counters
+
+
+def curve_work():
+    """Public keys, signatures, verifications and exchanges."""
+    counters = take_counters()
+    return [counters[name]["commands"] for name in ("public_key", "sign", "verify", "ecdh")]
+
+
+def make_certificates(setting):
+    """An authority, its server and client, and a stranger who signs for himself as localhost."""
+    localhost = "-subj /CN=localhost -addext subjectAltName=DNS:localhost"
+    signed = "-CA authority.crt -CAkey authority.key -addext basicConstraints=CA:false"
+    for name, options in {
+        "authority": "-subj /CN=authority -addext basicConstraints=critical,CA:true",
+        "server": f"{localhost} {signed}",
+        "client": f"-subj /CN=gateway-1 {signed}",
+        "stranger": localhost,
+    }.items():
+        run(setting, f"req -x509 {NEW_KEY} -keyout {name}.key -out {name}.crt {options}")
+    Path("counters").unlink(missing_ok=True)
+
+
+@dataclass
+class Server:
+    port: int
+    output: str = ""
+    """Once it has ended."""
+
+
+@contextlib.contextmanager
+def _serving(setting, command, stop):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(command, env=os.environ | setting, text=True, **pipes) as process:
+        try:
+            start = ""
+            while not (ready := re.search(r"(?:ACCEPT 127.0.0.1:|on port )(\d+)\n", start)):
+                line = process.stdout.readline()
+                assert line, start
+                start += line
+            started = Server(int(ready[1]))
+            yield started
+            if stop:
+                process.send_signal(signal.SIGTERM)
+            started.output = process.communicate(timeout=PATIENCE)[0]
+            assert process.returncode == 0, started.output
+        finally:
+            process.kill()
+
+
+def server(setting, key, options="", certificate="server.crt"):
+    """`openssl s_server`, for one client with a certificate, whose lines it reverses."""
+    line = f"openssl s_server -accept 127.0.0.1:0 -naccept 1 -rev -Verify 1 {TLS}"
+    line += f" -CAfile authority.crt -cert {certificate} -key {key} {options}"
+    return _serving(setting, line.split(), stop=False)
+
+
+def client(setting, port, key, options="", certificate="client.crt", succeeds=True):
+    line = f"s_client -connect 127.0.0.1:{port} -verify_hostname localhost -ign_eof {TLS}"
+    line += f" -CAfile authority.crt -cert {certificate} -key {key} {options}"
+    return run(setting, line, data=b"reading\nCLOSE\n", succeeds=succeeds)
+
+
+def collector(setting, name="server"):
+    """The readings go to the file `collected`."""
+    key = f"k1core:{name}.key" if "K1CORE_COUNTERS" in setting else f"{name}.key"
+    command = [BUILT / "collector", "127.0.0.1", "0", key, f"{name}.crt", "authority.crt"]
+    return _serving(setting, ["sh", "-c", 'exec "$@" >collected', "-", *command], stop=True)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]

@@ -1,0 +1,177 @@
+"""Keys, signatures and key exchange through stock `openssl`, with and without the provider."""
+
+import codecs
+import hashlib
+import subprocess
+from pathlib import Path
+
+import k1core
+import pytest
+
+from tests import reference
+from tests.tls.peers import BUILT, CORE, PLAIN, curve_work, run, take_counters
+
+KEYS = ["k1core:server.key", "server.key"]
+
+
+@pytest.fixture(autouse=True)
+def message(beside_certificates):
+    Path("message").write_text("a reading")
+    for name in ("server", "client"):
+        run(PLAIN, f"pkey -in {name}.key -pubout -out {name}.pub")
+
+
+def test_its_keys_and_certificates_satisfy_plain_openssl():
+    run(PLAIN, "verify -check_ss_sig -CAfile authority.crt server.crt client.crt")
+    assert "Key is valid" in run(PLAIN, "pkey -in server.key -check -noout")
+    run(CORE, "req -new -key k1core:client.key -subj /CN=held -out held.csr")
+    assert curve_work() == [1, 1, 0, 0]
+    run(CORE, "x509 -req -in held.csr -CA authority.crt -CAkey k1core:authority.key -out held.crt")
+    assert curve_work() == [1, 1, 2, 0]  # It verifies the request, and then its own work.
+    run(PLAIN, "verify -CAfile authority.crt held.crt")
+    run(CORE, "genpkey -algorithm ec -pkeyopt group:secp256k1 -out new.key")
+    assert curve_work() == [1, 0, 0, 0]
+    assert k1core.read_private_key("new.key") != k1core.read_private_key("server.key")
+
+
+@pytest.mark.parametrize("digest", ["sha1", "sha256", "sha512", "sha3-256"])
+@pytest.mark.parametrize("key", KEYS)
+def test_signatures_go_both_ways(key, digest):
+    verify = f"dgst -{digest} -verify server.pub -signature signature message"
+    run(CORE, f"dgst -{digest} -sign {key} -out signature message")
+    assert curve_work()[1] == 1
+    run(PLAIN, verify)
+    run(PLAIN, f"dgst -{digest} -sign server.key -out signature message")
+    run(CORE, verify)
+    assert curve_work() == [0, 0, 1, 0]
+
+
+def test_nonces_are_hedged_unless_rfc_6979_is_asked_for():
+    def sign(options=""):
+        run(CORE, f"dgst -sha256 -sign server.key {options} -out signature message")
+        return k1core.Signature.from_der(Path("signature").read_bytes())
+
+    d = int.from_bytes(k1core.read_private_key("server.key"))
+    r, s, _ = reference.sign(d, int.from_bytes(hashlib.sha256(b"a reading").digest()))
+    assert sign("-sigopt nonce-type:1") == k1core.Signature(r, s)
+    assert len({r, sign().r, sign().r}) == 3
+    line = "dgst -sha512 -sign server.key -sigopt nonce-type:1 message"
+    assert "need SHA-256" in run(CORE, line, succeeds=False)
+
+
+def test_verdicts_are_those_of_plain_openssl():
+    run(PLAIN, "dgst -sha256 -sign server.key -out signature message")
+    der = Path("signature").read_bytes()
+    r, s, _ = vars(k1core.Signature.from_der(der)).values()
+    pairs = [(r, reference.N - s), (r, s + 1), (0, s), (r, s + reference.N), (r + 2**256, s)]
+    forms = [k1core.Signature(*pair).to_der() for pair in pairs]
+    forms += [der[:-1], b"\x30\x81" + der[1:], b"\x30\x06\x02\x01\xff\x02\x01\x01"]
+    for number, form in enumerate(forms):
+        Path("signature").write_bytes(form)
+        for setting in (PLAIN, CORE):
+            line = "dgst -sha256 -verify server.pub -signature signature message"
+            run(setting, line, succeeds=number == 0)
+
+
+KDF = "-pkeyopt kdf-type:X963KDF -pkeyopt kdf-digest:sha256 -pkeyopt kdf-outlen:48"
+
+
+@pytest.mark.parametrize("options", ["", KDF, f"{KDF} -pkeyopt kdf-ukm:context"])
+@pytest.mark.parametrize("key", KEYS)
+def test_shared_secrets_are_those_of_plain_openssl(key, options):
+    run(PLAIN, "ec -in client.key -pubout -conv_form compressed -out client.pub")
+    run(CORE, f"pkeyutl -derive -inkey {key} -peerkey client.pub {options} -out ours")
+    assert curve_work()[3] == 1
+    run(PLAIN, f"pkeyutl -derive -inkey client.key -peerkey server.pub {options} -out theirs")
+    assert Path("ours").read_bytes() == Path("theirs").read_bytes()
+
+
+@pytest.mark.parametrize("curve", ["P-256", "P-384"])
+def test_other_curves_work_and_never_open_the_device(curve):
+    absent = CORE | {"K1CORE_DEVICE": "none"}
+    run(absent, f"req -x509 -newkey ec -pkeyopt group:{curve} -noenc -keyout a -out c -subj /CN=a")
+    run(absent, f"genpkey -algorithm ec -pkeyopt group:{curve} -out b")
+    run(absent, "pkey -in b -pubout -out b.pub")
+    for setting, name in ((absent, "ours"), (PLAIN, "theirs")):
+        run(setting, "verify -check_ss_sig -CAfile c c")
+        run(setting, f"pkeyutl -derive -inkey a -peerkey b.pub -out {name}")
+    assert Path("ours").read_bytes() == Path("theirs").read_bytes()
+    run(CORE, "pkeyutl -derive -inkey k1core:server.key -peerkey b.pub", succeeds=False)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "genpkey -algorithm ec -pkeyopt group:secp256k1",
+        "dgst -sha256 -sign server.key message",
+        "dgst -sha256 -sign k1core:server.key message",
+        "verify -CAfile authority.crt server.crt",
+        "pkeyutl -derive -inkey server.key -peerkey client.pub",
+    ],
+)
+def test_without_its_device_it_fails_rather_than_use_software(line):
+    assert "unknown device 'none'" in run(CORE | {"K1CORE_DEVICE": "none"}, line, succeeds=False)
+
+
+def test_a_held_key_gives_only_its_public_half():
+    assert run(CORE, "pkey -in k1core:server.key -pubout") == Path("server.pub").read_text()
+    assert "Key is valid" in run(CORE, "pkey -in k1core:server.key -check -noout")
+    assert "PRIVATE" not in run(CORE, "pkey -in k1core:server.key", succeeds=False)
+
+
+def test_a_held_key_needs_no_configuration():
+    loading = ["-provider-path", str(BUILT), "-provider", "default", "-provider", "k1core"]
+    signing = ["-sign", "k1core:server.key", "-out", "signature", "message"]
+    run(CORE | PLAIN, ["dgst", "-sha256", *loading, *signing])
+    assert curve_work() == [1, 1, 0, 0]
+    run(PLAIN, "dgst -sha256 -verify server.pub -signature signature message")
+
+
+def test_key_files_as_people_save_them_are_held():
+    pem = Path("server.key").read_bytes()
+    Path("windows").write_bytes(codecs.BOM_UTF8 + pem.replace(b"\n", b"\r\n"))
+    Path("bundle").write_bytes(b"notes\n" + Path("server.crt").read_bytes() + pem)
+    run(PLAIN, "ecparam -name secp256k1 -out both")
+    Path("both").write_text(Path("both").read_text() + pem.decode())
+    run(PLAIN, "ec -in server.key -outform der -out der")
+    run(PLAIN, "pkey -in server.key -aes128 -passout file:message -out locked")
+    for name in ("windows", "bundle", "both", "der", "locked -passin file:message"):
+        assert run(CORE, f"pkey -pubout -in k1core:{name}") == Path("server.pub").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("none", "No such file"),
+        ("server.pub", "holds no private key"),
+        ("message", "holds no private key"),
+        ("other", "not on the curve secp256k1"),
+        ("/dev/zero", "the limit is 64 KiB"),
+    ],
+)
+def test_a_file_that_cannot_be_held_is_explained(name, cause):
+    run(PLAIN, "genpkey -algorithm ec -pkeyopt group:P-256 -out other")
+    assert cause in run(CORE, f"pkey -pubout -in k1core:{name}", succeeds=False)
+
+
+@pytest.mark.parametrize("device", ["sim", "uio:/dev/uio0"])
+def test_slots_are_shared_among_keys_threads_and_children(request, tmp_path, device):
+    source = Path(__file__).with_name("slots.c")
+    subprocess.run(["cc", "-pthread", source, "-lcrypto", "-o", "slots"], check=True)
+    if device != "sim":
+        request.getfixturevalue("board").start_design()
+    output = run(CORE | {"K1CORE_DEVICE": device}, [tmp_path / "slots", *KEYS])
+    assert "no slot is free to hold the key" in output and "loaded before a fork" in output
+    assert take_counters()["sign"]["commands"] == 8
+
+
+def test_a_board_gets_no_simulator_and_a_held_key_never_gets_software(cli):
+    cli("provider --device mem:0x43c00000 installed")
+    assert sorted(path.name for path in Path("installed").iterdir()) == ["k1core.cnf", "k1core.so"]
+    configuration = Path("installed/k1core.cnf")
+    setting, line = {"OPENSSL_CONF": str(configuration)}, "dgst -sha256 -sign server.key message"
+    configuration.write_text(configuration.read_text().replace("mem:0x43c00000", "sim"))
+    output = run(setting | {"K1CORE_DEVICE": "none"}, line, succeeds=False)
+    assert "the simulated core cannot be loaded" in output
+    Path("installed/k1core.so").unlink()
+    run(setting, line.replace("server.key", "k1core:server.key"), succeeds=False)

@@ -1,0 +1,137 @@
+"""TLS 1.2 on loopback. One end has the provider, and the other is unmodified OpenSSL."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.tls import peers
+from tests.tls.peers import BUILT, CIPHERS, CORE, PLAIN, curve_work, run
+from tests.tls.soak import soak
+
+MANUAL = Path(__file__).parents[2] / "docs/tls.md"
+
+
+def talk(server_side, client_side, cipher):
+    with peers.server(*server_side, f"-cipher {cipher}") as server:
+        output = peers.client(client_side[0], server.port, client_side[1])
+    assert f"TLSv1.2, Cipher is {cipher}" in output and "gnidaer" in output
+    assert "Temp Key: ECDH, secp256k1" in output and "Verification: OK" in server.output
+
+
+@pytest.mark.parametrize("scheme", ["k1core:", ""])
+@pytest.mark.parametrize("cipher", CIPHERS)
+def test_the_core_does_the_curve_work_of_either_end(cipher, scheme):
+    # The ephemeral key, and a held key's public half. The openssl command verifies its own
+    # certificate, as well as the peer's and the peer's signature.
+    expected = [1 + bool(scheme), 1, 3, 1]
+    talk((CORE, f"{scheme}server.key"), (PLAIN, "client.key"), cipher)
+    assert curve_work() == expected
+    talk((PLAIN, "server.key"), (CORE, f"{scheme}client.key"), cipher)
+    assert curve_work() == expected
+
+
+def forge(name):
+    """The same certificate, with one bit of its signature changed."""
+    run(PLAIN, f"x509 -in {name}.crt -outform der -out forged.der")
+    der = Path("forged.der").read_bytes()
+    Path("forged.der").write_bytes(der[:-1] + bytes([der[-1] ^ 1]))
+    run(PLAIN, "x509 -in forged.der -out forged.crt")
+    return f"{name}.key", "forged.crt"
+
+
+@pytest.mark.parametrize(
+    ("wrong", "cause", "verifications"),
+    [
+        (lambda _: ("stranger.key", "stranger.crt"), "self-signed certificate", 0),
+        (forge, "certificate signature failure", 1),
+    ],
+)
+def test_a_wrong_certificate_is_rejected_by_either_end(wrong, cause, verifications):
+    key, certificate = wrong("server")
+    with peers.server(PLAIN, key, certificate=certificate) as server:
+        assert cause in peers.client(CORE, server.port, "k1core:client.key", succeeds=False)
+    assert curve_work() == [1, 0, verifications, 0]
+
+    key, certificate = wrong("client")
+    with peers.server(CORE, "k1core:server.key") as server:
+        peers.client(PLAIN, server.port, key, certificate=certificate, succeeds=False)
+    assert cause in server.output
+    assert curve_work() == [2, 1, 1 + verifications, 0]
+
+
+@pytest.mark.parametrize("options", ["-tls1_2", "-tls1_3", "-tls1_3 -groups secp256k1"])
+def test_a_peer_must_enable_the_curve_and_tls_1_2(options):
+    with peers.server(CORE, "k1core:server.key") as server:
+        run(PLAIN, f"s_client -connect 127.0.0.1:{server.port} {options}", succeeds=False)
+    assert curve_work()[1:] == [0, 0, 0]
+
+
+@pytest.mark.parametrize("group", ["P-256", "X25519"])
+def test_other_groups_still_work_beside_a_key_in_the_core(group):
+    options = f"-groups {group}:secp256k1"
+    with peers.server(CORE, "k1core:server.key", options) as server:
+        assert "gnidaer" in peers.client(PLAIN, server.port, "client.key", options)
+    assert curve_work() == [1, 1, 3, 0]
+
+
+def gateway(setting, port, data, name="client", host="localhost", **options):
+    key = f"k1core:{name}.key" if setting is CORE else f"{name}.key"
+    command = [BUILT / "gateway", host, str(port), key, f"{name}.crt", "authority.crt"]
+    return run(setting, command, data=data, **options)
+
+
+def test_the_gateway_delivers_its_readings_to_the_collector():
+    lines = [f'{{"t":{number}}}' for number in range(5000)] + ["x" * 65_536, "no newline"]
+    with peers.collector(PLAIN) as server:
+        gateway(CORE, server.port, "\n".join(lines).encode())
+        # The gateway's success means that they are out already.
+        assert Path("collected").read_text() == "".join(f"CN=gateway-1\t{x}\n" for x in lines)
+    assert curve_work() == [2, 1, 2, 1]
+
+
+def test_the_example_refuses_strangers_and_confirms_only_what_it_took():
+    with peers.collector(CORE) as server:
+        gateway(PLAIN, server.port, b"forged\n", name="stranger", succeeds=False)
+        assert "mismatch" in gateway(PLAIN, server.port, b"a\n", host="127.0.0.1", succeeds=False)
+        gateway(PLAIN, server.port, b"x" * 65_537, succeeds=False)
+        gateway(PLAIN, server.port, b"true\n")
+    assert "self-signed" in server.output and "longer than 65,536" in server.output
+    assert Path("collected").read_text() == "CN=gateway-1\ttrue\n"
+    peers.take_counters()
+
+
+def test_more_clients_than_slots():
+    assert soak(rounds=3)["ecdh"]["cycles"] > 0
+
+
+def test_both_ends_share_a_board(board):
+    board.start_design()
+    on_board = CORE | {"K1CORE_DEVICE": "uio:/dev/uio0"}
+    talk((on_board, "k1core:server.key"), (on_board, "k1core:client.key"), CIPHERS[1])
+    assert Path("counters").read_text().count('"ecdh":{"commands":1,') == 2
+    assert board.loaded_slots() == 0
+
+
+def test_the_manual_works_as_written(tmp_path, cli, monkeypatch):
+    """Its shell blocks run in turn, in a folder with an awkward name, on a port that is free."""
+    folder = tmp_path / 'new "user" $HOME #1'
+    folder.mkdir()
+    script = "".join(re.findall(r"```sh\n(.*?)```", MANUAL.read_text(), re.S))
+    script = script.replace("pip install .\n", "").replace("4433", str(peers.free_port()))
+    prelude = f'k1core() {{ python -m k1core "$@"; }}\nln -s {MANUAL.parents[1]}/host .\n'
+    prelude += "trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n"
+    # A person takes longer to type the next line than a server takes to start.
+    prelude += 'await() { until grep -qs "listening\\|ACCEPT" started; do sleep 0.1; done; }\n'
+    script = re.sub(
+        r"( >\w+\.txt)? &\n",
+        lambda x: f"{x[1] or ' >started'} 2>>started &\nawait; rm started\n",
+        script,
+    )
+    done = subprocess.run(
+        ["bash", "-ec", prelude + script], cwd=folder, capture_output=True, text=True, timeout=600
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert '"ecdh":{"commands":1,' in done.stderr
+    assert (folder / "readings.txt").read_text() == 'CN=gateway-1\t{"celsius":21.5}\n'
