@@ -101,11 +101,15 @@ def library() -> ctypes.CDLL:
     return bind(_native.driver_library(), _PROTOTYPES)
 
 
+def aligned_memory(size: int) -> ctypes.Array[ctypes.c_uint64]:
+    words = -(-size // ctypes.sizeof(ctypes.c_uint64))
+    memory: ctypes.Array[ctypes.c_uint64] = (ctypes.c_uint64 * words)()
+    return memory
+
+
 def new_device() -> ctypes.Array[ctypes.c_uint64]:
-    """Aligned memory for a k1core_device."""
-    words = -(-library().k1core_device_size() // ctypes.sizeof(ctypes.c_uint64))
-    device: ctypes.Array[ctypes.c_uint64] = (ctypes.c_uint64 * words)()
-    return device
+    """Memory for a k1core_device."""
+    return aligned_memory(library().k1core_device_size())
 
 
 def check(status: int, detail: str = "") -> None:

@@ -24,7 +24,7 @@ _KEY_MATERIAL = re.compile(r"\A\s*(0x)?[0-9a-f]{60,}\s*\Z|-----BEGIN", re.IGNORE
 
 
 @contextlib.contextmanager
-def _reporting(action: str, name: FilePath) -> Iterator[None]:
+def reporting(action: str, name: FilePath) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -39,7 +39,7 @@ def read_small(path: FilePath) -> bytearray:
             "give the name of a file that holds it"
         )
     with (
-        _reporting("read", path),
+        reporting("read", path),
         Path(path).open("rb", buffering=0) as file,
         wiping(bytearray(SMALL_FILE_LIMIT + 1)) as buffer,
     ):
@@ -58,7 +58,7 @@ def sha256_of(path: str) -> bytes:
     """Of a file of any size, or of standard input, in constant memory."""
     piped = path == STANDARD_STREAM
     with (
-        _reporting("read", "standard input" if piped else path),
+        reporting("read", "standard input" if piped else path),
         open(_STDIN if piped else path, "rb", closefd=not piped) as file,
     ):
         return hashlib.file_digest(file, "sha256").digest()
@@ -93,7 +93,7 @@ def require_harmless(output: str, *inputs: str) -> None:
             raise InputError(f"the output {output} is also an input, and would be destroyed")
 
 
-def _write_all(descriptor: int, data: BytesLike) -> None:
+def write_all(descriptor: int, data: BytesLike) -> None:
     remaining = memoryview(data)
     while remaining:
         remaining = remaining[os.write(descriptor, remaining) :]
@@ -105,7 +105,7 @@ def _create(path: Path, data: BytesLike, mode: int | None) -> None:
     try:
         if mode:
             os.fchmod(descriptor, mode)
-        _write_all(descriptor, data)
+        write_all(descriptor, data)
         os.fsync(descriptor)
     except BaseException:
         path.unlink()
@@ -116,7 +116,7 @@ def _create(path: Path, data: BytesLike, mode: int | None) -> None:
 
 def create_secret(path: str, data: BytesLike) -> None:
     """A new file of mode 0600. It replaces nothing and follows no link."""
-    with _reporting("write", path):
+    with reporting("write", path):
         try:
             _create(Path(path), data, _OWNER_ONLY)
         except FileExistsError:
@@ -139,10 +139,10 @@ def _replace(target: Path, data: BytesLike, mode: int | None) -> None:
 def write_output(path: str, data: BytesLike, *, secret: bool = False) -> None:
     """To standard output, a device or a pipe; or to a file, which changes only on success."""
     if path == STANDARD_STREAM or _same_file(path, _STDOUT):
-        with _reporting("write", "standard output"):
-            _write_all(_STDOUT, data)
+        with reporting("write", "standard output"):
+            write_all(_STDOUT, data)
         return
-    with _reporting("write", path):
+    with reporting("write", path):
         target = Path(path)
         if target.exists() and not target.is_file():
             target.write_bytes(data)

@@ -28,6 +28,10 @@ _SOURCES = {
     "driver": ("host/driver", (".c", ".h")),
     "linux": ("host/linux", (".c", ".h")),
     "field": ("host/field", (".c", ".h")),
+    "log": ("host/log", (".c", ".h")),
+    "service": ("host/service", (".c", ".h")),
+    "link": ("host/link", (".c", ".h")),
+    "openssl": ("host/openssl", (".c", ".h")),
     "hls": ("hls", (".h",)),
     "sim": ("host/sim", (".cpp", ".h")),
     "verilog": ("bluespec/verilog", (".v",)),
@@ -53,6 +57,19 @@ def linux_library() -> Path:
 def field_library() -> Path:
     """The driver of the HLS field core, likewise."""
     return _cached("field", _driver_headers() + _sources("hls") + _sources("field"), _build_c)
+
+
+def log_library() -> Path:
+    """The tree and the chain of a signed log, likewise."""
+    return _cached("log", _driver_headers() + _sources("log"), _build_c)
+
+
+def provider_library() -> Path:
+    """The OpenSSL provider. Needs OpenSSL's headers too, the first time."""
+    parts = ("driver", "linux", "service", "link", "openssl")
+    sources = [path for part in parts for path in _sources(part)]
+    simulator_header = [path for path in _sources("sim") if path.suffix == ".h"]
+    return _cached("provider", sources + simulator_header, _build_provider)
 
 
 def simulator_library() -> Path:
@@ -169,12 +186,23 @@ def _names(folder: Path, pattern: str) -> list[str]:
     return sorted(path.name for path in folder.glob(pattern))
 
 
-def _build_c(work: Path) -> Path:
+def _build_c(work: Path, *more_options: str) -> Path:
     # g++ forgets `-x c` after each file.
     as_c = [word for name in _names(work, "*.c") for word in ("-x", "c", name)]
     options = ("-std=c99", "-O2", "-fPIC", "-shared", "-pthread")
-    _run(work, *_c_compiler(), *options, "-o", "library.so", *as_c)
+    _run(work, *_c_compiler(), *options, "-o", "library.so", *as_c, *more_options)
     return work / "library.so"
+
+
+def _build_provider(work: Path) -> Path:
+    """It looks for the simulator beside itself, and stays loaded for its fork handlers."""
+    linking = ("-lcrypto", "-ldl", "-Wl,-rpath,$ORIGIN,-z,defs,-z,nodelete")
+    try:
+        return _build_c(work, "-std=c11", "-fvisibility=hidden", *linking)
+    except DeviceError as error:
+        raise DeviceError(
+            f"the provider needs the headers of OpenSSL 3 (apt install libssl-dev). {error}"
+        ) from None
 
 
 def _build_simulator(work: Path) -> Path:

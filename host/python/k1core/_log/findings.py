@@ -1,0 +1,33 @@
+"""What is wrong with a log or its frames, in words."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from .records import Frame, Seal
+
+Kind = Literal[
+    "changed", "missing", "added", "reordered", "forged", "unsigned", "damaged", "unclosed"
+]
+Report = Callable[[Kind, str], None]
+
+
+def shown(name: str) -> str:
+    """A name cannot forge a line of output, or drive the terminal."""
+    return name if name.isprintable() else repr(name)
+
+
+def label(record: Frame | Seal) -> str:
+    if isinstance(record, Seal):
+        return f"batch {record.number}" if record.count else f"closing record {record.number}"
+    if record.name == str(record.number):
+        return f"frame {record.number}"
+    return f"{shown(record.name)} (frame {record.number})"
+
+
+def span(singular: str, plural: str, start: int, end: int) -> str:
+    """From `start` up to, but without, `end`."""
+    return f"{singular} {start}" if end - start == 1 else f"{plural} {start} to {end - 1}"
+
+
+def counted(count: int, singular: str, plural: str) -> str:
+    return f"{count:,} {singular if count == 1 else plural}"

@@ -1,0 +1,102 @@
+"""One frame's proof: `k1core log prove` and `k1core log check`."""
+
+import itertools
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn
+
+from .._errors import InputError
+from .._files import reporting
+from .._points import decode_point
+from . import records, tree
+from .findings import Kind, label, shown
+from .records import Frame, Header, MalformedError, Seal
+from .scratch import scratch
+from .seals import checked_leaves
+from .stored import StoredLog
+
+SIZE_LIMIT = 64 * 1024
+
+
+class NotProvableError(Exception):
+    """The log has the frame, but no valid signature of it."""
+
+
+@dataclass(frozen=True)
+class Proof:
+    header: Header
+    frame: Frame
+    batch: Seal
+    path: list[bytes]
+
+    def to_text(self) -> bytes:
+        document = {
+            "k1core_proof": records.VERSION,
+            "header": self.header.to_json(),
+            "frame": self.frame.to_json(),
+            "batch": self.batch.to_json(),
+            "path": [sibling.hex() for sibling in self.path],
+        }
+        return json.dumps(document, ensure_ascii=False, indent=2).encode() + b"\n"
+
+    def objection(self, public_key: bytes, sha256: bytes) -> str | None:
+        """Why this does not show that the key signed a frame with that content."""
+        if self.header.public_key != public_key:
+            return "the proof names another key than the one given"
+        if not self.batch.is_signed_by(decode_point(public_key), self.header):
+            return f"the signature of {label(self.batch)} is not valid"
+        index = self.frame.number - self.batch.first
+        root = tree.root_from_path(self.frame.leaf, index, self.batch.count, self.path)
+        if root != self.batch.root:
+            return f"{label(self.batch)} did not sign what the proof says of {label(self.frame)}"
+        if sha256 != self.frame.sha256:
+            return f"the content is not that of {label(self.frame)}"
+        return None
+
+
+def _parse(text: bytes) -> Proof:
+    if len(text) > SIZE_LIMIT:
+        raise MalformedError(f"it is larger than {SIZE_LIMIT // 1024} KiB")
+    value = records.parse_json(text)
+    if isinstance(value, dict) and "k1core_proof" in value:
+        records.require_version(value, "k1core_proof")
+    fields = records.with_keys(value, "k1core_proof", "header", "frame", "batch", "path")
+    if not isinstance(fields["path"], list):
+        raise MalformedError("its path is not a list")
+    return Proof(
+        records.parse_header(fields["header"]),
+        records.parse_frame(fields["frame"]),
+        records.parse_batch(fields["batch"]),
+        [records.parse_hex(sibling, "path") for sibling in fields["path"]],
+    )
+
+
+def read_proof(path: str) -> Proof:
+    with reporting("read", path), Path(path).open("rb") as file:
+        text = file.read(SIZE_LIMIT + 1)
+    try:
+        return _parse(text)
+    except MalformedError as error:
+        raise InputError(f"{path} is not a proof that can be read: {error}") from None
+
+
+def _refuse(kind: Kind, text: str) -> NoReturn:
+    raise NotProvableError(f"{kind}: {text}")
+
+
+def prove(path: str, name: str) -> Proof:
+    """Only the frame's own batch has to be sound, and the log need not be closed."""
+    with scratch() as database:
+        with reporting("read", path), Path(path).open("rb") as file:
+            log = StoredLog(file, path, database, lambda kind, text: None)
+        found = list(itertools.islice(log.named(name), 2))
+        if len(found) != 1:
+            how_many = "several frames" if found else "no frame"
+            raise InputError(f"{path} has {how_many} named {shown(name)}")
+        (frame,), key = found, decode_point(log.header.public_key)
+        for seal in log.seals():
+            if seal.first <= frame.number < seal.end and seal.is_signed_by(key, log.header):
+                leaves = checked_leaves(log, seal, _refuse)
+                return Proof(log.header, frame, seal, tree.path(leaves, frame.number - seal.first))
+    _refuse("unsigned", label(frame))

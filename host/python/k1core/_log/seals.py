@@ -1,0 +1,83 @@
+"""Checks a log's signatures, its chain and its trees. The frames' contents take no part."""
+
+from dataclasses import dataclass
+
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from . import tree
+from .findings import Report, label, span
+from .progress import Progress
+from .records import HASH_BYTES, Frame, Seal
+from .stored import StoredLog
+
+
+@dataclass
+class Extent:
+    """How far a log is sealed."""
+
+    last: Seal | None = None
+    batches: int = 0
+
+    @property
+    def frames(self) -> int:
+        return self.last.end if self.last else 0
+
+    @property
+    def closed(self) -> bool:
+        return self.last is not None and not self.last.count
+
+
+def _report_absent(start: int, end: int, report: Report) -> None:
+    if start < end:
+        report("missing", f"the log has no record of {span('frame', 'frames', start, end)}")
+
+
+def checked_leaves(log: StoredLog, batch: Seal, report: Report) -> list[bytes]:
+    """The leaves of a batch's frames. They are the signed ones if nothing is reported."""
+    leaves: list[bytes] = []
+    ends: list[Frame] = []
+    expected = batch.first
+    for frame in log.frames(batch.first, batch.end):
+        if frame.number < expected:
+            report("added", f"the log has a second record of {label(frame)}")
+            continue
+        _report_absent(expected, frame.number, report)
+        leaves.append(frame.leaf)
+        ends[1:] = [frame]
+        expected = frame.number + 1
+    _report_absent(expected, batch.end, report)
+    if len(leaves) == batch.count and tree.root(leaves) != batch.root:
+        among = " to ".join(map(label, ends))
+        report("changed", f"{label(batch)} did not sign what the log records of {among}")
+    return leaves
+
+
+def _check_link(log: StoredLog, before: Seal | None, seal: Seal, report: Report) -> None:
+    number, first = (before.number + 1, before.end) if before else (0, 0)
+    previous = before.digest(log.header) if before else bytes(HASH_BYTES)
+    if seal.number > number:
+        batches = span("batch", "batches", number, seal.number)
+        frames = f", of {span('frame', 'frames', first, seal.first)}" if first < seal.first else ""
+        report("missing", f"the log has no valid record of {batches}{frames}")
+        for frame in log.frames(first, seal.first):
+            report("unsigned", label(frame))
+    elif (seal.previous, seal.first) != (previous, first):
+        report("changed", f"{label(seal)} was signed after another record than the one before it")
+
+
+def check_seals(log: StoredLog, key: ec.EllipticCurvePublicKey, report: Report) -> Extent:
+    """Frames after the last valid seal are left to the caller."""
+    extent = Extent()
+    with Progress("frames checked") as progress:
+        for seal in log.seals():
+            if not seal.is_signed_by(key, log.header):
+                report("forged", f"the signature of {label(seal)} is not valid")
+            elif extent.last and seal.number == extent.last.number:
+                report("added", f"the log has a second {label(seal)}")
+            else:
+                _check_link(log, extent.last, seal, report)
+                if seal.count:
+                    checked_leaves(log, seal, report)
+                extent = Extent(seal, extent.batches + bool(seal.count))
+            progress.advance(seal.count)
+    return extent

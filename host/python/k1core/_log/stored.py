@@ -1,0 +1,112 @@
+"""A log's lines, read into the scratch database. Nothing here checks a signature."""
+
+import sqlite3
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from .._errors import InputError
+from .findings import Report, label
+from .progress import Progress
+from .records import (
+    Frame,
+    Header,
+    MalformedError,
+    Seal,
+    is_name,
+    parse_header,
+    parse_json,
+    parse_record,
+)
+
+LINE_LIMIT = 32 * 1024
+"""The longest name still fits with every byte escaped."""
+
+FRAME_COLUMNS = "number, name, time_us, sha256"
+_TABLES = """
+CREATE TABLE frames (line INTEGER PRIMARY KEY, number, name, time_us, sha256);
+CREATE INDEX frames_by_number ON frames (number);
+CREATE INDEX frames_by_name ON frames (name);
+CREATE TABLE seals (line INTEGER PRIMARY KEY, number, first, count, root, previous, signature);
+"""
+
+
+def _place(record: Frame | Seal) -> tuple[int, int, int]:
+    """Lines stand in this order: a seal after its frames, and before the next frame."""
+    return (record.number, 1, 0) if isinstance(record, Frame) else (record.end, 0, record.number)
+
+
+def _read_header(file: BinaryIO, name: str) -> tuple[Header, int]:
+    """Gives the header and the length of its line, with any blank ones before it."""
+    start = b""
+    while not start.strip() and (line := file.readline(LINE_LIMIT - len(start))):
+        start += line
+    try:
+        if not start.strip():
+            raise MalformedError("it is empty")
+        return parse_header(parse_json(start)), len(start)
+    except MalformedError as error:
+        if b'"k1core_proof"' in start + file.readline(LINE_LIMIT):
+            raise InputError(f"{name} is a frame's proof, which `k1core log check` takes") from None
+        raise InputError(f"{name} is not a log that can be read: on line 1, {error}") from None
+
+
+class StoredLog:
+    """Reports lines that are damaged or out of order, but for a last one that was cut short."""
+
+    def __init__(
+        self, file: BinaryIO, name: str, database: sqlite3.Connection, report: Report
+    ) -> None:
+        self.database = database
+        self.header, self.sealed_bytes = _read_header(file, name)
+        """Up to the end of the last seal's line."""
+        self.torn_line: int | None = None
+        database.executescript(_TABLES)
+        with Progress("lines read") as progress:
+            before = None
+            for line, end, record in self._records(file, report):
+                if before and _place(record) < _place(before):
+                    report("reordered", f"{label(before)} stands before {label(record)} in the log")
+                self._store(line, end, before := record)
+                progress.advance()
+
+    def _records(self, file: BinaryIO, report: Report) -> Iterator[tuple[int, int, Frame | Seal]]:
+        line, end = 1, self.sealed_bytes
+        while text := file.readline(LINE_LIMIT):
+            line, start, end = line + 1, end, end + len(text)
+            while not text.endswith(b"\n") and (rest := file.readline(LINE_LIMIT)):
+                text, end = rest, end + len(rest)
+            try:
+                if end - start > LINE_LIMIT:
+                    raise MalformedError(f"it is longer than {LINE_LIMIT // 1024} KiB")
+                if text.strip():
+                    yield line, end, parse_record(parse_json(text))
+            except MalformedError as error:
+                if text.endswith(b"\n"):
+                    report("damaged", f"line {line}: {error}")
+                else:
+                    self.torn_line = line
+
+    def _store(self, line: int, end: int, record: Frame | Seal) -> None:
+        if isinstance(record, Frame):
+            frame = (line, record.number, record.name, record.time_us, record.sha256)
+            self.database.execute("INSERT INTO frames VALUES (?, ?, ?, ?, ?)", frame)
+        else:
+            extent = (line, record.number, record.first, record.count)
+            seal = (*extent, record.root, record.previous, record.signature)
+            self.database.execute("INSERT INTO seals VALUES (?, ?, ?, ?, ?, ?, ?)", seal)
+            self.sealed_bytes = end
+
+    def seals(self) -> Iterator[Seal]:
+        rows = self.database.execute("SELECT * FROM seals ORDER BY number, line")
+        return (Seal(*row[1:]) for row in rows)
+
+    def frames(self, start: int = 0, end: int = 2**62) -> Iterator[Frame]:
+        """Those numbered from `start` up to, but without, `end`."""
+        query = f"SELECT {FRAME_COLUMNS} FROM frames WHERE number >= ? AND number < ?"
+        rows = self.database.execute(f"{query} ORDER BY number, line", (start, end))
+        return (Frame(*row) for row in rows)
+
+    def named(self, name: str) -> Iterator[Frame]:
+        query = f"SELECT {FRAME_COLUMNS} FROM frames WHERE name = ?"
+        rows = self.database.execute(query, (name,)) if is_name(name) else ()
+        return (Frame(*row) for row in rows)

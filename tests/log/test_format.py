@@ -1,0 +1,112 @@
+"""The files are what docs/log-format.md says, and stay readable."""
+
+import codecs
+import hashlib
+import json
+from pathlib import Path
+
+import pytest
+
+from tests import reference
+from tests.log.conftest import NAMES, SECRET, content, lines_of
+from tests.log.test_tree import by_levels, leaf
+
+STORED = Path(__file__).with_name("version1")
+VALID = ["valid: 11 frames in 3 batches"]
+
+
+def test_a_log_is_what_the_manual_defines_and_libsecp256k1_would_sign(signed):
+    header, *rest = map(json.loads, lines_of())
+    assert header.pop("public_key") == reference.public_key(SECRET).hex()
+    identity = bytes.fromhex(header.pop("id"))
+    assert header == {"k1core_log": 1, "frame_size": 0}
+    previous, leaves, frames, counts = bytes(32), [], 0, []
+    for record in rest:
+        if "frame" in record:
+            time, sha256 = (1_700_000_000 + frames) * 10**6, hashlib.sha256(content(frames))
+            name = NAMES[frames]  # frame10 comes after frame9.
+            assert list(record.values()) == [frames, name, time, sha256.hexdigest()]
+            leaves.append(
+                leaf(frames.to_bytes(8) + time.to_bytes(8) + sha256.digest() + name.encode())
+            )
+            frames += 1
+            continue
+        numbers = [len(counts), frames - len(leaves), len(leaves)]
+        message = b"k1core log 1" + identity + b"".join(x.to_bytes(8) for x in (0, *numbers))
+        digest = hashlib.sha256(message + by_levels(leaves) + previous).digest()
+        r, s, _ = reference.sign(SECRET, int.from_bytes(digest))
+        assert (record.pop("previous"), record.pop("signature")) == (
+            previous.hex(),
+            f"{r:064x}{s:064x}",
+        )
+        assert list(record.values()) == (
+            [*numbers, by_levels(leaves).hex()] if leaves else numbers[:2]
+        )
+        counts.append(len(leaves))
+        previous, leaves = digest, []
+    assert counts == [4, 4, 3, 0]
+
+
+def test_files_of_version_1_still_open(signed, k1core):
+    assert k1core("verify --pub pub", str(STORED / "log.jsonl"), "frames") == VALID
+    proof = str(STORED / "proof.json")
+    assert k1core("check --pub pub", proof, "frames/frame5.raw")[0].startswith("valid: frame5.raw")
+
+
+SAVED = {
+    "crlf": lambda text: text.replace(b"\n", b"\r\n"),
+    "bom": lambda text: codecs.BOM_UTF8 + text,
+    "no last newline": lambda text: text.rstrip(),
+    "blank lines": lambda text: b"\n" + text.replace(b"\n", b"\n \n"),
+    "spaces": lambda text: text.replace(b'":', b'" :  '),
+}
+
+
+@pytest.mark.parametrize("how", SAVED)
+def test_files_as_editors_save_them_check_and_resume(signed, k1core, how):
+    k1core("prove log frame5.raw -o proof")
+    for name in ("log", "proof"):
+        Path(name).write_bytes(SAVED[how](Path(name).read_bytes()))
+    assert k1core("verify --pub pub log frames") == VALID
+    k1core("check --pub pub proof frames/frame5.raw")
+    Path("frames/new").touch()
+    k1core("sign --key key -o log --append frames")
+    assert k1core("verify --pub pub log frames") == ["valid: 12 frames in 4 batches"]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda text: b"", "it is empty"),
+        (lambda text: text.decode().encode("utf-16"), "it is not UTF-8"),
+        (lambda text: text.replace(b"{", b"{\n"), "it is not one whole JSON object"),
+        (lambda text: text.replace(b'log":1', b'log":2,"new":0'), "it has format version 2"),
+        (lambda text: b"[" * 10**6, "it is not one whole JSON object"),
+    ],
+)
+def test_a_file_that_is_no_log_is_named_as_such(signed, k1core, change, cause):
+    Path("log").write_bytes(change(Path("log").read_bytes()))
+    assert f"on line 1, {cause}" in k1core("verify --pub pub log frames", status=2)[0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        (b'"frame":1', b'"frame":true', "its frame is not an integer"),
+        (b'"frame":1', b'"frame":1.0', "its frame is not an integer"),
+        (b'"frame":1', b'"frame":' + b"9" * 30, "its frame is not an integer"),
+        (b'"name"', b'"name":"other","name"', "it has a key twice"),
+        (b'"name"', b'"note":"unsigned","name"', "its keys are not frame, name, time_us, sha256"),
+        (b"frame1.raw", b"\\ud800", "its name is not text"),
+        (b"frame1.raw", b"x" * 40_000, "it is longer than 32 KiB"),
+        (b'"sha256":"', b'"sha256":"00', "its sha256 is not 64 hex digits"),
+        (b'"frame"', b'"picture"', "it is not a frame, a batch or a closing record"),
+    ],
+)
+def test_a_damaged_line_is_named(signed, k1core, old, new, cause):
+    lines = lines_of()
+    lines[2] = lines[2].replace(old, new)
+    Path("log").write_bytes(b"".join(lines))
+    found = k1core("verify --pub pub log frames", status=1)
+    assert found[0].startswith(f"damaged: line 3: {cause}")
+    assert found[1:3] == ["missing: the log has no record of frame 1", "added: frame1.raw"]
