@@ -1,0 +1,153 @@
+/* The five hooks. Each passes other curves on to Mbed TLS's own code. */
+#include "k1core_mbedtls.h"
+
+#include <mbedtls/ecdh.h>
+#include <mbedtls/error.h>
+
+#include "k1core_mbedtls_software.h"
+
+#if MBEDTLS_VERSION_MAJOR != 3 || MBEDTLS_VERSION_MINOR != 6
+#error "these hooks are for Mbed TLS 3.6"
+#endif
+#if !defined(MBEDTLS_ECDSA_SIGN_ALT) || !defined(MBEDTLS_ECDH_COMPUTE_SHARED_ALT)
+#error "the configuration of Mbed TLS must include k1core_mbedtls_config.h"
+#endif
+
+static k1core_service *attached;
+
+void k1core_mbedtls_attach(k1core_service *service) { attached = service; }
+
+static bool is_ours(const mbedtls_ecp_group *group) {
+  return group->id == MBEDTLS_ECP_DP_SECP256K1;
+}
+
+static int code_of(k1core_status status) {
+  switch (status) {
+  case K1CORE_OK:
+    return 0;
+  case K1CORE_NOT_VALID:
+    return MBEDTLS_ERR_ECP_VERIFY_FAILED;
+  case K1CORE_ERROR_BAD_KEY:
+  case K1CORE_ERROR_BAD_POINT:
+    return MBEDTLS_ERR_ECP_INVALID_KEY;
+  default:
+    return MBEDTLS_ERR_PLATFORM_HW_ACCEL_FAILED;
+  }
+}
+
+/* What fits no register goes as zero, which the core finds just as out of range. */
+static void write_operand(uint8_t *bytes, const mbedtls_mpi *number) {
+  if (number->MBEDTLS_PRIVATE(s) < 0 ||
+      mbedtls_mpi_write_binary(number, bytes, K1CORE_NUMBER_BYTES) != 0) {
+    k1core_wipe(bytes, K1CORE_NUMBER_BYTES);
+  }
+}
+
+/* No point of the curve has a zero coordinate, so the core refuses those too. */
+static void write_point(uint8_t *bytes, const mbedtls_ecp_point *point) {
+  bytes[0] = mbedtls_mpi_cmp_int(&point->MBEDTLS_PRIVATE(Z), 1) == 0 ? 0x04 : 0x00;
+  write_operand(bytes + 1, &point->MBEDTLS_PRIVATE(X));
+  write_operand(bytes + 1 + K1CORE_NUMBER_BYTES, &point->MBEDTLS_PRIVATE(Y));
+}
+
+/* Mbed TLS takes an empty digest for the number zero. */
+static const unsigned char *not_empty(const unsigned char *digest, size_t *length) {
+  static const unsigned char zero = 0;
+  if (*length == 0) {
+    *length = sizeof zero;
+    return &zero;
+  }
+  return digest;
+}
+
+/* `rng` is not for the core, which derives its own nonce. In deterministic signing it is RFC 6979's
+ * generator, and for SHA-256 the core's nonce is the same. */
+int mbedtls_ecdsa_sign(mbedtls_ecp_group *group, mbedtls_mpi *r, mbedtls_mpi *s,
+                       const mbedtls_mpi *d, const unsigned char *digest, size_t length,
+                       k1core_mbedtls_rng *rng, void *rng_state) {
+  uint8_t bytes[K1CORE_NUMBER_BYTES];
+  uint8_t signature[K1CORE_SIGNATURE_BYTES];
+  const k1core_secret secret = {.bytes = bytes};
+  if (!is_ours(group)) {
+    return k1core_software_ecdsa_sign(group, r, s, d, digest, length, rng, rng_state);
+  }
+  if (!attached) {
+    return MBEDTLS_ERR_PLATFORM_HW_ACCEL_FAILED;
+  }
+  digest = not_empty(digest, &length);
+  write_operand(bytes, d);
+  int code = code_of(k1core_service_sign(attached, signature, &secret, digest, length, NULL));
+  k1core_wipe(bytes, sizeof bytes);
+  if (code == 0) {
+    code = mbedtls_mpi_read_binary(r, signature, K1CORE_NUMBER_BYTES);
+  }
+  return code ? code
+              : mbedtls_mpi_read_binary(s, signature + K1CORE_NUMBER_BYTES, K1CORE_NUMBER_BYTES);
+}
+
+int mbedtls_ecdsa_verify(mbedtls_ecp_group *group, const unsigned char *digest, size_t length,
+                         const mbedtls_ecp_point *q, const mbedtls_mpi *r, const mbedtls_mpi *s) {
+  uint8_t point[K1CORE_PUBLIC_KEY_BYTES];
+  uint8_t signature[K1CORE_SIGNATURE_BYTES];
+  if (!is_ours(group)) {
+    return k1core_software_ecdsa_verify(group, digest, length, q, r, s);
+  }
+  if (!attached) {
+    return MBEDTLS_ERR_PLATFORM_HW_ACCEL_FAILED;
+  }
+  digest = not_empty(digest, &length);
+  write_point(point, q);
+  write_operand(signature, r);
+  write_operand(signature + K1CORE_NUMBER_BYTES, s);
+  return code_of(k1core_service_verify(attached, point, digest, length, signature));
+}
+
+int mbedtls_ecdh_gen_public(mbedtls_ecp_group *group, mbedtls_mpi *d, mbedtls_ecp_point *q,
+                            k1core_mbedtls_rng *rng, void *rng_state) {
+  uint8_t bytes[K1CORE_NUMBER_BYTES];
+  uint8_t point[K1CORE_PUBLIC_KEY_BYTES];
+  const k1core_secret secret = {.bytes = bytes};
+  if (!is_ours(group)) {
+    return mbedtls_ecp_gen_keypair(group, d, q, rng, rng_state);
+  }
+  int code = attached ? mbedtls_ecp_gen_privkey(group, d, rng, rng_state)
+                      : MBEDTLS_ERR_PLATFORM_HW_ACCEL_FAILED;
+  if (code == 0) {
+    write_operand(bytes, d);
+    code = code_of(k1core_service_public_key(attached, point, &secret));
+    k1core_wipe(bytes, sizeof bytes);
+  }
+  return code ? code : mbedtls_ecp_point_read_binary(group, q, point, sizeof point);
+}
+
+int mbedtls_ecdsa_genkey(mbedtls_ecdsa_context *pair, mbedtls_ecp_group_id curve,
+                         k1core_mbedtls_rng *rng, void *rng_state) {
+  const int code = mbedtls_ecp_group_load(&pair->MBEDTLS_PRIVATE(grp), curve);
+  return code ? code
+              : mbedtls_ecdh_gen_public(&pair->MBEDTLS_PRIVATE(grp), &pair->MBEDTLS_PRIVATE(d),
+                                        &pair->MBEDTLS_PRIVATE(Q), rng, rng_state);
+}
+
+int mbedtls_ecdh_compute_shared(mbedtls_ecp_group *group, mbedtls_mpi *z,
+                                const mbedtls_ecp_point *q, const mbedtls_mpi *d,
+                                k1core_mbedtls_rng *rng, void *rng_state) {
+  uint8_t bytes[K1CORE_NUMBER_BYTES];
+  uint8_t shared[K1CORE_NUMBER_BYTES];
+  uint8_t point[K1CORE_PUBLIC_KEY_BYTES];
+  const k1core_secret secret = {.bytes = bytes};
+  if (!is_ours(group)) {
+    return k1core_software_ecdh_compute_shared(group, z, q, d, rng, rng_state);
+  }
+  if (!attached) {
+    return MBEDTLS_ERR_PLATFORM_HW_ACCEL_FAILED;
+  }
+  write_point(point, q);
+  write_operand(bytes, d);
+  int code = code_of(k1core_service_exchange(attached, shared, &secret, point));
+  if (code == 0) {
+    code = mbedtls_mpi_read_binary(z, shared, sizeof shared);
+  }
+  k1core_wipe(bytes, sizeof bytes);
+  k1core_wipe(shared, sizeof shared);
+  return code;
+}

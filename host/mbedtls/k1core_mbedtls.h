@@ -1,0 +1,45 @@
+/* secp256k1 for Mbed TLS 3.6, from the core. See docs/mbedtls.md.
+ *
+ * The hooks give Mbed TLS's own codes for bad keys and signatures, and
+ * MBEDTLS_ERR_PLATFORM_HW_ACCEL_FAILED if the core fails or none is attached. They never fall back
+ * to software for secp256k1.
+ */
+#ifndef K1CORE_MBEDTLS_H
+#define K1CORE_MBEDTLS_H
+
+#include <mbedtls/build_info.h>
+
+#include "k1core_random.h"
+#include "k1core_service.h"
+
+#if defined(MBEDTLS_SSL_TLS_C)
+#include <mbedtls/ssl.h>
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The hooks use `service` from now on; null detaches it. No hook may be running meanwhile. */
+void k1core_mbedtls_attach(k1core_service *service);
+
+#if defined(MBEDTLS_X509_CRT_PARSE_C)
+/* The default profile, which lacks secp256k1, with it. */
+mbedtls_x509_crt_profile k1core_mbedtls_profile(void);
+
+#if defined(MBEDTLS_SSL_PROTO_TLS1_2)
+/* Puts secp256k1 first among the groups, and caps the version at TLS 1.2, since 1.3 lacks that
+ * group. Sets `profile` to k1core_mbedtls_profile() and uses it, so it must outlive `config`.
+ * Call it after mbedtls_ssl_config_defaults. */
+void k1core_mbedtls_configure(mbedtls_ssl_config *config, mbedtls_x509_crt_profile *profile);
+#endif
+#endif
+
+/* A started k1core_random as the `f_rng` of Mbed TLS's functions, with itself as `p_rng`. */
+int k1core_mbedtls_random(void *random, unsigned char *bytes, size_t length);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,41 @@
+/* A hook removes Mbed TLS's routine for every curve. So its two files are compiled once more, with
+ * those hooks off and under other names. This needs Mbed TLS's library/ on the include path.
+ * If a release adds a function to either file, the link fails until it is renamed here too. */
+#define mbedtls_ecdsa_can_do k1core_software_ecdsa_can_do
+#define mbedtls_ecdsa_sign_restartable k1core_software_ecdsa_sign_restartable
+#define mbedtls_ecdsa_sign k1core_software_ecdsa_sign
+#define mbedtls_ecdsa_sign_det_restartable k1core_software_ecdsa_sign_det_restartable
+#define mbedtls_ecdsa_sign_det_ext k1core_software_ecdsa_sign_det_ext
+#define mbedtls_ecdsa_verify_restartable k1core_software_ecdsa_verify_restartable
+#define mbedtls_ecdsa_verify k1core_software_ecdsa_verify
+#define mbedtls_ecdsa_write_signature_restartable k1core_software_ecdsa_write_signature_restartable
+#define mbedtls_ecdsa_write_signature k1core_software_ecdsa_write_signature
+#define mbedtls_ecdsa_read_signature k1core_software_ecdsa_read_signature
+#define mbedtls_ecdsa_read_signature_restartable k1core_software_ecdsa_read_signature_restartable
+#define mbedtls_ecdsa_from_keypair k1core_software_ecdsa_from_keypair
+#define mbedtls_ecdsa_init k1core_software_ecdsa_init
+#define mbedtls_ecdsa_free k1core_software_ecdsa_free
+
+#define mbedtls_ecdh_can_do k1core_software_ecdh_can_do
+#define mbedtls_ecdh_compute_shared k1core_software_ecdh_compute_shared
+#define mbedtls_ecdh_get_grp_id k1core_software_ecdh_get_grp_id
+#define mbedtls_ecdh_init k1core_software_ecdh_init
+#define mbedtls_ecdh_setup k1core_software_ecdh_setup
+#define mbedtls_ecdh_free k1core_software_ecdh_free
+#define mbedtls_ecdh_make_params k1core_software_ecdh_make_params
+#define mbedtls_ecdh_read_params k1core_software_ecdh_read_params
+#define mbedtls_ecdh_get_params k1core_software_ecdh_get_params
+#define mbedtls_ecdh_make_public k1core_software_ecdh_make_public
+#define mbedtls_ecdh_read_public k1core_software_ecdh_read_public
+#define mbedtls_ecdh_calc_secret k1core_software_ecdh_calc_secret
+
+#include <common.h> /* Reads the configuration, once. */
+
+#undef MBEDTLS_ECDSA_SIGN_ALT
+#undef MBEDTLS_ECDSA_VERIFY_ALT
+#undef MBEDTLS_ECDH_COMPUTE_SHARED_ALT
+
+#include "k1core_mbedtls_software.h"
+
+#include <ecdh.c>
+#include <ecdsa.c>
