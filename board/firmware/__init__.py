@@ -1,5 +1,6 @@
-"""Cross-compile the bare-metal example, with the C driver, for the Zynq's Cortex-A9."""
+"""Cross-compile the bare-metal example, and what it uses of host/, for the Zynq's Cortex-A9."""
 
+import os
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,22 +8,28 @@ from pathlib import Path
 from board.cores import CORE_ADDRESS, WINDOW_BYTES
 
 HERE = Path(__file__).parent
-DRIVER = HERE.parents[1] / "host/driver"
+PARTS = [HERE.parents[1] / "host" / part for part in ("driver", "log", "random")]
 
 # The last 64 KiB of on-chip memory. The rest lies low after reset, and high under U-Boot.
 ON_CHIP_MEMORY = 0xFFFF_0000
 GP_PORTS = range(0x4000_0000, 0xC000_0000)
 
-# The floating-point unit may be off, and with the MMU off an unaligned access faults.
+# The floating-point unit may be off, and with the MMU off an unaligned access faults. Thumb is
+# for the size. With -meabi gnu the compiler calls memcpy and memset, and no variants of them.
 TARGET = [
-    *("--target=armv7a-none-eabi", "-mcpu=cortex-a9", "-marm"),
-    *("-mfloat-abi=soft", "-mno-unaligned-access"),
+    *("--target=armv7a-none-eabi", "-mcpu=cortex-a9", "-mthumb"),
+    *("-mfloat-abi=soft", "-mno-unaligned-access", "-meabi", "gnu"),
 ]
 WARNINGS = [
     *("-Werror", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion"),
     *("-Wshadow", "-Wcast-qual", "-Wundef", "-Wvla"),
 ]
 C_OPTIONS = ["-std=c99", "-ffreestanding", *WARNINGS, "-Wmissing-prototypes", "-Wstrict-prototypes"]
+
+
+def mbedtls_source() -> Path:
+    """tools/toolchain/run.sh names it."""
+    return Path(os.environ["K1CORE_MBEDTLS"])
 
 
 @dataclass(frozen=True)
@@ -45,7 +52,10 @@ class Settings:
     @property
     def preprocessor_options(self) -> list[str]:
         return [
-            f"-I{DRIVER}",
+            *(f"-I{folder}" for folder in (*PARTS, HERE / "library")),
+            f"-isystem{mbedtls_source() / 'include'}",
+            '-DMBEDTLS_CONFIG_FILE="firmware_mbedtls_config.h"',
+            "-DK1CORE_TREE_HEIGHT=4u",
             f"-DFIRMWARE_UART={self.uart}u",
             f"-DFIRMWARE_CORE_ADDRESS={self.core_address:#x}u",
         ]
@@ -57,18 +67,26 @@ def build(folder: Path, settings: Settings, source: Path = HERE) -> tuple[Path, 
     elf, image = folder / "firmware.elf", folder / "firmware.bin"
     for stale in (elf, image):
         stale.unlink(missing_ok=True)
+    compiler = [
+        *("clang", *TARGET, *settings.preprocessor_options, "-Oz", "-g", "-nostdlibinc"),
+        *("-fomit-frame-pointer", "-moutline", "-ffunction-sections", "-fdata-sections"),
+    ]
+    # Mbed TLS is not held to this project's warnings.
+    borrowed = [folder / "chacha20.o", folder / "sha256.o"]
+    for product in borrowed:
+        theirs = mbedtls_source() / "library" / f"{product.stem}.c"
+        subprocess.run([*compiler, "-ffreestanding", "-c", theirs, "-o", product], check=True)
+    own = [path for part in (source, *PARTS) for path in sorted(part.glob("*.c"))]
     subprocess.run(
         [
-            *("clang", *TARGET, *C_OPTIONS, *settings.preprocessor_options, "-Os", "-g"),
-            *("-nostdlibinc", "-nostdlib", "-ffunction-sections", "-fdata-sections"),
-            *("-fuse-ld=lld", "-Wl,--gc-sections,--fatal-warnings,--nmagic"),
+            *(*compiler, *C_OPTIONS, "-nostdlib"),
+            *("-fuse-ld=lld", "-Wl,--gc-sections,--fatal-warnings,--nmagic,-O2"),
             *(
                 f"-Wl,--defsym=load_address={settings.load_address:#x}",
                 "-T",
                 source / "firmware.ld",
             ),
-            *(source / "start.S", *sorted(source.glob("*.c")), *sorted(DRIVER.glob("*.c"))),
-            *("-o", elf),
+            *(source / "start.S", *own, *borrowed, "-o", elf),
         ],
         check=True,
     )

@@ -1,29 +1,12 @@
-/* The example: check the core, then sign and verify one digest. See docs/firmware.md. */
+/* Check the core, sign and verify one digest, then sign frames. See docs/firmware.md. */
 #include "console.h"
 #include "example_inputs.h"
 #include "fabric.h"
+#include "frames.h"
 #include "k1core.h"
 #include "start.h"
+#include "steps.h"
 #include "transport.h"
-
-static void print_hex(const char *label, const uint8_t *bytes, size_t length) {
-  console_text(label);
-  console_hex(bytes, length);
-  console_text("\n");
-}
-
-static bool fail(const char *step, const char *reason) {
-  console_text("FAILED: ");
-  console_text(step);
-  console_text(": ");
-  console_text(reason);
-  console_text("\n");
-  return false;
-}
-
-static bool succeeds(const char *step, k1core_status status) {
-  return status == K1CORE_OK || fail(step, k1core_status_text(status));
-}
 
 static void copy_number(uint8_t *to, const uint8_t *from) {
   for (size_t i = 0; i < K1CORE_NUMBER_BYTES; i++) {
@@ -100,16 +83,6 @@ static bool sign_and_verify(k1core_device *device, const k1core_key *key) {
   return good;
 }
 
-static bool erase_key(k1core_device *device, k1core_key *key) {
-  const k1core_status status = k1core_erase_key(device, key);
-  if (status == K1CORE_OK) {
-    console_text("key slot:       erased\n");
-  } else {
-    fabric_reset();
-  }
-  return succeeds("erase the key", status);
-}
-
 int main(void) {
   k1core_device device;
   k1core_key key;
@@ -119,7 +92,7 @@ int main(void) {
     return EXIT_FAILED;
   }
   const bool signed_well = sign_and_verify(&device, &key);
-  if (!erase_key(&device, &key) || !signed_well) {
+  if (!erase_key(&device, &key) || !signed_well || !sign_frames(&device)) {
     return EXIT_FAILED;
   }
   console_text("PASSED\n");

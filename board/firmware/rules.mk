@@ -4,7 +4,8 @@
 FIRMWARE_OPTIONS := $(addprefix --uart=,$(FIRMWARE_UART)) \
 	$(addprefix --load-address=,$(FIRMWARE_ADDRESS)) \
 	$(addprefix --core-address=,$(FIRMWARE_CORE_ADDRESS))
-FIRMWARE_SOURCES := $(wildcard board/firmware/*.* host/driver/*.[ch]) board/cores.py
+FIRMWARE_SOURCES := board/cores.py $(MBEDTLS_READY) \
+	$(wildcard board/firmware/*.* board/firmware/library/* $(patsubst %,host/%/*.[ch],driver log random))
 
 firmware: build/stamps/firmware
 

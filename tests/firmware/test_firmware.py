@@ -1,6 +1,5 @@
 """The cross-compiled example, run in an emulator against the RTL of the board design."""
 
-import functools
 import hashlib
 import re
 import shutil
@@ -22,20 +21,6 @@ DIGEST = hashlib.sha256(b"k1core example message").digest()
 SECRET_WORDS = words(int.from_bytes(SECRET))
 PASSED, FAILED, FAULT = 0, 1, 2
 MANUAL = Path(__file__).parents[2] / "docs/firmware.md"
-
-
-@pytest.fixture(scope="session")
-def firmware(tmp_path_factory):
-    @functools.cache
-    def build(**settings):
-        return Firmware(tmp_path_factory.mktemp("firmware"), Settings(**settings))
-
-    return build
-
-
-@pytest.fixture
-def zynq(firmware, open_board):
-    return Zynq(firmware(), open_board("bluespec"))
 
 
 def secret_words_in_memory(zynq):
@@ -73,6 +58,11 @@ def assert_fails(zynq, message):
     assert not any(line.startswith(("signature", "PASSED")) for line in zynq.lines)
 
 
+def first_part(zynq):
+    """What follows depends on the XADC's noise."""
+    return zynq.lines[: zynq.lines.index("key slot:       erased") + 1]
+
+
 def flip_a_result_bit(address, value):
     return value ^ (address == CORE_ADDRESS + R.REG_RESULT_1)
 
@@ -93,26 +83,26 @@ def test_it_signs_as_libsecp256k1_does_and_leaves_no_secret(zynq):
     assert secret_words_in_memory(zynq) == []
 
     assert zynq.run() == PASSED
-    printed = dict(re.split(r": +", line) for line in zynq.lines[1:-1])
+    printed = dict(re.split(r": +", line) for line in first_part(zynq)[1:])
     r, s, _ = reference.sign(int.from_bytes(SECRET), int.from_bytes(DIGEST))
     assert printed["public key"] == reference.public_key(int.from_bytes(SECRET)).hex()
     assert printed["digest"] == DIGEST.hex()
     assert printed["signature"] == f"{r:064x}{s:064x}"
     assert zynq.lines[-1] == "PASSED"
-    assert "\n".join(zynq.lines) in MANUAL.read_text()
+    assert "\n".join(first_part(zynq)) in MANUAL.read_text()
     assert not zynq.uarts[1].sent
 
     assert_nothing_is_left(zynq)
     assert all(0 <= access.address - CORE_ADDRESS < WINDOW_BYTES for access in zynq.bus)
     bottom, top = zynq.symbols["stack_bottom"], zynq.symbols["stack_top"]
-    # Half of the stack is kept for whoever changes the example.
-    assert (bottom + top) // 2 <= zynq.lowest_stack_pointer < top
+    # A fifth of the stack is kept for whoever changes the example.
+    assert bottom + (top - bottom) // 5 <= zynq.lowest_stack_pointer < top
 
 
 def test_it_runs_from_ddr_and_prints_on_the_other_uart(firmware, open_board):
     zynq = Zynq(firmware(uart=1, load_address=0x10_0000), open_board("bluespec"))
     assert zynq.run() == PASSED
-    assert "\n".join(zynq.lines) in MANUAL.read_text() and zynq.lines[-1] == "PASSED"
+    assert "\n".join(first_part(zynq)) in MANUAL.read_text() and zynq.lines[-1] == "PASSED"
     assert not zynq.uarts[0].sent
 
 

@@ -1,6 +1,6 @@
 """A Zynq for the firmware: Unicorn's Cortex-A9, with the board design's RTL on GP0 and GP1.
 
-The UARTs and the few system registers are models, written from the same sources as the firmware.
+The peripherals and the system registers are models, written from the same sources as the firmware.
 """
 
 import random
@@ -11,9 +11,10 @@ import unicorn
 from unicorn import arm_const as arm
 
 from board.firmware import GP_PORTS, build
+from tests.firmware.xadc import Timer, Xadc
 
 MEMORY_BYTES = 0x10000
-UARTS, SYSTEM = 0xE000_0000, 0xF800_0000
+UARTS, SYSTEM, PRIVATE = 0xE000_0000, 0xF800_0000, 0xF8F0_0000
 LOCK, UNLOCK, CLOCK_GATE, RESETS, LEVEL_SHIFTERS, DEVCFG_STATUS = 4, 8, 0x178, 0x240, 0x900, 0x700C
 # What a loader leaves after it has configured the fabric.
 CONFIGURED = {CLOCK_GATE: 0, RESETS: 0, LEVEL_SHIFTERS: 0xF, DEVCFG_STATUS: 0x5002_0004}
@@ -31,6 +32,8 @@ EXCEPTIONS = {
     "fast interrupt": (0x1C, 0x11, 4),
 }
 REGISTERS = [getattr(arm, f"UC_ARM_REG_R{number}") for number in range(13)]
+
+THUMB_STATE = 1 << 5
 
 INSTRUCTION_LIMIT = 5_000_000
 # The fabric runs ahead while the processor polls, which spares most of the polls.
@@ -91,6 +94,8 @@ class Zynq:
         self.locked = True
         self.resets = 0
         self.uarts = [Uart(), Uart()]
+        self.timer = Timer()
+        self.xadc = Xadc(self.timer)
         self.bus = []
         # Given an address and the value that the RTL gave, what the processor gets.
         self.tamper = lambda address, value: value
@@ -105,6 +110,7 @@ class Zynq:
         self._map(GP_PORTS.start, len(GP_PORTS), self._read_fabric, self._write_fabric)
         self._map(UARTS, 0x2000, self._read_uart, self._write_uart)
         self._map(SYSTEM, 0x8000, self._read_system, self._write_system)
+        self._map(PRIVATE, 0x1000, self.timer.read, self.timer.write)
         cpu.hook_add(unicorn.UC_HOOK_MEM_READ | unicorn.UC_HOOK_MEM_WRITE, self._check_access)
         # The least convenient state that a loader could leave.
         control = cpu.reg_read(arm.UC_ARM_REG_CP_REG, SCTLR) | HIGH_VECTORS | THUMB_EXCEPTIONS
@@ -122,7 +128,8 @@ class Zynq:
         hook = self.cpu.hook_add(unicorn.UC_HOOK_CODE, stop, begin=address, end=address)
         # Code that is already translated would miss the new hook.
         self.cpu.ctl_flush_tb()
-        self.cpu.emu_start(self.pc, 0, count=INSTRUCTION_LIMIT)
+        in_thumb = bool(self.cpu.reg_read(arm.UC_ARM_REG_CPSR) & THUMB_STATE)
+        self.cpu.emu_start(self.pc | in_thumb, 0, count=INSTRUCTION_LIMIT)
         self.cpu.hook_del(hook)
         self.pc = self.cpu.reg_read(arm.UC_ARM_REG_PC)
         assert self.pc == address, f"{until} was not reached: {self.lines}"
@@ -195,9 +202,12 @@ class Zynq:
         self.uarts[offset >> 12].write(offset & 0xFFF, value)
 
     def _read_system(self, offset, _size):
-        return self.system[offset]
+        return self.xadc.read(offset) if offset in Xadc.PORT else self.system[offset]
 
     def _write_system(self, offset, _size, value):
+        if offset in Xadc.PORT:
+            self.xadc.write(offset, value)
+            return
         if (offset, value) in [(LOCK, 0x767B), (UNLOCK, 0xDF0D)]:
             self.locked = offset == LOCK
             return

@@ -1,0 +1,1 @@
+/* Mbed TLS includes this, and here uses nothing of it. */
