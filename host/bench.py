@@ -1,12 +1,9 @@
 """Cycles per operation, the simulator's speed, and the command's peak memory.
 
-Run it with host/python on PYTHONPATH. It prints `measure()` as JSON.
+Run it as host.bench, with host/python on PYTHONPATH. It prints `measure()` as JSON.
 """
 
 import json
-import os
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from typing import TypedDict
@@ -14,16 +11,10 @@ from typing import TypedDict
 import k1core
 from k1core import _bench
 
+from host.bench_command import peak_memory_kib
+
 SECONDS_EACH = 1.0
 FILE_SIZES = {"1 KiB": 1 << 10, "1 GiB": 1 << 30}
-
-# Linux hands a parent's peak down to its child in ru_maxrss, whereas VmHWM starts afresh at exec.
-_SIGN_AND_REPORT_PEAK = """
-import pathlib
-from k1core._cli import main
-assert not main(standalone_mode=False)
-print(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
-"""
 
 
 class Measurements(TypedDict):
@@ -35,14 +26,11 @@ class Measurements(TypedDict):
 
 def _peak_memory_kib(file_size: int) -> int:
     """Of `k1core sign` on a sparse file of that size."""
-    environment = {**os.environ, "PYTHONPATH": str(Path(k1core.__file__).resolve().parents[1])}
-    arguments = ["sign", "--device", "sim", "--key", "key", "-o", "signature", "message"]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "key").write_text(_bench.SECRET.hex())
         with Path(folder, "message").open("wb") as message:
             message.truncate(file_size)
-        command = [sys.executable, "-c", _SIGN_AND_REPORT_PEAK, *arguments]
-        return int(subprocess.check_output(command, cwd=folder, env=environment))
+        return peak_memory_kib(Path(folder), "sign --key key -o signature message")
 
 
 def measure() -> Measurements:

@@ -20,6 +20,9 @@ def saved(checkout):  # noqa: F811
     results = derive(measured, {"sign": 2000}, arm, 100) | {
         "profile": {"sign": {"busy": {"runs": 2, "cycles": 4321, "floor_cycles": 2000}}},
         "published": [{"source": "Somebody", "device": "A chip", "result": "9 µs"}],
+        "log": [
+            {"command": "sign", "frames": 10_000, "frames_per_second": 4567, "peak_memory_kib": 9}
+        ],
         "inputs": hashes(input_files()),
     }
     checkout.write(RESULTS, json.dumps(results))
@@ -39,6 +42,7 @@ def test_publishing_replaces_only_the_marked_tables_and_repeats_itself(saved):
     assert prose() == before
     assert "| Sign | 4,321 | 43.21 | 5,432 | 2,000 | 46% |\n\n" in page
     assert "| Sign | 765,432 | 574 | 13.3 | 10.6 |\n\n" in page
+    assert "| Sign | 10,000 | 4,567 | 9 |\n\n" in page
     assert "| DSP48E1 |" in page
     assert {"54 µs", "574 µs"} <= set(ElementTree.fromstring(plot).itertext())
     recorded = json.loads(Path("host/python/k1core/recorded.json").read_text())

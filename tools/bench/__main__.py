@@ -14,6 +14,7 @@ from board.cores import CORES
 from board.flow.report import describe_resources
 from hls.latency import simulated_latency
 from host.bench import measure
+from host.bench_log import measure_log
 from tools.audit import Json
 from tools.bench import RESULTS, BenchError, design
 from tools.bench.arm import libraries
@@ -37,6 +38,7 @@ def _gather() -> Json:
         **measured,
         **derive(measured["operations"], floors, arm, Board.read(BOARD).clock_mhz),
         "profile": profile,
+        "log": measure_log(),
         **design.describe(CORES["bluespec"], cells),
         "hls": {"cycles": simulated_latency(HLS_RTL), **design.describe(CORES["hls"], hls_cells)},
         **tomllib.loads(PUBLISHED.read_text(encoding="utf-8")),

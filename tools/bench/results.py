@@ -28,6 +28,7 @@ _SHOWN = {
     "arm": {str: {"version": str, "operations": {str: _AGAINST}}},
     "published": [dict.fromkeys(["source", "device", "result"], str)],
 }
+_LOG = {"command": str, **dict.fromkeys(["frames", "frames_per_second", "peak_memory_kib"], int)}
 
 
 def input_files() -> list[Path]:
@@ -37,6 +38,7 @@ def input_files() -> list[Path]:
 def _load() -> Json:
     found = shape.read_json(RESULTS)
     shape.require(found, _SHOWN, str(RESULTS))
+    shape.require(found.get("log", []), [_LOG], f"{RESULTS}: log")
     shape.require(found["arm"], {"libsecp256k1": {}}, f"{RESULTS}: arm")
     for name in (*found["profile"], *found["arm"]["libsecp256k1"]["operations"]):
         shape.require(found["operations"], {name: {}}, f"{RESULTS}: operations")

@@ -49,11 +49,20 @@ def _published(results: Json) -> Table:
     return [["Source", "Device", "Its authors' figure"], *rows]
 
 
+def _log(results: Json) -> Table:
+    table = [["Command", "Frames", "Frames a second", "Peak memory, KiB"]]
+    for row in results["log"]:
+        numbers = (row["frames"], row["frames_per_second"], row["peak_memory_kib"])
+        table.append([row["command"].capitalize(), *(f"{number:,}" for number in numbers)])
+    return table
+
+
 def tables(results: Json) -> dict[str, Table]:
     return {
         "Cycles": _operations(results),
         "Against the ARM": _arm(results),
         "Where the cycles go": _profile(results),
+        **({"Signed logs": _log(results)} if "log" in results else {}),
         "Published, not measured": _published(results),
     }
 

@@ -1,0 +1,24 @@
+"""Runs a `k1core` command on the simulated core, and measures its memory."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import k1core
+
+# Linux hands a parent's peak down to its child in ru_maxrss, whereas VmHWM starts afresh at exec.
+_RUN_AND_REPORT_PEAK = """
+import pathlib
+from k1core._cli import main
+assert not main(standalone_mode=False)
+print(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+"""
+
+
+def peak_memory_kib(folder: Path, line: str) -> int:
+    """The tools' huge pages are switched off, since users' programs have none."""
+    package = str(Path(k1core.__file__).resolve().parents[1])
+    environment = {**os.environ, "PYTHONPATH": package, "GLIBC_TUNABLES": ""}
+    command = [sys.executable, "-c", _RUN_AND_REPORT_PEAK, "--device", "sim", *line.split()]
+    return int(subprocess.check_output(command, cwd=folder, env=environment).split()[-1])
