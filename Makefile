@@ -3,9 +3,10 @@
 .DEFAULT_GOAL := all
 .PHONY: all check help tools extract prove equiv test lint bluespec hls firmware demo bench clean
 .PHONY: bitstream deploy test-board mutate audit audit-check audit-sign cycles soundness performance
+.PHONY: mbedtls provider test-mbedtls test-tls soak-tls
 
 all: extract prove equiv hls-testbench cycles demo ## Install the tools, prove, sign in simulation, then audit
-check: lint prove equiv test cycles faults ## Everything that CI runs, then the audit
+check: lint prove equiv test test-mbedtls test-tls cycles faults ## Everything that CI runs, then the audit
 
 tools:    ## Install the tools into the cache (TOOLS=system uses PATH instead)
 extract:  ## Import Fiat-Crypto as C (FIAT_C=dir takes your own) and generate the kernels
@@ -16,6 +17,9 @@ audit-check: ## Whether a REPORT still matches its SOURCES and MANIFEST (PUB=key
 audit-sign: ## Sign the report and the manifest with the private key in the file KEY
 mutate:   ## Plant 200 and more machine-chosen bugs, and see which check catches each
 test:     ## The test suite (K1CORE_VECTORS=dir adds the public vectors)
+test-mbedtls: ## Mbed TLS with the core's hooks, against its own software
+test-tls: ## TLS 1.2 through the provider, against unmodified OpenSSL
+soak-tls: ## 1,000 handshakes from 8 clients at once, and the core's cycles for each
 lint:     ## Linters, and whether the committed generated files are current
 bluespec: ## Regenerate the committed Verilog (needs bsc on PATH)
 soundness: ## Regenerate the tables of docs/soundness.md
@@ -23,6 +27,8 @@ hls:      ## The HLS field accelerator, through Calyx (TOOL=vitis runs Vitis HLS
 bitstream: ## Prove, then build for BOARD=pynq-z2 (CORE=bluespec|hls, FLOW=open|vivado)
 bitstream-unproved: ## The same without running the proofs; the manifest says which do not hold
 firmware: ## The bare-metal Cortex-A9 example (FIRMWARE_UART=1 for the other UART)
+mbedtls:  ## Mbed TLS 3.6 with the core's hooks, and its example, in build/mbedtls
+provider: ## The OpenSSL 3 provider, and the gateway example, in build/openssl
 deploy:   ## On the board: load BOARD's built design and test it (DRY_RUN=1 only checks)
 test-board: ## On the board: known answers and benchmark on DEVICE, recorded as a claim
 demo:     ## Sign a file on the simulated core and have OpenSSL verify it
@@ -43,6 +49,8 @@ include board/bitstream/rules.mk
 include board/netlist/rules.mk
 include board/firmware/rules.mk
 include host/rules.mk
+include host/mbedtls/rules.mk
+include host/openssl/rules.mk
 include tests/rules.mk
 include tools/bench/rules.mk
 include tools/faults/rules.mk

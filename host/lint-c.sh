@@ -6,25 +6,26 @@ out=$1
 mkdir -p "$out"
 warnings=(-Werror -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wcast-qual -Wundef -Wvla)
 
-# check_driver FOLDER COMPILER...
+# check_driver 'FOLDER...' COMPILER...
 # A driver may use only the compiler's own headers, and may call nothing outside itself.
 # Compilers add calls to memset and memcpy, and which ones depends on target and optimisation.
 check_driver() {
-  local folder=$1 include level source objects undefined
+  local folders include level source objects undefined
+  read -ra folders <<<"$1"
   shift
   include=$("$1" -print-file-name=include)
   for level in -O0 -O2 -Os; do
     objects=()
-    for source in "$folder"/*.c; do
+    while read -r source; do
       objects+=("$out/$(basename "$source" .c).o")
       "$@" "$level" -std=c99 -ffreestanding -nostdinc -isystem "$include" -fno-stack-protector \
         -fno-pic "${warnings[@]}" -Wmissing-prototypes -Wstrict-prototypes \
         -Ihost/driver -Ihls -c "$source" -o "${objects[-1]}"
-    done
+    done < <(find "${folders[@]}" -name '*.c')
     undefined=$(comm -23 <(symbols --undefined-only "${objects[@]}") \
       <(symbols --defined-only "${objects[@]}"))
     if [[ $undefined ]]; then
-      echo "with $* $level $folder needs: $undefined" >&2
+      echo "with $* $level ${folders[*]} needs: $undefined" >&2
       return 1
     fi
   done
@@ -32,16 +33,19 @@ check_driver() {
 
 symbols() { nm --extern-only --just-symbols "$@" | sort -u; }
 
-for driver in host/driver host/field; do
+for driver in 'host/driver host/service' host/field host/log; do
   check_driver "$driver" gcc
   check_driver "$driver" clang
   check_driver "$driver" clang --target=armv7a-none-eabi -mcpu=cortex-a9
 done
 
+includes=(-Ihost/{driver,linux,sim,service,link,random,mbedtls} -isystem "$K1CORE_MBEDTLS/include"
+  -isystem "$K1CORE_MBEDTLS/library" '-DMBEDTLS_USER_CONFIG_FILE="k1core_mbedtls_config.h"')
 for compiler in gcc clang; do
-  for source in host/linux/*.c; do
+  for source in host/{linux,link,random}/*.c host/{mbedtls,openssl}/{.,example}/*.c \
+    tests/{mbedtls,tls}/*.c; do
     "$compiler" -O2 -std=c11 "${warnings[@]}" -Wmissing-prototypes -Wstrict-prototypes \
-      -Ihost/driver -c "$source" -o "$out/linux.o"
+      "${includes[@]}" -c "$source" -o "$out/hosted.o"
   done
 done
 

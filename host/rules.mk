@@ -3,6 +3,7 @@
 
 DRIVER_SOURCES := $(wildcard host/driver/*.[ch] host/linux/*.[ch])
 SIM_SOURCES := $(wildcard host/sim/*.cpp host/sim/*.h bluespec/verilog/*.v)
+LINK_SOURCES := $(DRIVER_SOURCES) $(wildcard host/service/* host/link/*)
 HOST_PYTHON := env PYTHONPATH=host/python python3
 
 HOST_READY := build/stamps/host-$(TOOLS)
@@ -32,12 +33,13 @@ test-board:
 .PHONY: lint-host
 lint-host: build/stamps/lint-host-c build/stamps/lint-host-python
 
-build/stamps/lint-host-c: host/lint-c.sh $(DRIVER_SOURCES) $(SIM_SOURCES) \
-		$(wildcard host/field/*) hls/k1_field.h $(TOOLS_READY)
+build/stamps/lint-host-c: host/lint-c.sh $(SIM_SOURCES) \
+		$(shell find host tests/mbedtls tests/tls -name '*.[ch]') hls/k1_field.h $(MBEDTLS_READY)
 	$(call step,lint-host-c) host/lint-c.sh build/host/lint
 	@touch $@
 
 build/stamps/lint-host-python: $(call python_in,host) pyproject.toml $(TOOLS_READY)
-	$(call step,lint-host-python) mypy --python-version 3.11 --cache-dir build/cache/mypy-host \
-		host/python/k1core host/bench.py
+	$(call step,lint-host-python) env MYPYPATH=host/python mypy --python-version 3.11 \
+		--cache-dir build/cache/mypy-host \
+		--explicit-package-bases host/python/k1core $(wildcard host/bench*.py)
 	@touch $@

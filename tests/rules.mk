@@ -6,9 +6,24 @@ TESTED := $(shell find bluespec board docs/registers.md extracted formal hls hos
 
 test: build/stamps/test
 
-build/stamps/test: $(TESTED) $(EXTRACTED) $(HOST_READY) build/stamps/vectors
-	$(call shown_step,test) pytest
+build/stamps/test: $(TESTED) $(EXTRACTED) $(HOST_READY) $(MBEDTLS_READY) build/stamps/vectors
+	$(call shown_step,test) pytest --ignore=tests/mbedtls --ignore=tests/tls
 	@touch $@
+
+test-mbedtls: build/stamps/test-mbedtls
+build/stamps/test-mbedtls: $(wildcard tests/*.py tests/mbedtls/*.* tests/host/standin/*.*) \
+		build/stamps/mbedtls
+	$(call shown_step,test-mbedtls) pytest tests/mbedtls
+	@touch $@
+
+test-tls: build/stamps/test-tls
+build/stamps/test-tls: $(wildcard tests/*.py tests/tls/*.* tests/host/standin/*.*) docs/tls.md \
+		build/stamps/provider
+	$(call shown_step,test-tls) pytest tests/tls
+	@touch $@
+
+soak-tls: build/stamps/provider
+	$(call shown_step,soak-tls) python -m tests.tls.soak
 
 build/stamps/vectors: FORCE
 	$(call fingerprint,printf '%s\n' "$$K1CORE_VECTORS")
