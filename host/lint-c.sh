@@ -40,7 +40,8 @@ for driver in 'host/driver host/service' host/field host/log; do
 done
 
 includes=(-Ihost/{driver,linux,sim,service,link,random,mbedtls} -isystem "$K1CORE_MBEDTLS/include"
-  -isystem "$K1CORE_MBEDTLS/library" '-DMBEDTLS_USER_CONFIG_FILE="k1core_mbedtls_config.h"')
+  -isystem "$K1CORE_MBEDTLS/library" '-DMBEDTLS_USER_CONFIG_FILE="k1core_mbedtls_config.h"'
+  -DMBEDTLS_ENTROPY_HARDWARE_ALT)
 for compiler in gcc clang; do
   for source in host/{linux,link,random}/*.c host/{mbedtls,openssl}/{.,example}/*.c \
     tests/{mbedtls,tls}/*.c; do

@@ -38,6 +38,11 @@ void k1core_mbedtls_configure(mbedtls_ssl_config *config, mbedtls_x509_crt_profi
 /* A started k1core_random as the `f_rng` of Mbed TLS's functions, with itself as `p_rng`. */
 int k1core_mbedtls_random(void *random, unsigned char *bytes, size_t length);
 
+#if defined(MBEDTLS_ENTROPY_HARDWARE_ALT)
+/* Mbed TLS's entropy pool draws on `random` from now on; with null, the pool fails. */
+void k1core_mbedtls_attach_random(k1core_random *random);
+#endif
+
 #ifdef __cplusplus
 }
 #endif

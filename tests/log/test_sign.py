@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -206,6 +207,14 @@ def test_the_same_command_signs_on_a_board(signed, board, cli):
     cli(f"log {SIGN} --device uio:/dev/uio0 frames")
     cli("log verify --pub pub log frames")
     assert board.loaded_slots() == 0
+
+
+def test_the_manual_works_as_written(cli):
+    manual = (Path(__file__).parents[2] / "docs/log.md").read_text()
+    script = "".join(re.findall(r"```sh\n(.*?)```", manual, re.S))
+    prelude = f'k1core() {{ {sys.executable} -m k1core "$@"; }}\n'
+    output = subprocess.check_output(["bash", "-ec", prelude + script], text=True)
+    assert output.count("valid: ") == 3 and "valid: 100 frames" in output
 
 
 def test_a_long_run_shows_progress_and_a_short_one_does_not(monkeypatch, capsys):

@@ -174,27 +174,6 @@ static int detach(void) {
   k1core_mbedtls_attach(NULL);
   return 0;
 }
-
-static bool counting(void *count, uint16_t *sample) {
-  *sample = ++*(uint16_t *)count;
-  return true;
-}
-
-static uint64_t standing(void *context) { return context != NULL; }
-
-/* Makes a key from k1core_random, and gives the code of a second try once that has stopped. */
-static int own_random(void) {
-  uint16_t count = 0;
-  const k1core_random_options options = {&count, counting, standing, 0, 0, 0};
-  k1core_random random;
-  TRY(read_curve());
-  read_digest();
-  TRY((int)k1core_random_start(&random, &options, digest));
-  TRY(mbedtls_ecdh_gen_public(&group, &d, &point, k1core_mbedtls_random, &random));
-  TRY(give_pair(&d, &point));
-  k1core_random_stop(&random);
-  return mbedtls_ecdh_gen_public(&group, &d, &point, k1core_mbedtls_random, &random);
-}
 #endif
 
 static const struct {
@@ -205,7 +184,6 @@ static const struct {
     {"keygen", keygen},   {"psa", psa_sign},  {"ephemeral", ephemeral},
 #ifndef SOFTWARE
     {"tls", connect_tls}, {"usage", usage},   {"detach", detach},
-    {"random", own_random},
 #endif
 };
 

@@ -157,10 +157,15 @@ def test_without_a_core_secp256k1_fails_rather_than_use_software(hooked):
     assert [code for code, *_ in hooked(("detach",), *requests)] == [0, *[HARDWARE_FAILED] * 5, 0]
 
 
-def test_the_bare_metal_generator_can_make_its_keys(hooked):
-    ((stopped, d, x, y),) = hooked(("random", K1, DIGEST))
-    assert reference.point(x, y) == reference.public_key(d)
-    assert stopped == NO_ENTROPY
+def test_the_generator_can_be_the_only_source_of_the_entropy_pool(tmp_path):
+    library, here = Path(os.environ["K1CORE_MBEDTLS"]) / "library", Path(__file__).parent
+    hook = here.parents[1] / "host/mbedtls/k1core_mbedtls_random.c"
+    options = [f"-I{library}", "-DMBEDTLS_ENTROPY_HARDWARE_ALT", "-DMBEDTLS_NO_PLATFORM_ENTROPY"]
+    sources = [here / "pool.c", hook, library / "entropy.c"]
+    link = [f"@{BUILT}/cflags", *options, *sources, f"@{BUILT}/libs", "-o", tmp_path / "pool"]
+    subprocess.run(["cc", *link], check=True)
+    codes = subprocess.check_output([tmp_path / "pool"], text=True).split()
+    assert list(map(int, codes)) == [NO_ENTROPY, 0, NO_ENTROPY]
 
 
 def test_its_tls_client_meets_unmodified_openssl(hooked, tmp_path, monkeypatch):

@@ -8,7 +8,8 @@ source "$(dirname "$0")/common.sh"
 
 export PYTHONPYCACHEPREFIX=$cache/pycache
 export K1CORE_ARM_SYSROOT=$arm_sysroot
-export K1CORE_MBEDTLS=${K1CORE_MBEDTLS:-$mbedtls_source/source}
+K1CORE_MBEDTLS=$(realpath -m "${K1CORE_MBEDTLS:-$mbedtls_source/source}")
+export K1CORE_MBEDTLS
 export CARGO_HOME=${CARGO_HOME:-$HOME/.cargo}
 # Page faults are dear in a virtual machine. So Coq gets a young heap of 32 MB, an eighth of its own
 # choice, and collects less often; and the solvers' heaps get huge pages.
