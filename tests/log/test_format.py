@@ -58,6 +58,7 @@ SAVED = {
     "bom": lambda text: codecs.BOM_UTF8 + text,
     "no last newline": lambda text: text.rstrip(),
     "blank lines": lambda text: b"\n" + text.replace(b"\n", b"\n \n"),
+    "floats": lambda text: text.replace(b"000000,", b"e6,").replace(b":4,", b":4.0,"),
     "spaces": lambda text: text.replace(b'":', b'" :  '),
 }
 
@@ -81,7 +82,8 @@ def test_files_as_editors_save_them_check_and_resume(signed, k1core, how):
         (lambda text: text.decode().encode("utf-16"), "it is not UTF-8"),
         (lambda text: text.replace(b"{", b"{\n"), "it is not one whole JSON object"),
         (lambda text: text.replace(b'log":1', b'log":2,"new":0'), "it has format version 2"),
-        (lambda text: b"[" * 10**6, "it is not one whole JSON object"),
+        (lambda text: text.replace(b"\n", b"\r"), "it ends in CR alone"),
+        (lambda text: b"[" * 10**6, "it has an enormous number, or nests too deep"),
     ],
 )
 def test_a_file_that_is_no_log_is_named_as_such(signed, k1core, change, cause):
@@ -93,7 +95,7 @@ def test_a_file_that_is_no_log_is_named_as_such(signed, k1core, change, cause):
     ("old", "new", "cause"),
     [
         (b'"frame":1', b'"frame":true', "its frame is not an integer"),
-        (b'"frame":1', b'"frame":1.0', "its frame is not an integer"),
+        (b'"frame":1', b'"frame":1.5', "its frame is not an integer"),
         (b'"frame":1', b'"frame":' + b"9" * 30, "its frame is not an integer"),
         (b'"name"', b'"name":"other","name"', "it has a key twice"),
         (b'"name"', b'"note":"unsigned","name"', "its keys are not frame, name, time_us, sha256"),

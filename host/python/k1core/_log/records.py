@@ -131,8 +131,11 @@ def parse_json(text: bytes) -> object:
         raise
     except UnicodeDecodeError:
         raise MalformedError("it is not UTF-8") from None
+    except json.JSONDecodeError as error:
+        reason = f"{error.msg} (character {error.pos + 1})"
+        raise MalformedError(f"it is not one whole JSON object: {reason}") from None
     except (ValueError, RecursionError):
-        raise MalformedError("it is not one whole JSON object in UTF-8") from None
+        raise MalformedError("it has an enormous number, or nests too deep") from None
 
 
 def with_keys(value: object, *keys: str) -> Json:
@@ -143,10 +146,11 @@ def with_keys(value: object, *keys: str) -> Json:
 
 
 def _number(fields: Json, key: str, least: int = 0, most: int = MAX_NUMBER) -> int:
+    """Some tools write 5 as 5.0."""
     value = fields[key]
-    if type(value) is not int or not least <= value <= most:
+    if type(value) not in (int, float) or not least <= value <= most or value % 1:
         raise MalformedError(f"its {key} is not an integer from {least} to {most}")
-    return value
+    return int(value)
 
 
 def parse_hex(value: object, what: str, length: int = HASH_BYTES) -> bytes:

@@ -43,6 +43,8 @@ def _read_header(file: BinaryIO, name: str) -> tuple[Header, int]:
     try:
         if not start.strip():
             raise MalformedError("it is empty")
+        if b"}\r{" in start:
+            raise MalformedError("it ends in CR alone; convert the line ends to LF")
         return parse_header(parse_json(start)), len(start)
     except MalformedError as error:
         if b'"k1core_proof"' in start + file.readline(LINE_LIMIT):
