@@ -52,6 +52,12 @@ constexpr int kRowsOfADetour = 4;
 constexpr int kSlice = 0, kEasyInputsOfATile = 24;
 constexpr float kCrowdingCost = 0.02f;
 
+// On a crowded device most moves of lone cells are blocked, and their wires stay long. They are also
+// far cheaper than a chain's, so half of the ordinary moves give way to this many for each one left.
+constexpr int kLoneMovesIfCrowded = 8;
+// There, the inputs of a tile past this many count again, so many times.
+constexpr int kJammedInputsOfATile = 30, kJamFactor = 3;
+
 // Now and then two coupled chains freeze far from the rest. The best of several starts is kept.
 constexpr unsigned kStarts = 3;
 
@@ -145,7 +151,8 @@ class Annealer {
     if (blocks_.empty()) return best;
     // The number of moves grows as in VPR (Betz and Rose, 1997).
     const long moves =
-        std::lround(effort * std::pow(blocks_.size(), 4.0 / 3) / kTimingsPerStep) + 50;
+        std::lround(effort * std::pow(blocks_.size(), 4.0 / 3) / kTimingsPerStep / (1 + crowded_)) +
+        50;
     float range = static_cast<float>(height_);
     for (temperature_ = kFirstTemperature; temperature_ > kLastTemperature;
          temperature_ *= kCooling) {
@@ -158,7 +165,11 @@ class Annealer {
         for (Wire& wire : wires_) wire.cost = cost(wire);
         // An earlier placement may look as fast, but its longer wires would congest the router.
         if (progress > 0.95f && period_ns < best.period_ns) best = {period_ns, positions()};
-        for (long move = 0; move < moves; move++) accepted += attempt(static_cast<int>(range));
+        for (long move = 0; move < moves; move++) {
+          accepted += attempt(static_cast<int>(range));
+          for (int more = 0; crowded_ && more < kLoneMovesIfCrowded; more++)
+            attempt_lone(static_cast<int>(range));
+        }
       }
       const float rate = static_cast<float>(accepted) / static_cast<float>(moves * kTimingsPerStep);
       range = std::clamp(range * (1 - kWantedAcceptance + rate), 3.0f, static_cast<float>(height_));
@@ -212,11 +223,11 @@ class Annealer {
     // leave none for the rest. There, each joins the last of its kind while that slice has room.
     const auto lone_flip_flops = std::ranges::count_if(
         blocks_, [](const Block& b) { return b.one_lane && b.rows[0].control_set != kNone; });
-    const bool crowded = 4 * lone_flip_flops > 3 * std::ssize(sites_);
+    crowded_ = 4 * lone_flip_flops > 3 * std::ssize(sites_);
     std::map<int, int> last_site;
     for (int block : order) {
       const int wanted = blocks_[block].one_lane ? blocks_[block].rows[0].control_set : kNone;
-      if (crowded && last_site.contains(wanted))
+      if (crowded_ && last_site.contains(wanted))
         for (int lane = 0; lane < kLanes && !insert({block, last_site[wanted], lane});) lane++;
       for (size_t tries = 0; blocks_[block].site == kNone; tries++) {
         if (tries > 100 * sites_.size()) fail("no room: the design needs one of nextpnr's placers");
@@ -244,9 +255,10 @@ class Annealer {
     return kNone;
   }
 
-  static int crowding(int inputs) {
+  int crowding(int inputs) const {
     const int excess = std::max(0, inputs - kEasyInputsOfATile);
-    return excess * excess;
+    const int jam = crowded_ ? std::max(0, inputs - kJammedInputsOfATile) : 0;
+    return excess * excess + kJamFactor * jam * jam;
   }
 
   void mark(int block, int occupant) {
@@ -478,7 +490,20 @@ class Annealer {
     } else {
       propose_site_swap(block, target);
     }
+    return try_moves();
+  }
 
+  void attempt_lone(int range) {
+    const int block = below(blocks_.size());
+    if (!blocks_[block].one_lane) return;
+    const int target = choose_target(block, range);
+    if (!in_bounds(block, target) || target == blocks_[block].site) return;
+    moves_.clear();
+    propose_lane_swap(block, target);
+    try_moves();
+  }
+
+  bool try_moves() {
     undo_.clear();
     const int crowding_before = crowding_;
     for (const Move& move : moves_) {
@@ -506,6 +531,7 @@ class Annealer {
   std::vector<Wire> wires_;
   std::vector<Edge> edges_;
   int nodes_ = 0, width_ = 0, height_ = 0, crowding_ = 0;
+  bool crowded_ = false;
   float temperature_ = 0;
   long attempts_ = 0;
   std::vector<std::vector<int>> sites_at_;
