@@ -68,8 +68,16 @@ def test_both_routes_sign_outside_the_checkout(installed, openssl, tmp_path):
         openssl(f"dgst -sha256 -prverify key.pem -signature {route} message")
         assert (site / "k1core/py.typed").exists()
         compiled.append("compiling" in result.stderr)
+    signing = ["log", "sign", "--key=key.pem", "-o", "log", "--frame-size=4", "message"]
+    assert k1core(site, tmp_path / "a cache", *signing).stdout.startswith("signed: 2 frames")
     # The cache goes by content, so the second route has installed the very same sources.
     assert compiled == [True, False]
+
+
+def test_the_wheel_has_the_sources_of_the_provider(installed, tmp_path):
+    result = k1core(installed["wheel"], tmp_path, "provider", "--device=uio:/dev/uio0", tmp_path)
+    assert result.returncode == 0, result.stderr
+    assert (tmp_path / "k1core.so").exists()
 
 
 @pytest.mark.parametrize(
