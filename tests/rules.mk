@@ -6,7 +6,8 @@ TESTED := $(shell find bluespec board docs/registers.md extracted formal hls hos
 
 test: build/stamps/test
 
-build/stamps/test: $(TESTED) $(EXTRACTED) $(HOST_READY) $(MBEDTLS_READY) build/stamps/vectors
+build/stamps/test: $(TESTED) $(EXTRACTED) $(HOST_READY) $(MBEDTLS_READY) build/stamps/vectors \
+		docs/log.md
 	$(call shown_step,test) pytest --ignore=tests/mbedtls --ignore=tests/tls
 	@touch $@
 
