@@ -81,11 +81,8 @@ def build(folder: Path, settings: Settings, source: Path = HERE) -> tuple[Path, 
         [
             *(*compiler, *C_OPTIONS, "-nostdlib"),
             *("-fuse-ld=lld", "-Wl,--gc-sections,--fatal-warnings,--nmagic,-O2"),
-            *(
-                f"-Wl,--defsym=load_address={settings.load_address:#x}",
-                "-T",
-                source / "firmware.ld",
-            ),
+            f"-Wl,--defsym=load_address={settings.load_address:#x}",
+            f"-T{source / 'firmware.ld'}",
             *(source / "start.S", *own, *borrowed, "-o", elf),
         ],
         check=True,
