@@ -48,7 +48,7 @@ BOARD_SHELL := $(wildcard board/rtl/*.v) board/cores.py
 SOURCES_bluespec := $(BOARD_SHELL) $(VERILOG)
 SOURCES_hls := $(BOARD_SHELL) $(HLS_BUS) $(HLS_RTL)
 
-BOARD_FLOW := $(call python_in,board/flow) board/flow/anneal.cpp $(CLAIM_TOOLS)
+BOARD_FLOW := $(call python_in,board/flow) $(wildcard board/flow/anneal/*) $(CLAIM_TOOLS)
 SYNTHESIS_CODE := board/bitstream/synthesis.py \
 	$(addprefix board/flow/,synthesis.py carry_luts.py lone_adder.v faults.py netlist.py programs.py retime.py)
 ROUTING_CODE := board/bitstream/route.py $(filter-out $(addprefix board/flow/,\

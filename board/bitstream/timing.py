@@ -50,7 +50,7 @@ def check_timing(build: Build) -> None:
     synthesised = read_json(build.netlist.with_name(synthesis.RECORD))
 
     inputs = [build.netlist, work / "routing.json", work / "design.fasm", *build.core.sources]
-    inputs += [*code("timing"), *FLOW.rglob("*.py"), *FLOW.glob("*.cpp")]
+    inputs += [*code("timing"), *FLOW.rglob("*.py"), *FLOW.glob("anneal/*")]
     claim = build.claim(
         "board.timing",
         inputs,

@@ -1,4 +1,4 @@
-"""Places a packed design with `anneal.cpp`.
+"""Places a packed design with the program in `anneal/`.
 
 nextpnr's placers scatter carry chains when they make a placement legal, and cannot bring them back.
 On an arithmetic datapath the result is slow, or too congested to route.
@@ -17,7 +17,7 @@ from board.flow.blocks import Block, SiteKind, group
 from board.flow.graph import Graph
 from board.flow.routing import Connection, Pin, Routing
 
-ANNEALER = Path(__file__).parent / "anneal.cpp"
+ANNEALER = Path(__file__).parent / "anneal/main.cpp"
 NONE = -1
 LAUNCH, CAPTURE = 0, 1  # the first two nodes of the timing graph
 
