@@ -83,7 +83,7 @@ def build(folder: Path, settings: Settings, source: Path = HERE) -> tuple[Path, 
             *("-fuse-ld=lld", "-Wl,--gc-sections,--fatal-warnings,--nmagic,-O2"),
             f"-Wl,--defsym=load_address={settings.load_address:#x}",
             f"-T{source / 'firmware.ld'}",
-            *(source / "start.S", *own, *borrowed, "-o", elf),
+            *map(str, (source / "start.S", *own, *borrowed, "-o", elf)),
         ],
         check=True,
     )

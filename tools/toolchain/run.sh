@@ -6,7 +6,10 @@ set -euo pipefail
 # shellcheck source=tools/toolchain/common.sh
 source "$(dirname "$0")/common.sh"
 
+# Python looks for bytecode only here. If it could not write any, each of the proofs' hundreds of
+# processes would compile the standard library again.
 export PYTHONPYCACHEPREFIX=$cache/pycache
+unset PYTHONDONTWRITEBYTECODE
 export K1CORE_ARM_SYSROOT=$arm_sysroot
 K1CORE_MBEDTLS=$(realpath -m "${K1CORE_MBEDTLS:-$mbedtls_source/source}")
 export K1CORE_MBEDTLS
