@@ -106,7 +106,7 @@ _CORE = [
         ),
     ),
     Planted(
-        "k1core_verify",
+        "k1core_fit_digest",
         Bug(
             "a digest's length cut to 32 bits",
             "k1core.c",
@@ -115,6 +115,16 @@ _CORE = [
             OUT_OF_BOUNDS,
         ),
         HOST,
+    ),
+    Planted(
+        "k1core_verify",
+        Bug(
+            "a short digest is read as a whole one",
+            "k1core.c",
+            r"digest_length == (K1CORE_NUMBER_BYTES \? run_locked)",
+            r"digest_length <= \1",
+            "an operand can be read",
+        ),
     ),
     Planted(
         "k1core_self_test",
@@ -132,8 +142,8 @@ _FIELD = [
         Bug(
             "a register outside the window",
             "k1field.c",
-            "K1FIELD_REG_IDENTITY",
-            "K1FIELD_REG_IDENTITY + 4096",
+            r"\(transport, &identity, K1FIELD_REG_IDENTITY",
+            r"\g<0> + 4096",
             "inside the window",
         ),
     ),

@@ -61,7 +61,12 @@ CORE = Driver(
         "await": Method(loop_contract="k1core_poll.json", macro_loops=("await.0",)),
         "k1core_wipe": Method(loop_contract="k1core_wipe.json"),
     },
-    long_loops={"k1core_wipe.0": 66, "equal.0": 66, "digest_to_number.0": 33},
+    long_loops={
+        "k1core_wipe.0": 66,
+        "equal.0": 66,
+        "k1core_fit_digest.0": 33,
+        "k1core_fit_digest.1": 33,
+    },
     limits=" k1core_wipe's buffer is below CBMC's largest object: 2 MiB on ARM, 8 PiB on x86-64.",
 )
 FIELD = Driver(

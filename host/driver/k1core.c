@@ -37,13 +37,21 @@ static k1core_status wipe_on_failure(k1core_status status, void *output, size_t 
 }
 
 /* bits2int of RFC 6979, section 2.3.2. The core reduces the number modulo n. */
-static k1core_status digest_to_number(uint8_t *number, const uint8_t *digest, size_t length) {
+k1core_status k1core_fit_digest(uint8_t fitted[K1CORE_NUMBER_BYTES], const uint8_t *digest,
+                                size_t length) {
+  uint8_t number[K1CORE_NUMBER_BYTES]; /* The two may overlap. */
   const size_t padding = length < K1CORE_NUMBER_BYTES ? K1CORE_NUMBER_BYTES - length : 0;
+  if (!fitted || !digest) {
+    return K1CORE_ERROR_ARGUMENT;
+  }
   if (length == 0 || length > K1CORE_MAX_DIGEST_BYTES) {
-    return K1CORE_ERROR_DIGEST_LENGTH;
+    return wipe_on_failure(K1CORE_ERROR_DIGEST_LENGTH, fitted, K1CORE_NUMBER_BYTES);
   }
   for (size_t i = 0; i < K1CORE_NUMBER_BYTES; i++) {
     number[i] = i < padding ? 0 : digest[i - padding];
+  }
+  for (size_t i = 0; i < K1CORE_NUMBER_BYTES; i++) {
+    ((volatile uint8_t *)fitted)[i] = number[i]; /* A plain loop may become a call to memcpy. */
   }
   return K1CORE_OK;
 }
@@ -60,7 +68,8 @@ static k1core_status identify(k1core_device *device) {
       k1core_read_register(device, &capacity, K1CORE_REG_CAPACITY) != K1CORE_OK) {
     return K1CORE_ERROR_BUS;
   }
-  if (K1CORE_FIELD(device->version, VERSION_MAJOR) != K1CORE_VERSION_MAJOR) {
+  if (K1CORE_FIELD(device->version, VERSION_MAJOR) != K1CORE_VERSION_MAJOR ||
+      K1CORE_FIELD(device->version, VERSION_MINOR) < K1CORE_VERSION_MINOR) {
     return K1CORE_ERROR_VERSION;
   }
   device->slots = K1CORE_FIELD(capacity, CAPACITY_SLOTS);
@@ -137,14 +146,12 @@ uint32_t k1core_last_cycles(const k1core_device *device) {
 
 k1core_status k1core_load_key(k1core_device *device, k1core_key *key,
                               const uint8_t secret[K1CORE_NUMBER_BYTES], uint32_t permissions) {
-  k1core_status status;
+  const uint32_t mode = permissions & ~(K1CORE_MAY_SIGN | K1CORE_MAY_EXCHANGE);
   if (!is_ready(device) || !key || !secret ||
-      permissions & ~(K1CORE_MAY_SIGN | K1CORE_MAY_EXCHANGE | K1CORE_CHECKED)) {
+      (mode != 0 && mode != K1CORE_CHECKED && mode != K1CORE_UNCHECKED)) {
     return K1CORE_ERROR_ARGUMENT;
   }
-  status = permissions & K1CORE_CHECKED && !k1core_has_checked_mode(device)
-               ? K1CORE_ERROR_UNSUPPORTED
-               : k1core_lock(device);
+  k1core_status status = k1core_lock(device);
   if (status == K1CORE_OK) {
     status = k1core_require_self_test(device);
     if (status == K1CORE_OK) {
@@ -186,8 +193,7 @@ k1core_status k1core_public_key(k1core_device *device, uint8_t public_key[K1CORE
 k1core_status k1core_sign(k1core_device *device, uint8_t signature[K1CORE_SIGNATURE_BYTES],
                           uint8_t *recovery_id, const k1core_key *key, const uint8_t *digest,
                           size_t digest_length, const uint8_t *entropy) {
-  uint8_t number[K1CORE_NUMBER_BYTES];
-  const k1core_operand operands[] = {{K1CORE_REG_DIGEST, number}, {K1CORE_REG_ENTROPY, entropy}};
+  const k1core_operand operands[] = {{K1CORE_REG_DIGEST, digest}, {K1CORE_REG_ENTROPY, entropy}};
   k1core_job job;
   k1core_status status;
   if (!is_ready(device) || !signature || !key || !digest) {
@@ -195,14 +201,11 @@ k1core_status k1core_sign(k1core_device *device, uint8_t signature[K1CORE_SIGNAT
   }
   k1core_prepare_job(&job, entropy ? K1CORE_CODE_SIGN_WITH_ENTROPY : K1CORE_CODE_SIGN, key->slot,
                      operands, entropy ? 2 : 1);
-  status = digest_to_number(number, digest, digest_length);
-  if (status == K1CORE_OK) {
-    status = run_on_key(device, &job, signature, 2, key);
-  }
+  status = digest_length == K1CORE_NUMBER_BYTES ? run_on_key(device, &job, signature, 2, key)
+                                                : K1CORE_ERROR_DIGEST_LENGTH;
   if (recovery_id) {
     *recovery_id = status == K1CORE_OK ? job.recovery_id : 0;
   }
-  k1core_wipe(number, sizeof number);
   return wipe_on_failure(status, signature, K1CORE_SIGNATURE_BYTES);
 }
 
@@ -216,9 +219,8 @@ k1core_status k1core_verify(k1core_device *device,
   if (public_key[0] != SEC1_UNCOMPRESSED) {
     return K1CORE_ERROR_BAD_POINT;
   }
-  uint8_t number[K1CORE_NUMBER_BYTES];
   const k1core_operand operands[] = {
-      {K1CORE_REG_DIGEST, number},
+      {K1CORE_REG_DIGEST, digest},
       {K1CORE_REG_POINT_X, public_key + 1},
       {K1CORE_REG_POINT_Y, public_key + 1 + K1CORE_NUMBER_BYTES},
       {K1CORE_REG_SIGNATURE_R, signature},
@@ -227,8 +229,8 @@ k1core_status k1core_verify(k1core_device *device,
   k1core_job job;
   k1core_prepare_job(&job, strict ? K1CORE_CODE_VERIFY_LOW_S : K1CORE_CODE_VERIFY, 0, operands,
                      COUNT(operands));
-  const k1core_status status = digest_to_number(number, digest, digest_length);
-  return status == K1CORE_OK ? run_locked(device, &job) : status;
+  return digest_length == K1CORE_NUMBER_BYTES ? run_locked(device, &job)
+                                              : K1CORE_ERROR_DIGEST_LENGTH;
 }
 
 k1core_status k1core_exchange(k1core_device *device, uint8_t shared[K1CORE_NUMBER_BYTES],

@@ -24,7 +24,7 @@
 extern "C" {
 #endif
 
-#define K1CORE_NUMBER_BYTES 32u     /* A private key, entropy, a shared secret, r or s. */
+#define K1CORE_NUMBER_BYTES 32u     /* A key, a digest, entropy, a shared secret, r or s. */
 #define K1CORE_PUBLIC_KEY_BYTES 65u /* 0x04, x, y */
 #define K1CORE_SIGNATURE_BYTES 64u  /* r, s */
 /* SHA-512's length. Anything longer is a message that someone forgot to hash. */
@@ -33,9 +33,10 @@ extern "C" {
 /* Permissions of a key. */
 #define K1CORE_MAY_SIGN 1u
 #define K1CORE_MAY_EXCHANGE 2u
-/* Goes with the permissions. The core makes each of the key's signatures twice, and releases it
- * only if both agree. */
+/* At most one of these goes with the permissions. A key is checked unless K1CORE_UNCHECKED is
+ * given: the core makes each of its signatures twice, and releases it only if both agree. */
 #define K1CORE_CHECKED 4u
+#define K1CORE_UNCHECKED 8u
 
 /* The values never change; new ones may be added. */
 typedef enum k1core_status {
@@ -59,8 +60,9 @@ typedef enum k1core_status {
   K1CORE_ERROR_SELF_TEST = 17,
   K1CORE_ERROR_FAULT = 18,
   K1CORE_ERROR_UNSUPPORTED = 19,
-  K1CORE_ERROR_NO_SEED = 20, /* These two come only from k1core_random.h. */
-  K1CORE_ERROR_NOISE = 21
+  K1CORE_ERROR_NO_SEED = 20, /* These three come only from k1core_random.h. */
+  K1CORE_ERROR_NOISE = 21,
+  K1CORE_ERROR_SEED_STORE = 22
 } k1core_status;
 
 /* How the driver reaches a core. A callback gets `context` first, returns false if it failed, and
@@ -124,8 +126,9 @@ typedef struct k1core_info {
 size_t k1core_device_size(void);
 
 /* Binds `device` to `transport`, which must outlive it. Writes nothing to a device that is not a
- * k1core (K1CORE_ERROR_IDENTITY) or has another major version (K1CORE_ERROR_VERSION). Keys that
- * are already loaded stay. There is nothing to undo afterwards but erasing one's keys.
+ * k1core (K1CORE_ERROR_IDENTITY), or has another major version or an earlier minor one
+ * (K1CORE_ERROR_VERSION). Keys that are already loaded stay. There is nothing to undo afterwards
+ * but erasing one's keys.
  * Every failure, K1CORE_ERROR_ARGUMENT included, marks `device` as not accepted. */
 k1core_status k1core_init(k1core_device *device, const k1core_transport *transport);
 
@@ -140,8 +143,8 @@ k1core_status k1core_get_info(k1core_device *device, k1core_info *info);
 /* The core's own count for the last command that ended through `device`; 0 before the first. */
 uint32_t k1core_last_cycles(const k1core_device *device);
 
-/* Loads `secret` into a free slot, with `permissions` made of K1CORE_MAY_* bits and K1CORE_CHECKED.
- * K1CORE_ERROR_UNSUPPORTED for K1CORE_CHECKED on a core older than interface version 1.1.
+/* Loads `secret` into a free slot, with `permissions` made of K1CORE_MAY_* bits and perhaps
+ * K1CORE_UNCHECKED. K1CORE_ERROR_UNSUPPORTED, and no key, if the core would not check it.
  * K1CORE_ERROR_BAD_KEY unless 0 < secret < n; K1CORE_ERROR_NO_FREE_SLOT if all are taken.
  * The identity is read first, and k1core_self_test runs unless it has passed on `device` already.
  * If either fails, so does this call, and `secret` is not sent.
@@ -156,9 +159,15 @@ k1core_status k1core_erase_key(k1core_device *device, k1core_key *key);
 k1core_status k1core_public_key(k1core_device *device, uint8_t public_key[K1CORE_PUBLIC_KEY_BYTES],
                                 const k1core_key *key);
 
+/* Makes the output of a hash other than one of 256 bits fit for k1core_sign and k1core_verify. The
+ * first 32 bytes count, and a shorter digest gets zeros on the left (SEC 1, section 4.1.3).
+ * K1CORE_ERROR_DIGEST_LENGTH unless `digest` has 1 to K1CORE_MAX_DIGEST_BYTES bytes. */
+k1core_status k1core_fit_digest(uint8_t fitted[K1CORE_NUMBER_BYTES], const uint8_t *digest,
+                                size_t digest_length);
+
 /* ECDSA with the nonce of RFC 6979 and a low s. Needs K1CORE_MAY_SIGN.
- * `digest` has 1 to K1CORE_MAX_DIGEST_BYTES bytes, or K1CORE_ERROR_DIGEST_LENGTH results. Its
- * first 32 bytes count, and a shorter one gets zeros on the left (SEC 1, section 4.1.3).
+ * K1CORE_ERROR_DIGEST_LENGTH unless `digest` has 32 bytes: anything else may be a message that
+ * was never hashed, or a digest in hex, of which only a part would be signed.
  * `entropy` is null, or 32 bytes to mix into the nonce (RFC 6979, section 3.6).
  * `recovery_id` is null, or receives 0 to 3.
  * K1CORE_ERROR_BAD_NONCE, for about one digest in 2^128: sign again with other entropy. */

@@ -2,7 +2,6 @@
 #include "k1core_job.h"
 
 #define WORD_BYTES 4u
-#define FIRST_MINOR_WITH_CHECKED_MODE 1u
 
 #define RETURN_ON_FAILURE(call)       \
   do {                                \
@@ -26,10 +25,6 @@ k1core_status k1core_check_identity(const k1core_device *device) {
   uint32_t identity = 0;
   RETURN_ON_FAILURE(k1core_read_register(device, &identity, K1CORE_REG_IDENTITY));
   return identity == K1CORE_IDENTITY ? K1CORE_OK : K1CORE_ERROR_IDENTITY;
-}
-
-bool k1core_has_checked_mode(const k1core_device *device) {
-  return K1CORE_FIELD(device->version, VERSION_MINOR) >= FIRST_MINOR_WITH_CHECKED_MODE;
 }
 
 /* Field by field, because compilers turn a mostly zero initialiser into a call to memset. */

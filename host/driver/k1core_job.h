@@ -28,9 +28,6 @@ k1core_status k1core_write_register(const k1core_device *device, uint32_t offset
 /* Reads one register. K1CORE_ERROR_IDENTITY for anything but a k1core. */
 k1core_status k1core_check_identity(const k1core_device *device);
 
-/* Whether the core had checked mode when `device` was bound to it. */
-bool k1core_has_checked_mode(const k1core_device *device);
-
 /* A job with no results. */
 void k1core_prepare_job(k1core_job *job, uint32_t code, uint32_t slot,
                         const k1core_operand *operands, size_t operand_count);

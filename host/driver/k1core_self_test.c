@@ -37,8 +37,8 @@ static bool check(self_test *test, const char *step, k1core_status status, bool 
 }
 
 static bool loads(self_test *test, const char *step, const uint8_t *secret, k1core_status wanted) {
-  const k1core_status status =
-      k1core_load_key(test->device, &test->key, secret, K1CORE_MAY_SIGN | K1CORE_MAY_EXCHANGE);
+  const k1core_status status = k1core_load_key(
+      test->device, &test->key, secret, K1CORE_MAY_SIGN | K1CORE_MAY_EXCHANGE | K1CORE_UNCHECKED);
   return check(test, step, status, status == wanted);
 }
 
@@ -109,7 +109,7 @@ static void erases(self_test *test) {
 static bool signs_checked(self_test *test) {
   const uint32_t unchecked_cycles = test->signing_cycles;
   const k1core_status status =
-      k1core_load_key(test->device, &test->key, known_secret, K1CORE_MAY_SIGN | K1CORE_CHECKED);
+      k1core_load_key(test->device, &test->key, known_secret, K1CORE_MAY_SIGN);
   return check(test, "load a checked key", status, status == K1CORE_OK) &&
          signs(test, "sign, checked", NULL, known_signature) &&
          check(test, "sign twice", K1CORE_OK, test->signing_cycles > unchecked_cycles);
@@ -137,7 +137,7 @@ static k1core_status run(k1core_device *device, const char **failed_step) {
 
   (void)run_steps(&test);
   erases(&test);
-  if (test.status == K1CORE_OK && k1core_has_checked_mode(device)) {
+  if (test.status == K1CORE_OK) {
     (void)signs_checked(&test);
     erases(&test);
   }

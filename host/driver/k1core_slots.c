@@ -53,7 +53,7 @@ k1core_status k1core_find_free_slots(k1core_device *device, uint32_t *free_slots
   return status;
 }
 
-/* A core that has replaced the one identified may be older, and ignore the flag. */
+/* A flag that was lost on its way would leave the key unchecked, and nothing else would show it. */
 static k1core_status confirm_checked(const k1core_device *device, uint32_t slot) {
   uint32_t slots = 0;
   const k1core_status status = k1core_read_register(device, &slots, K1CORE_REG_SLOTS);
@@ -69,7 +69,7 @@ k1core_status k1core_fill_free_slot(k1core_device *device, k1core_key *key, cons
   const uint32_t flags =
       (permissions & K1CORE_MAY_SIGN ? K1CORE_COMMAND_MAY_SIGN_MASK : 0) |
       (permissions & K1CORE_MAY_EXCHANGE ? K1CORE_COMMAND_MAY_EXCHANGE_MASK : 0) |
-      (permissions & K1CORE_CHECKED ? K1CORE_COMMAND_CHECKED_MASK : 0);
+      (permissions & K1CORE_UNCHECKED ? 0 : K1CORE_COMMAND_CHECKED_MASK);
   uint32_t free_slots = 0;
   uint8_t slot = 0;
   k1core_job job;
@@ -91,7 +91,7 @@ k1core_status k1core_fill_free_slot(k1core_device *device, k1core_key *key, cons
   k1core_prepare_job(&job, K1CORE_CODE_LOAD_KEY, slot, &operand, 1);
   job.command |= flags;
   status = k1core_run_job(device, &job);
-  if (status == K1CORE_OK && permissions & K1CORE_CHECKED) {
+  if (status == K1CORE_OK && !(permissions & K1CORE_UNCHECKED)) {
     status = confirm_checked(device, slot);
   }
   if (status == K1CORE_OK) {

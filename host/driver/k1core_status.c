@@ -10,7 +10,7 @@ const char *k1core_status_text(k1core_status status) {
   case K1CORE_ERROR_ARGUMENT:
     return "an argument is null or out of range, or the device is not initialised";
   case K1CORE_ERROR_DIGEST_LENGTH:
-    return "a digest has 1 to 64 bytes; hash the message first";
+    return "a digest has 32 bytes; hash the message first";
   case K1CORE_ERROR_BAD_KEY:
     return "the private key is out of range: it is zero, or not below the order of secp256k1";
   case K1CORE_ERROR_BAD_POINT:
@@ -42,11 +42,13 @@ const char *k1core_status_text(k1core_status status) {
   case K1CORE_ERROR_FAULT:
     return "the core detected a fault in its own state, and withheld the result";
   case K1CORE_ERROR_UNSUPPORTED:
-    return "the core is too old for checked mode, which needs interface version 1.1";
+    return "the core did not take the key as a checked one";
   case K1CORE_ERROR_NO_SEED:
     return "the random generator has no seed";
   case K1CORE_ERROR_NOISE:
     return "the noise source is stuck or silent";
+  case K1CORE_ERROR_SEED_STORE:
+    return "the next seed could not be stored";
   }
   return "unknown status";
 }

@@ -1,7 +1,5 @@
 #include "k1core_service.h"
 
-#define FOR_SIGNING (K1CORE_MAY_SIGN | K1CORE_CHECKED)
-
 static k1core_status counted(k1core_service *service, k1core_work work, k1core_status status) {
   if (status == K1CORE_OK || status == K1CORE_NOT_VALID) {
     service->counters[work].commands++;
@@ -81,15 +79,17 @@ static k1core_status wipe_on_failure(k1core_status status, void *output, size_t 
   return status;
 }
 
-static size_t leftmost(size_t digest_length) {
-  return digest_length < K1CORE_NUMBER_BYTES ? digest_length : K1CORE_NUMBER_BYTES;
+/* A library has its own rules on what a digest is, and any length may pass them. */
+static k1core_status fit(uint8_t *fitted, const uint8_t *digest, size_t length) {
+  return k1core_fit_digest(fitted, digest,
+                           length < K1CORE_NUMBER_BYTES ? length : K1CORE_NUMBER_BYTES);
 }
 
 k1core_status k1core_service_hold(k1core_service *service, k1core_key *held,
                                   const uint8_t bytes[K1CORE_NUMBER_BYTES]) {
   k1core_status status = lock(service);
   if (status == K1CORE_OK) {
-    status = load(service, held, bytes, FOR_SIGNING | K1CORE_MAY_EXCHANGE);
+    status = load(service, held, bytes, K1CORE_MAY_SIGN | K1CORE_MAY_EXCHANGE);
     unlock(service);
   }
   return wipe_on_failure(status, held, sizeof *held);
@@ -121,11 +121,15 @@ k1core_status k1core_service_sign(k1core_service *service,
                                   const k1core_secret *secret, const uint8_t *digest,
                                   size_t digest_length, const uint8_t *entropy) {
   const k1core_key *key;
-  k1core_status status = begin(service, &key, secret, FOR_SIGNING);
+  uint8_t fitted[K1CORE_NUMBER_BYTES];
+  k1core_status status = fit(fitted, digest, digest_length);
   if (status == K1CORE_OK) {
-    status = end(service, K1CORE_WORK_SIGN,
-                 k1core_sign(service->device, signature, NULL, key, digest,
-                             leftmost(digest_length), entropy));
+    status = begin(service, &key, secret, K1CORE_MAY_SIGN);
+  }
+  if (status == K1CORE_OK) {
+    status =
+        end(service, K1CORE_WORK_SIGN,
+            k1core_sign(service->device, signature, NULL, key, fitted, sizeof fitted, entropy));
   }
   return wipe_on_failure(status, signature, K1CORE_SIGNATURE_BYTES);
 }
@@ -134,13 +138,16 @@ k1core_status k1core_service_verify(k1core_service *service,
                                     const uint8_t public_key[K1CORE_PUBLIC_KEY_BYTES],
                                     const uint8_t *digest, size_t digest_length,
                                     const uint8_t signature[K1CORE_SIGNATURE_BYTES]) {
-  const k1core_status status = lock(service);
+  uint8_t fitted[K1CORE_NUMBER_BYTES];
+  k1core_status status = fit(fitted, digest, digest_length);
+  if (status == K1CORE_OK) {
+    status = lock(service);
+  }
   if (status != K1CORE_OK) {
     return status;
   }
   return end(service, K1CORE_WORK_VERIFY,
-             k1core_verify(service->device, public_key, digest, leftmost(digest_length), signature,
-                           false));
+             k1core_verify(service->device, public_key, fitted, sizeof fitted, signature, false));
 }
 
 k1core_status k1core_service_exchange(k1core_service *service, uint8_t shared[K1CORE_NUMBER_BYTES],

@@ -130,7 +130,7 @@ int main() {
   k1core_key keys[kSlots];
   for (unsigned i = 0; i < kSlots; i++) {
     const Bytes secret = read_bytes();
-    const uint32_t flags = K1CORE_MAY_SIGN | (checked && i == slot ? K1CORE_CHECKED : 0);
+    const uint32_t flags = K1CORE_MAY_SIGN | (checked && i == slot ? 0 : K1CORE_UNCHECKED);
     require(secret.size() == K1CORE_NUMBER_BYTES &&
                 k1core_load_key(&device, &keys[i], secret.data(), flags) == K1CORE_OK,
             "load a key");

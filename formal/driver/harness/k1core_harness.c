@@ -90,7 +90,7 @@ static uint8_t *any_bytes(size_t size) { return null_or(any_buffer(size, 1)); }
 
 /* A length that is refused comes with no readable byte at all. */
 static uint8_t *any_digest(size_t length) {
-  return any_bytes(length <= K1CORE_MAX_DIGEST_BYTES ? length : 0);
+  return any_bytes(length == K1CORE_NUMBER_BYTES ? length : 0);
 }
 
 static k1core_key *any_raw_key(void) {
@@ -144,7 +144,7 @@ void prove_run(void) {
         "the self test changes only what its stand-in does");
   CHECK(device_is_sound() && (!step || is_text(step)), "the failed step has a name");
   end_turn();
-  COVER(status == K1CORE_OK && k1core_has_checked_mode(&device), "every step passes");
+  COVER(status == K1CORE_OK, "every step passes");
   COVER(status == K1CORE_ERROR_TIMEOUT, "it times out");
 }
 
@@ -212,6 +212,16 @@ void prove_k1core_public_key(void) {
   COVER_ENDINGS(status);
 }
 
+void prove_k1core_fit_digest(void) {
+  const size_t length = any_size();
+  begin_with_any_transport();
+  const k1core_status status =
+      k1core_fit_digest(any_bytes(K1CORE_NUMBER_BYTES),
+                        any_bytes(length <= K1CORE_MAX_DIGEST_BYTES ? length : 0), length);
+  COVER(status == K1CORE_OK && length == 1, "it fits the shortest digest");
+  COVER(status == K1CORE_ERROR_DIGEST_LENGTH && length == SIZE_MAX, "it refuses the longest");
+}
+
 void prove_k1core_sign(void) {
   k1core_device *given = begin();
   const k1core_key *key = any_key();
@@ -221,7 +231,6 @@ void prove_k1core_sign(void) {
                   length, any_bytes(K1CORE_NUMBER_BYTES));
   end_with_key(given, key);
   COVER_ENDINGS(status);
-  COVER(status == K1CORE_OK && length == 1, "it signs the shortest digest");
   COVER(status == K1CORE_ERROR_DIGEST_LENGTH && length == SIZE_MAX, "it refuses the longest");
 }
 
