@@ -23,6 +23,16 @@ static k1field_status put(const k1core_transport *bus, uint32_t offset, uint32_t
   return bus->write(bus->context, offset, value) ? K1FIELD_OK : K1FIELD_ERROR_BUS;
 }
 
+static k1field_status lock(const k1core_transport *bus) {
+  return !bus->lock || bus->lock(bus->context) ? K1FIELD_OK : K1FIELD_ERROR_LOCK;
+}
+
+static void unlock(const k1core_transport *bus) {
+  if (bus->unlock) {
+    bus->unlock(bus->context);
+  }
+}
+
 static k1field_status put_number(const k1core_transport *bus, uint32_t offset,
                                  const uint32_t number[K1_FIELD_WORDS]) {
   for (uint32_t word = 0; word < K1_FIELD_WORDS; word++) {
@@ -108,18 +118,44 @@ static k1field_status transact_and_clear(const k1core_transport *bus,
                                          uint32_t result[K1_FIELD_WORDS], uint32_t operation,
                                          const uint32_t a[K1_FIELD_WORDS],
                                          const uint32_t b[K1_FIELD_WORDS]) {
-  if (bus->lock && !bus->lock(bus->context)) {
-    return K1FIELD_ERROR_LOCK;
-  }
+  RETURN_ON_FAILURE(lock(bus));
   const k1field_status status = transact(bus, result, operation, a, b);
   const k1field_status cleared = clear(bus);
   if (status == K1FIELD_OK && cleared != K1FIELD_OK) {
     (void)clear(bus); /* The first fault came while clearing, which it must not cut short. */
   }
-  if (bus->unlock) {
-    bus->unlock(bus->context);
-  }
+  unlock(bus);
   return status == K1FIELD_OK ? cleared : status;
+}
+
+/* Whether the word at `offset` keeps what is written to it. It is left as it was. */
+static k1field_status require_operand(const k1core_transport *bus, uint32_t offset) {
+  uint32_t before = 0;
+  uint32_t kept = 0;
+  RETURN_ON_FAILURE(get(bus, &before, offset));
+  RETURN_ON_FAILURE(put(bus, offset, ~before));
+  RETURN_ON_FAILURE(get(bus, &kept, offset));
+  RETURN_ON_FAILURE(put(bus, offset, before));
+  return kept == ~before ? K1FIELD_OK : K1FIELD_ERROR_IDENTITY;
+}
+
+/* Vitis's register block shows an output only once the kernel has run. Another HLS kernel may look
+ * the same and do harm if started, so the block must be idle and have this one's operands. */
+static k1field_status reveal_identity(const k1core_transport *bus, uint32_t *identity) {
+  const uint32_t last_word = (K1_FIELD_WORDS - 1u) * WORD_BYTES;
+  uint32_t control = 0;
+  RETURN_ON_FAILURE(get(bus, identity, K1FIELD_REG_IDENTITY)); /* Another user may have run it. */
+  if (*identity != 0) {
+    return K1FIELD_OK;
+  }
+  RETURN_ON_FAILURE(get(bus, &control, K1FIELD_REG_CONTROL));
+  if (control != K1FIELD_CONTROL_IDLE) {
+    return K1FIELD_ERROR_IDENTITY;
+  }
+  RETURN_ON_FAILURE(require_operand(bus, K1FIELD_REG_B + last_word));
+  RETURN_ON_FAILURE(require_operand(bus, K1FIELD_REG_A + last_word));
+  RETURN_ON_FAILURE(clear(bus));
+  return get(bus, identity, K1FIELD_REG_IDENTITY);
 }
 
 k1field_status k1field_init(k1field_device *device, const k1core_transport *transport) {
@@ -133,6 +169,12 @@ k1field_status k1field_init(k1field_device *device, const k1core_transport *tran
     return K1FIELD_ERROR_ARGUMENT;
   }
   RETURN_ON_FAILURE(get(transport, &identity, K1FIELD_REG_IDENTITY));
+  if (identity == 0) {
+    RETURN_ON_FAILURE(lock(transport));
+    const k1field_status status = reveal_identity(transport, &identity);
+    unlock(transport);
+    RETURN_ON_FAILURE(status);
+  }
   if (identity != K1FIELD_IDENTITY) {
     return K1FIELD_ERROR_IDENTITY;
   }

@@ -28,8 +28,10 @@ typedef struct k1field_device {
   const k1core_transport *transport;
 } k1field_device;
 
-/* Binds `device` to `transport`, which must outlive it. It reads one register and writes none.
- * K1FIELD_ERROR_IDENTITY for any other device, the signing core included. */
+/* Binds `device` to `transport`, which must outlive it.
+ * K1FIELD_ERROR_IDENTITY for any other device, the signing core included.
+ * A kernel from Vitis has no identity until it has run. So a device that reads as an idle HLS block
+ * with none, and proves to have both operands, is run once on zeros. No other is written to. */
 k1field_status k1field_init(k1field_device *device, const k1core_transport *transport);
 
 /* result = a `operation` b modulo p, with the codes and the word order of k1_field.h.

@@ -263,9 +263,43 @@ def test_arguments(field_simulator):
 def test_software_can_tell_the_cores_apart(field_simulator, field_library):
     assert field_simulator.bus.read(registers.R.REG_IDENTITY) != registers.R.IDENTITY
     signing = SigningCore()
-    status = Driver(field_library).init(TransportStruct.from_address(signing.address))
+    transport = TransportStruct.from_buffer_copy(TransportStruct.from_address(signing.address))
+    writes = []
+    transport.write = Write(lambda *access: writes.append(access) is None)
+    status = Driver(field_library).init(transport)
     signing.close()
-    assert status == STATUS.IDENTITY
+    assert (status, writes) == (STATUS.IDENTITY, [])
+
+
+def as_from_vitis(simulator, *, operands=True):
+    """Its identity reads zero until it has run. Also gives the list of writes."""
+    writes = []
+
+    def read(_, offset, value):
+        has_run = (R.REG_CONTROL, R.CONTROL_START) in writes
+        hidden = (offset == R.REG_IDENTITY and not has_run) or (offset >= R.REG_A and not operands)
+        value[0] = 0 if hidden else simulator.bus.read(offset)
+        return True
+
+    def write(_, offset, value):
+        writes.append((offset, value))
+        simulator.bus.write(offset, value)
+        return True
+
+    return simulator.transport(read=Read(read), write=Write(write)), writes
+
+
+def test_a_kernel_from_vitis_is_accepted_before_its_first_run(field_simulator, field_library):
+    driver = Driver(field_library)
+    assert driver.init(as_from_vitis(field_simulator)[0]) == STATUS.OK
+    assert driver.compute(KERNEL.MULTIPLY, A, B) == PRODUCT
+
+
+def test_another_hls_kernel_is_never_started(field_simulator, field_library):
+    transport, writes = as_from_vitis(field_simulator, operands=False)
+    assert Driver(field_library).init(transport) == STATUS.IDENTITY
+    assert [offset for offset, _ in writes] == [R.REG_B + 28] * 2
+    assert field_simulator.data_left() == {}
 
 
 def test_each_status_has_a_text_of_its_own(field_library):
