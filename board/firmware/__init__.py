@@ -13,6 +13,8 @@ PARTS = [HERE.parents[1] / "host" / part for part in ("driver", "log", "random")
 # The last 64 KiB of on-chip memory. The rest lies low after reset, and high under U-Boot.
 ON_CHIP_MEMORY = 0xFFFF_0000
 GP_PORTS = range(0x4000_0000, 0xC000_0000)
+# Where the seed's two sectors may begin: after the boot header's, within three bytes of address.
+SEED_ADDRESSES = range(0x4_0000, 0xFC_0000, 0x4_0000)
 
 # The floating-point unit may be off, and with the MMU off an unaligned access faults. Thumb is
 # for the size. With -meabi gnu the compiler calls memcpy and memset, and no variants of them.
@@ -37,6 +39,7 @@ class Settings:
     uart: int = 0
     load_address: int = ON_CHIP_MEMORY
     core_address: int = CORE_ADDRESS
+    seed_address: int = SEED_ADDRESSES[-1]
 
     def __post_init__(self) -> None:
         if self.uart not in (0, 1):
@@ -48,6 +51,11 @@ class Settings:
                 f"the core's address must be a multiple of {WINDOW_BYTES:#x}, "
                 f"from {GP_PORTS.start:#x} and below {GP_PORTS.stop:#x}"
             )
+        if self.seed_address not in SEED_ADDRESSES:
+            raise ValueError(
+                f"the seed's address must be a multiple of {SEED_ADDRESSES.step:#x}, "
+                f"from {SEED_ADDRESSES[0]:#x} to {SEED_ADDRESSES[-1]:#x}"
+            )
 
     @property
     def preprocessor_options(self) -> list[str]:
@@ -58,6 +66,7 @@ class Settings:
             "-DK1CORE_TREE_HEIGHT=4u",
             f"-DFIRMWARE_UART={self.uart}u",
             f"-DFIRMWARE_CORE_ADDRESS={self.core_address:#x}u",
+            f"-DFIRMWARE_SEED_ADDRESS={self.seed_address:#x}u",
         ]
 
 
@@ -69,7 +78,7 @@ def build(folder: Path, settings: Settings, source: Path = HERE) -> tuple[Path, 
         stale.unlink(missing_ok=True)
     compiler = [
         *("clang", *TARGET, *settings.preprocessor_options, "-Oz", "-g", "-nostdlibinc"),
-        *("-fomit-frame-pointer", "-moutline", "-ffunction-sections", "-fdata-sections"),
+        *("-flto", "-fomit-frame-pointer", "-moutline", "-ffunction-sections", "-fdata-sections"),
     ]
     # Mbed TLS is not held to this project's warnings.
     borrowed = [folder / "chacha20.o", folder / "sha256.o"]
@@ -80,7 +89,7 @@ def build(folder: Path, settings: Settings, source: Path = HERE) -> tuple[Path, 
     subprocess.run(
         [
             *(*compiler, *C_OPTIONS, "-nostdlib"),
-            *("-fuse-ld=lld", "-Wl,--gc-sections,--fatal-warnings,--nmagic,-O2"),
+            *("-fuse-ld=lld", "-Wl,--gc-sections,--fatal-warnings,--nmagic,-O2,-mllvm,-meabi=gnu"),
             f"-Wl,--defsym=load_address={settings.load_address:#x}",
             f"-T{source / 'firmware.ld'}",
             *map(str, (source / "start.S", *own, *borrowed, "-o", elf)),

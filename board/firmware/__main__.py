@@ -18,9 +18,12 @@ def main() -> None:
     parser.add_argument("--uart", type=int, default=Settings.uart)
     parser.add_argument("--load-address", type=address, default=Settings.load_address)
     parser.add_argument("--core-address", type=address, default=Settings.core_address)
+    parser.add_argument("--seed-address", type=address, default=Settings.seed_address)
     arguments = parser.parse_args()
     try:
-        settings = Settings(arguments.uart, arguments.load_address, arguments.core_address)
+        settings = Settings(
+            arguments.uart, arguments.load_address, arguments.core_address, arguments.seed_address
+        )
     except ValueError as error:
         parser.error(str(error))
     try:

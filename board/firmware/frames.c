@@ -4,9 +4,9 @@
 
 #include "clock.h"
 #include "console.h"
-#include "example_inputs.h"
 #include "k1core_log_text.h"
 #include "k1core_random.h"
+#include "seed_store.h"
 #include "steps.h"
 #include "xadc.h"
 
@@ -52,12 +52,6 @@ static uint64_t read_clock(void *context) {
 
 static const k1core_writer console = {.put = put_character};
 static const k1core_random_options noise = {.sample = take_sample, .microseconds = read_clock};
-
-/* Replace this with a read of your own seed: see docs/random.md. */
-static const uint8_t *fetch_seed(void) {
-  console_text("seed:           the published example seed; replace it with your own\n");
-  return published_example_seed;
-}
 
 static bool add_frame(char digit) {
   uint8_t content[FRAME_BYTES];
@@ -122,9 +116,9 @@ bool sign_frames(k1core_device *device) {
   signer self = {.device = device};
   clock_start();
   bool good = (xadc_start() || fail("sensor", "the XADC does not answer")) &&
-              succeeds("random", k1core_random_start(&self.random, &noise, fetch_seed())) &&
+              succeeds("random", k1core_random_boot(&self.random, &noise, &seed_in_flash)) &&
               succeeds("make a key", k1core_random_load_key(&self.random, device, &self.key, NULL,
-                                                            K1CORE_MAY_SIGN | K1CORE_CHECKED));
+                                                            K1CORE_MAY_SIGN));
   if (good) {
     good = write_log(&self);
     good = erase_key(device, &self.key) && good;

@@ -41,8 +41,7 @@ static void fetch_secret(uint8_t secret[K1CORE_NUMBER_BYTES]) {
 static bool load_key(k1core_device *device, k1core_key *key) {
   uint8_t secret[K1CORE_NUMBER_BYTES];
   fetch_secret(secret);
-  const k1core_status status =
-      k1core_load_key(device, key, secret, K1CORE_MAY_SIGN | K1CORE_CHECKED);
+  const k1core_status status = k1core_load_key(device, key, secret, K1CORE_MAY_SIGN);
   k1core_wipe(secret, sizeof secret);
   return succeeds("load the key", status);
 }

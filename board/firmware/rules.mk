@@ -3,7 +3,8 @@
 # The defaults are in board/firmware/__init__.py.
 FIRMWARE_OPTIONS := $(addprefix --uart=,$(FIRMWARE_UART)) \
 	$(addprefix --load-address=,$(FIRMWARE_ADDRESS)) \
-	$(addprefix --core-address=,$(FIRMWARE_CORE_ADDRESS))
+	$(addprefix --core-address=,$(FIRMWARE_CORE_ADDRESS)) \
+	$(addprefix --seed-address=,$(FIRMWARE_SEED_ADDRESS))
 FIRMWARE_SOURCES := board/cores.py $(MBEDTLS_READY) \
 	$(wildcard board/firmware/*.* board/firmware/library/* $(patsubst %,host/%/*.[ch],driver log random))
 

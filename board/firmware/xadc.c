@@ -23,7 +23,10 @@
 #define CONFIGURATION_0 0x40u
 #define CONFIGURATION_1 0x41u
 #define TEMPERATURE_UNAVERAGED 0x0000u
+#define SEQUENCER_MODE 0xf000u
 #define SINGLE_CHANNEL 0x3000u
+/* Outside the default mode, the factory's corrections apply only if these bits are set. */
+#define CALIBRATED 0x00f0u
 
 /* A conversion takes 26 cycles of a clock of 1 MHz or more. A quicker read could repeat one. */
 #define SAMPLE_MICROSECONDS 50u
@@ -42,20 +45,27 @@ static bool exchange(uint16_t *answer, uint32_t command) {
   return false;
 }
 
+static bool read_register(uint16_t *value, uint32_t address) {
+  return exchange(value, READ(address)) && exchange(value, NOTHING);
+}
+
 bool xadc_start(void) {
   uint16_t ignored;
+  uint16_t settings; /* The other bits switch alarms off, and stay as the loader left them. */
   mmio_write(XADCIF_MCTL, MCTL_RESET);
   mmio_write(XADCIF_MCTL, 0);
   mmio_write(XADCIF_CFG, CFG_RUNNING);
   return exchange(&ignored, WRITE(CONFIGURATION_0, TEMPERATURE_UNAVERAGED)) &&
-         exchange(&ignored, WRITE(CONFIGURATION_1, SINGLE_CHANNEL));
+         read_register(&settings, CONFIGURATION_1) &&
+         exchange(&ignored, WRITE(CONFIGURATION_1,
+                                  (settings & ~SEQUENCER_MODE) | SINGLE_CHANNEL | CALIBRATED));
 }
 
 bool xadc_sample(uint16_t *sample) {
   const uint64_t start = clock_microseconds();
   for (uint32_t poll = 0; poll < POLL_LIMIT; poll++) {
     if (clock_microseconds() - start >= SAMPLE_MICROSECONDS) {
-      return exchange(sample, READ(TEMPERATURE)) && exchange(sample, NOTHING);
+      return read_register(sample, TEMPERATURE);
     }
   }
   return false;

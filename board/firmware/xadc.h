@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* Has the XADC convert the temperature alone, with no averaging, which would remove the noise.
- * Its alarms for the supply voltages then stay as they are. Needs clock_start first. */
+ * Its calibration is on, and its alarms stay as they are. Needs clock_start first. */
 bool xadc_start(void);
 
 /* All 16 bits of a conversion that no earlier call has given. False if the XADC does not answer. */

@@ -2,13 +2,13 @@
 
 #include <stddef.h>
 
-/* For H bits a sample: 1 + ceil(20 / H), and 1 + CRITBINOM(512, 2^-H, 1 - 2^-20).
- * tests/random/test_health.py computes them again. */
+/* For H bits a sample: 1 + ceil(40 / H), and 1 + CRITBINOM(512, 2^-H, 1 - 2^-40). That is
+ * the lowest rate that SP 800-90B recommends. tests/random/test_health.py computes them too. */
 static const struct {
   uint16_t eighths, repetition, proportion;
 } cutoffs[] = {
-    {1, 161, 497}, {2, 81, 468}, {4, 41, 410}, {8, 21, 311},
-    {16, 11, 177}, {32, 6, 62}, {64, 4, 13},
+    {1, 321, 506}, {2, 161, 483}, {4, 81, 432}, {8, 41, 336},
+    {16, 21, 201}, {32, 11, 78}, {64, 6, 19},
 };
 
 bool k1core_health_start(k1core_health *health, uint32_t eighths) {

@@ -1,4 +1,4 @@
-/* The two continuous health tests of NIST SP 800-90B, section 4.4, with a false alarm in 2^20.
+/* The two continuous health tests of NIST SP 800-90B, section 4.4, with a false alarm in 2^40.
  * They find a source that has broken. They do not show that a source has any entropy. */
 #ifndef K1CORE_HEALTH_H
 #define K1CORE_HEALTH_H

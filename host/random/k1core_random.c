@@ -13,17 +13,23 @@
 /* One draw in 2^128 is no private key, so a core that refuses this many is broken. */
 #define KEY_DRAWS 4u
 
-static k1core_status state_of(const k1core_random *random) {
-  if (random->options) {
-    return K1CORE_OK;
+/* False for what blank or erased memory holds: one byte throughout. */
+static bool is_filled(const uint8_t secret[K1CORE_SEED_BYTES]) {
+  uint8_t differences = 0;
+  for (size_t i = 1; i < K1CORE_SEED_BYTES; i++) {
+    differences |= secret[i] ^ secret[0];
   }
-  return random->source_failed ? K1CORE_ERROR_NOISE : K1CORE_ERROR_NO_SEED;
+  return differences != 0;
 }
 
-static k1core_status stop_for_good(k1core_random *random) {
-  k1core_random_stop(random);
-  random->source_failed = true;
-  return K1CORE_ERROR_NOISE;
+/* A wipe leaves no options and a key of zeros, whose stream is public. Either one refuses. */
+static bool is_seeded(const k1core_random *random) {
+  return random->options && is_filled(random->key);
+}
+
+static bool start_health_tests(k1core_health *health, const k1core_random_options *options) {
+  const uint32_t credit = options->credit_eighths;
+  return k1core_health_start(health, credit ? credit : UNCREDITED_EIGHTHS);
 }
 
 static bool hash_sample(k1core_random *random, mbedtls_sha256_context *hash) {
@@ -37,91 +43,116 @@ static bool hash_sample(k1core_random *random, mbedtls_sha256_context *hash) {
   return hashed;
 }
 
-/* key = SHA-256(key, seed, samples), with at least `least` samples. The old key goes in, so no
- * choice of samples or seed makes the generator weaker. */
-static k1core_status reseed(k1core_random *random, const uint8_t *seed, uint32_t least) {
+/* key = SHA-256(key, seed, samples). The old key goes in, so no choice of samples or seed makes the
+ * generator weaker, and those before a failed one may stay. */
+static k1core_status reseed(k1core_random *random, const uint8_t *seed) {
   const k1core_random_options *options = random->options;
   const uint32_t credit = options->credit_eighths;
+  const uint32_t least = random->source_tested ? K1CORE_HEALTH_WINDOW : START_UP_SAMPLES;
+  bool healthy = random->source_tested || start_health_tests(&random->health, options);
   mbedtls_sha256_context hash;
   mbedtls_sha256_init(&hash);
   bool good = mbedtls_sha256_starts(&hash, 0) == 0 &&
               mbedtls_sha256_update(&hash, random->key, sizeof random->key) == 0 &&
               (!seed || mbedtls_sha256_update(&hash, seed, K1CORE_SEED_BYTES) == 0);
-  for (uint32_t taken = 0; good && (taken < least || (credit && taken * credit < RESEED_EIGHTHS));
-       taken++) {
-    good = hash_sample(random, &hash);
+  for (uint32_t taken = 0;
+       good && healthy && (taken < least || (credit && taken * credit < RESEED_EIGHTHS)); taken++) {
+    healthy = hash_sample(random, &hash);
   }
   good = good && mbedtls_sha256_finish(&hash, random->key) == 0;
   mbedtls_sha256_free(&hash);
   if (!good) {
-    return stop_for_good(random);
+    k1core_random_stop(random);
+    return K1CORE_ERROR_NO_SEED;
   }
+  random->source_tested = healthy;
   random->reseeded_at = options->microseconds(options->context);
   random->bytes_left = options->reseed_bytes ? options->reseed_bytes : DEFAULT_RESEED_BYTES;
-  return K1CORE_OK;
+  return healthy ? K1CORE_OK : K1CORE_ERROR_NOISE;
 }
 
 static bool reseed_is_due(const k1core_random *random) {
   const k1core_random_options *options = random->options;
   const uint64_t age = options->microseconds(options->context) - random->reseeded_at;
-  return random->bytes_left == 0 ||
+  return !random->source_tested || random->bytes_left == 0 ||
          age >= (options->reseed_microseconds ? options->reseed_microseconds
                                               : DEFAULT_RESEED_MICROSECONDS);
 }
 
 /* The stream's first bytes replace the key, so each key is used once and the nonce can be fixed.
  * `bytes` holds zeros. */
-static bool generate(k1core_random *random, uint8_t *bytes, size_t length) {
-  static const uint8_t nonce[12] = {0};
+static k1core_status generate(k1core_random *random, uint8_t *bytes, size_t length) {
+  static const uint8_t zeros[K1CORE_SEED_BYTES] = {0};
   mbedtls_chacha20_context stream;
   mbedtls_chacha20_init(&stream);
-  bool good = mbedtls_chacha20_setkey(&stream, random->key) == 0;
-  k1core_wipe(random->key, sizeof random->key);
-  good = good && mbedtls_chacha20_starts(&stream, nonce, 0) == 0 &&
-         mbedtls_chacha20_update(&stream, sizeof random->key, random->key, random->key) == 0 &&
-         mbedtls_chacha20_update(&stream, length, bytes, bytes) == 0;
+  const bool good = mbedtls_chacha20_setkey(&stream, random->key) == 0 && is_seeded(random) &&
+                    mbedtls_chacha20_starts(&stream, zeros, 0) == 0 &&
+                    mbedtls_chacha20_update(&stream, sizeof zeros, zeros, random->key) == 0 &&
+                    mbedtls_chacha20_update(&stream, length, bytes, bytes) == 0;
   mbedtls_chacha20_free(&stream);
-  return good;
+  if (!good) {
+    k1core_random_stop(random);
+  }
+  return good ? K1CORE_OK : K1CORE_ERROR_NO_SEED;
 }
 
 k1core_status k1core_random_start(k1core_random *random, const k1core_random_options *options,
                                   const uint8_t seed[K1CORE_SEED_BYTES]) {
   k1core_health health;
-  if (!random || !options || !options->sample || !options->microseconds) {
-    return K1CORE_ERROR_ARGUMENT;
-  }
-  const uint32_t eighths = options->credit_eighths ? options->credit_eighths : UNCREDITED_EIGHTHS;
-  if (!k1core_health_start(&health, eighths)) {
+  if (!random || !options || !options->sample || !options->microseconds ||
+      !start_health_tests(&health, options)) {
     return K1CORE_ERROR_ARGUMENT;
   }
   k1core_random_stop(random);
-  if (!seed && !options->credit_eighths) {
+  if (!(seed && is_filled(seed)) && !options->credit_eighths) {
     return K1CORE_ERROR_NO_SEED;
   }
   random->options = options;
-  random->health = health;
-  return reseed(random, seed, START_UP_SAMPLES);
+  return reseed(random, seed);
+}
+
+k1core_status k1core_random_boot(k1core_random *random, const k1core_random_options *options,
+                                 const k1core_seed_store *store) {
+  uint8_t seed[K1CORE_SEED_BYTES];
+  if (!store || !store->load || !store->replace) {
+    return K1CORE_ERROR_ARGUMENT;
+  }
+  k1core_status status =
+      k1core_random_start(random, options, store->load(store->context, seed) ? seed : NULL);
+  if (status == K1CORE_OK) {
+    status = k1core_random_read(random, seed, sizeof seed);
+  }
+  if (status == K1CORE_OK && !store->replace(store->context, seed)) {
+    status = K1CORE_ERROR_SEED_STORE;
+  }
+  if (status != K1CORE_OK && status != K1CORE_ERROR_ARGUMENT) {
+    k1core_random_stop(random); /* It must not recover while its seed is still in the store. */
+  }
+  k1core_wipe(seed, sizeof seed);
+  return status;
 }
 
 k1core_status k1core_random_reseed(k1core_random *random, const uint8_t seed[K1CORE_SEED_BYTES]) {
-  const k1core_status status = random ? state_of(random) : K1CORE_ERROR_ARGUMENT;
-  return status == K1CORE_OK ? reseed(random, seed, K1CORE_HEALTH_WINDOW) : status;
+  if (!random) {
+    return K1CORE_ERROR_ARGUMENT;
+  }
+  return is_seeded(random) ? reseed(random, seed) : K1CORE_ERROR_NO_SEED;
 }
 
 k1core_status k1core_random_read(k1core_random *random, uint8_t *bytes, size_t length) {
   if (!random || !bytes) {
     return K1CORE_ERROR_ARGUMENT;
   }
-  k1core_status status = state_of(random);
+  k1core_status status = is_seeded(random) ? K1CORE_OK : K1CORE_ERROR_NO_SEED;
   k1core_wipe(bytes, length);
   for (size_t done = 0; done < length && status == K1CORE_OK;) {
     if (reseed_is_due(random)) {
-      status = k1core_random_reseed(random, NULL);
+      status = reseed(random, NULL);
     }
     if (status == K1CORE_OK) {
       const size_t part = length - done < random->bytes_left ? length - done : random->bytes_left;
       random->bytes_left -= (uint32_t)part;
-      status = generate(random, bytes + done, part) ? K1CORE_OK : stop_for_good(random);
+      status = generate(random, bytes + done, part);
       done += part;
     }
   }

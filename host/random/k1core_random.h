@@ -1,10 +1,10 @@
 /* Random bytes without an operating system, from Mbed TLS's ChaCha20 and SHA-256. No allocation.
  *
  * Rules for every function:
- * - One thread at a time uses a generator.
+ * - One thread at a time uses a generator. Threads share one through k1core_mbedtls_random.
  * - A null pointer, where none is allowed, gives K1CORE_ERROR_ARGUMENT, and nothing is written.
- * - K1CORE_ERROR_NOISE means that the source gave no sample, or failed a health test. The generator
- *   is then wiped, and gives that status until it is started again.
+ * - K1CORE_ERROR_NOISE means that the source gave no sample, or failed a health test. Each later
+ *   call repeats the start-up test, and the generator gives nothing until the source has passed it.
  * - One that is all zero, stopped, or was refused for lack of a seed gives K1CORE_ERROR_NO_SEED.
  * - Any failure but K1CORE_ERROR_ARGUMENT zeroes the outputs.
  */
@@ -39,16 +39,31 @@ typedef struct k1core_random_options {
 /* The caller provides the memory; the fields are the generator's. Never copy one. */
 typedef struct k1core_random {
   const k1core_random_options *options; /* Null unless it runs. */
-  bool source_failed;
+  bool source_tested; /* It has passed the start-up test, and not failed since. */
   k1core_health health;
   uint8_t key[K1CORE_SEED_BYTES];
   uint64_t reseeded_at;
   uint32_t bytes_left;
 } k1core_random;
 
+/* Secret memory that outlasts a power cut. */
+typedef struct k1core_seed_store {
+  void *context;
+  /* False if it holds no seed. */
+  bool (*load)(void *context, uint8_t seed[K1CORE_SEED_BYTES]);
+  /* True only once `load` can never give the old seed again, whenever the power fails. */
+  bool (*replace)(void *context, const uint8_t seed[K1CORE_SEED_BYTES]);
+} k1core_seed_store;
+
+/* As k1core_random_start, with the seed in `store`. The generator's first 32 bytes replace that
+ * before it gives any others, so no two boots are alike. If they cannot, K1CORE_ERROR_SEED_STORE
+ * results. Any failure but K1CORE_ERROR_ARGUMENT leaves the generator stopped. */
+k1core_status k1core_random_boot(k1core_random *random, const k1core_random_options *options,
+                                 const k1core_seed_store *store);
+
 /* Tests 1,024 samples, then seeds `random`. `options` must outlive it.
- * `seed` is secret, uniform, and never used twice. It may be null only if samples have credit;
- * otherwise K1CORE_ERROR_NO_SEED results. */
+ * `seed` is secret, uniform, and never used twice. It may be null, or one byte throughout as blank
+ * memory is, only if samples have credit; otherwise K1CORE_ERROR_NO_SEED results. */
 k1core_status k1core_random_start(k1core_random *random, const k1core_random_options *options,
                                   const uint8_t seed[K1CORE_SEED_BYTES]);
 

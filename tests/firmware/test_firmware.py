@@ -172,10 +172,10 @@ def test_a_core_that_accepts_anything_and_cannot_erase_is_reset(zynq):
 def test_an_exception_is_reported_and_empties_the_slots(zynq, name):
     Signature(zynq.board).prepare()
     assert loaded_slots(zynq) == 1
-    zynq.run(until="k1core_init")
+    zynq.run(until="k1core_run_job")
     zynq.take_exception(name)
     assert zynq.run() == FAULT
-    assert zynq.lines[-1] == f"FAILED: {name} at {zynq.symbols['k1core_init']:#010x}"
+    assert zynq.lines[-1] == f"FAILED: {name} at {zynq.symbols['k1core_run_job']:#010x}"
     assert zynq.locked and zynq.system == model.CONFIGURED
     assert_nothing_is_left(zynq)
 
@@ -237,6 +237,8 @@ def test_the_link_refuses_more_than_16_kb(tmp_path, capfd):
         {"load_address": CORE_ADDRESS},
         {"core_address": CORE_ADDRESS + 4},
         {"core_address": 0xF800_0000},
+        {"seed_address": 0},
+        {"seed_address": 0xFC_0000},
     ],
 )
 def test_impossible_settings_are_refused(settings):

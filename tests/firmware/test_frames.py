@@ -1,6 +1,5 @@
 """The example's second part: a key from the generator, and a signed log of sensor frames."""
 
-import hashlib
 import itertools
 import json
 from pathlib import Path
@@ -10,10 +9,9 @@ import pytest
 from tests import reference
 from tests.firmware.test_firmware import FAILED, PASSED, assert_nothing_is_left, loaded_slots
 from tests.firmware.xadc import TICKS_PER_MICROSECOND
+from tests.firmware.zynq import SEED
 from tests.host.registers import words
 from tests.random.model import Model
-
-SEED = hashlib.sha256(b"k1core published example seed").digest()
 
 
 def after(label, zynq):
@@ -32,7 +30,7 @@ def test_its_log_verifies_and_comes_from_the_generator(zynq, cli):
 
     generator, records = Model(), list(map(json.loads, lines))
     generator.reseed(zynq.xadc.samples[:1024], SEED)
-    d = int.from_bytes(generator.read(32))
+    next_seed, d = generator.read(32), int.from_bytes(generator.read(32))
     assert records[0]["public_key"] == reference.public_key(d).hex()
     assert records[0]["id"] == generator.read(16).hex()
     # Each seal's digest is the next one's `previous`.
@@ -45,7 +43,8 @@ def test_its_log_verifies_and_comes_from_the_generator(zynq, cli):
     assert times == sorted(set(times))
     assert times[-1] == pytest.approx(zynq.timer.ticks / TICKS_PER_MICROSECOND, abs=2000)
     generator.read(32)
-    for word in (*words(d), *words(int.from_bytes(generator.key))):
+    secrets = (d, *map(int.from_bytes, (generator.key, SEED, next_seed)))
+    for word in itertools.chain(*map(words, secrets)):
         assert word.to_bytes(4) not in zynq.memory and word.to_bytes(4, "little") not in zynq.memory
     assert_nothing_is_left(zynq)
 
@@ -67,9 +66,14 @@ def test_a_stuck_source_gives_no_key_and_no_log(zynq, part, setting, message):
 
 
 def test_a_sensor_that_fails_later_leaves_no_key_behind(zynq):
-    zynq.run(until="k1core_log_seal")
+    zynq.run(until="seal_batch")
     assert loaded_slots(zynq) == 1
     zynq.xadc.silent = True
     assert zynq.run() == FAILED
     assert "FAILED: sensor: the XADC does not answer" in zynq.lines
     assert_nothing_is_left(zynq)
+
+
+def test_the_xadc_is_calibrated_and_keeps_its_alarms(zynq):
+    zynq.run(until="seal_batch")
+    assert zynq.xadc.settings[0x41] == 0x3000 | 0x00F0 | 0x0F0E

@@ -36,7 +36,8 @@ class Xadc:
         self.timer, self.samples, self.converted_at = timer, [], 0
         self.answers, self.pending = collections.deque(), 0xDEAD
         self.enabled, self.in_reset, self.silent = False, True, False
-        self.settings = {0x40: 0x1000, 0x41: 0}  # Averaging, over every sensor in turn.
+        # Averaging, over every sensor in turn; a loader has switched some alarms off.
+        self.settings = {0x40: 0x1000, 0x41: 0x0F0E}
 
     def read(self, offset):
         return {
@@ -60,7 +61,9 @@ class Xadc:
             self.settings[address] = data
         if command != 1:
             return 0xDEAD
-        assert address == 0 and self.settings == {0x40: 0, 0x41: 0x3000}
+        if address:
+            return self.settings[address]
+        assert self.settings[0x40] == 0 and self.settings[0x41] >> 12 == 3
         fresh = self.timer.ticks - self.converted_at >= self.SLOWEST_CONVERSION
         self.converted_at = self.timer.ticks
         self.samples.append(self.convert() if fresh else self.samples[-1])

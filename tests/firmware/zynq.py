@@ -3,6 +3,7 @@
 The peripherals and the system registers are models, written from the same sources as the firmware.
 """
 
+import hashlib
 import random
 import subprocess
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ import unicorn
 from unicorn import arm_const as arm
 
 from board.firmware import GP_PORTS, build
+from tests.firmware import flash
 from tests.firmware.xadc import Timer, Xadc
 
 MEMORY_BYTES = 0x10000
@@ -33,7 +35,9 @@ EXCEPTIONS = {
 }
 REGISTERS = [getattr(arm, f"UC_ARM_REG_R{number}") for number in range(13)]
 
-THUMB_STATE = 1 << 5
+THUMB_STATE, IT_STATE = 1 << 5, 0x0600_FC00
+
+MARK, SEED = b"K1SD", hashlib.sha256(b"a seed for the tests").digest()
 
 INSTRUCTION_LIMIT = 5_000_000
 # The fabric runs ahead while the processor polls, which spares most of the polls.
@@ -96,6 +100,7 @@ class Zynq:
         self.uarts = [Uart(), Uart()]
         self.timer = Timer()
         self.xadc = Xadc(self.timer)
+        self.flash = flash.Flash(dict(enumerate(MARK + SEED, firmware.settings.seed_address)))
         self.bus = []
         # Given an address and the value that the RTL gave, what the processor gets.
         self.tamper = lambda address, value: value
@@ -109,6 +114,7 @@ class Zynq:
         cpu.mem_write(self.base, firmware.image)
         self._map(GP_PORTS.start, len(GP_PORTS), self._read_fabric, self._write_fabric)
         self._map(UARTS, 0x2000, self._read_uart, self._write_uart)
+        self._map(flash.BASE, 0x1000, self.flash.read, self.flash.write)
         self._map(SYSTEM, 0x8000, self._read_system, self._write_system)
         self._map(PRIVATE, 0x1000, self.timer.read, self.timer.write)
         cpu.hook_add(unicorn.UC_HOOK_MEM_READ | unicorn.UC_HOOK_MEM_WRITE, self._check_access)
@@ -167,6 +173,9 @@ class Zynq:
         self.cpu.mmio_map(start, length, on_read, None, on_write, None)
 
     def _check_access(self, cpu, kind, address, size, _value, _data):
+        # For this hook Unicorn stores the state of an IT block, and would go on in it afterwards.
+        if (status := cpu.reg_read(arm.UC_ARM_REG_CPSR)) & IT_STATE:
+            cpu.reg_write(arm.UC_ARM_REG_CPSR, status & ~IT_STATE)
         assert address % size == 0, f"unaligned access to {address:#x}"
         if not self.base <= address < self.base + MEMORY_BYTES:
             assert size == 4, f"narrow access to the register at {address:#x}"

@@ -10,7 +10,7 @@ from k1core._transports import Simulator
 from tests import reference
 from tests.random.model import Model
 
-OK, ARGUMENT, NO_FREE_SLOT, NO_SEED, NOISE = 0, 2, 7, 20, 21
+OK, ARGUMENT, NO_FREE_SLOT, NO_SEED, NOISE, SEED_STORE = 0, 2, 7, 20, 21, 22
 SEED = bytes(range(32))
 
 
@@ -22,6 +22,11 @@ class Options(ctypes.Structure):
         *(("credit_eighths", c_uint32), ("reseed_microseconds", c_uint64)),
         ("reseed_bytes", c_uint32),
     )
+
+
+class Store(ctypes.Structure):
+    Call = ctypes.CFUNCTYPE(c_bool, c_void_p, c_void_p)
+    _fields_ = (("context", c_void_p), ("load", Call), ("replace", Call))
 
 
 class Generator:
@@ -44,6 +49,20 @@ class Generator:
 
     def start(self, seed=SEED):
         return self.library.k1core_random_start(self.memory, byref(self.options), seed)
+
+    def boot(self, stored, *, writable=True):
+        """`stored` is a list, which holds the seed if there is one."""
+
+        def load(_, place):
+            return bool(stored and ctypes.memmove(place, stored[0], 32))
+
+        def replace(_, seed):
+            if writable:
+                stored[:] = [ctypes.string_at(seed, 32)]
+            return writable
+
+        store = Store(None, Store.Call(load), Store.Call(replace))
+        return self.library.k1core_random_boot(self.memory, byref(self.options), byref(store))
 
     def read(self, length, status=OK):
         output = ctypes.create_string_buffer(b"\xee" * length, length)
@@ -129,19 +148,62 @@ def mostly_one_value():
 
 
 @pytest.mark.parametrize("broken", [lambda: lambda: 0x9C40, lambda: lambda: None, mostly_one_value])
-def test_a_broken_source_is_an_error_until_a_new_start(library, started, broken):
-    at_start = Generator(library)
-    at_start.source = broken()
-    assert at_start.start() == NOISE
+def test_a_broken_source_gives_nothing_until_it_passes_the_start_up_test(library, started, broken):
+    at_start, later = Generator(library), started(reseed_bytes=10)
+    for generator in (at_start, later):
+        healthy, generator.source = generator.source, broken()
+        assert generator is later or generator.start() == NOISE
+        for _ in range(2):
+            assert generator.read(30, NOISE) == bytes(30)
+        assert library.k1core_random_reseed(generator.memory, SEED) == NOISE
+        generator.source, generator.samples = healthy, []
+        assert any(generator.read(8)) and len(generator.samples) == 1024
 
-    later = started(reseed_bytes=10)
-    healthy, later.source = later.source, broken()
-    assert later.read(30, NOISE) == bytes(30)
-    assert sum(later.memory.raw) == 1, "nothing but the flag may be left"
-    later.source = healthy
-    assert later.read(1, NOISE) == b"\0"
-    assert library.k1core_random_reseed(later.memory, SEED) == NOISE
-    assert later.start() == OK and any(later.read(32))
+
+def test_a_generator_that_recovers_still_depends_on_its_seed(library):
+    outputs = set()
+    for seed in (SEED, SEED[::-1]):
+        generator = Generator(library)
+        healthy, generator.source = generator.source, lambda: None
+        assert generator.start(seed) == NOISE
+        generator.source = healthy
+        outputs.add(generator.read(32))
+    assert len(outputs) == 2
+
+
+def test_a_wiped_key_gives_no_output_even_if_all_else_is_intact(started):
+    generator = started()
+    at = generator.memory.raw.index(generator.model.key)
+    generator.memory[at : at + 32] = bytes(32)
+    assert generator.read(32, NO_SEED) == bytes(32)
+    assert generator.library.k1core_random_reseed(generator.memory, None) == NO_SEED
+
+
+@pytest.mark.parametrize("blank", [b"\0", b"\xff"])
+def test_blank_memory_is_no_seed(library, blank):
+    assert Generator(library).start(blank * 32) == NO_SEED
+
+
+def test_each_boot_replaces_the_seed_before_it_gives_anything(library):
+    stored, outputs = [SEED], set()
+    for _ in range(3):
+        generator, (seed,) = Generator(library), stored
+        assert generator.boot(stored) == OK
+        generator.expect_reseed(1024, seed)
+        assert stored == [generator.model.read(32)]
+        outputs.add(generator.read(32))
+    assert len(outputs) == 3
+
+
+def test_a_boot_that_fails_never_recovers(library):
+    empty, read_only, silent = (Generator(library) for _ in range(3))
+    healthy, silent.source = silent.source, lambda: None
+    assert empty.boot([]) == NO_SEED
+    assert read_only.boot([SEED], writable=False) == SEED_STORE
+    assert silent.boot([SEED]) == NOISE
+    silent.source = healthy
+    for generator in (empty, read_only, silent):
+        assert generator.read(8, NO_SEED) == bytes(8) and not any(generator.memory.raw)
 
 
 def test_it_makes_keys_in_the_core(library, started):

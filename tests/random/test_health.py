@@ -9,13 +9,14 @@ import pytest
 
 EIGHTHS = [1, 2, 4, 8, 16, 32, 64]
 WINDOW = 512
+ALARM_BITS = 40
 
 
-def proportion_cutoff(eighths):
+def proportion_cutoff(eighths, alarm_bits=ALARM_BITS):
     with localcontext(prec=60):
         p = 2 ** (Decimal(-eighths) / 8)
         terms = (math.comb(WINDOW, k) * p**k * (1 - p) ** (WINDOW - k) for k in range(WINDOW + 1))
-        enough = 1 - Decimal(2) ** -20
+        enough = 1 - Decimal(2) ** -alarm_bits
         return 1 + next(k for k, sum_ in enumerate(itertools.accumulate(terms)) if sum_ >= enough)
 
 
@@ -35,13 +36,13 @@ def window_with(occurrences):
 
 
 def test_the_formula_gives_the_published_cutoff_for_half_a_bit():
-    assert proportion_cutoff(4) == 410
+    assert proportion_cutoff(4, alarm_bits=20) == 410
 
 
 @pytest.mark.parametrize("eighths", EIGHTHS)
 @pytest.mark.parametrize("value", [0, 0xFFFF])
 def test_repetition(library, eighths, value):
-    cutoff = 1 + math.ceil(20 / (eighths / 8))
+    cutoff = 1 + math.ceil(ALARM_BITS / (eighths / 8))
     assert first_failure(library, eighths, [value] * cutoff) == cutoff - 1
     assert first_failure(library, eighths, ([5] + [value] * (cutoff - 1)) * 2) is None
 
