@@ -6,7 +6,8 @@ OUT ?= build/mbedtls
 CFLAGS ?= -O2
 PARTS := $(addprefix $(HOST)/,driver linux service link random mbedtls)
 
-LIBRARY := $(wildcard $(K1CORE_MBEDTLS)/library/*.c)
+# k1core_mbedtls_ecdsa.c takes the place of ecdsa.c.
+LIBRARY := $(filter-out %/ecdsa.c,$(wildcard $(K1CORE_MBEDTLS)/library/*.c))
 $(if $(LIBRARY),,$(error K1CORE_MBEDTLS must name the source folder of Mbed TLS 3.6))
 OWN := $(wildcard $(addsuffix /*.c,$(PARTS)))
 OBJECTS := $(patsubst %.c,$(OUT)/objects/%.o,$(notdir $(LIBRARY) $(OWN)))

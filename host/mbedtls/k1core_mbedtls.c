@@ -4,7 +4,7 @@
 #include <mbedtls/ecdh.h>
 #include <mbedtls/error.h>
 
-#include "k1core_mbedtls_software.h"
+#include "k1core_mbedtls_sign.h"
 
 #if MBEDTLS_VERSION_MAJOR != 3 || MBEDTLS_VERSION_MINOR != 6
 #error "these hooks are for Mbed TLS 3.6"
@@ -60,24 +60,35 @@ static const unsigned char *not_empty(const unsigned char *digest, size_t *lengt
   return digest;
 }
 
-/* `rng` is not for the core, which derives its own nonce. In deterministic signing it is RFC 6979's
- * generator, and for SHA-256 the core's nonce is the same. */
-int mbedtls_ecdsa_sign(mbedtls_ecp_group *group, mbedtls_mpi *r, mbedtls_mpi *s,
-                       const mbedtls_mpi *d, const unsigned char *digest, size_t length,
-                       k1core_mbedtls_rng *rng, void *rng_state) {
+/* The core derives its own nonce by RFC 6979, and does not blind. For a randomised signature it
+ * mixes in the caller's random bytes. */
+int k1core_mbedtls_sign(mbedtls_ecp_group *group, mbedtls_mpi *r, mbedtls_mpi *s,
+                        const mbedtls_mpi *d, const unsigned char *digest, size_t length,
+                        k1core_mbedtls_rng *rng, void *rng_state, k1core_mbedtls_rng *blinding,
+                        void *blinding_state, bool deterministic) {
   uint8_t bytes[K1CORE_NUMBER_BYTES];
+  uint8_t entropy[K1CORE_NUMBER_BYTES];
   uint8_t signature[K1CORE_SIGNATURE_BYTES];
   const k1core_secret secret = {.bytes = bytes};
   if (!is_ours(group)) {
-    return k1core_software_ecdsa_sign(group, r, s, d, digest, length, rng, rng_state);
+    return k1core_software_ecdsa_sign_restartable(group, r, s, d, digest, length, rng, rng_state,
+                                                  blinding, blinding_state, NULL);
   }
   if (!attached) {
     return MBEDTLS_ERR_PLATFORM_HW_ACCEL_FAILED;
   }
-  digest = not_empty(digest, &length);
-  write_operand(bytes, d);
-  int code = code_of(k1core_service_sign(attached, signature, &secret, digest, length, NULL));
+  if (!rng) {
+    return MBEDTLS_ERR_ECP_BAD_INPUT_DATA;
+  }
+  int code = deterministic ? 0 : rng(rng_state, entropy, sizeof entropy);
+  if (code == 0) {
+    digest = not_empty(digest, &length);
+    write_operand(bytes, d);
+    code = code_of(k1core_service_sign(attached, signature, &secret, digest, length,
+                                       deterministic ? NULL : entropy));
+  }
   k1core_wipe(bytes, sizeof bytes);
+  k1core_wipe(entropy, sizeof entropy);
   if (code == 0) {
     code = mbedtls_mpi_read_binary(r, signature, K1CORE_NUMBER_BYTES);
   }

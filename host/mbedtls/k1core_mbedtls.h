@@ -35,11 +35,13 @@ void k1core_mbedtls_configure(mbedtls_ssl_config *config, mbedtls_x509_crt_profi
 #endif
 #endif
 
-/* A started k1core_random as the `f_rng` of Mbed TLS's functions, with itself as `p_rng`. */
+/* A started k1core_random as the `f_rng` of Mbed TLS's functions, with itself as `p_rng`.
+ * Any number of threads may call this and the entropy pool's hook at once. */
 int k1core_mbedtls_random(void *random, unsigned char *bytes, size_t length);
 
 #if defined(MBEDTLS_ENTROPY_HARDWARE_ALT)
-/* Mbed TLS's entropy pool draws on `random` from now on; with null, the pool fails. */
+/* Mbed TLS's entropy pool draws on `random` from now on; with null, the pool fails. Once this
+ * returns, the pool is done with the earlier generator, which may then be stopped. */
 void k1core_mbedtls_attach_random(k1core_random *random);
 #endif
 

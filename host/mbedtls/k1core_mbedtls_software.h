@@ -7,9 +7,11 @@
 
 typedef int k1core_mbedtls_rng(void *, unsigned char *, size_t);
 
-int k1core_software_ecdsa_sign(mbedtls_ecp_group *group, mbedtls_mpi *r, mbedtls_mpi *s,
-                               const mbedtls_mpi *d, const unsigned char *digest, size_t length,
-                               k1core_mbedtls_rng *rng, void *rng_state);
+int k1core_software_ecdsa_sign_restartable(mbedtls_ecp_group *group, mbedtls_mpi *r, mbedtls_mpi *s,
+                                           const mbedtls_mpi *d, const unsigned char *digest,
+                                           size_t length, k1core_mbedtls_rng *rng, void *rng_state,
+                                           k1core_mbedtls_rng *blinding, void *blinding_state,
+                                           mbedtls_ecdsa_restart_ctx *restart);
 int k1core_software_ecdsa_verify(mbedtls_ecp_group *group, const unsigned char *digest,
                                  size_t length, const mbedtls_ecp_point *q, const mbedtls_mpi *r,
                                  const mbedtls_mpi *s);

@@ -2,6 +2,7 @@
  * without. Each line of input is a request, and gets a line in hex: a code, then any results. */
 #include <mbedtls/ecdh.h>
 #include <mbedtls/ecdsa.h>
+#include <mbedtls/entropy.h>
 #include <mbedtls/net_sockets.h>
 #include <mbedtls/ssl.h>
 #include <psa/crypto.h>
@@ -26,14 +27,17 @@ static mbedtls_ecp_point point;
 static mbedtls_mpi d, r, s;
 static unsigned char digest[256];
 static size_t digest_length;
+static size_t drawn;
+static bool broken;
 
 /* The same in both programs, so that they make the same keys. */
 static int seeded(void *state, unsigned char *bytes, size_t length) {
   (void)state;
+  drawn += length;
   while (length--) {
     *bytes++ = (unsigned char)(rand() >> 8);
   }
-  return 0;
+  return broken ? MBEDTLS_ERR_ENTROPY_SOURCE_FAILED : 0;
 }
 
 static const char *word(void) { return strtok(NULL, " \n"); }
@@ -82,6 +86,41 @@ static int sign(void) {
                                  seeded, NULL));
   TRY(give(&r));
   return give(&s);
+}
+
+static int sign_randomly(void) {
+  TRY(read_curve());
+  TRY(read_number(&d));
+  read_digest();
+  TRY(mbedtls_ecdsa_sign(&group, &r, &s, &d, digest, digest_length, seeded, NULL));
+  TRY(give(&r));
+  return give(&s);
+}
+
+/* As mbedtls_pk_sign, X.509 and TLS sign. */
+static int sign_der(void) {
+  static mbedtls_ecdsa_context pair;
+  unsigned char der[MBEDTLS_ECDSA_MAX_LEN];
+  size_t length;
+  TRY(read_curve());
+  TRY(mbedtls_ecp_group_copy(&pair.MBEDTLS_PRIVATE(grp), &group));
+  TRY(read_number(&pair.MBEDTLS_PRIVATE(d)));
+  read_digest();
+  TRY(mbedtls_ecdsa_write_signature(&pair, MBEDTLS_MD_SHA256, digest, digest_length, der,
+                                    sizeof der, &length, seeded, NULL));
+  return give_bytes(der, length);
+}
+
+/* How many random bytes were taken since the last such request. */
+static int count_drawn(void) {
+  sprintf(answer, " %zx", drawn);
+  drawn = 0;
+  return 0;
+}
+
+static int break_generator(void) {
+  broken = true;
+  return 0;
 }
 
 static int verify(void) {
@@ -180,10 +219,12 @@ static const struct {
   const char *name;
   int (*run)(void);
 } requests[] = {
-    {"sign", sign},       {"verify", verify}, {"ecdh", ecdh},
-    {"keygen", keygen},   {"psa", psa_sign},  {"ephemeral", ephemeral},
+    {"sign", sign},       {"random", sign_randomly}, {"der", sign_der},
+    {"verify", verify},   {"ecdh", ecdh},            {"keygen", keygen},
+    {"psa", psa_sign},    {"ephemeral", ephemeral},  {"drawn", count_drawn},
+    {"break", break_generator},
 #ifndef SOFTWARE
-    {"tls", connect_tls}, {"usage", usage},   {"detach", detach},
+    {"tls", connect_tls}, {"usage", usage},          {"detach", detach},
 #endif
 };
 

@@ -1,5 +1,6 @@
 """Mbed TLS with the hooks, as `make mbedtls` builds it, against Mbed TLS without them."""
 
+import itertools
 import os
 import random
 import re
@@ -10,6 +11,7 @@ import pytest
 
 from tests import reference
 from tests.host.conftest import board, openssl, shim
+from tests.random.model import Model
 from tests.reference import N, P, x_of, y_of
 from tests.tls import peers
 
@@ -157,15 +159,53 @@ def test_without_a_core_secp256k1_fails_rather_than_use_software(hooked):
     assert [code for code, *_ in hooked(("detach",), *requests)] == [0, *[HARDWARE_FAILED] * 5, 0]
 
 
-def test_the_generator_can_be_the_only_source_of_the_entropy_pool(tmp_path):
+@pytest.mark.parametrize("curve", ["secp256r1", "secp384r1"])
+@pytest.mark.parametrize("kind", ["sign", "der", "random"])
+def test_other_curves_are_blinded_by_the_caller_s_generator(hooked, software, curve, kind):
+    requests = [(kind, curve, 5, DIGEST), ("drawn",), ("break",), (kind, curve, 5, DIGEST)]
+    _, (_, drawn), _, failure = answers = hooked(*requests)
+    assert answers == software(*requests) and drawn > 0 and failure != [0]
+
+
+def test_a_randomised_signature_is_random(hooked, software):
+    request = ("random", K1, 5, DIGEST)
+    *signatures, _, failure = hooked(request, request, ("sign", K1, 5, DIGEST), ("break",), request)
+    assert len({r for _, r, _ in signatures}) == 3 and failure == [NO_ENTROPY]
+    start = ("verify", K1, *affine(reference.public_key(5)), DIGEST)
+    assert software(*((*start, r, s) for _, r, s in signatures)) == [[0]] * 3
+
+
+def test_a_build_that_keeps_the_library_s_own_ecdsa_does_not_link(tmp_path):
+    theirs = Path(os.environ["K1CORE_MBEDTLS"]) / "library/ecdsa.c"
+    sources = [Path(__file__).with_name("application.c"), theirs]
+    link = ["cc", f"@{BUILT}/cflags", *sources, f"@{BUILT}/libs", "-o", tmp_path / "program"]
+    assert "multiple definition" in subprocess.run(link, capture_output=True, text=True).stderr
+
+
+@pytest.mark.parametrize(
+    "system",
+    ["", "-U__unix__", "-U__unix__ -DMBEDTLS_THREADING_C -DMBEDTLS_THREADING_ALT"],
+    ids=["Linux", "bare metal", "RTOS"],
+)
+def test_the_generator_alone_feeds_the_entropy_pool_for_any_number_of_threads(tmp_path, system):
     library, here = Path(os.environ["K1CORE_MBEDTLS"]) / "library", Path(__file__).parent
     hook = here.parents[1] / "host/mbedtls/k1core_mbedtls_random.c"
-    options = [f"-I{library}", "-DMBEDTLS_ENTROPY_HARDWARE_ALT", "-DMBEDTLS_NO_PLATFORM_ENTROPY"]
-    sources = [here / "pool.c", hook, library / "entropy.c"]
+    options = [f"-I{library}", f"-I{here}", *system.split()]
+    options += ["-DMBEDTLS_ENTROPY_HARDWARE_ALT", "-DMBEDTLS_NO_PLATFORM_ENTROPY"]
+    sources = [here / "pool.c", hook, library / "entropy.c", library / "threading.c"]
     link = [f"@{BUILT}/cflags", *options, *sources, f"@{BUILT}/libs", "-o", tmp_path / "pool"]
     subprocess.run(["cc", *link], check=True)
-    codes = subprocess.check_output([tmp_path / "pool"], text=True).split()
-    assert list(map(int, codes)) == [NO_ENTROPY, 0, NO_ENTROPY]
+    before, *reads, running, stopped = subprocess.check_output([tmp_path / "pool"]).split()
+    assert list(map(int, (before, running, stopped))) == [NO_ENTROPY, 0, NO_ENTROPY]
+
+    # In whatever order, they are the reads that one thread would have got.
+    model, samples, expected = Model(), itertools.count(), []
+    model.reseed(itertools.islice(samples, 1024), b"\1" + bytes(31))
+    for number in range(1, len(reads) + 1):
+        expected.append(model.read(32).hex().encode())
+        if number % 2048 == 0:
+            model.reseed(itertools.islice(samples, 512))
+    assert sorted(reads) == sorted(expected) != []
 
 
 def test_its_tls_client_meets_unmodified_openssl(hooked, tmp_path, monkeypatch):
