@@ -19,6 +19,14 @@ FOLDER = Path("build/claims")
 # "proved" is for all inputs and unbounded time; a bounded or sampled check is "tested".
 Status = Literal["proved", "tested", "failed", "unknown", "stale", "not-run"]
 HOLDING = ("proved", "tested")
+# The ids for which "tested" is not enough. The package carries them, for `k1core deploy`.
+_PROOFS = Path(__file__).parents[1] / "host/python/k1core/_deploy/must-be-proved.txt"
+
+
+def falls_short(claim_id: str, status: str) -> bool:
+    """Whether a claim that must be proved was only tested."""
+    patterns = _PROOFS.read_text(encoding="utf-8").split() if status == "tested" else []
+    return any(fnmatch(claim_id, pattern) for pattern in patterns)
 
 
 def _hash(path: Path) -> str | None:
@@ -55,7 +63,7 @@ class Claim:
         path = (folder or FOLDER) / f"{self.id}.json"
         write_if_changed(path, json.dumps(fields, indent=2) + "\n")
         print(f"{self.status:>7}  {self.id} ({self.seconds:.0f} s)", flush=True)
-        return self.status in HOLDING
+        return self.status in HOLDING and not falls_short(self.id, self.status)
 
 
 def current_status(claim_id: str, folder: Path = FOLDER) -> Status:
@@ -66,7 +74,7 @@ def current_status(claim_id: str, folder: Path = FOLDER) -> Status:
     if hashes(map(Path, record["inputs"])) != record["inputs"]:
         return "stale"
     status: Status = record["status"]
-    return status
+    return "unknown" if falls_short(claim_id, status) else status
 
 
 def read_list(path: Path) -> list[str]:

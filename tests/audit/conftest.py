@@ -18,6 +18,11 @@ from tools.audit.__main__ import main
 ROOT = Path(__file__).parents[2]
 
 
+def due_status(claim_id):
+    proofs = ("coq.", "cbmc.", "equiv.", "formal.", "board.netlist.equivalence.")
+    return "proved" if claim_id.startswith(proofs) else "tested"
+
+
 class Checkout:
     """The current folder."""
 
@@ -34,12 +39,11 @@ class Checkout:
         self.write(path, Path(path).read_text() + "\n")
 
     def record(self, claim_id, folder=claims.FOLDER, reads=(), **fields):
-        is_proof = claim_id.startswith(("coq.", "cbmc.", "equiv.", "formal."))
         default = self.C if claim_id.startswith("coq.") else self.VERILOG
         record = {
             **dict.fromkeys(["statement", "method", "bounds", "abstractions", "rerun"], "Words."),
             "id": claim_id,
-            "status": "proved" if is_proof else "tested",
+            "status": due_status(claim_id),
             "inputs": claims.hashes(map(Path, reads or [default])),
             "tools": {"coq": "1.2"},
             "seconds": 1.5,
@@ -73,7 +77,7 @@ class Checkout:
             "sources": claims.hashes([Path("board/rtl/k1_board.v")]),
             "outputs": {name: tree.sha256(self.BOARD / name) for name in OUTPUTS},
             "tools": {"yosys": "3.4"},
-            "claims": dict.fromkeys(release.required(build), "tested"),
+            "claims": {name: due_status(name) for name in release.required(build)},
         }
         self.write(self.BOARD / "manifest.json", json.dumps(manifest | fields))
 

@@ -82,6 +82,15 @@ def test_each_kind_of_lapse_fails_and_is_named_at_the_top(checkout):
     assert links(report)["kernels-verilog0"] == "failed"
 
 
+def test_a_proof_that_was_only_tested_does_not_hold(checkout):
+    checkout.record("coq.ecdh", status="tested")
+    report = checkout.audit()
+    (claim,) = (claim for claim in report["claims"] if claim["id"] == "coq.ecdh")
+    assert (report["verdict"], claim["status"]) == ("fail", "unknown")
+    assert "must be proved" in claim["reason"]
+    assert claims.current_status("coq.ecdh") == "unknown"
+
+
 def test_a_damaged_record_never_holds(checkout):
     path = claims.FOLDER / "sim.cycles.json"
     sound = json.loads(path.read_bytes())

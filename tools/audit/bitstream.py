@@ -63,7 +63,11 @@ class Published:
         ]
         if staleness := reader.staleness(found["sources"]):
             problems.append(f"The bitstream is of other Verilog. {staleness}")
-        if lapsed := [key for key, then in found["claims"].items() if then not in claims.HOLDING]:
+        if lapsed := [
+            key
+            for key, then in found["claims"].items()
+            if then not in claims.HOLDING or claims.falls_short(key, then)
+        ]:
             problems.append(
                 f"The manifest was written when these did not hold: {', '.join(lapsed)}."
             )

@@ -94,6 +94,8 @@ class Reader:
         finished = datetime.fromisoformat(record["finished"]).timestamp()
         if reason := self.staleness(record["inputs"]):
             return "stale", reason
+        if claims.falls_short(record["id"], record["status"]):
+            return "unknown", "It was only tested, and must be proved."
         for step in steps.STEPS:
             is_own = holds(record) and tree.matches(record["id"], step.claims)
             if is_own and finished < (step.begun() or 0):
