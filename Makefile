@@ -3,7 +3,7 @@
 .DEFAULT_GOAL := all
 .PHONY: all check help tools extract prove equiv test lint bluespec hls firmware demo bench clean
 .PHONY: bitstream deploy test-board mutate audit audit-check audit-sign cycles soundness performance
-.PHONY: mbedtls provider test-mbedtls test-tls soak-tls
+.PHONY: mbedtls provider test-mbedtls test-tls soak-tls wheel
 
 all: extract prove equiv hls-testbench cycles demo ## Install the tools, prove, sign in simulation, then audit
 check: lint prove equiv test test-mbedtls test-tls cycles faults ## Everything that CI runs, then the audit
@@ -29,6 +29,7 @@ bitstream-unproved: ## The same without running the proofs; the manifest says wh
 firmware: ## The bare-metal Cortex-A9 example (FIRMWARE_UART=1 for the other UART)
 mbedtls:  ## Mbed TLS 3.6 with the core's hooks, and its example, in build/mbedtls
 provider: ## The OpenSSL 3 provider, and the gateway example, in build/openssl
+wheel:    ## The package for a board, compiled for armv7l, with all it needs, in build/wheels
 deploy:   ## On the board: load BOARD's built design and test it (DRY_RUN=1 only checks)
 test-board: ## On the board: known answers and benchmark on DEVICE, recorded as a claim
 demo:     ## Sign a file on the simulated core and have OpenSSL verify it

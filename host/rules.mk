@@ -20,6 +20,12 @@ build/bin/k1core: host/k1core.sh.in $(TOOLS_READY)
 demo: $(HOST_READY) | $(if $(filter all,$(or $(MAKECMDGOALS),all)),prove equiv)
 	$(call shown_step,demo) host/demo.sh build/demo
 
+wheel: build/stamps/wheel
+build/stamps/wheel: $(shell find host bluespec/verilog -type f -not -name '*.pyc') hls/k1_field.h \
+		pyproject.toml README.md tools/wheel.py $(STOCK_READY) $(if $(wildcard build/wheels),,FORCE)
+	$(call shown_step,wheel) $(HOST_PYTHON) -m tools.wheel build/wheels
+	@touch $@
+
 # These two run on the board, so they depend on neither the tools nor the build.
 BOARD ?= pynq-z2
 
@@ -39,7 +45,7 @@ build/stamps/lint-host-c: host/lint-c.sh $(SIM_SOURCES) \
 	@touch $@
 
 build/stamps/lint-host-python: $(call python_in,host) pyproject.toml $(TOOLS_READY)
-	$(call step,lint-host-python) env MYPYPATH=host/python mypy --python-version 3.11 \
+	$(call step,lint-host-python) env MYPYPATH=host/python mypy --python-version 3.10 \
 		--cache-dir build/cache/mypy-host \
 		--explicit-package-bases host/python/k1core $(wildcard host/bench*.py)
 	@touch $@

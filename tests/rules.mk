@@ -7,7 +7,7 @@ TESTED := $(shell find bluespec board docs/registers.md extracted formal hls hos
 test: build/stamps/test
 
 build/stamps/test: $(TESTED) $(EXTRACTED) $(HOST_READY) $(MBEDTLS_READY) build/stamps/vectors \
-		docs/log.md
+		build/stamps/wheel docs/board.md docs/deploy.md docs/log.md
 	$(call shown_step,test) pytest --ignore=tests/mbedtls --ignore=tests/tls
 	@touch $@
 
@@ -19,7 +19,7 @@ build/stamps/test-mbedtls: $(wildcard tests/*.py tests/mbedtls/*.* tests/host/st
 
 test-tls: build/stamps/test-tls
 build/stamps/test-tls: $(wildcard tests/*.py tests/tls/*.* tests/host/standin/*.*) docs/tls.md \
-		build/stamps/provider
+		build/stamps/provider $(STOCK_READY)
 	$(call shown_step,test-tls) pytest tests/tls
 	@touch $@
 

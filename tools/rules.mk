@@ -46,6 +46,12 @@ $(MBEDTLS_READY): build/stamps/mbedtls-choice $(TOOLS_READY) \
 build/stamps/mbedtls-choice: FORCE
 	$(call fingerprint,printf '%s\n' "$$K1CORE_MBEDTLS")
 
+# What stands for a board's stock image, for the wheel and its tests.
+STOCK_READY := build/stamps/tools-stock
+$(STOCK_READY): $(TOOLS_READY) $(if $(shell tools/toolchain/install.sh --missing-stock),FORCE)
+	@tools/step.sh tools-stock tools/toolchain/install.sh --stock
+	@touch $@
+
 CLAIM_TOOLS := tools/claims.py $(TOOLS_READY)
 # Forces a rule if the claims whose ids start with $(1) have been deleted from under its stamp.
 unrecorded = $(if $(wildcard build/claims/$(1)*json),,FORCE)

@@ -53,9 +53,7 @@ static k1core_status connect_simulator(k1core_link *link, char *reason) {
   if (!find_function(&open_simulator, library, "k1core_sim_open") ||
       !find_function(&transport_of, library, "k1core_sim_transport") ||
       !find_function(&link->close_simulator, library, "k1core_sim_close")) {
-    (void)snprintf(reason, K1CORE_REASON_BYTES,
-                   "the simulated core cannot be loaded (%s); on a board, name its device in "
-                   "K1CORE_DEVICE",
+    (void)snprintf(reason, K1CORE_REASON_BYTES, "the simulated core cannot be loaded (%s)",
                    dlerror());
     return K1CORE_ERROR_BUS;
   }
@@ -67,8 +65,12 @@ static k1core_status connect_simulator(k1core_link *link, char *reason) {
   return explain(status, reason, k1core_status_text(status));
 }
 
+static k1core_linux_options linux_options(void) {
+  return (k1core_linux_options){.root = secure_getenv("K1CORE_SYSROOT")};
+}
+
 static k1core_status connect_hardware(k1core_link *link, char *reason) {
-  const k1core_linux_options options = {.root = secure_getenv("K1CORE_SYSROOT")};
+  const k1core_linux_options options = linux_options();
   k1core_linux_close(link->hardware);
   k1core_status status = k1core_linux_open(&link->hardware, reason, link->name, &options);
   if (status != K1CORE_OK) {
@@ -127,14 +129,22 @@ static bool on_pause(void *context, uint32_t pauses) {
 
 k1core_status k1core_link_open(k1core_link **link, char reason[K1CORE_REASON_BYTES],
                                const char *name) {
+  char by_default[K1CORE_NAME_BYTES];
   if (!link || !reason) {
     return K1CORE_ERROR_ARGUMENT;
   }
-  if (!name) {
-    const char *chosen = secure_getenv("K1CORE_DEVICE");
-    name = chosen && *chosen ? chosen : "sim";
-  }
   *link = NULL;
+  const char *chosen = secure_getenv("K1CORE_DEVICE");
+  if (!name && chosen && *chosen) {
+    name = chosen;
+  } else if (!name) {
+    const k1core_linux_options options = linux_options();
+    const k1core_status found = k1core_linux_default_device(by_default, reason, &options);
+    if (found != K1CORE_OK) {
+      return found;
+    }
+    name = by_default;
+  }
   k1core_link *made = calloc(1, sizeof *made);
   if (!made || !(made->name = strdup(name))) {
     free(made);

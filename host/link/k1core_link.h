@@ -17,9 +17,9 @@ extern "C" {
 
 typedef struct k1core_link k1core_link;
 
-/* `name` is "sim", "uio:PATH" or "mem:ADDRESS". Null means the one in K1CORE_DEVICE, or else "sim".
- * A failure sets `*link` to null and `reason` to a text; the statuses are those of
- * k1core_linux_open and k1core_init. */
+/* `name` is "sim", "uio:PATH" or "mem:ADDRESS". Null means the one in K1CORE_DEVICE, or else that
+ * of k1core_linux_default_device. A failure sets `*link` to null and `reason` to a text; the
+ * statuses are those of k1core_linux_open and k1core_init. */
 k1core_status k1core_link_open(k1core_link **link, char reason[K1CORE_REASON_BYTES],
                                const char *name);
 

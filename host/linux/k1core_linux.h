@@ -16,6 +16,7 @@ extern "C" {
 #endif
 
 #define K1CORE_REASON_BYTES 512u
+#define K1CORE_NAME_BYTES 64u
 
 typedef struct k1core_linux k1core_linux;
 
@@ -28,6 +29,12 @@ typedef struct k1core_linux_options {
   /* For the loader alone, which has locked everyone else out of the fabric. */
   bool deploying;
 } k1core_linux_options;
+
+/* The device for a user who names none: the one that `k1core deploy` loaded, or "sim" on a machine
+ * that is not a Zynq. Otherwise K1CORE_ERROR_BUS, and a text in `reason`. `options` may be null. */
+k1core_status k1core_linux_default_device(char name[K1CORE_NAME_BYTES],
+                                          char reason[K1CORE_REASON_BYTES],
+                                          const k1core_linux_options *options);
 
 /* `name` is "uio:PATH", which waits for the interrupt, or "mem:ADDRESS", which polls. `options` may
  * be null. The core itself is not accessed. A failure sets `*link` to null and `reason` to a text:

@@ -13,11 +13,9 @@
 
 #include "k1core_slots.h"
 
-#define FOLDER "/run/k1core"
-
 /* Users lock it shared, and `k1core deploy` exclusively. It has content from the start of a
  * deployment until its success. See host/python/k1core/_deploy/fabric_lock.py. */
-#define FABRIC_FILE FOLDER "/fabric.lock"
+#define FABRIC_FILE K1CORE_RUN_FOLDER "/fabric.lock"
 
 /* In a core's file, byte n is locked by the holder of slot n, and is not zero from the claim until
  * the slot is wiped. So a key that was loaded some other way is never taken for abandoned.
@@ -27,8 +25,9 @@
 
 static int open_lock_file(const k1core_system *system, const char *path) {
   char folder[PATH_MAX];
-  if (!k1core_system_path(system, folder, FOLDER) || (mkdir(folder, 0770) && errno != EEXIST)) {
-    k1core_system_fail(system, "%s: %s", FOLDER, strerror(errno));
+  if (!k1core_system_path(system, folder, K1CORE_RUN_FOLDER) ||
+      (mkdir(folder, 0770) && errno != EEXIST)) {
+    k1core_system_fail(system, "%s: %s", K1CORE_RUN_FOLDER, strerror(errno));
     return -1;
   }
   const int descriptor = k1core_system_open(system, path, O_RDWR | O_CREAT | O_NOFOLLOW);
@@ -54,7 +53,7 @@ bool k1core_locks_join_fabric(k1core_locks *locks, const k1core_system *system) 
 
 bool k1core_locks_open_core(k1core_locks *locks, const k1core_system *system, uint64_t address) {
   char path[64];
-  (void)snprintf(path, sizeof path, FOLDER "/%" PRIx64 ".lock", address);
+  (void)snprintf(path, sizeof path, K1CORE_RUN_FOLDER "/%" PRIx64 ".lock", address);
   locks->core = open_lock_file(system, path);
   return locks->core >= 0;
 }

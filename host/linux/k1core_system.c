@@ -52,6 +52,18 @@ ssize_t k1core_system_read(const k1core_system *system, char *text, size_t size,
   return length;
 }
 
+static bool mentions(const k1core_system *system, const char *path, const char *word) {
+  char text[512];
+  const ssize_t length = k1core_system_read(system, text, sizeof text, path);
+  return length > 0 && memmem(text, (size_t)length, word, strlen(word));
+}
+
+/* Containers hide the device tree, but not the chip's family. */
+bool k1core_system_is_zynq(const k1core_system *system) {
+  return mentions(system, "/sys/firmware/devicetree/base/compatible", "xlnx,zynq-7000") ||
+         mentions(system, "/sys/devices/soc0/family", "Xilinx Zynq\n");
+}
+
 void k1core_system_close(int *descriptor) {
   if (*descriptor >= 0) {
     (void)close(*descriptor);

@@ -12,6 +12,8 @@
 
 #include "k1core_linux.h"
 
+#define K1CORE_RUN_FOLDER "/run/k1core"
+
 typedef struct k1core_system {
   const char *root; /* Never null. */
   char *reason;     /* K1CORE_REASON_BYTES */
@@ -29,6 +31,9 @@ int k1core_system_open(const k1core_system *system, const char *path, int flags)
 
 /* Up to `size` - 1 bytes and a terminator. Gives their number, or fails as k1core_system_open. */
 ssize_t k1core_system_read(const k1core_system *system, char *text, size_t size, const char *path);
+
+/* Leaves the reason undefined. */
+bool k1core_system_is_zynq(const k1core_system *system);
 
 /* Closes an open `*descriptor`, and sets it to -1. Safe in the child of a fork. */
 void k1core_system_close(int *descriptor);

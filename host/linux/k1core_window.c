@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
@@ -13,6 +14,7 @@
 
 #include "k1core_registers.h"
 
+#define NODE_PREFIX "k1core"
 #define WORD_BYTES 4u
 #define TIMEOUT_MS 5000u
 /* After this the driver polls anyway, so a lost interrupt costs time and nothing else. */
@@ -66,6 +68,20 @@ static bool read_map_attribute(const k1core_system *system, uint64_t *number, co
          k1core_system_fail(system, "it is not a UIO device with registers: no number in %s", path);
 }
 
+/* A device tree may describe another design's hardware at the core's address, as PYNQ's does. */
+static bool require_our_node(const k1core_system *system, const char *device) {
+  char path[PATH_MAX];
+  char name[64];
+  (void)snprintf(path, sizeof path, "/sys/class/uio/%.*s/name", NAME_MAX, device);
+  if (k1core_system_read(system, name, sizeof name, path) < 0) {
+    return errno == ENOENT;
+  }
+  name[strcspn(name, "\n")] = '\0';
+  return strncmp(name, NODE_PREFIX, strlen(NODE_PREFIX)) == 0 ||
+         k1core_system_fail(system, "it is the device '%s', and the core's name begins with "
+                                    NODE_PREFIX, name);
+}
+
 static bool locate_uio(k1core_window *window, const k1core_system *system) {
   char rooted[PATH_MAX];
   char resolved[PATH_MAX]; /* The name may be a link that udev made. */
@@ -75,23 +91,16 @@ static bool locate_uio(k1core_window *window, const k1core_system *system) {
   }
   const char *device = strrchr(resolved, '/') + 1;
   return read_map_attribute(system, &window->address, device, "addr") &&
-         read_map_attribute(system, &size, device, "size") &&
+         read_map_attribute(system, &size, device, "size") && require_our_node(system, device) &&
          (size >= K1CORE_WINDOW_BYTES ||
           k1core_system_fail(system, "its registers span under %u bytes", K1CORE_WINDOW_BYTES));
 }
 
 /* On any other machine these addresses may be anything, memory included. */
-static bool require_zynq(const k1core_system *system) {
-  static const char zynq[] = "xlnx,zynq-7000";
-  char names[512];
-  const ssize_t length =
-      k1core_system_read(system, names, sizeof names, "/sys/firmware/devicetree/base/compatible");
-  return (length > 0 && memmem(names, (size_t)length, zynq, sizeof zynq)) ||
-         k1core_system_fail(system, "this machine is not a Zynq-7000");
-}
-
 bool k1core_window_locate(k1core_window *window, const k1core_system *system) {
-  return window->uio_path ? locate_uio(window, system) : require_zynq(system);
+  return window->uio_path ? locate_uio(window, system)
+                          : k1core_system_is_zynq(system) ||
+                                k1core_system_fail(system, "this machine is not a Zynq-7000");
 }
 
 /* A kernel with no FPGA manager cannot tell, and its design came from the boot loader. */
@@ -142,6 +151,23 @@ static bool unmask(int uio) {
   return write(uio, &enable, sizeof enable) == sizeof enable;
 }
 
+/* UIO devices cannot share an interrupt. If another has the core's, `k1core deploy` notes its
+ * number. Its registers are never mapped. Without it the driver polls. */
+static int borrow_interrupt(const k1core_window *window, const k1core_system *system) {
+  char path[64];
+  char number[16];
+  (void)snprintf(path, sizeof path, K1CORE_RUN_FOLDER "/%" PRIx64 ".interrupt", window->address);
+  if (k1core_system_read(system, number, sizeof number, path) <= 0) {
+    return -1;
+  }
+  (void)snprintf(path, sizeof path, "/dev/uio%lu", strtoul(number, NULL, 10));
+  int lender = k1core_system_open(system, path, O_RDWR | O_NONBLOCK);
+  if (lender >= 0 && !unmask(lender)) {
+    k1core_system_close(&lender);
+  }
+  return lender;
+}
+
 bool k1core_window_map(k1core_window *window, const k1core_system *system) {
   const char *path = window->uio_path ? window->uio_path : "/dev/mem";
   if (!require_design(system)) {
@@ -161,6 +187,7 @@ bool k1core_window_map(k1core_window *window, const k1core_system *system) {
     window->interrupt = device;
   } else {
     k1core_system_close(&device);
+    window->interrupt = window->uio_path ? borrow_interrupt(window, system) : -1;
   }
   return window->registers != NULL;
 }

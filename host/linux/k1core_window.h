@@ -8,7 +8,7 @@ typedef struct k1core_window {
   const char *uio_path; /* Null for /dev/mem. Points into the name, so only until it is mapped. */
   uint64_t address;     /* Physical: the one name that a core has under both transports. */
   void *registers;      /* Null unless mapped. */
-  int interrupt;        /* The UIO device if it has an interrupt, or -1. */
+  int interrupt;        /* The UIO device that has the core's interrupt, or -1. */
 } k1core_window;
 
 /* Sets every field but a UIO device's address. False for a malformed name. */

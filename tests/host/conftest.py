@@ -2,14 +2,16 @@ import os
 import platform
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import k1core
 import pytest
+from k1core import _native
 from k1core._transports import Simulator
 
 from tests.host.registers import Bus, R
-from tests.host.standin.board import Board
+from tests.host.standin.board import Board, build_shim
 from tests.host.standin.process import Process
 
 
@@ -62,27 +64,38 @@ def cli(tmp_path, monkeypatch):
     return run
 
 
+@pytest.fixture
+def offline_pip(monkeypatch):
+    """pip takes what it needs from the tool cache. What was compiled from these sources is kept."""
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(Path(os.environ["K1CORE_STOCK"], "wheels")))
+    monkeypatch.setenv("K1CORE_NATIVE_CACHE", str(_native.driver_library().parent))
+
+
 @pytest.fixture(scope="session")
 def shim(tmp_path_factory):
     if platform.machine() != "x86_64":
         pytest.skip("the stand-in board decodes x86-64 instructions")
-    library = tmp_path_factory.mktemp("shim") / "shim.so"
-    source = Path(__file__).with_name("standin") / "shim.c"
-    options = ["-O1", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC"]
-    subprocess.run(["gcc", *options, "-o", library, source], check=True)
-    return library
+    return build_shim(tmp_path_factory.mktemp("shim"), "gcc")
+
+
+def standing_in(kind, shim, monkeypatch):
+    # A socket's path must be short, and one test's user must be able to reach it.
+    with tempfile.TemporaryDirectory() as folder:
+        standin = kind(Path(folder))
+        monkeypatch.setenv("K1CORE_SYSROOT", folder)
+        monkeypatch.setenv("LD_PRELOAD", str(shim))
+        monkeypatch.setenv("PYTHONPATH", str(Path(k1core.__file__).parents[1]), prepend=os.pathsep)
+        yield standin
+        standin.close()
+    assert standin.harm == []
 
 
 @pytest.fixture
-def board(shim, tmp_path_factory, monkeypatch):
+def board(shim, monkeypatch):
     """A blank stand-in board, on which every program that the test starts finds itself."""
-    standin = Board(tmp_path_factory.mktemp("board"))  # A socket's path must be short.
-    monkeypatch.setenv("K1CORE_SYSROOT", str(standin.root))
-    monkeypatch.setenv("LD_PRELOAD", str(shim))
-    monkeypatch.setenv("PYTHONPATH", str(Path(k1core.__file__).parents[1]), prepend=os.pathsep)
-    yield standin
-    standin.close()
-    assert standin.harm == []
+    yield from standing_in(Board, shim, monkeypatch)
 
 
 @pytest.fixture

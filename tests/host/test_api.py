@@ -1,10 +1,15 @@
 """The Python package: lifetimes, errors, threads and secrets."""
 
+import contextlib
 import copy
 import gc
+import itertools
+import subprocess
+import sys
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import astuple
+from pathlib import Path
 
 import k1core
 import pytest
@@ -12,7 +17,7 @@ from k1core import Signature, _secrets
 
 from tests import reference
 from tests.host.faults import FaultyTransport
-from tests.host.registers import R
+from tests.host.registers import R, field
 from tests.reference import G, N, to_bytes
 
 D = int.from_bytes(b"a secret that is easy to spot...")
@@ -67,13 +72,29 @@ def test_bad_private_keys_take_no_slot(core, secret):
     assert core.info().free_slots == core.info().slots
 
 
-def test_lengths_of_digest_and_entropy(core):
+@pytest.mark.parametrize(
+    ("digest", "name"),
+    [
+        *((text, None) for text in (b"", b"pay 5 to account 7", DIGEST.hex().encode(), bytes(65))),
+        (DIGEST.hex().encode(), "sha256"),
+        (DIGEST, "sha512"),
+    ],
+)
+def test_what_is_no_digest_is_refused(core, digest, name):
+    with pytest.raises(k1core.InputError, match="hash the message"):
+        core.load_key(SECRET).sign(digest, hash=name)
+    with pytest.raises(k1core.InputError, match="hash the message"):
+        core.verify(G, digest, SIGNATURE, hash=name)
+
+
+@pytest.mark.parametrize("name", ["", "sha257", "shake_128"])
+def test_an_unknown_hash_is_refused(core, name):
+    with pytest.raises(k1core.InputError, match="no hash"):
+        core.load_key(SECRET).sign(DIGEST, hash=name)
+
+
+def test_the_length_of_entropy(core):
     key = core.load_key(SECRET)
-    for digest in (b"", bytes(65)):
-        with pytest.raises(k1core.InputError, match="hash the message"):
-            key.sign(digest)
-        with pytest.raises(k1core.InputError, match="hash the message"):
-            core.verify(G, digest, SIGNATURE)
     for entropy in (b"", bytes(31), bytes(33)):
         with pytest.raises(k1core.InputError, match="entropy"):
             key.sign(DIGEST, entropy=entropy)
@@ -134,6 +155,85 @@ def test_a_core_lives_as_long_as_its_keys_and_then_erases_them(bus):
     assert bus.read(R.REG_SLOTS) == 0
 
 
+def test_a_dropped_key_frees_its_slot_at_once(bus):
+    with k1core.Core("watched", FaultyTransport(bus)) as core:
+        for _ in range(5):
+            core.load_key(SECRET).sign(DIGEST)
+            assert bus.read(R.REG_SLOTS) == 0 and core.last_cycles > 1000
+        circle = [core.load_key(SECRET)]
+        circle.append(circle)
+        del circle
+        gc.collect()
+        assert bus.read(R.REG_SLOTS) == 0
+
+
+def test_a_key_dropped_during_another_s_operation_waits_for_its_end(bus):
+    transport = FaultyTransport(bus)
+    with k1core.Core("watched", transport) as core:
+        kept, dropped = core.load_key(SECRET), [core.load_key(to_bytes(1))]
+        transport.on_write = lambda _, word: dropped.clear() or word
+        assert kept.sign(DIGEST) == SIGNATURE
+        assert field(bus.read(R.REG_SLOTS), "SLOTS_LOADED") == 1
+
+
+@contextlib.contextmanager
+def interrupt_at(moment):
+    """Ctrl-C takes effect as a function begins or a built-in one returns. This counts those."""
+    count = itertools.count()
+
+    def profile(frame, event, _):
+        is_ours = Path(frame.f_code.co_filename).is_relative_to(Path(k1core.__file__).parent)
+        if is_ours and event in ("call", "c_return") and next(count) == moment:
+            raise KeyboardInterrupt
+
+    sys.setprofile(profile)
+    try:
+        yield
+    finally:
+        sys.setprofile(None)
+
+
+@pytest.mark.parametrize("operation", ["load_key", "erase"])
+def test_ctrl_c_at_any_moment_leaks_no_slot_and_no_lock(core, operation):
+    core.self_test()
+    interruptions = []  # Their tracebacks stay alive, as at a prompt.
+    for moment in itertools.count(1):
+        key = core.load_key(SECRET) if operation == "erase" else None
+        try:
+            with interrupt_at(moment):
+                key = key.erase() if key else core.load_key(SECRET)
+            break
+        except KeyboardInterrupt as error:
+            interruptions.append(error)
+        with ThreadPoolExecutor(1) as other_thread:
+            assert other_thread.submit(core.info).result().free_slots == 4, moment
+    assert len(interruptions) > 10
+
+
+FORKING = """
+import os, sys, threading, k1core
+core = k1core.open("sim")
+key = core.load_key(b"5" * 32)
+
+def sign():
+    while True:
+        key.sign(bytes(32))
+
+threading.Thread(target=sign, daemon=True).start()
+for _ in range(5):
+    if os.fork() == 0:
+        try:
+            key.sign(bytes(32))
+        except k1core.ClosedError:
+            sys.exit(k1core.open("sim").info().free_slots)
+    assert os.waitstatus_to_exitcode(os.wait()[1]) == 4
+"""
+
+
+def test_a_child_forked_while_a_thread_signs_exits(cli):
+    subprocess.run([sys.executable, "-W", "ignore", "-c", FORKING], check=True, timeout=120)
+
+
 def test_handles_cannot_be_copied(core):
     for handle in (core, core.load_key(SECRET)):
         with pytest.raises(TypeError):
@@ -179,7 +279,7 @@ def test_secrets_stay_out_of_reprs_and_tracebacks(core, tmp_path):
     failures = [
         lambda: core.load_key(SECRET + b"!"),
         lambda: key.sign(b"", entropy=SECRET),
-        lambda: k1core.read_private_key(tmp_path / "key"),
+        lambda: k1core.read_private_key(tmp_path / "key", passphrase=SECRET),
     ]
     for fail in failures:
         with pytest.raises(k1core.InputError) as caught:

@@ -2,7 +2,7 @@
 
 import k1core
 import pytest
-from k1core import Signature, _bench, _cli
+from k1core import Signature, _cli
 
 from tests import reference
 from tests.host.faults import FaultyTransport
@@ -20,10 +20,7 @@ def transport(bus):
     return FaultyTransport(bus)
 
 
-def make_old(transport, *, version=True):
-    """As a core of version 1.0, which ignores the flag."""
-    if version:
-        transport.spoil_read(R.REG_VERSION, lambda word: word & ~R.VERSION_MINOR_MASK)
+def lose_the_flag(transport):
     transport.on_write = lambda offset, word: (
         word & ~R.COMMAND_CHECKED_MASK if offset == R.REG_COMMAND else word
     )
@@ -85,13 +82,13 @@ def test_an_abort_in_either_run_or_between_them(bus):
     assert bus.results() == (SIGNATURE.r, SIGNATURE.s)
 
 
-def test_the_package_checks_only_when_asked(core):
+def test_the_package_checks_unless_told_otherwise(core):
     cycles = []
     for options in ({}, {"checked": False}, {"checked": True}):
         with core.load_key(SECRET, **options) as key:
             assert key.sign(DIGEST) == SIGNATURE
             cycles.append(core.last_cycles)
-    assert cycles[0] == cycles[1] < cycles[2]
+    assert cycles[0] == cycles[2] > cycles[1]
 
 
 def test_a_fault_has_its_own_error_and_renews_the_self_test(transport):
@@ -108,31 +105,24 @@ def test_a_fault_has_its_own_error_and_renews_the_self_test(transport):
         assert R.CODE_EXCHANGE in transport.commands
 
 
-def test_an_old_core_is_sent_no_checked_key_and_does_all_else(transport):
-    make_old(transport)
-    with k1core.Core("old", transport) as core:
-        transport.accesses.clear()
-        with pytest.raises(k1core.UnsupportedError, match="too old"):
-            core.load_key(SECRET, checked=True)
-        assert transport.accesses == []
-        assert core.load_key(SECRET).sign(DIGEST) == SIGNATURE
-        assert {name for name in _bench.measure(core, 0) if "sign" in name} == {
-            "sign",
-            "sign_with_entropy",
-        }
+def test_a_core_of_version_1_0_is_refused_and_never_written(transport):
+    transport.spoil_read(R.REG_VERSION, lambda word: word & ~R.VERSION_MINOR_MASK)
+    with pytest.raises(k1core.UnsupportedError, match="version"):
+        k1core.Core("old", transport)
+    assert {kind for kind, _, _ in transport.accesses} == {"read"}
 
 
 def test_a_core_that_ignores_the_flag_keeps_no_key(transport):
     with k1core.Core("replaced", transport) as core:
         core.self_test()
-        make_old(transport, version=False)
+        lose_the_flag(transport)
         with pytest.raises(k1core.UnsupportedError):
             core.load_key(SECRET, checked=True)
         assert transport.bus.read(R.REG_SLOTS) == 0
 
 
 def test_a_core_that_only_claims_to_check_fails_the_self_test(transport):
-    make_old(transport, version=False)
+    lose_the_flag(transport)
     transport.spoil_read(R.REG_SLOTS, lambda word: word | R.SLOTS_CHECKED_MASK)
     with k1core.Core("pretending", transport) as core:
         with pytest.raises(k1core.DeviceError, match="step: sign twice"):
@@ -179,13 +169,3 @@ class TestCommand:
         status, errors, written = sign()
         assert (status, written, transport.bus.read(R.REG_SLOTS)) == (3, False, 0)
         assert "detected a fault" in errors
-
-    def test_an_old_core_still_signs_unless_checking_is_demanded(self, sign, transport):
-        make_old(transport)
-        status, errors, written = sign("--checked")
-        assert (status, written) == (3, False)
-        assert "too old" in errors
-        status, errors, written = sign()
-        assert (status, written) == (0, True)
-        assert "signing unchecked" in errors
-        assert sign("--unchecked") == (0, "", True)

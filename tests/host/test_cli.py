@@ -5,7 +5,10 @@ import json
 import os
 import pty
 import resource
+import select
 import stat
+import threading
+import time
 import tracemalloc
 from pathlib import Path
 
@@ -56,6 +59,32 @@ def test_the_core_verifies_what_openssl_signs(cli, openssl):
 @pytest.mark.parametrize("message", [b"", bytes(range(256)) * 4099], ids=["empty", "a megabyte"])
 def test_signing_in_a_pipe(cli, message):
     assert cli(f"{SIGN} -", input=message).stdout == expected(message).to_der()
+
+
+@pytest.mark.parametrize("line", [f"{SIGN} -", f"{VERIFY} -", "sign --key /dev/stdin message"])
+def test_a_non_blocking_pipe_that_pauses_is_read_to_its_end(cli, line):
+    Path("sig").write_bytes(expected().to_der())
+    content = Path("key.pem").read_bytes() if "stdin" in line else MESSAGE
+    reader, writer = os.pipe()
+    os.set_blocking(reader, False)
+
+    def trickle():
+        for part in (content[:5], content[5:]):
+            os.write(writer, part)
+            while select.select([reader], [], [], 0)[0]:
+                time.sleep(0.01)
+            time.sleep(0.1)
+        os.close(writer)
+
+    threading.Thread(target=trickle, daemon=True).start()
+    assert cli(line, stdin=reader).stdout in (expected().to_der(), b"valid\n")
+
+
+@pytest.mark.parametrize(("closed", "cause"), [(0, b"standard input"), (1, b"standard output")])
+def test_no_file_takes_the_place_of_a_closed_stream(board, cli, closed, cause):
+    board.start_design()
+    line = f"{SIGN} --device mem:0x43c00000 -"
+    assert cause in cli(line, status=2, preexec_fn=lambda: os.close(closed)).stderr
 
 
 def test_a_terminal_gets_hex_that_verify_reads(cli):
@@ -190,8 +219,8 @@ def test_selftest_and_info(cli):
 def test_bench_reports_the_core_s_counts(cli, core):
     report = json.loads(cli("bench --json --seconds 0").stdout)
     with core.load_key(reference.to_bytes(1)) as key:
-        key.sign(b"digest")
-        assert report["operations"]["sign"]["cycles"] == core.last_cycles
+        key.sign(bytes(32))
+        assert report["operations"]["checked_sign"]["cycles"] == core.last_cycles
     table = cli("bench --seconds 0").stdout.decode().splitlines()
     assert [row.split()[0] for row in table[2:]] == list(report["operations"])
     cli("bench --seconds nan", status=2)

@@ -26,34 +26,17 @@ from tests.host.standin.board import (
     TREE,
     divisors,
 )
+from tests.host.standin.stock import install_pynq
 
 CHECKOUT = Path(__file__).parents[2]
 UIO, MEM = "uio:/dev/uio0", "mem:0x43c00000"
 DEPLOY = "deploy design/manifest.json"
-# What PYNQ's Bitstream.download does to the kernel's files.
-PYNQ = """
-import os, pathlib, shutil
-root = pathlib.Path(os.environ["K1CORE_SYSROOT"])
-class Bitstream:
-    def __init__(self, path):
-        self.path = pathlib.Path(path)
-    def download(self):
-        shutil.copy(self.path, root / "lib/firmware")
-        (root / "sys/class/fpga_manager/fpga0/firmware").write_text(self.path.name)
-"""
+PROOFS = ["coq.ecdh", "cbmc.driver", "equiv.sha256", "formal.axi", "board.netlist.equivalence.dsp"]
 
 
 @pytest.fixture(autouse=True)
 def manifest(tmp_path):
     return designs.write(tmp_path / "design")
-
-
-def install_pynq(board, source=PYNQ):
-    python = "usr/local/share/pynq-venv/bin/python3"
-    board.put("site/pynq.py", source.encode())
-    script = f'#!/bin/sh\nPYTHONPATH="{board.root}/site" exec "{sys.executable}" "$@"\n'
-    board.put(python, script.encode())
-    (board.root / python).chmod(0o755)
 
 
 def offer_only(board, loader):
@@ -76,7 +59,7 @@ def refused(board, cli, status, cause, options=""):
     assert snapshot(board) == before
 
 
-@pytest.mark.parametrize(("loader", "device"), [("overlay", UIO), ("sysfs", MEM), ("pynq", MEM)])
+@pytest.mark.parametrize(("loader", "device"), [("overlay", UIO), ("sysfs", MEM), ("pynq", UIO)])
 def test_each_loader_gives_a_tested_core_at_its_clock(board, cli, manifest, loader, device):
     offer_only(board, loader)
     binary = manifest.with_name("k1core.bin")
@@ -86,7 +69,18 @@ def test_each_loader_gives_a_tested_core_at_its_clock(board, cli, manifest, load
     assert f"loaded through {loader}; FCLK0 runs at 100 MHz" in said
     assert f"device: {device}" in said
     assert (board.loaded[-1], board.clock_hz) == (hashed, 100e6)
-    assert b"free slots: 4" in cli(f"info --device {device}").stdout
+    assert f"device: {device}\n" in cli("info").stdout.decode()
+
+
+def test_with_no_device_named_a_board_never_falls_to_the_simulator(board, cli):
+    board.start_design()
+    assert b"no core is loaded on this board" in cli("info", status=3).stderr
+    shutil.rmtree(board.root / "sys/firmware")  # As in a container.
+    board.put("sys/devices/soc0/family", b"Xilinx Zynq\n")
+    assert b"no core is loaded on this board" in cli("info", status=3).stderr
+    cli("info --device sim")
+    board.put("sys/devices/soc0/family", b"Xilinx ZynqMP\n")
+    assert b"device: sim" in cli("info").stdout
 
 
 @pytest.mark.parametrize(
@@ -149,6 +143,10 @@ def test_a_changed_or_missing_output_is_refused(board, cli, manifest, name):
     [
         ({"claims": {"a": "proved", "b": "stale", "c": "PROVED"}}, "b (stale), c (PROVED)"),
         ({"claims": {}}, "no release claims"),
+        *(
+            ({"claims": {name: "tested", "board.timing": "tested"}}, f": {name} (tested, and must")
+            for name in PROOFS
+        ),
         ({"part": "xc7z010clg400-1"}, "for an xc7z020, but the manifest says xc7z010"),
         ({"files": {"k1core.bin": designs.bitstream("<", designs.XC7Z010)}}, "for an xc7z010"),
     ],
@@ -228,6 +226,7 @@ def test_a_core_that_answers_wrongly_stays_closed(board, cli, register, cause):
     board.on_access = lambda _, offset, value: value ^ (offset == register)
     assert cause in cli(DEPLOY, status=3).stderr
     assert b"did not succeed" in cli(f"info --device {UIO}", status=3).stderr
+    assert b"no core is loaded" in cli("info", status=3).stderr
 
 
 def test_users_are_kept_out_during_a_deployment_and_after_its_death(board, cli):

@@ -343,13 +343,34 @@ class TestFromC:
             (c.k1core_sign, [device, out, None, handle, DIGEST, 32, None], [0, 1, 3, 4]),
             (c.k1core_verify, [device, G, DIGEST, 32, out, False], [0, 1, 2, 4]),
             (c.k1core_exchange, [device, out, handle, G], [0, 1, 2, 3]),
+            (c.k1core_fit_digest, [out, DIGEST, 32], [0, 1]),
             (c.k1core_self_test, [device, None], [0]),
         ]
         for function, arguments, required in calls:
             for at in required:
                 status = function(*arguments[:at], None, *arguments[at + 1 :])
                 assert status == STATUSES["ERROR_ARGUMENT"], (function.__name__, at)
-        assert c.k1core_load_key(device, handle, SECRET, 8) == STATUSES["ERROR_ARGUMENT"]
+        for flags in (4 | 8, 16):
+            assert c.k1core_load_key(device, handle, SECRET, flags) == STATUSES["ERROR_ARGUMENT"]
+
+    @pytest.mark.parametrize(("flag", "checked"), [(0, 1), (4, 1), (8, 0)])
+    def test_a_key_is_checked_unless_told_otherwise(self, c, transport, device, flag, checked):
+        assert c.k1core_load_key(device, _driver.KeyHandle(), SECRET, 1 | flag) == 0
+        assert transport.bus.read(R.REG_SLOTS) >> R.SLOTS_CHECKED_SHIFT == checked
+
+    def test_a_digest_has_32_bytes_unless_it_is_fitted(self, c, device, handle):
+        out, refused = (
+            ctypes.create_string_buffer(bytes(range(64))),
+            STATUSES["ERROR_DIGEST_LENGTH"],
+        )
+        for length in (0, 18, 31, 33, 64):
+            assert c.k1core_verify(device, G, out.raw, length, out, False) == refused
+            assert c.k1core_sign(device, out, None, handle, out.raw, length, None) == refused
+        for length in (0, 65):
+            assert c.k1core_fit_digest(out, bytes(65), length) == refused
+        both = ctypes.create_string_buffer(bytes(range(1, 21)), 32)
+        assert c.k1core_fit_digest(both, both, 20) == 0
+        assert both.raw == bytes(12) + bytes(range(1, 21))
 
     @pytest.mark.parametrize("gap", [("read", Read()), ("lock", Hook()), ("poll_limit", 0)])
     def test_an_incomplete_transport_is_refused(self, c, transport, gap):

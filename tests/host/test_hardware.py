@@ -36,7 +36,7 @@ def load(d, name="key"):
 
 
 def signature(name="key"):
-    return f"tuple(vars({name}.sign(b'\\2')).values())"
+    return f"tuple(vars({name}.sign((2).to_bytes(32))).values())"
 
 
 def signal_at(board, victim, number, target, word=None):
@@ -119,7 +119,7 @@ def test_only_a_dead_process_s_slots_are_wiped_and_reused(board, user):
     [
         (load(7), R.REG_KEY + 12, None),
         (load(7), R.REG_COMMAND, None),
-        ("key.sign(b'digest')", R.REG_COMMAND, command("SIGN")),
+        ("key.sign(bytes(32))", R.REG_COMMAND, command("SIGN")),
         (f"key.exchange({reference.G!r})", R.REG_RESULT_0, None),
     ],
     ids=["half a key", "loading", "signing", "reading a secret"],
@@ -151,7 +151,7 @@ def test_a_child_can_neither_use_nor_erase_its_parent_s_key(board, user):
     parent.start(f"""
 if os.fork() == 0:
     try:
-        key.sign(b"digest")
+        key.sign(bytes(32))
     except k1core.ClosedError:
         key.erase()
         core.close()
@@ -169,7 +169,7 @@ def test_a_child_that_outlives_its_parent_keeps_no_lock_alive(board, user):
     child = parent.value("child")
     try:
         signal_at(board, parent.child.pid, signal.SIGKILL, R.REG_COMMAND)
-        parent.start("key.sign(b'digest')")
+        parent.start("key.sign(bytes(32))")
         parent.child.wait(600)
         assert user(MEM).value("core.info().free_slots") == 4
     finally:

@@ -1,6 +1,8 @@
 """Key files as OpenSSL and people write them, and the message for each that cannot be used."""
 
 import codecs
+import contextlib
+import itertools
 from pathlib import Path
 
 import k1core
@@ -22,6 +24,9 @@ PRIVATE_FORMS = [
     "ec -text -noout",
     "ec -no_public",
     "ec -conv_form compressed",
+    "ec -conv_form hybrid",
+    "ec -param_enc explicit",
+    "ec -param_enc explicit -conv_form compressed -outform DER",
     "pkey",
     "pkey -text",
     "pkey -text -noout",
@@ -32,6 +37,7 @@ PUBLIC_FORMS = [
     "ec -pubout -outform DER",
     "ec -pubout -conv_form compressed",
     "ec -pubout -conv_form compressed -outform DER",
+    "ec -pubout -param_enc explicit",
     "pkey -pubout -text_pub",
     "pkey -pubout -text_pub -noout",
 ]
@@ -120,8 +126,117 @@ def test_a_file_with_both_halves_serves_as_either(convert):
     assert (read(read_private_key, both), read(read_public_key, both)) == (SECRET, PUBLIC)
 
 
+def tlv(tag, content, length_bytes=0):
+    length = len(content).to_bytes(length_bytes or 1)
+    return bytes([tag, *([0x80 + length_bytes] if length_bytes else [])]) + length + content
+
+
+def ber_key(scalar, *, pkcs8=False, length_bytes=0):
+    def element(tag, *parts):
+        return tlv(tag, b"".join(parts), length_bytes)
+
+    curve, algorithm = (element(6, bytes.fromhex(oid)) for oid in ("2b8104000a", "2a8648ce3d0201"))
+    key = element(2, b"\1"), element(4, scalar)
+    if not pkcs8:
+        return element(0x30, *key, element(0xA0, curve))
+    inner = element(4, element(0x30, *key))
+    return element(0x30, element(2, b"\0"), element(0x30, algorithm, curve), inner)
+
+
+@pytest.mark.parametrize("pkcs8", [False, True])
+@pytest.mark.parametrize("length_bytes", [0, 1, 2, 4])
+def test_ber_as_tokens_and_other_libraries_write_it(openssl, pkcs8, length_bytes):
+    high = to_bytes(N - 5)
+    for scalar, secret in ((SECRET.lstrip(b"\0"), SECRET), (b"\0" + high, high), (high, high)):
+        key = ber_key(scalar, pkcs8=pkcs8, length_bytes=length_bytes)
+        assert read(read_private_key, key) == secret
+
+
+@pytest.mark.parametrize("padding", [b"\n", b"\r\n", bytes(4000), b"\xff" * 4000, b"0"], ids=len)
+def test_bytes_after_der(convert, padding):
+    assert read(read_private_key, convert("ec -outform DER") + padding) == SECRET
+    assert read(read_public_key, convert("ec -pubout -outform DER") + padding) == PUBLIC
+
+
+@pytest.mark.parametrize("encoding", ["named_curve", "explicit"])
+def test_a_curve_before_a_key_in_der(openssl, encoding):
+    curve = openssl(f"ecparam -name secp256k1 -param_enc {encoding} -outform DER")
+    bare = tlv(0x30, tlv(2, b"\1") + tlv(4, SECRET))
+    for key in (sec1(SECRET), bare):
+        assert read(read_private_key, curve + key) == SECRET
+    assert "names no curve" in refusal(read_private_key, bare)
+
+
+def test_each_spelt_out_parameter_must_be_the_curve_s(convert):
+    der = convert("ec -pubout -param_enc explicit -outform DER")
+    a, b = (tlv(4, to_bytes(number)) for number in (0, 7))
+    for ours, other in [
+        (to_bytes(reference.P), to_bytes(reference.P + 2)),
+        (a, b),
+        (b, a),
+        (reference.G, reference.public_key(2)),
+        (to_bytes(N), to_bytes(N + 2)),
+        (to_bytes(N) + tlv(2, b"\1"), to_bytes(N) + tlv(2, b"\2")),
+    ]:
+        assert ours in der
+        assert "another curve" in refusal(read_public_key, der.replace(ours, other))
+
+
+def test_x_and_y_without_a_prefix(openssl):
+    assert read(read_public_key, f"0x{PUBLIC[1:].hex()}\n".encode()) == PUBLIC
+    assert "is a public key" in refusal(read_private_key, PUBLIC[1:].hex().encode())
+    assert "not a point" in refusal(read_public_key, PUBLIC[:-1].hex().encode())
+
+
+def test_a_certificate_or_its_chain_serves_as_a_public_key(convert, openssl):
+    openssl("req -x509 -newkey ed25519 -noenc -keyout ca.key -out ca.crt -subj /CN=authority")
+    request = "req -x509 -key base.pem -subj /CN=device -CA ca.crt -CAkey ca.key"
+    leaf, authority = openssl(request), Path("ca.crt").read_bytes()
+    chains = [leaf + authority, authority + leaf, convert("ec") + leaf]
+    for content in (leaf, openssl(f"{request} -text"), openssl(f"{request} -outform DER"), *chains):
+        assert read(read_public_key, content) == PUBLIC
+    assert "Ed25519" in refusal(read_public_key, authority)
+    assert "2 keys" in refusal(read_public_key, leaf + openssl(request.replace("device", "other")))
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "ec -aes256",
+        "ec -des3",
+        "pkey -aes128",
+        "pkcs8 -topk8 -outform DER",
+        "pkcs8 -topk8 -scrypt",
+        "pkcs8 -topk8 -v1 PBE-SHA1-3DES",
+        "pkcs8 -topk8 -v1 PBE-MD5-DES -provider legacy -provider default",
+    ],
+)
+def test_encrypted_keys(convert, form):
+    locked = convert(f"{form} -passout pass:größe")
+    for passphrase in ("größe", "größe".encode(), lambda: bytearray("größe".encode())):
+        assert read(lambda path: read_private_key(path, passphrase), locked) == SECRET  # noqa: B023
+    assert "passphrase is wrong" in refusal(lambda path: read_private_key(path, "other"), locked)
+    assert "is a private key" in refusal(read_public_key, locked)
+
+
+@pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
+def test_an_encrypted_key_as_editors_save_it(convert, edit):
+    locked = edit(convert("ec -aes128 -passout pass:word"))
+    assert read(lambda path: read_private_key(path, "word"), locked) == SECRET
+
+
+def test_no_changed_byte_gives_another_key_or_a_crash(convert):
+    for form in ("ec -outform DER", "pkcs8 -topk8 -nocrypt -outform DER"):
+        der = convert(form)
+        for at, mask in itertools.product(range(len(der)), (1, 0x20, 0x80)):
+            with contextlib.suppress(BadKeyError):
+                changed = der[:at] + bytes([der[at] ^ mask]) + der[at + 1 :]
+                assert read(read_private_key, changed) == SECRET
+
+
 def test_two_keys_are_ambiguous(convert):
     assert "2 keys" in refusal(read_private_key, convert("ec") + convert("pkey"))
+    assert "2 keys" in refusal(read_private_key, sec1(SECRET) + sec1(to_bytes(1)))
     two_lines = f"{SECRET.hex()}\n{SECRET.hex()}\n".encode()
     assert "too long" in refusal(read_private_key, two_lines)
 
@@ -132,7 +247,9 @@ def test_two_keys_are_ambiguous(convert):
         ("ec -in base.pem -aes128 -passout pass:word", "encrypted"),
         ("pkcs8 -in base.pem -topk8 -passout pass:word", "encrypted"),
         ("pkcs8 -in base.pem -topk8 -passout pass:word -outform DER", "encrypted"),
-        ("ec -in base.pem -param_enc explicit", "named_curve"),
+        ("ecparam -name prime256v1 -genkey -noout -param_enc explicit", "another curve"),
+        ("ecparam -name prime256v1 -genkey -outform DER", "curve secp256r1"),
+        ("rsa -in rsa.pem -traditional -outform DER", "RSA"),
         ("ecparam -name prime256v1 -genkey", "curve secp256r1"),
         ("ecparam -name secp384r1 -genkey -noout -outform DER", "curve secp384r1"),
         ("ecparam -name secp224k1 -genkey", "another curve"),
@@ -145,6 +262,7 @@ def test_two_keys_are_ambiguous(convert):
     ],
 )
 def test_unusable_private_keys(convert, openssl, line, cause):
+    openssl("genrsa -out rsa.pem 1024")
     assert cause in refusal(read_private_key, openssl(line))
 
 

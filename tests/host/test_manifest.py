@@ -28,6 +28,7 @@ from tests.host.standin import designs
         ({"estimated_mhz": float("nan")}, "misses its clock"),
         ({"address": 0xF8000000}, "not a page of the fabric"),
         ({"address": 0x43C00004}, "not a page of the fabric"),
+        ({"interrupt": 29}, "not one of the fabric"),
         ({"outputs": {"../k1core.bit": "0" * 64}}, "no SHA-256 of k1core.bit"),
         ({"files": {"k1core.bin": designs.bitstream(">")}}, "right byte order"),
         ({"files": {"k1core.bin": designs.bitstream("<", None)}}, "no IDCODE"),

@@ -8,11 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.host.installing import copy_package
 from tests.host.standin import designs
-
-CHECKOUT = Path(__file__).parents[2]
-PACKAGED = ["pyproject.toml", "README.md", "LICENSE", ".gitignore"]
-PACKAGED += ["host", "hls/k1_field.h", "bluespec/verilog"]
 
 
 def run(*command, **options):
@@ -30,11 +27,7 @@ def install(requirement, target):
 def installed(tmp_path_factory):
     """Each route's folder. They come from a copy of the working tree, which is then deleted."""
     base = tmp_path_factory.mktemp("packaging")
-    source = base / "source"
-    source.mkdir()
-    for name in PACKAGED:
-        if (CHECKOUT / name).exists():
-            run("cp", "--recursive", "--parents", name, source, cwd=CHECKOUT)
+    source = copy_package(base / "source")
     git = ["git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     run(*git, "init")
     run(*git, "add", ".")

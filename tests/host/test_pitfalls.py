@@ -36,19 +36,19 @@ def test_digest_is_reduced_before_rfc_6979(key):
 
 
 @pytest.mark.parametrize(
-    ("digest", "z"),
+    ("name", "digest", "z"),
     [
-        (bytes(3) + bytes(range(1, 62)), int.from_bytes(bytes(range(1, 30)))),
-        (b"\xff" * 32 + b"\x01", TOP),
-        (b"\xa5" * 20, int("a5" * 20, 16)),
-        (b"\x07", 7),
+        ("sha512", bytes(3) + bytes(range(1, 62)), int.from_bytes(bytes(range(1, 30)))),
+        ("SHA384", b"\xff" * 32 + b"\x01" * 16, TOP),
+        ("sha1", b"\xa5" * 20, int("a5" * 20, 16)),
+        ("sha3_256", to_bytes(7), 7),
     ],
-    ids=["64", "33", "20", "1"],
+    ids=["64", "48", "20", "32"],
 )
-def test_digests_of_other_lengths(core, key, digest, z):
-    signature = key.sign(digest)
+def test_digests_of_other_lengths(core, key, name, digest, z):
+    signature = key.sign(digest, hash=name)
     assert astuple(signature) == reference.sign(1, z)
-    assert core.verify(G, digest, signature)
+    assert core.verify(G, digest, signature, hash=name)
 
 
 @pytest.mark.parametrize("z", [0, 1])

@@ -30,7 +30,8 @@ host_mirror() {
   apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Identifier: Packages' | sed -n 1p
 }
 
-# bootstrap FOLDER MEMBERS OPTION... makes FOLDER from those members of a Debian 13 root.
+# bootstrap FOLDER MEMBERS OPTION... makes FOLDER from those members of a Debian root: that of
+# $suite, or else Debian 13.
 bootstrap() {
   local folder=$1 keyring=/usr/share/keyrings/debian-archive-keyring.gpg members mirror
   read -ra members <<<"$2"
@@ -49,7 +50,7 @@ bootstrap() {
   rm -rf "$folder.partial"
   mkdir "$folder.partial"
   # Through tar, so that the files belong to the caller, root or not.
-  mmdebstrap --keyring="$keyring" "${options[@]}" "$@" trixie - ${mirror:+"$mirror"} |
+  mmdebstrap --keyring="$keyring" "${options[@]}" "$@" "${suite:-trixie}" - ${mirror:+"$mirror"} |
     tar --extract --no-same-owner --directory "$folder.partial" "${members[@]}"
   mv "$folder.partial" "$folder"
 }
@@ -80,6 +81,29 @@ fetch_mbedtls() {
     --extract-hook="sh ${toolchain_dir@Q}/fetch-source.sh \"\$1\" mbedtls"
 }
 
+build_stock() {
+  local wheels
+  read -ra wheels <<<"$stock_wheels"
+  mkdir -p "$stock"
+  [[ -d $stock/armhf ]] || suite=bookworm bootstrap "$stock/armhf" ./ --variant=extract \
+    --architectures=armhf --include="$stock_packages" --skip=check/qemu --skip=output/dev
+  [[ -d $stock/qemu ]] ||
+    bootstrap "$stock/qemu" ./usr/bin/qemu-arm --variant=extract --include=qemu-user
+  "$toolchain_dir/run.sh" pip download --only-binary=:all: --python-version=3.10 \
+    --platform=linux_armv7l --dest="$stock/wheels" "${wheels[@]}"
+  touch "$stock/complete"
+}
+
+# Debian has no Python 3.10. Without micromamba, the tests that need it report a skip.
+lacks_python310() { [[ ! -f $stock/python3.10/complete ]] && command -v micromamba >/dev/null; }
+
+build_python310() {
+  rm -rf "$stock/python3.10"
+  micromamba create --yes --root-prefix "$stock/mamba" --prefix "$stock/python3.10" \
+    --override-channels --channel conda-forge python=3.10
+  touch "$stock/python3.10/complete"
+}
+
 build_venv() {
   rm -rf "$venv"
   "$toolchain_dir/run.sh" python3 -m venv "$venv"
@@ -107,6 +131,9 @@ if [[ ${1:-} == --missing ]]; then
 elif [[ ${1:-} == --missing-arm ]]; then
   [[ -d $arm_sysroot ]] || echo yes
   exit 0
+elif [[ ${1:-} == --missing-stock ]]; then
+  [[ -f $stock/complete ]] && ! lacks_python310 || echo yes
+  exit 0
 elif [[ ${1:-} == --missing-mbedtls ]]; then
   [[ ${K1CORE_MBEDTLS:-} || -d $mbedtls_source ]] || echo yes
   exit 0
@@ -115,9 +142,14 @@ fi
 mkdir -p "$cache"
 exec 9>"$cache/lock"
 flock 9
-# With --arm, install only the libraries that the benchmark emulates; with --mbedtls, that source.
+# With --arm, install only the libraries that the benchmark emulates; with --mbedtls, that source;
+# with --stock, what stands for a board's image.
 if [[ ${1:-} == --arm ]]; then
   [[ -d $arm_sysroot ]] || build_arm_sysroot
+  exit 0
+elif [[ ${1:-} == --stock ]]; then
+  [[ -f $stock/complete ]] || build_stock
+  ! lacks_python310 || build_python310
   exit 0
 elif [[ ${1:-} == --mbedtls ]]; then
   [[ ${K1CORE_MBEDTLS:-} || -d $mbedtls_source ]] || fetch_mbedtls

@@ -10,7 +10,7 @@ source "$(dirname "$0")/common.sh"
 # processes would compile the standard library again.
 export PYTHONPYCACHEPREFIX=$cache/pycache
 unset PYTHONDONTWRITEBYTECODE
-export K1CORE_ARM_SYSROOT=$arm_sysroot
+export K1CORE_ARM_SYSROOT=$arm_sysroot K1CORE_STOCK=$stock
 K1CORE_MBEDTLS=$(realpath -m "${K1CORE_MBEDTLS:-$mbedtls_source/source}")
 export K1CORE_MBEDTLS
 export CARGO_HOME=${CARGO_HOME:-$HOME/.cargo}

@@ -8,7 +8,7 @@ from typing import TypedDict, TypeVar
 from ._core import Core
 from ._deploy import deployed_manifest
 from ._deploy.manifest import Manifest
-from ._errors import DeviceError, UnsupportedError
+from ._errors import DeviceError
 from ._signature import Signature
 from ._transports import Hardware, Simulator
 
@@ -27,10 +27,7 @@ class Figures(TypedDict):
 
 def design_of(core: Core) -> Manifest | None:
     """What `k1core deploy` loaded into a board. It cannot change while the core is open."""
-    try:
-        return deployed_manifest() if isinstance(core._connection.transport, Hardware) else None
-    except PermissionError:  # Deployed under a strict umask, by another user.
-        return None
+    return deployed_manifest() if isinstance(core._connection.transport, Hardware) else None
 
 
 class _Meter:
@@ -85,12 +82,7 @@ def _load_and_erase(core: Core, seconds: float) -> tuple[Figures, Figures]:
 
 
 def _checked(core: Core, seconds: float, unchecked: Signature) -> dict[str, Figures]:
-    """Nothing, on a core that is too old for the mode."""
-    try:
-        key = core.load_key(SECRET, checked=True)
-    except UnsupportedError:
-        return {}
-    with key:
+    with core.load_key(SECRET) as key:
         if key.sign(DIGEST) != unchecked:
             raise DeviceError("the core gave two different answers for the same sign")
         operations: dict[str, Callable[[], object]] = {
@@ -102,7 +94,8 @@ def _checked(core: Core, seconds: float, unchecked: Signature) -> dict[str, Figu
 
 def measure(core: Core, seconds: float) -> dict[str, Figures]:
     """Repeats each operation for `seconds`, and at least once. Needs a free slot."""
-    with core.load_key(SECRET) as key:  # Also keeps the self test out of the figures.
+    # This also keeps the self test out of the figures.
+    with core.load_key(SECRET, checked=False) as key:
         public_key, signature = key.public_key, key.sign(DIGEST)
         if not core.verify(public_key, DIGEST, signature):
             raise DeviceError("the core rejected its own signature")

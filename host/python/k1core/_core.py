@@ -2,21 +2,20 @@
 
 import contextlib
 import ctypes
+import hashlib
 import operator
-import os
-import threading
 import weakref
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NoReturn, Self
+from typing import NoReturn
 
 from . import _driver
+from ._connection import Connection
 from ._driver import NUMBER_BYTES, PUBLIC_KEY_BYTES, SIGNATURE_BYTES, KeyHandle, Status, check
-from ._errors import BadKeyError, ClosedError, InputError
+from ._errors import BadKeyError, InputError
 from ._points import uncompressed
 from ._secrets import BytesLike, secret_buffer
 from ._signature import Signature
-from ._transports import Hardware, Transport, open_transport
+from ._transports import Transport, chosen_device, open_transport
 
 
 @dataclass(frozen=True)
@@ -29,68 +28,12 @@ class Info:
     free_slots: int
 
 
-class _Connection:
-    """What has to be released. It is apart from `Core`, so that a finaliser can hold it."""
-
-    def __init__(self, transport: Transport) -> None:
-        self.keys: list[KeyHandle] = []
-        self.closed = False
-        self.transport = transport
-        self._hardware = transport if isinstance(transport, Hardware) else None
-        self._lock = threading.RLock()
-        try:
-            self.driver = _driver.library()
-            self._device = _driver.new_device()
-            owners = self._hardware.owners if self._hardware else None
-            check(self.driver.k1core_init_shared(self._device, transport.address, owners))
-        except BaseException:
-            transport.close()
-            raise
-
-    @property
-    def _inherited(self) -> bool:
-        """After a fork the keys are the parent's, and a thread that is gone may hold the lock."""
-        return self._hardware is not None and self._hardware.inherited
-
-    @contextlib.contextmanager
-    def device(self) -> Iterator[object]:
-        """The k1core_device, for one thread at a time."""
-        if self._inherited:
-            raise ClosedError("the core was opened before a fork; open it again in this process")
-        with self._lock:
-            if self.closed:
-                raise ClosedError("the core has been closed")
-            yield self._device
-
-    def erase(self, key: KeyHandle) -> None:
-        if self._inherited:
-            return
-        with self._lock:
-            if not self.closed:
-                check(self.driver.k1core_erase_key(self._device, key))
-                self.keys = [other for other in self.keys if other is not key]
-
-    def close(self) -> None:
-        if self._inherited:
-            return
-        with self._lock:
-            if self.closed:
-                return
-            self.closed = True
-            try:
-                statuses = [self.driver.k1core_erase_key(self._device, key) for key in self.keys]
-            finally:
-                self.transport.close()
-        for status in statuses:
-            check(status, " while erasing a key")
-
-
 class Core:
     """An open device, made by `k1core.open`. Threads may share it and its keys."""
 
     def __init__(self, name: str, transport: Transport) -> None:
         self._name = name
-        self._connection = _Connection(transport)
+        self._connection = Connection(transport)
         self._driver = self._connection.driver
         weakref.finalize(self, self._connection.close)
 
@@ -100,9 +43,9 @@ class Core:
         *,
         may_sign: bool = True,
         may_exchange: bool = True,
-        checked: bool = False,
+        checked: bool = True,
     ) -> "Key":
-        """Puts a 32-byte, big-endian private key in a free slot, until `erase` or `close`.
+        """Puts a 32-byte, big-endian private key in a free slot, for as long as the `Key` lives.
 
         The first key waits for the self test, and no key is sent to a core that fails it.
         With `checked`, the core makes each signature twice, and releases it only if both agree.
@@ -110,23 +53,24 @@ class Core:
         permissions = (
             (_driver.MAY_SIGN if may_sign else 0)
             | (_driver.MAY_EXCHANGE if may_exchange else 0)
-            | (_driver.CHECKED if checked else 0)
+            | (0 if checked else _driver.UNCHECKED)
         )
-        handle = KeyHandle()
-        with secret_buffer(secret) as buffer:
-            del secret  # Error reporters print a traceback's local variables.
-            if len(buffer) != NUMBER_BYTES:
-                raise BadKeyError(f"a private key has {NUMBER_BYTES} bytes, not {len(buffer)}")
-            with self._connection.device() as device:
-                # Listed first, so that `close` erases it even if an interrupt comes after the load.
-                self._connection.keys.append(handle)
-                status = self._driver.k1core_load_key(device, handle, buffer, permissions)
-                if status != Status.OK:
-                    self._connection.keys.pop()
-        if status == Status.ERROR_SELF_TEST:
-            self.self_test()  # Repeats the verdict, with the name of the step.
-        check(status)
-        return Key(self, handle)
+        key = Key(self)
+        try:
+            with secret_buffer(secret) as buffer:
+                del secret  # Error reporters print a traceback's local variables.
+                if len(buffer) != NUMBER_BYTES:
+                    raise BadKeyError(f"a private key has {NUMBER_BYTES} bytes, not {len(buffer)}")
+                status = self._connection.call(
+                    self._driver.k1core_load_key, key._handle, buffer, permissions
+                )
+            if status == Status.ERROR_SELF_TEST:
+                self.self_test()  # Repeats the verdict, with the name of the step.
+            check(status)
+            return key
+        except BaseException:
+            key.erase()  # A traceback would keep it alive, with nobody able to reach it.
+            raise
 
     def verify(
         self,
@@ -135,18 +79,20 @@ class Core:
         signature: Signature,
         *,
         strict: bool = False,
+        hash: str | None = None,
     ) -> bool:
         """Whether the signature is valid. `strict` also requires a low s.
 
         `public_key` is SEC 1, compressed or not. One that is off the curve raises `BadKeyError`.
+        `digest` and `hash` are as for `Key.sign`.
         """
         if not isinstance(signature, Signature):
             raise TypeError("signature must be a k1core.Signature; see Signature.from_der")
-        point = uncompressed(public_key)
-        digest = bytes(memoryview(digest))
+        point, digest = uncompressed(public_key), _fitted(digest, hash)
         pair = _operand(signature.r) + _operand(signature.s)
-        with self._connection.device() as device:
-            status = self._driver.k1core_verify(device, point, digest, len(digest), pair, strict)
+        status = self._connection.call(
+            self._driver.k1core_verify, point, digest, len(digest), pair, strict
+        )
         if status == Status.NOT_VALID:
             return False
         check(status)
@@ -155,28 +101,26 @@ class Core:
     @property
     def last_cycles(self) -> int:
         """The core's own count of clock cycles for the last operation, by whichever thread."""
-        with self._connection.device() as device:
-            return int(self._driver.k1core_last_cycles(device))
+        self._connection.require_open()
+        return self._connection.last_cycles
 
     def info(self) -> Info:
         info = _driver.DeviceInfo()
-        with self._connection.device() as device:
-            check(self._driver.k1core_get_info(device, info))
+        check(self._connection.call(self._driver.k1core_get_info, info))
         version = (info.version_major, info.version_minor)
         return Info(self._name, version, info.slots, info.free_slots)
 
     def self_test(self) -> None:
         """Runs every operation on known answers, or raises `DeviceError`. Needs a free slot."""
         step = ctypes.c_char_p()
-        with self._connection.device() as device:
-            status = self._driver.k1core_self_test(device, step)
+        status = self._connection.call(self._driver.k1core_self_test, step)
         check(status, f" (step: {step.value.decode()})" if step.value else "")
 
     def close(self) -> None:
         """Erases the keys loaded through this object and releases the device. May be repeated."""
         self._connection.close()
 
-    def __enter__(self) -> Self:
+    def __enter__(self) -> "Core":
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -192,56 +136,64 @@ class Core:
 class Key:
     """A private key in a write-only slot, made by `Core.load_key`. It holds no secret itself."""
 
-    def __init__(self, core: Core, handle: KeyHandle) -> None:
+    def __init__(self, core: Core) -> None:
         self._core = core  # Keeps the core from being finalised.
         self._connection = core._connection
         self._driver = core._driver
-        self._handle = handle
+        self._handle = KeyHandle()
+        self._connection.adopt(self, self._handle)
 
     @property
     def public_key(self) -> bytes:
         """65 bytes, SEC 1. The core computes it at each access."""
         point = ctypes.create_string_buffer(PUBLIC_KEY_BYTES)
-        with self._connection.device() as device:
-            check(self._driver.k1core_public_key(device, point, self._handle))
+        check(self._connection.call(self._driver.k1core_public_key, point, self._handle))
         return point.raw
 
-    def sign(self, digest: BytesLike, *, entropy: BytesLike | None = None) -> Signature:
-        """Signs a digest of 1 to 64 bytes, with the nonce of RFC 6979 and a low s.
+    def sign(
+        self, digest: BytesLike, *, entropy: BytesLike | None = None, hash: str | None = None
+    ) -> Signature:
+        """Signs a digest, with the nonce of RFC 6979 and a low s.
 
+        The digest has 32 bytes, unless `hash` gives hashlib's name for the hash that made it.
         `entropy` is 32 bytes to mix into the nonce. Without it, the signature is deterministic.
         """
-        digest = bytes(memoryview(digest))
         pair = ctypes.create_string_buffer(SIGNATURE_BYTES)
         recovery_id = ctypes.c_uint8()
         with contextlib.nullcontext() if entropy is None else secret_buffer(entropy) as extra:
             del entropy
             if extra is not None and len(extra) != NUMBER_BYTES:
                 raise InputError(f"entropy has {NUMBER_BYTES} bytes, not {len(extra)}")
-            with self._connection.device() as device:
-                status = self._driver.k1core_sign(
-                    device, pair, recovery_id, self._handle, digest, len(digest), extra
-                )
-        check(status)
+            inputs = self._handle, _fitted(digest, hash), NUMBER_BYTES, extra
+            check(self._connection.call(self._driver.k1core_sign, pair, recovery_id, *inputs))
         r, s = pair.raw[:NUMBER_BYTES], pair.raw[NUMBER_BYTES:]
-        return Signature(int.from_bytes(r), int.from_bytes(s), recovery_id.value)
+        return Signature(int.from_bytes(r, "big"), int.from_bytes(s, "big"), recovery_id.value)
 
     def exchange(self, peer_public_key: BytesLike) -> bytes:
         """ECDH: the 32-byte x coordinate of the shared point. Derive keys from it with a KDF."""
         point = uncompressed(peer_public_key)
-        with secret_buffer(bytes(NUMBER_BYTES)) as shared, self._connection.device() as device:
-            check(self._driver.k1core_exchange(device, shared, self._handle, point))
+        with secret_buffer(bytes(NUMBER_BYTES)) as shared:
+            check(self._connection.call(self._driver.k1core_exchange, shared, self._handle, point))
             return shared.raw
 
     def erase(self) -> None:
         """Zeroes the slot and frees it. May be repeated, also after the core has closed."""
-        self._connection.erase(self._handle)
+        try:
+            if self._handle.loaded:
+                self._connection.erase(self._handle)
+        except KeyboardInterrupt:
+            self._connection.erase(self._handle)
+            raise
 
-    def __enter__(self) -> Self:
+    def __enter__(self) -> "Key":
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self.erase()
+        try:
+            self.erase()
+        except KeyboardInterrupt:  # It came before `erase` had begun.
+            self.erase()
+            raise
 
     def __repr__(self) -> str:
         state = f"in slot {self._handle.slot}" if self._handle.loaded else "erased"
@@ -251,13 +203,40 @@ class Key:
         raise TypeError("a k1core.Key cannot be copied or pickled")
 
 
+def _digest_bytes(hash_name: str) -> int:
+    try:
+        if length := hashlib.new(hash_name).digest_size:
+            return length
+    except ValueError:
+        pass
+    raise InputError(f"hashlib has no hash of fixed length named {hash_name!r}")
+
+
+def _fitted(digest: BytesLike, hash_name: str | None) -> bytes:
+    """The 32 bytes that the core takes."""
+    digest = bytes(memoryview(digest))
+    expected = NUMBER_BYTES if hash_name is None else _digest_bytes(hash_name)
+    if len(digest) != expected:
+        kind = "a digest whose hash is not named" if hash_name is None else f"a {hash_name} digest"
+        raise InputError(
+            f"{kind} has {expected} bytes, not {len(digest)}; "
+            "hash the message first, and give the digest as bytes rather than in hex"
+        )
+    fitted = ctypes.create_string_buffer(NUMBER_BYTES)
+    check(_driver.library().k1core_fit_digest(fitted, digest, len(digest)))
+    return fitted.raw
+
+
 def _operand(number: int) -> bytes:
     """A number that fits no register goes as zero, which the core finds just as out of range."""
     number = operator.index(number)
-    return (number if 0 <= number < 1 << 8 * NUMBER_BYTES else 0).to_bytes(NUMBER_BYTES)
+    return (number if 0 <= number < 1 << 8 * NUMBER_BYTES else 0).to_bytes(NUMBER_BYTES, "big")
 
 
 def open(device: str | None = None) -> Core:
-    """Opens `device`, or else the one in K1CORE_DEVICE, or else "sim": a new simulated core."""
-    name = (os.environ.get("K1CORE_DEVICE") or "sim") if device is None else device
+    """Opens `device`, or else the one in K1CORE_DEVICE, or else the one that was deployed.
+
+    Only on a machine that is not a Zynq is the last resort "sim": a new simulated core.
+    """
+    name = chosen_device(device)
     return Core(name, open_transport(name))

@@ -14,7 +14,7 @@ PUBLIC_KEY_BYTES = 65
 SIGNATURE_BYTES = 64
 MAY_SIGN = 1
 MAY_EXCHANGE = 2
-CHECKED = 4
+UNCHECKED = 8
 
 Prototypes = dict[str, tuple[Any, list[Any]]]
 
@@ -31,6 +31,7 @@ class Status(enum.IntEnum):
     ERROR_NO_FREE_SLOT = 7
     ERROR_NO_KEY = 8
     ERROR_NOT_PERMITTED = 9
+    ERROR_VERSION = 11
     ERROR_SELF_TEST = 17
     ERROR_FAULT = 18
     ERROR_UNSUPPORTED = 19
@@ -43,6 +44,7 @@ _EXCEPTIONS: dict[int, type[_errors.Error]] = {
     Status.ERROR_NO_FREE_SLOT: _errors.NoFreeSlotError,
     Status.ERROR_NO_KEY: _errors.ClosedError,
     Status.ERROR_NOT_PERMITTED: _errors.NotPermittedError,
+    Status.ERROR_VERSION: _errors.UnsupportedError,
     Status.ERROR_FAULT: _errors.FaultError,
     Status.ERROR_UNSUPPORTED: _errors.UnsupportedError,
 }
@@ -76,6 +78,7 @@ _PROTOTYPES: Prototypes = {
     "k1core_load_key": (c_int, [_DEVICE, _KEY, _BYTES, c_uint32]),
     "k1core_erase_key": (c_int, [_DEVICE, _KEY]),
     "k1core_public_key": (c_int, [_DEVICE, _BYTES, _KEY]),
+    "k1core_fit_digest": (c_int, [_BYTES, _BYTES, c_size_t]),
     "k1core_sign": (c_int, [_DEVICE, _BYTES, POINTER(c_uint8), _KEY, _BYTES, c_size_t, _BYTES]),
     "k1core_verify": (c_int, [_DEVICE, _BYTES, _BYTES, c_size_t, _BYTES, c_bool]),
     "k1core_exchange": (c_int, [_DEVICE, _BYTES, _KEY, _BYTES]),
@@ -84,16 +87,19 @@ _PROTOTYPES: Prototypes = {
 }
 
 
-def bind(path: Path, prototypes: Prototypes) -> ctypes.CDLL:
-    """Loads a shared library and declares its functions."""
-    try:
-        loaded = ctypes.CDLL(str(path))
-    except OSError as error:
-        raise _errors.DeviceError(f"{error}; delete the file to have it rebuilt") from error
+def declare(loaded: ctypes.CDLL, prototypes: Prototypes) -> ctypes.CDLL:
     for name, (result, arguments) in prototypes.items():
         function = getattr(loaded, name)
         function.restype, function.argtypes = result, arguments
     return loaded
+
+
+def bind(path: Path, prototypes: Prototypes) -> ctypes.CDLL:
+    """Loads one of the package's own libraries, and declares its functions."""
+    try:
+        return declare(ctypes.CDLL(str(path)), prototypes)
+    except OSError as error:
+        raise _errors.DeviceError(f"{error}; delete the file to have it rebuilt") from error
 
 
 @functools.cache

@@ -1,5 +1,8 @@
 """The package's exceptions. No message holds a secret."""
 
+# What asn1crypto raises for bytes that do not fit a structure. Its messages may quote them.
+ASN1_ERRORS = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
+
 
 class Error(Exception):
     """The base of every k1core exception."""
@@ -34,4 +37,4 @@ class FaultError(DeviceError):
 
 
 class UnsupportedError(DeviceError):
-    """The core is too old for what was asked of it."""
+    """The core cannot do what was asked of it, or has an interface that the driver lacks."""

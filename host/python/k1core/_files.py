@@ -5,6 +5,7 @@ import hashlib
 import os
 import re
 import secrets
+import select
 import stat
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +18,7 @@ FilePath = str | os.PathLike[str]
 STANDARD_STREAM = "-"
 SMALL_FILE_LIMIT = 64 * 1024
 """For keys and signatures. A key with all its `-text` output has under 2 KiB."""
+CHUNK_BYTES = 256 * 1024
 
 _STDIN, _STDOUT = 0, 1
 _OWNER_ONLY = 0o600
@@ -31,37 +33,70 @@ def reporting(action: str, name: FilePath) -> Iterator[None]:
         raise InputError(f"cannot {action} {os.fspath(name)}: {error.strerror}") from None
 
 
+def is_ready(descriptor: int, event: int, seconds: float | None = None) -> bool:
+    """Waits that long, or with None for ever, for select.POLLIN or POLLOUT."""
+    watcher = select.poll()
+    watcher.register(descriptor, event)
+    return bool(watcher.poll(None if seconds is None else seconds * 1000))
+
+
+def read_into(descriptor: int, buffer: memoryview) -> int:
+    """Gives 0 only at the end. A pause is none, though another program set O_NONBLOCK."""
+    while True:
+        try:
+            return os.readv(descriptor, [buffer])
+        except BlockingIOError:
+            is_ready(descriptor, select.POLLIN)
+
+
+def read_up_to(path: FilePath, limit: int) -> bytearray:
+    """With no buffer left behind but the result, which the caller can wipe."""
+    with (
+        reporting("read", path),
+        Path(path).open("rb", buffering=0) as file,
+        wiping(bytearray(limit)) as buffer,
+    ):
+        length = 0
+        while length < limit and (count := read_into(file.fileno(), memoryview(buffer)[length:])):
+            length += count
+        return buffer[:length]
+
+
 def read_small(path: FilePath) -> bytearray:
-    """A key or signature file, read with no buffer but the result, which the caller can wipe."""
+    """A key or signature file."""
     if _KEY_MATERIAL.search(os.fspath(path)) and not os.path.lexists(path):
         raise InputError(
             "cannot read a file whose name looks like a key or a signature, and so is not shown; "
             "give the name of a file that holds it"
         )
-    with (
-        reporting("read", path),
-        Path(path).open("rb", buffering=0) as file,
-        wiping(bytearray(SMALL_FILE_LIMIT + 1)) as buffer,
-    ):
-        length = 0
-        while length < len(buffer) and (count := file.readinto(memoryview(buffer)[length:])):
-            length += count
-        if length > SMALL_FILE_LIMIT:
+    with wiping(read_up_to(path, SMALL_FILE_LIMIT + 1)) as content:
+        if len(content) > SMALL_FILE_LIMIT:
             raise InputError(
                 f"{os.fspath(path)} is too large for a key or a signature: "
                 f"the limit is {SMALL_FILE_LIMIT // 1024} KiB"
             )
-        return buffer[:length]
+        return content[:]
 
 
 def sha256_of(path: str) -> bytes:
     """Of a file of any size, or of standard input, in constant memory."""
     piped = path == STANDARD_STREAM
+    digest, buffer = hashlib.sha256(), memoryview(bytearray(CHUNK_BYTES))
     with (
         reporting("read", "standard input" if piped else path),
-        open(_STDIN if piped else path, "rb", closefd=not piped) as file,
+        open(_STDIN if piped else path, "rb", buffering=0, closefd=not piped) as file,
     ):
-        return hashlib.file_digest(file, "sha256").digest()
+        while count := read_into(file.fileno(), buffer):
+            digest.update(buffer[:count])
+    return digest.digest()
+
+
+def occupy_standard_streams() -> None:
+    """A file that is opened later must not take the number of one that was closed. Each stand-in
+    is open the wrong way, so that using it still fails."""
+    for descriptor, mode in enumerate((os.O_WRONLY, os.O_RDONLY, os.O_RDONLY)):
+        if _identity(descriptor) is None:
+            os.open(os.devnull, mode)
 
 
 def _identity(file: str | int) -> tuple[int, int] | None:
@@ -96,7 +131,10 @@ def require_harmless(output: str, *inputs: str) -> None:
 def write_all(descriptor: int, data: BytesLike) -> None:
     remaining = memoryview(data)
     while remaining:
-        remaining = remaining[os.write(descriptor, remaining) :]
+        try:
+            remaining = remaining[os.write(descriptor, remaining) :]
+        except BlockingIOError:
+            is_ready(descriptor, select.POLLOUT)
 
 
 def _create(path: Path, data: BytesLike, mode: int | None) -> None:
@@ -120,7 +158,7 @@ def create_secret(path: str, data: BytesLike) -> None:
         try:
             _create(Path(path), data, _OWNER_ONLY)
         except FileExistsError:
-            raise InputError(f"{path} already exists, and a key never overwrites a file") from None
+            raise InputError(f"{path} already exists; --force replaces it") from None
 
 
 def _replace(target: Path, data: BytesLike, mode: int | None) -> None:

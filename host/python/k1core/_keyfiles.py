@@ -1,60 +1,68 @@
-"""Key and signature files, in the forms that OpenSSL and people write.
-
-The parser's own messages are never passed on: they may quote the file.
-"""
+"""Key and signature files, in the forms that OpenSSL and people write."""
 
 import base64
 import binascii
 import codecs
+import contextlib
 import os
 import re
 from collections.abc import Callable
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from cryptography.exceptions import InternalError, UnsupportedAlgorithm
-from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from asn1crypto import pem
 
+from . import _keyder, _libcrypto
 from ._driver import NUMBER_BYTES
 from ._errors import BadKeyError, DeviceError
 from ._files import FilePath, read_small
-from ._points import decode_point, encode_point, has_point_shape, uncompressed
-from ._secrets import wiping
+from ._keyder import CURVE, DAMAGED, Content, Encrypted, Private, Public
+from ._points import has_point_shape, uncompressed
+from ._secrets import BytesLike, wiping
 from ._signature import Signature
 
-_Key = TypeVar("_Key")
+Passphrase = str | BytesLike | Callable[[], str | BytesLike]
+_Half = TypeVar("_Half", Private, Public)
 
-_CURVE = "secp256k1"
-_DER_SEQUENCE = 0x30
 _HEX = re.compile(rb"\s*(?:0[xX])?([0-9a-fA-F][0-9a-fA-F:\s]*)")
+# Not tied to lines, which editors indent and web forms join.
 _PEM_BEGIN = re.compile(rb"-----BEGIN ([A-Z0-9 ]{1,40})-----")
+_PEM_CIPHER = re.compile(rb"\s*Proc-Type: 4,ENCRYPTED\s+DEK-Info: (\S+)")
 # The fields of `openssl pkey -text -noout`. The curve comes last, so a truncated dump lacks it.
+_DUMP_START = re.compile(rb"\s*(Private|Public)-Key:")
 _DUMP_CURVE = re.compile(rb"^ASN1 OID: ([\w-]{1,40})", re.MULTILINE)
 _DUMP_FIELD = rb"(?m)^%b:\s+((?:[0-9a-f]{2}:\s*)+[0-9a-f]{2})\s"
-# prime-field (1.2.840.10045.1.1), which only explicit curve parameters mention.
-_PRIME_FIELD_OID = bytes.fromhex("06072a8648ce3d0101")
 
-_ENCRYPTED = "the key is encrypted; decrypt it with: openssl pkey -in KEY -out PLAIN"
 _NEED_PRIVATE = "this is a public key, and a private key is needed"
 _NEED_PUBLIC = "this is a private key, and a public key is needed; `k1core pubkey` derives it"
 _UNKNOWN_FORMAT = "this is not a key in PEM, DER or hex (text must be ASCII or UTF-8)"
-_EXPLICIT_CURVE = (
-    "the key spells out its curve's parameters instead of naming it; "
-    "convert it with: openssl ec -param_enc named_curve"
-)
 
 
-def read_private_key(path: FilePath) -> bytearray:
+class _Block(NamedTuple):
+    label: str
+    cipher: bytes | None
+    body: bytes
+
+
+class _Locked(NamedTuple):
+    """A key that a passphrase opens. `decrypt` gives None for a wrong one."""
+
+    decrypt: Callable[[BytesLike], bytes | None]
+
+
+def read_private_key(path: FilePath, passphrase: Passphrase | None = None) -> bytearray:
     """The 32 bytes for `Core.load_key`, from SEC 1 or PKCS#8 (PEM or DER) or hex.
 
-    They come in a `bytearray` so that the caller can zero them.
+    They come in a `bytearray` so that the caller can zero them. `passphrase` is for an encrypted
+    key. It may be a function, which is called only for such a key.
     """
-    return _read(path, _parse_private)
+    asking = passphrase if callable(passphrase) or passphrase is None else _giving(passphrase)
+    del passphrase  # Error reporters print a traceback's local variables.
+    return _read(path, Private, asking).secret
 
 
 def read_public_key(path: FilePath) -> bytes:
-    """The 65-byte key, from SubjectPublicKeyInfo (PEM or DER) or a SEC 1 point (hex or raw)."""
-    return _read(path, _parse_public)
+    """The 65-byte key, from SubjectPublicKeyInfo or a certificate (PEM or DER), or a point."""
+    return _read(path, Public, None).point
 
 
 def parse_signature(data: bytearray) -> Signature:
@@ -65,84 +73,87 @@ def parse_signature(data: bytearray) -> Signature:
 
 
 def private_key_pem(secret: bytearray, public_key: bytes) -> bytes:
-    """PKCS#8. `cryptography` insists that the halves match, which checks the core's work."""
-    try:
-        public = decode_point(public_key).public_numbers()
-        key = ec.EllipticCurvePrivateNumbers(int.from_bytes(secret), public).private_key()
-    except ValueError:
-        raise DeviceError("the core gave a wrong public key") from None
-    return key.private_bytes(
-        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-    )
+    """PKCS#8. The halves must match, which checks the core's work."""
+    if _libcrypto.public_key_of(secret) != public_key:
+        raise DeviceError("the core gave a wrong public key")
+    return bytes(pem.armor("PRIVATE KEY", _keyder.private_key_info(secret, public_key)))
 
 
-def public_key_info(public_key: bytes, encoding: serialization.Encoding) -> bytes:
+def public_key_info(public_key: bytes, *, as_pem: bool) -> bytes:
     try:
-        key = decode_point(public_key)
+        der = _keyder.public_key_info(_libcrypto.PublicKey(public_key).point)
     except BadKeyError:
         raise DeviceError("the core gave a wrong public key") from None
-    return key.public_bytes(encoding, serialization.PublicFormat.SubjectPublicKeyInfo)
+    return bytes(pem.armor("PUBLIC KEY", der)) if as_pem else der
 
 
-def _read(path: FilePath, parse: Callable[[bytearray], _Key]) -> _Key:
+def _giving(passphrase: str | BytesLike) -> Callable[[], str | BytesLike]:
+    return lambda: passphrase
+
+
+def _read(path: FilePath, half: type[_Half], ask: Callable[[], str | BytesLike] | None) -> _Half:
     with wiping(read_small(path)) as raw, wiping(raw.removeprefix(codecs.BOM_UTF8)) as data:
         try:
-            if not data or data.isspace():
-                raise BadKeyError("the file is empty")
-            return parse(data)
+            found = _parse(data, half)
+            if isinstance(found, _Locked) and half is Private:
+                found = _unlock(found, ask)
+            if isinstance(found, half):
+                return found
+            if isinstance(found, Private):
+                found.secret[:] = bytes(NUMBER_BYTES)
+            reason = _NEED_PRIVATE if half is Private else _NEED_PUBLIC
         except BadKeyError as error:
             reason = str(error)
     # Raised out here, so that its traceback has none of the frames that held the key.
     raise BadKeyError(f"{os.fspath(path)}: {reason}")
 
 
-def _parse_private(data: bytearray) -> bytearray:
+def _unlock(locked: _Locked, ask: Callable[[], str | BytesLike] | None) -> Content | _Locked:
+    if ask is None:
+        raise BadKeyError("the key is encrypted, and no passphrase was given")
+    given = ask()
+    with wiping(bytearray(given.encode() if isinstance(given, str) else given)) as passphrase:
+        plain = locked.decrypt(passphrase)
+    # One wrong passphrase in 256 still gives well-formed padding.
+    if plain is None or not (contents := _keyder.read(plain)):
+        raise BadKeyError("the passphrase is wrong, or the encrypted key is damaged")
+    return contents[0]
+
+
+def _parse(data: bytearray, half: type[_Half]) -> Content | _Locked:
+    """The key that the file holds, which is the other half only if it has no better."""
+    if not data or data.isspace():
+        raise BadKeyError("the file is empty")
     if (digits := _hex_digits(data)) is not None:
-        if len(digits) == 2 * NUMBER_BYTES:
-            return bytearray(binascii.unhexlify(digits))
-        if len(digits) % 2 == 0 and has_point_shape(binascii.unhexlify(digits)):
-            raise BadKeyError(_NEED_PRIVATE)
-        raise BadKeyError(_wrong_length(len(digits), "a private key has 64", 64))
+        return _from_hex(digits, half)
     if has_point_shape(data):
-        raise BadKeyError(_NEED_PRIVATE)
-
-    if _is_dump(data):
-        number = _dump_field(data, b"priv")
-        if number is None:
-            raise BadKeyError(_NEED_PRIVATE if _dump_field(data, b"pub") else _UNKNOWN_FORMAT)
-        # Some versions of OpenSSL put a zero byte before a high first bit.
-        value = int.from_bytes(number)
-        if len(number) < NUMBER_BYTES or value >> 8 * NUMBER_BYTES:
-            raise BadKeyError("the key is truncated or damaged")
-    else:
-        key = _load_der(_der_of(data, "PRIVATE KEY"))
-        if not isinstance(key, ec.EllipticCurvePrivateKey):
-            raise BadKeyError(_NEED_PRIVATE)
-        value = key.private_numbers().private_value
-    return bytearray(value.to_bytes(NUMBER_BYTES))
+        return Public(uncompressed(data))
+    if _PEM_BEGIN.search(data):
+        block = _chosen_block(data, half)
+        if cipher := block.cipher:
+            return _Locked(lambda phrase: _libcrypto.decrypt_pem(cipher, block.body, phrase))
+        return _from_der(block.body, half, DAMAGED)
+    if data.lstrip().startswith(b"-----"):
+        raise BadKeyError(f"{DAMAGED}: its BEGIN line is not whole")
+    if _DUMP_START.match(data):
+        return _from_dump(data)
+    return _from_der(bytes(data), half, f"{_UNKNOWN_FORMAT}, or it is truncated or damaged")
 
 
-def _parse_public(data: bytearray) -> bytes:
-    if (digits := _hex_digits(data)) is not None:
-        if len(digits) == 2 * NUMBER_BYTES:
-            raise BadKeyError(
-                "64 hex digits are a private key or a truncated public key; "
-                "a public key has 66 or 130"
-            )
-        if len(digits) not in (66, 130):
-            raise BadKeyError(_wrong_length(len(digits), "a public key has 66 or 130", 130))
-        return uncompressed(binascii.unhexlify(digits))
-    if has_point_shape(data):
-        return uncompressed(data)
+def _only(count: int) -> None:
+    if count > 1:
+        raise BadKeyError(f"the file holds {count} keys; keep the one that is meant")
 
-    if _is_dump(data):
-        if _dump_field(data, b"priv"):
-            raise BadKeyError(_NEED_PUBLIC)
-        return uncompressed(_dump_field(data, b"pub") or b"")
-    key = _load_der(_der_of(data, "PUBLIC KEY"))
-    if not isinstance(key, ec.EllipticCurvePublicKey):
-        raise BadKeyError(_NEED_PUBLIC)
-    return encode_point(key)
+
+def _from_der(der: bytes, half: type[_Half], otherwise: str) -> Content | _Locked:
+    if not (contents := _keyder.read(der)):
+        raise BadKeyError(otherwise)
+    fitting = [each for each in contents if isinstance(each, Public) == (half is Public)]
+    _only(len(fitting))
+    key = (fitting or contents)[0]
+    if isinstance(key, Encrypted):
+        return _Locked(lambda phrase: _libcrypto.decrypt_pkcs8(key.der, phrase))
+    return key
 
 
 def _hex_digits(data: bytearray) -> bytes | None:
@@ -151,83 +162,69 @@ def _hex_digits(data: bytearray) -> bytes | None:
     return b"".join(match[1].replace(b":", b"").split()) if match else None
 
 
-def _wrong_length(digits: int, rule: str, longest: int) -> str:
-    verdict = "truncated" if digits < longest else "too long"
-    return f"the key is {verdict}: it has {digits} hex digits, and {rule}"
+def _from_hex(digits: bytes, half: type[_Half]) -> Content:
+    if len(digits) == 2 * NUMBER_BYTES and half is Public:
+        raise BadKeyError(
+            "64 hex digits are a private key or a truncated public key; "
+            "a public key has 66, 128 or 130"
+        )
+    if re.fullmatch(rb"(00)?.{64}", digits):  # A signed integer may have that zero byte.
+        return _keyder.private(int(digits, 16))
+    if len(digits) == 4 * NUMBER_BYTES:  # x and y. Two private keys have this length too.
+        with contextlib.suppress(BadKeyError):
+            return Public(_libcrypto.PublicKey(binascii.unhexlify(b"04" + digits)).point)
+    elif len(digits) % 2 == 0 and has_point_shape(point := binascii.unhexlify(digits)):
+        return Public(uncompressed(point))
+    if half is Private:
+        verdict, rule = "truncated" if len(digits) < 64 else "too long", "a private key has 64"
+    elif len(digits) in (66, 128, 130):
+        raise BadKeyError(f"the public key is truncated, or not a point on the curve {CURVE}")
+    else:
+        verdict = "truncated" if len(digits) < 130 else "too long"
+        rule = "a public key has 66, 128 or 130"
+    raise BadKeyError(f"the key is {verdict}: it has {len(digits)} hex digits, and {rule}")
 
 
-def _require_curve(name: str) -> None:
-    if name != _CURVE:
-        raise BadKeyError(f"the key is on the curve {name}, not {_CURVE}")
+def _from_dump(data: bytearray) -> Content:
+    if not (curve := _DUMP_CURVE.search(data)):
+        raise BadKeyError(f"the key is truncated, or not of {CURVE}: its text names no curve")
+    _keyder.require_curve(curve[1].decode())
+    secret, point = (
+        match and binascii.unhexlify(b"".join(match[1].replace(b":", b"").split()))
+        for match in (re.search(_DUMP_FIELD % name, data) for name in (b"priv", b"pub"))
+    )
+    if secret and (point or len(secret) >= NUMBER_BYTES):
+        return _keyder.private(int.from_bytes(secret, "big"), point)
+    if secret or not point:
+        raise BadKeyError(DAMAGED)
+    return Public(uncompressed(point))
 
 
-def _is_dump(data: bytearray) -> bool:
-    """Whether this is `-text` output with no PEM block to prefer."""
-    return not _PEM_BEGIN.search(data) and re.match(rb"\s*(Private|Public)-Key:", data) is not None
-
-
-def _dump_field(data: bytearray, name: bytes) -> bytes | None:
-    curve = _DUMP_CURVE.search(data)
-    if not curve:
-        raise BadKeyError(f"the key is truncated, or not of {_CURVE}: its text names no curve")
-    _require_curve(curve[1].decode())
-    match = re.search(_DUMP_FIELD % name, data)
-    return bytes.fromhex(match[1].replace(b":", b"").decode()) if match else None
-
-
-def _der_of(data: bytearray, wanted: str) -> bytes:
-    """The file itself, or its PEM block whose label ends in `wanted`, whatever surrounds that."""
-    blocks = [(begin[1].decode(), begin.end()) for begin in _PEM_BEGIN.finditer(data)]
-    if not blocks:
-        if data.lstrip().startswith(b"-----"):
-            raise BadKeyError("the key is truncated or damaged: its BEGIN line is not whole")
-        # No text has the tag of an INTEGER or an OBJECT IDENTIFIER, and every DER key has one.
-        if data[0] != _DER_SEQUENCE or not (b"\x02" in data or b"\x06" in data):
-            raise BadKeyError(_UNKNOWN_FORMAT)
-        return bytes(data)
-
-    # A key of the other kind is taken if there is no better, for the caller to name the mix-up.
-    keys = [block for block in blocks if block[0].endswith(wanted)] or [
-        block for block in blocks if block[0].endswith(" KEY")
-    ]
-    if not keys:
-        raise BadKeyError(f"the file holds {blocks[0][0]} but no {wanted}")
-    if len(keys) > 1:
-        raise BadKeyError(f"the file holds {len(keys)} keys; keep the one that is meant")
-    label, start = keys[0]
+def _block(data: bytearray, begin: re.Match[bytes]) -> _Block:
+    label = begin[1].decode()
     if label.startswith(("RSA", "DSA", "OPENSSH")):
-        raise BadKeyError(f"this is an {label}, not a key of {_CURVE}")
-    end = data.find(f"-----END {label}-----".encode(), start)
+        raise BadKeyError(f"this is an {label}, not a key of {CURVE}")
+    end = data.find(f"-----END {label}-----".encode(), begin.end())
     if end < 0:
         raise BadKeyError("the key is truncated: its END line is missing")
-    if data.find(b"Proc-Type: 4,ENCRYPTED", start, end) >= 0:
-        raise BadKeyError(_ENCRYPTED)
+    header = _PEM_CIPHER.match(data, begin.end(), end)
     try:
-        return base64.b64decode(b"".join(data[start:end].split()), validate=True)
+        text = b"".join(data[(header or begin).end() : end].split())
+        return _Block(label, header and bytes(header[1]), base64.b64decode(text, validate=True))
     except binascii.Error:
-        raise BadKeyError("the key is truncated or damaged: its base64 is not valid") from None
+        raise BadKeyError(f"{DAMAGED}: its base64 is not valid") from None
 
 
-def _load_der(der: bytes) -> ec.EllipticCurvePrivateKey | ec.EllipticCurvePublicKey:
-    key: object
-    try:
-        try:
-            key = serialization.load_der_private_key(der, password=None)
-        except ValueError:
-            key = serialization.load_der_public_key(der)
-    except TypeError:  # How `cryptography` asks for a password.
-        raise BadKeyError(_ENCRYPTED) from None
-    except (ValueError, InternalError, UnsupportedAlgorithm) as error:
-        if _PRIME_FIELD_OID in der:
-            reason = _EXPLICIT_CURVE
-        elif isinstance(error, UnsupportedAlgorithm):
-            reason = f"the key is of another curve or algorithm, not {_CURVE}"
-        else:
-            reason = "the key is truncated or damaged, or its numbers are not valid for its curve"
-        raise BadKeyError(reason) from None
-
-    if not isinstance(key, ec.EllipticCurvePrivateKey | ec.EllipticCurvePublicKey):
-        algorithm = re.sub(r"^_|(Private|Public)Key$", "", type(key).__name__)
-        raise BadKeyError(f"the key's algorithm is {algorithm}, not ECDSA on {_CURVE}")
-    _require_curve(key.curve.name)
-    return key
+def _chosen_block(data: bytearray, half: type[_Half]) -> _Block:
+    """Whatever surrounds it. The other half is taken last, for the caller to name the mix-up."""
+    begins = list(_PEM_BEGIN.finditer(data))
+    wanted: list[str] = ["PRIVATE KEY"] if half is Private else ["PUBLIC KEY", "CERTIFICATE"]
+    for ending in (*wanted, " KEY"):
+        blocks = [_block(data, begin) for begin in begins if begin[1].decode().endswith(ending)]
+        if ending == "CERTIFICATE":
+            leaves = _keyder.end_entities([block.body for block in blocks])
+            blocks = [_Block(ending, None, leaf) for leaf in leaves]
+        if blocks:
+            _only(len(blocks))
+            return blocks[0]
+    raise BadKeyError(f"the file holds {begins[0][1].decode()} but no {wanted[0]}")

@@ -1,6 +1,7 @@
 """Compiles the drivers, transports and simulator on first use, and caches the shared libraries.
 
-The package ships sources rather than binaries, so one wheel suits every processor and C library.
+The package ships sources, so one wheel suits every processor and C library. The wheel for boards
+also has all but the simulator compiled, in the folder COMPILED.
 """
 
 import fcntl
@@ -19,6 +20,7 @@ from ._errors import DeviceError
 
 _PACKAGE = Path(__file__).resolve().parent
 _INSTALLED = (_PACKAGE / "sources").is_dir()
+COMPILED = "compiled"
 _TOP = "mkK1Core"
 _FAILURE_LINES = 20
 
@@ -113,6 +115,8 @@ def _fingerprint(sources: dict[str, bytes]) -> str:
 
 
 def _cached(name: str, paths: Sequence[Path], build: Callable[[Path], Path]) -> Path:
+    if (shipped := _PACKAGE / COMPILED / f"{name}.so").exists():
+        return shipped
     cache = _cache_folder()
     try:
         sources = {path.name: path.read_bytes() for path in paths}

@@ -1,9 +1,7 @@
 """Public keys as SEC 1 octet strings."""
 
-from cryptography.hazmat.primitives.asymmetric import ec
-from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
-
 from ._errors import BadKeyError
+from ._libcrypto import PublicKey
 from ._secrets import BytesLike
 
 # The first bytes that each length allows (SEC 1, section 2.3.3).
@@ -14,17 +12,6 @@ def has_point_shape(encoded: bytes | bytearray) -> bool:
     return len(encoded) in _PREFIXES and encoded[0] in _PREFIXES[len(encoded)]
 
 
-def encode_point(key: ec.EllipticCurvePublicKey) -> bytes:
-    return key.public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
-
-
-def decode_point(encoded: bytes) -> ec.EllipticCurvePublicKey:
-    try:
-        return ec.EllipticCurvePublicKey.from_encoded_point(ec.SECP256K1(), encoded)
-    except ValueError:
-        raise BadKeyError("the public key is not a point on the curve secp256k1") from None
-
-
 def uncompressed(public_key: BytesLike) -> bytes:
     """The 65-byte form. A key that already has it is left for the core to check."""
     encoded = bytes(memoryview(public_key))
@@ -33,4 +20,4 @@ def uncompressed(public_key: BytesLike) -> bytes:
             "a public key is 65 bytes that begin with 04, or 33 that begin with 02 or 03; "
             f"these {len(encoded)} bytes are neither"
         )
-    return encoded if encoded[0] == 4 else encode_point(decode_point(encoded))
+    return encoded if encoded[0] == 4 else PublicKey(encoded).point

@@ -4,48 +4,61 @@ import os
 import re
 from pathlib import Path
 
-from . import _native
+from . import _libcrypto, _native
 from ._errors import InputError
-from ._files import reporting, write_output
+from ._files import SMALL_FILE_LIMIT, read_up_to, reporting, write_output
+from ._transports import is_simulator
 
 MODULE, CONFIGURATION = "k1core.so", "k1core.cnf"
 SIMULATOR = "libk1core-sim.so"  # K1CORE_SIMULATOR_LIBRARY of host/link/k1core_link.h
 
+_MARK = "# Made by `k1core provider`."
+_INCLUDED = re.compile(r'^\.include "(.*)"$', re.MULTILINE)
+# The format is that of config(5). A section that is opened again is added to.
 _TEMPLATE = """\
-# Made by `k1core provider`. Name this file in OPENSSL_CONF.
-openssl_conf = setup
+{mark} Name this file in OPENSSL_CONF.
+
+# OpenSSL passes over a provider that it cannot load, and stops quietly at other faults. Either way
+# it would sign in software. So every algorithm is switched off first, and again after the system's
+# own steps. The step that switches them on is reached only if k1core runs.
+[{setup}]
+alg_section.k1core_off = k1core_no_algorithms
+
+[default]
+.include {system}
+
+[default]
+openssl_conf = {setup}
 config_diagnostics = 1
+# Counts only if the system's configuration has no properties of its own.
+default_properties = ?k1core.unset=yes
 
-[setup]
-providers = providers
-alg_section = algorithms
+[{setup}]
+alg_section.k1core_still_off = k1core_no_algorithms
+providers.k1core = k1core_providers
+k1core = k1core_is_running
+alg_section.k1core_on = {algorithms}
 
-[providers]
-default = default_provider
+[k1core_no_algorithms]
+default_properties = k1core.missing=yes
+
+[k1core_providers]
+default = k1core_default_provider
 k1core = k1core_provider
 
-[default_provider]
+[k1core_default_provider]
 activate = 1
 
 [k1core_provider]
 module = {module}
-{device}
+device = {device}
 activate = 1
 
-[algorithms]
-default_properties = ?provider=k1core
+[k1core_is_running]
+path = {module}
 
-# This file takes the place of the system's, so `openssl req` needs these too.
-[req]
-distinguished_name = subject
-x509_extensions = authority
-
-[subject]
-commonName = Common Name
-
-[authority]
-basicConstraints = critical, CA:true
-subjectKeyIdentifier = hash
+[{algorithms}]
+default_properties = ${{default_properties}}, ?k1core.preferred=yes
 """
 
 
@@ -55,14 +68,40 @@ def _quoted(text: str) -> str:
     return '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
 
 
-def install(folder: Path, device: str | None) -> Path:
-    """Gives the configuration's path. A `device` goes into it, and overrides K1CORE_DEVICE."""
+def _system_configuration() -> str:
+    """The one that OpenSSL would read now, had no earlier installation been named."""
+    named = os.environ.get("OPENSSL_CONF")
+    if not named or not Path(named).is_file():
+        return _libcrypto.system_configuration()
+    text = os.fsdecode(bytes(read_up_to(named, SMALL_FILE_LIMIT)))
+    if not text.startswith(_MARK):
+        return str(Path(named).absolute())
+    included = _INCLUDED.search(text)
+    return re.sub(r"\\(.)", r"\1", included[1]) if included else _libcrypto.system_configuration()
+
+
+def _configuration(folder: Path, device: str) -> str:
+    system = _system_configuration()
+    if Path(system).resolve() == (folder / CONFIGURATION).resolve():
+        raise InputError(f"{system} is OpenSSL's own configuration; name another folder")
+    setup = _libcrypto.setting(system, "default", "openssl_conf")
+    algorithms = setup and _libcrypto.setting(system, setup, "alg_section")
+    return _TEMPLATE.format(
+        mark=_MARK,
+        system=_quoted(system),
+        setup=setup or "k1core_setup",
+        algorithms=algorithms or "k1core_algorithms",
+        module=_quoted(str(folder / MODULE)),
+        device=_quoted(device),
+    )
+
+
+def install(folder: Path, device: str) -> Path:
+    """Gives the configuration's path. It fixes the device, since servers clear the environment."""
     folder = folder.absolute()
-    setting = f"device = {_quoted(device)}" if device else "# device = uio:/dev/uio0"
-    configuration = _TEMPLATE.format(module=_quoted(str(folder / MODULE)), device=setting)
-    libraries = {MODULE: _native.provider_library()}
-    if (device or os.environ.get("K1CORE_DEVICE") or "sim") == "sim":
-        libraries[SIMULATOR] = _native.simulator_library()
+    configuration = _configuration(folder, device)
+    libraries = {SIMULATOR: _native.simulator_library()} if is_simulator(device) else {}
+    libraries[MODULE] = _native.provider_library()
     with reporting("write", folder):
         folder.mkdir(parents=True, exist_ok=True)
         # Each file is replaced by a rename, which spares a server that has the old one loaded.

@@ -1,13 +1,11 @@
 """An ECDSA signature and its DER form."""
 
+import contextlib
 from dataclasses import dataclass
 
-from cryptography.hazmat.primitives.asymmetric.utils import (
-    decode_dss_signature,
-    encode_dss_signature,
-)
+from asn1crypto.algos import DSASignature
 
-from ._errors import InputError
+from ._errors import ASN1_ERRORS, InputError
 
 
 @dataclass(frozen=True)
@@ -22,14 +20,17 @@ class Signature:
         """The form that OpenSSL reads. It has no room for the recovery id."""
         if self.r < 0 or self.s < 0:
             raise InputError("a signature with a negative r or s has no encoding")
-        return encode_dss_signature(self.r, self.s)
+        return bytes(DSASignature({"r": self.r, "s": self.s}).dump())
 
     @classmethod
     def from_der(cls, der: bytes) -> "Signature":
         """Raises `InputError` for anything but minimal DER with nothing after it."""
-        try:
-            return cls(*decode_dss_signature(bytes(memoryview(der))))
-        except ValueError:
-            raise InputError(
-                "the signature is not strict DER: it is truncated, padded or in another format"
-            ) from None
+        der = bytes(memoryview(der))
+        with contextlib.suppress(*ASN1_ERRORS):
+            pair = DSASignature.load(der)
+            signature = cls(pair["r"].native, pair["s"].native)
+            if signature.to_der() == der:  # The library reads every form, and writes the one.
+                return signature
+        raise InputError(
+            "the signature is not strict DER: it is truncated, padded or in another format"
+        )

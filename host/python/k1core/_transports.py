@@ -17,7 +17,7 @@ _SIMULATOR_PROTOTYPES: _driver.Prototypes = {
     "k1core_sim_clock_edges": (c_uint64, [c_void_p]),
 }
 
-_REASON_BYTES = 512
+_NAME_BYTES, _REASON_BYTES = 64, 512
 
 
 class _LinuxOptions(ctypes.Structure):
@@ -27,6 +27,7 @@ class _LinuxOptions(ctypes.Structure):
 
 
 _LINUX_PROTOTYPES: _driver.Prototypes = {
+    "k1core_linux_default_device": (c_int, [c_char_p, c_char_p, POINTER(_LinuxOptions)]),
     "k1core_linux_open": (c_int, [POINTER(c_void_p), c_char_p, c_char_p, POINTER(_LinuxOptions)]),
     "k1core_linux_close": (None, [c_void_p]),
     "k1core_linux_transport": (c_void_p, [c_void_p]),
@@ -75,6 +76,22 @@ def linux_library() -> ctypes.CDLL:
     return _driver.bind(_native.linux_library(), _LINUX_PROTOTYPES)
 
 
+def _linux_options(*, deploying: bool = False) -> _LinuxOptions:
+    return _LinuxOptions(root=bytes(system_root()).rstrip(b"/"), deploying=deploying)
+
+
+def chosen_device(named: str | None) -> str:
+    """The one named, or else the one in K1CORE_DEVICE, or else this machine's default."""
+    if named is not None:
+        return named
+    if in_environment := os.environ.get("K1CORE_DEVICE"):
+        return in_environment
+    name, reason = map(ctypes.create_string_buffer, (_NAME_BYTES, _REASON_BYTES))
+    if linux_library().k1core_linux_default_device(name, reason, _linux_options()):
+        raise DeviceError(os.fsdecode(reason.value))
+    return os.fsdecode(name.value)
+
+
 class Hardware:
     """A core on this board, which other processes may be using (host/linux/k1core_linux.h)."""
 
@@ -83,9 +100,8 @@ class Hardware:
             raise InputError("a device's name cannot hold a null character")
         self._library = linux_library()
         self._link = c_void_p()
-        self._process = os.getpid()
         reason = ctypes.create_string_buffer(_REASON_BYTES)
-        options = _LinuxOptions(root=bytes(system_root()).rstrip(b"/"), deploying=deploying)
+        options = _linux_options(deploying=deploying)
         status = self._library.k1core_linux_open(self._link, reason, os.fsencode(device), options)
         if status != _driver.Status.OK:
             error = InputError if status == _driver.Status.ERROR_ARGUMENT else DeviceError
@@ -93,19 +109,16 @@ class Hardware:
         self.address: int = self._library.k1core_linux_transport(self._link)
         self.owners: int = self._library.k1core_linux_owners(self._link)
 
-    @property
-    def inherited(self) -> bool:
-        """Whether this is the child of a fork, where the link is dead."""
-        return os.getpid() != self._process
-
     def close(self) -> None:
         link, self._link = self._link, c_void_p()
         self._library.k1core_linux_close(link)
 
 
+def is_simulator(device: str) -> bool:
+    if device != "sim" and not device.startswith(("uio:", "mem:")):
+        raise InputError(f"unknown device '{device}': expected sim, uio:PATH or mem:ADDRESS")
+    return device == "sim"
+
+
 def open_transport(device: str) -> Transport:
-    if device == "sim":
-        return Simulator()
-    if device.startswith(("uio:", "mem:")):
-        return Hardware(device)
-    raise InputError(f"unknown device '{device}': expected sim, uio:PATH or mem:ADDRESS")
+    return Simulator() if is_simulator(device) else Hardware(device)

@@ -6,11 +6,16 @@ and of UG585, and was never compared with a board.
 
 import contextlib
 import errno
+import itertools
+import re
 import selectors
 import shutil
 import socket
 import struct
+import subprocess
 import threading
+from pathlib import Path
+from typing import NamedTuple
 
 from k1core._transports import Simulator
 
@@ -23,10 +28,38 @@ CRYSTAL = f"{TREE}/axi/slcr@f8000000/clkc@100/ps-clk-frequency"
 MANAGER = "sys/class/fpga_manager/fpga0"
 OVERLAYS = "sys/kernel/config/device-tree/overlays"
 LONGEST_COMMAND_WAITS = 64
+CORE_INTERRUPT = 29
+
+
+def build_shim(folder, *compiler):
+    options = ["-O1", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", "-o", folder / "shim.so"]
+    subprocess.run([*compiler, *options, Path(__file__).with_name("shim.c")], check=True)
+    return folder / "shim.so"
 
 
 def divisors(first, second=1):
     return first << 8 | second << 20
+
+
+class Node(NamedTuple):
+    """One that is compatible with generic-uio. `interrupt` counts among the shared ones."""
+
+    name: str
+    address: int
+    size: int
+    interrupt: int | None = None
+
+
+def read_overlay(path):
+    """The firmware that it names, if any, and its UIO nodes."""
+    source = subprocess.check_output(["dtc", "-q", "-I", "dtb", "-O", "dts", path], text=True)
+    nodes = []
+    for name, body in re.findall(r'([\w-]+)@\w+ \{([^{}]*"generic-uio"[^{}]*)\}', source):
+        cells = {key: text.split() for key, text in re.findall(r"(\w+) = <(.*)>", body)}
+        numbers = [*cells["reg"], *cells.get("interrupts", [])[1:2]]
+        nodes.append(Node(name, *(int(number, 16) for number in numbers)))
+    firmware = re.search(r'firmware-name = "(.*)"', source)
+    return firmware and firmware[1], nodes
 
 
 class Signer:
@@ -63,6 +96,7 @@ class Board:
         self.load_fault, self.binds_uio, self.wired = None, True, True
         self.harm, self.loaded, self.slcr_writes = [], [], []
         self.accesses = self.interrupts = 0
+        self.uio, self._overlays = {}, {}
         self._busy, self._uio_files, self._stopping = False, [], False
 
         self.put(f"{TREE}/compatible", b"tul,pynq-z2\0xlnx,zynq-7000\0")
@@ -96,7 +130,7 @@ class Board:
         """As a boot loader and a fixed device tree would."""
         self.slcr |= {FCLK0: divisors(10), GATE: 0}
         self._configure()
-        self._add_uio()
+        self.add_uio(Node("k1core", CORE, 0x1000, CORE_INTERRUPT))
 
     def reset_core(self):
         self._replace_core(self.make_core())
@@ -126,10 +160,37 @@ class Board:
         self.slcr |= {RESETS: 0, SHIFTERS: 0xF}
         self.put(f"{MANAGER}/state", b"operating\n")
 
-    def _add_uio(self):
-        self.put("dev/uio0", b"")
-        self.put("sys/class/uio/uio0/maps/map0/addr", b"0x43c00000\n")
-        self.put("sys/class/uio/uio0/maps/map0/size", b"0x00001000\n")
+    def add_uio(self, node):
+        """Gives its number. uio_pdrv_genirq shares no interrupt, so a second claim fails."""
+        if node.interrupt and node.interrupt in [other.interrupt for other in self.uio.values()]:
+            return None
+        number = next(free for free in itertools.count() if free not in self.uio)
+        self.uio[number], folder = node, f"sys/class/uio/uio{number}"
+        self.put(f"{folder}/name", f"{node.name}\n".encode())
+        self.put(f"{folder}/maps/map0/addr", b"%#010x\n" % node.address)
+        self.put(f"{folder}/maps/map0/size", b"%#010x\n" % node.size)
+        if node.interrupt:
+            self.put(
+                f"{folder}/device/of_node/interrupts", struct.pack(">3I", 0, node.interrupt, 4)
+            )
+        self.put(f"dev/uio{number}", b"")
+        (self.root / f"dev/uio{number}").chmod(0o600)
+        self.on_uio(number)
+        return number
+
+    def on_uio(self, number):
+        """Where udev would act."""
+
+    def _map(self, number):
+        node = self.uio[int(number)]
+        if not node.name.startswith("k1core"):
+            self.harm.append(f"took {node.name} for the core")
+        return node.address
+
+    def _require_interrupt(self, number):
+        interrupt = self.uio[int(number)].interrupt
+        assert interrupt in (None, CORE_INTERRUPT)
+        return 0 if interrupt else -errno.EIO
 
     def _serve(self):
         while not self._stopping:
@@ -239,15 +300,15 @@ class Board:
         return 0
 
     def _apply_overlay(self, item, name):
-        self.loaded.append((self.root / "lib/firmware" / name).read_bytes())
-        result = 0 if self.load_fault == "nothing loaded" else self._load("k1core.bin")
-        if self.load_fault in ("error", "silent"):
-            self.put(f"{item}/path", b"\n")
-            return result
+        firmware, nodes = read_overlay(self.root / "lib/firmware" / name)
+        if firmware:
+            result = 0 if self.load_fault == "nothing loaded" else self._load(firmware)
+            if self.load_fault in ("error", "silent"):
+                self.put(f"{item}/path", b"\n")
+                return result
+            self.put(f"{TREE}/fpga-full/firmware-name", firmware.encode() + b"\0")
         self.put(f"{item}/status", b"applied\n")
-        self.put(f"{TREE}/fpga-full/firmware-name", b"k1core.bin\0")
-        if self.binds_uio:
-            self._add_uio()
+        self._overlays[item] = firmware, [self.add_uio(node) for node in nodes if self.binds_uio]
         return 0
 
     def _mkdir(self, item):
@@ -259,7 +320,11 @@ class Board:
 
     def _rmdir(self, item):
         shutil.rmtree(self.root / item)
-        shutil.rmtree(self.root / "sys/class/uio", ignore_errors=True)
-        for name in ("dev/uio0", f"{TREE}/fpga-full/firmware-name"):
-            (self.root / name).unlink(missing_ok=True)
-        self.slcr[GATE] = 1  # The overlay's xlnx,fclk node was the clock's last user.
+        firmware, numbers = self._overlays.pop(item, (None, []))
+        for number in set(numbers) - {None}:
+            del self.uio[number]
+            shutil.rmtree(self.root / f"sys/class/uio/uio{number}")
+            (self.root / f"dev/uio{number}").unlink()
+        if firmware:
+            (self.root / TREE / "fpga-full/firmware-name").unlink()
+            self.slcr[GATE] = 1  # The overlay's xlnx,fclk node was the clock's last user.

@@ -1,8 +1,16 @@
 """Files shaped like the outputs of `make bitstream`. The bitstreams hold only a preamble."""
 
+import contextlib
+import functools
 import hashlib
 import json
 import struct
+import tempfile
+from pathlib import Path
+
+from board.bitstream.boards import Board
+from board.bitstream.overlay import write_overlay
+from tests.host.installing import CHECKOUT
 
 XC7Z020, XC7Z010 = 0x03727093, 0x03722093
 NOOP = 0x20000000
@@ -20,13 +28,19 @@ def bit_file(idcode=XC7Z020, part=b"7z020clg400"):
     return b"\0\x09header\0b\0" + bytes([len(part) + 1]) + part + b"\0e" + bitstream(">", idcode)
 
 
+@functools.cache
+def overlay():
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(CHECKOUT):
+        write_overlay(Board.read("pynq-z2"), Path(folder))
+        return {path.name: path.read_bytes() for path in Path(folder).glob("k1core.dt*")}
+
+
 def write(folder, files=(), **fields):
     """Gives the manifest's path. A field that is None is left out."""
     files = {
         "k1core.bit": bit_file(),
         "k1core.bin": bitstream("<"),
-        "k1core.dtso": b"/dts-v1/;\n",
-        "k1core.dtbo": b"\xd0\x0d\xfe\xedk1core.bin\0",
+        **overlay(),
         **dict(files),
     }
     folder.mkdir(parents=True, exist_ok=True)
@@ -40,6 +54,7 @@ def write(folder, files=(), **fields):
         "clock_mhz": 100,
         "estimated_mhz": 103.2,
         "address": 0x43C00000,
+        "interrupt": 61,
         "sources": {"board/rtl/k1_board.v": "5" * 64},
         "outputs": {name: hashlib.sha256(content).hexdigest() for name, content in files.items()},
         "claims": {"coq.ecdh": "proved", "board.netlist": "tested"},

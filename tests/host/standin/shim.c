@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -22,10 +23,12 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "decode.h"
+
 #define NEXT(function) ((__typeof__(&function))dlsym(RTLD_NEXT, #function))
 #define PAGE 4096
 #define MAX_PAGES 1024
-#define UIO_ADDRESS 0x43c00000
+#define MAX_FILES 1024
 
 static struct {
   uintptr_t start;
@@ -33,6 +36,9 @@ static struct {
   bool writable;
 } pages[MAX_PAGES];
 static atomic_int page_count;
+
+/* For each descriptor that is a UIO device, one more than its number. */
+static int uio_of[MAX_FILES];
 
 static void require(bool condition, const char *rule) {
   if (!condition) {
@@ -56,6 +62,13 @@ static const char *path_of(char *path, int descriptor) {
   const ssize_t length = readlink(link, path, PATH_MAX - 1);
   path[length < 0 ? 0 : length] = '\0';
   return path;
+}
+
+/* The device's number, or -1. */
+static int uio_number(int descriptor) {
+  char path[PATH_MAX];
+  const bool is_socket = descriptor >= 0 && !strncmp(path_of(path, descriptor), "socket:", 7);
+  return is_socket && descriptor < MAX_FILES ? uio_of[descriptor] - 1 : -1;
 }
 
 static int dial(const char *request) {
@@ -82,46 +95,34 @@ static int64_t ask(const char *format, ...) {
   return answer < 0 ? -1 : answer;
 }
 
-/* x86-64: an optional REX prefix without W, then 8B (load) or 89 (store), then ModRM. */
 static void on_fault(int number, siginfo_t *fault, void *context) {
-  static const int registers[] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
-                                  REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
-                                  REG_R12, REG_R13, REG_R14, REG_R15};
-  greg_t *state = ((ucontext_t *)context)->uc_mcontext.gregs;
   const uintptr_t address = (uintptr_t)fault->si_addr;
   int page = page_count - 1;
   while (page >= 0 && address - pages[page].start >= PAGE) page--;
   require(number == SIGSEGV && page >= 0, "a fault must be on a device's page");
 
-  const uint8_t *code = (const uint8_t *)state[REG_RIP];
-  const uint8_t rex = (*code & 0xf8) == 0x40 ? *code++ : 0;
-  const uint8_t opcode = *code++, modrm = *code++, mod = modrm >> 6;
-  require((opcode == 0x8b || opcode == 0x89) && address % 4 == 0, "an access must be one word");
-  const uint8_t base = ((modrm & 7) == 4 ? *code++ : modrm) & 7;
-  code += mod == 1 ? 1 : mod == 2 || (mod == 0 && base == 5) ? 4 : 0;
-
-  greg_t *operand = &state[registers[(modrm >> 3 & 7) | (rex & 4) << 1]];
+  const word_access access = step_over(context);
+  require(access.operand && address % 4 == 0, "an access must be one word");
   const uint64_t physical = pages[page].physical + address % PAGE;
-  if (opcode == 0x8b) {
-    *operand = ask("read %lu", physical);
+  if (access.loads) {
+    *access.operand = (unsigned long)ask("read %" PRIu64, physical);
   } else {
     require(pages[page].writable, "a store needs a writable mapping");
-    ask("write %lu %u", physical, (uint32_t)*operand);
+    ask("write %" PRIu64 " %" PRIu32, physical, (uint32_t)*access.operand);
   }
-  state[REG_RIP] = (greg_t)code;
 }
 
 void *mmap64(void *hint, size_t length, int protection, int flags, int descriptor, off64_t offset) {
   char path[PATH_MAX];
-  const bool uio = descriptor >= 0 && !strncmp(path_of(path, descriptor), "socket:", 7);
-  if (descriptor < 0 || !(uio || under(path, "/dev/mem"))) {
+  const int uio = uio_number(descriptor);
+  if (descriptor < 0 || (uio < 0 && !under(path_of(path, descriptor), "/dev/mem"))) {
     return NEXT(mmap64)(hint, length, protection, flags, descriptor, offset);
   }
   const struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO};
   void *start = NEXT(mmap64)(NULL, PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   const int page = page_count++;
   require(page < MAX_PAGES && length == PAGE && flags & MAP_SHARED, "a mapping is one shared page");
-  pages[page].physical = (uint64_t)offset + (uio ? UIO_ADDRESS : 0);
+  pages[page].physical = (uint64_t)(offset + (uio < 0 ? 0 : ask("map %d", uio)));
   pages[page].writable = protection & PROT_WRITE;
   pages[page].start = (uintptr_t)start;
   sigaction(SIGSEGV, &action, NULL);
@@ -136,19 +137,34 @@ int open64(const char *path, int flags, ...) {
   const mode_t mode = flags & (O_CREAT | O_TMPFILE) ? va_arg(arguments, mode_t) : 0;
   va_end(arguments);
   require(strcmp(path, "/dev/mem") && strncmp(path, "/dev/uio", 8), "no real device is opened");
-  if (realpath(path, resolved) && under(resolved, "/dev/uio")) {
-    return dial("uio");
+  if (!realpath(path, resolved) || !under(resolved, "/dev/uio")) {
+    return NEXT(open64)(path, flags, mode);
   }
-  return NEXT(open64)(path, flags, mode);
+  if (access(resolved, R_OK | W_OK) != 0) {
+    return -1;
+  }
+  const int line = dial("uio");
+  require(line < MAX_FILES, "few files are open");
+  uio_of[line] = 1 + atoi(strrchr(resolved, '/') + strlen("/uio"));
+  return line;
 }
 
 ssize_t write(int descriptor, const void *data, size_t length) {
   char path[PATH_MAX];
   const char *attribute = under(path_of(path, descriptor), "/sys/");
+  const int uio = uio_number(descriptor);
+  if (uio >= 0 && ask("require_interrupt %d", uio) < 0) {
+    return -1;
+  }
   if (!attribute) {
     return NEXT(write)(descriptor, data, length);
   }
   return ask("store %s %.*s", attribute, (int)length, data) < 0 ? -1 : (ssize_t)length;
+}
+
+int close(int descriptor) {
+  if (descriptor >= 0 && descriptor < MAX_FILES) uio_of[descriptor] = 0;
+  return NEXT(close)(descriptor);
 }
 
 int mkdir(const char *path, mode_t mode) {

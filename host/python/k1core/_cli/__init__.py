@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import click
-from cryptography.hazmat.primitives.serialization import Encoding
 
 from .. import __version__, _bench, _bench_report, _deploy, _files, _keyfiles, _provider
 from .._driver import NUMBER_BYTES
 from .._errors import BadKeyError, DeviceError, Error, InputError
 from .._files import STANDARD_STREAM
 from .._secrets import wiping
+from .._transports import chosen_device
 from .log import log
 from .shared import (
     Exit,
@@ -23,18 +23,22 @@ from .shared import (
     checked_option,
     device_option,
     fail,
-    key_option,
+    force_option,
+    given,
+    key_files,
+    key_options,
     loaded_key,
-    named_device,
     open_core,
-    output_option,
+    output_options,
     public_key_option,
+    require_expendable,
     say,
 )
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        _files.occupy_standard_streams()
         try:
             return super().invoke(ctx)
         except InputError as error:
@@ -57,11 +61,12 @@ def main() -> None:
 
 @main.command()
 @click.option("-o", "--output", required=True, metavar="KEY", help="The file to create.")
+@force_option
 @device_option
 def keygen(output: str) -> None:
     """Make a private key.
 
-    It is written as PKCS#8 PEM with mode 0600, and never over an existing file.
+    It is written as PKCS#8 PEM with mode 0600, and over an existing file only with --force.
     """
     if output == STANDARD_STREAM:
         raise InputError("a private key is written only to a file, not to standard output")
@@ -71,12 +76,15 @@ def keygen(output: str) -> None:
         except BadKeyError:  # One draw in 2^128 is out of range, so the draw is not to blame.
             raise DeviceError("the core refused a random key") from None
         pem = _keyfiles.private_key_pem(secret, key.public_key)
-    _files.create_secret(output, pem)
+    if given("force") and Path(output).is_file():
+        _files.write_output(output, pem, secret=True)
+    else:
+        _files.create_secret(output, pem)
 
 
 @main.command()
-@key_option
-@output_option("PUB", "Write here instead of to standard output.")
+@key_options
+@output_options("PUB", "Write here instead of to standard output.")
 @click.option(
     "--format",
     "form",
@@ -88,29 +96,29 @@ def keygen(output: str) -> None:
 @device_option
 def pubkey(key_file: str, output: str, form: str) -> None:
     """Derive the public key of a private key."""
-    _files.require_harmless(output, key_file)
+    require_expendable(output, *key_files(key_file))
     with loaded_key(key_file) as key:
         point = key.public_key
     if form == "hex":
         encoded = f"{point.hex()}\n".encode()
     else:
-        encoded = _keyfiles.public_key_info(point, Encoding.PEM if form == "pem" else Encoding.DER)
+        encoded = _keyfiles.public_key_info(point, as_pem=form == "pem")
     _files.write_output(output, encoded)
 
 
 @main.command()
-@key_option
-@output_option("SIG", "Write here instead of to standard output.")
+@key_options
+@output_options("SIG", "Write here instead of to standard output.")
 @checked_option
 @click.argument("file")
 @device_option
-def sign(key_file: str, output: str, checked: bool | None, file: str) -> None:
+def sign(key_file: str, output: str, checked: bool, file: str) -> None:
     """Sign the SHA-256 of FILE (- for standard input).
 
     The signature is DER, as from `openssl dgst -sign`. A terminal gets it in hex.
     """
-    _files.require_harmless(output, key_file, file)
-    _files.require_separate_from_stdin(file, key_file)
+    require_expendable(output, *key_files(key_file), file)
+    _files.require_separate_from_stdin(file, *key_files(key_file))
     with loaded_key(key_file, may_sign=True, checked=checked) as key:
         der = key.sign(_files.sha256_of(file)).to_der()
     if output == STANDARD_STREAM and os.isatty(1):
@@ -145,16 +153,16 @@ def verify(pub: str, signature: str, strict: bool, file: str) -> None:
 
 
 @main.command()
-@key_option
+@key_options
 @click.option("--peer", required=True, metavar="PUB", help="The other side's public key file.")
-@output_option("SECRET", "Write the 32 raw bytes to this file, with mode 0600.")
+@output_options("SECRET", "Write the 32 raw bytes to this file, with mode 0600.")
 @device_option
 def ecdh(key_file: str, peer: str, output: str) -> None:
     """Print a shared secret in hex.
 
     It is the x coordinate of the shared point, as from `openssl pkeyutl -derive`.
     """
-    _files.require_harmless(output, key_file, peer)
+    require_expendable(output, *key_files(key_file), peer, raw_key_is_output=True)
     point = _keyfiles.read_public_key(peer)
     with loaded_key(key_file, may_exchange=True) as key, blaming(peer):
         shared = key.exchange(point)
@@ -195,11 +203,13 @@ def info() -> None:
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 @click.option("-o", "--output", metavar="FILE", help="Also save the JSON here.")
+@force_option
 @device_option
 def bench(seconds: float, as_json: bool, output: str | None) -> None:
     """Measure cycles per operation and operations a second, and compare them with the ARM's."""
     if not math.isfinite(seconds):
         raise InputError("--seconds must be a finite number")
+    require_expendable(output or STANDARD_STREAM)
     with open_core() as core:
         found = _bench_report.report(core, seconds)
     text = json.dumps(found, indent=2)
@@ -230,7 +240,8 @@ def deploy(manifest: Path, dry_run: bool, loader: str | None) -> None:
 @device_option
 def provider(folder: Path) -> None:
     """Install the OpenSSL 3 provider in FOLDER, and print the line that has OpenSSL use it."""
-    say(f"export OPENSSL_CONF={shlex.quote(str(_provider.install(folder, named_device())))}")
+    configuration = _provider.install(folder, chosen_device(given("device")))
+    say(f"export OPENSSL_CONF={shlex.quote(str(configuration))}")
 
 
 main.add_command(log)

@@ -3,7 +3,7 @@
 import contextlib
 import math
 import os
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import click
@@ -23,15 +23,17 @@ from .shared import (
     checked_option,
     device_option,
     fail,
-    key_option,
+    key_files,
+    key_options,
     loaded_key,
-    output_option,
+    output_options,
     public_key_option,
+    require_expendable,
     say,
 )
 
 _FRAME_SIZE = click.IntRange(1, MAX_NUMBER)
-_EPOCH = datetime.fromtimestamp(0, UTC)
+_EPOCH = datetime.fromtimestamp(0, timezone.utc)
 
 
 def _summary(extent: Extent) -> str:
@@ -56,7 +58,7 @@ def log() -> None:
 
 
 @log.command()
-@key_option
+@key_options
 @click.option("-o", "--output", required=True, metavar="LOG", help="The log to start or resume.")
 @click.option(
     "--frame-size", type=_FRAME_SIZE, metavar="BYTES", help="SOURCE is a stream of such frames."
@@ -95,7 +97,7 @@ def sign(
     batch_age: float,
     append: bool,
     replay: bool | None,
-    checked: bool | None,
+    checked: bool,
     source: str,
 ) -> None:
     """Sign the files of the folder SOURCE, or with --frame-size a stream (by default, stdin).
@@ -107,7 +109,7 @@ def sign(
     if output == STANDARD_STREAM:
         raise InputError("a log is written only to a file, where it can be made durable")
     policy = Policy(batch_frames, batch_age, append)
-    _files.require_harmless(output, key_file, source)
+    _files.require_harmless(output, *key_files(key_file), source)
     if frame_size is None:
         _require_folder(source, key_file)
         with loaded_key(key_file, may_sign=True, checked=checked) as key:
@@ -115,7 +117,7 @@ def sign(
     else:
         if source != STANDARD_STREAM and Path(source).is_dir():
             raise InputError(f"{source} is a folder, and --frame-size is for a stream")
-        _files.require_separate_from_stdin(source, key_file)
+        _files.require_separate_from_stdin(source, *key_files(key_file))
         with (
             contextlib.closing(Stream(source)) as stream,
             loaded_key(key_file, may_sign=True, checked=checked) as key,
@@ -155,7 +157,7 @@ def verify(pub: str, frame_size: int | None, log_file: str, source: str) -> None
 
 
 @log.command()
-@output_option("PROOF", "Write here instead of to standard output.")
+@output_options("PROOF", "Write here instead of to standard output.")
 @click.argument("log_file", metavar="LOG")
 @click.argument("name")
 @device_option
@@ -164,7 +166,7 @@ def prove(output: str, log_file: str, name: str) -> None:
 
     A stream's frames are named by their numbers, from 0.
     """
-    _files.require_harmless(output, log_file)
+    require_expendable(output, log_file)
     try:
         with blaming(log_file):
             proof = proofs.prove(log_file, name)

@@ -4,19 +4,17 @@ import contextlib
 import enum
 import os
 from collections.abc import Callable, Iterator
-from functools import partial
-from typing import NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import click
 
-from .. import _core, _files, _keyfiles
-from .._errors import BadKeyError, UnsupportedError
+from .. import _core, _files, _keyfiles, _precious
+from .._errors import BadKeyError
 from .._files import STANDARD_STREAM
 from .._secrets import wiping
+from . import passphrase
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
-
-_DEVICE = "k1core.device"
 
 
 class Exit(enum.IntEnum):
@@ -31,47 +29,78 @@ def fail(status: Exit, message: object) -> NoReturn:
     raise click.exceptions.Exit(status)
 
 
-def _remember_device(context: click.Context, _: click.Parameter, device: str | None) -> None:
-    if device is not None:
-        context.meta[_DEVICE] = device
+def _remember(context: click.Context, option: click.Parameter, value: object) -> None:
+    if value is not None:
+        context.meta[f"k1core.{option.name}"] = value
+
+
+def _common_option(name: str, **settings: Any) -> Callable[[_Command], _Command]:
+    """One that the helpers here act on, so that no command has to pass it along."""
+    return click.option(name, expose_value=False, callback=_remember, **settings)
+
+
+def given(name: str) -> Any:
+    """The value of such an option, or None."""
+    return click.get_current_context().meta.get(f"k1core.{name}")
 
 
 def device_option(command: _Command) -> _Command:
     """Allowed both before and after the subcommand's name."""
-    return click.option(
-        "--device",
-        metavar="DEVICE",
-        expose_value=False,
-        callback=_remember_device,
-        help="The core to use.  [default: $K1CORE_DEVICE, or sim]",
+    text = "The core to use.  [default: $K1CORE_DEVICE, or the deployed core; off a Zynq, sim]"
+    return _common_option("--device", metavar="DEVICE", help=text)(command)
+
+
+def key_options(command: _Command) -> _Command:
+    command = _common_option(
+        "--passphrase-fd",
+        type=click.IntRange(0, 2**31 - 1),
+        metavar="N",
+        help="Read it from this open file descriptor.",
     )(command)
+    command = _common_option(
+        "--passphrase-file",
+        metavar="FILE",
+        help="Read an encrypted key's passphrase from here, instead of asking for it.",
+    )(command)
+    text = "Private key file: PEM, DER or hex."
+    return click.option("--key", "key_file", required=True, metavar="KEY", help=text)(command)
 
 
-key_option = click.option(
-    "--key", "key_file", required=True, metavar="KEY", help="Private key file: PEM, DER or hex."
-)
+def force_option(command: _Command) -> _Command:
+    text = "Let -o replace a private key or a log."
+    return _common_option("--force", is_flag=True, help=text)(command)
+
+
+def output_options(metavar: str, text: str) -> Callable[[_Command], _Command]:
+    output = click.option("-o", "--output", metavar=metavar, default=STANDARD_STREAM, help=text)
+    return lambda command: output(force_option(command))
+
+
 public_key_option = click.option(
-    "--pub", required=True, metavar="PUB", help="Public key file: PEM, DER or hex."
+    "--pub", required=True, metavar="PUB", help="Public key or certificate: PEM, DER or hex."
 )
 checked_option = click.option(
     "--checked/--unchecked",
-    default=None,
-    help="Whether the core signs twice and compares, as a defence against faults. By default it "
-    "does, and a core too old for that gets a warning.",
+    default=True,
+    show_default=True,
+    help="Whether the core signs twice and compares, as a defence against faults.",
 )
 
 
-def output_option(metavar: str, text: str) -> Callable[[_Command], _Command]:
-    return click.option("-o", "--output", metavar=metavar, default=STANDARD_STREAM, help=text)
+def key_files(key_file: str) -> list[str]:
+    """The files that loading the key may read."""
+    return [key_file, *filter(None, [given("passphrase_file")])]
 
 
-def named_device() -> str | None:
-    """The one given with --device."""
-    return click.get_current_context().meta.get(_DEVICE)
+def require_expendable(output: str, *inputs: str, raw_key_is_output: bool = False) -> None:
+    """Refuses an output that would destroy an input, or without --force a private key or a log."""
+    _files.require_harmless(output, *inputs)
+    if output != STANDARD_STREAM and not given("force"):
+        _precious.require_replaceable(output, raw_key_is_output=raw_key_is_output)
 
 
 def open_core() -> _core.Core:
-    return _core.open(named_device())
+    return _core.open(given("device"))
 
 
 def say(line: str) -> None:
@@ -87,24 +116,24 @@ def blaming(key_file: str) -> Iterator[None]:
         raise BadKeyError(f"{key_file}: {error}") from None
 
 
+def _read_key(key_file: str) -> bytearray:
+    with contextlib.ExitStack() as stack:
+
+        def ask() -> bytearray:
+            sources = given("passphrase_file"), given("passphrase_fd")
+            return stack.enter_context(wiping(passphrase.ask(key_file, *sources)))
+
+        return _keyfiles.read_private_key(key_file, ask)
+
+
 @contextlib.contextmanager
 def loaded_key(
-    key_file: str,
-    *,
-    may_sign: bool = False,
-    may_exchange: bool = False,
-    checked: bool | None = False,
+    key_file: str, *, may_sign: bool = False, may_exchange: bool = False, checked: bool = True
 ) -> Iterator[_core.Key]:
-    """With `checked` None, the key is checked if the core can do that."""
     with contextlib.ExitStack() as stack:
-        with wiping(_keyfiles.read_private_key(key_file)) as secret, blaming(key_file):
+        with wiping(_read_key(key_file)) as secret, blaming(key_file):
             core = stack.enter_context(open_core())
-            load = partial(core.load_key, secret, may_sign=may_sign, may_exchange=may_exchange)
-            try:
-                key = load(checked=checked is not False)
-            except UnsupportedError as error:
-                if checked:
-                    raise
-                click.echo(f"k1core: {error}; signing unchecked", err=True)
-                key = load()
+            key = core.load_key(
+                secret, may_sign=may_sign, may_exchange=may_exchange, checked=checked
+            )
         yield key

@@ -9,11 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .._errors import InputError
-from . import bitstream, manifest
+from . import bitstream, manifest, overlays
 from .manifest import BIN, BIT, OVERLAY, Manifest
 
 _OUTPUT_LIMIT = 16 << 20  # The xc7z020's bitstream has 4 MB.
-_DEVICE_TREE_MAGIC = bytes.fromhex("d00dfeed")
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ def _read_output(path: Path, described: Manifest) -> bytes:
     if path.name in (BIT, BIN):
         bitstream.require_part(content, "bit" if path.name == BIT else "bin", described.part)
     if path.name == OVERLAY and not (
-        content.startswith(_DEVICE_TREE_MAGIC) and f"{BIN}\0".encode() in content
+        content.startswith(overlays.cells(overlays.MAGIC)) and f"{BIN}\0".encode() in content
     ):
         raise InputError(f"it is not a device tree overlay that loads {BIN}")
     return content

@@ -9,8 +9,10 @@ from .._errors import DeviceError
 from . import kernel, manifest
 from .zynq import FABRIC
 
-_LOCK = "run/k1core/fabric.lock"
-_DEPLOYED = "run/k1core/manifest.json"
+_FOLDER = "run/k1core"
+_LOCK = f"{_FOLDER}/fabric.lock"
+_DEPLOYED = f"{_FOLDER}/manifest.json"
+_DEVICE = f"{_FOLDER}/device"  # For host/linux/k1core_default.c.
 _MODE = 0o660
 
 
@@ -33,7 +35,7 @@ def require_unused() -> None:
 
 
 @contextlib.contextmanager
-def replacing_design(manifest_text: bytes) -> Iterator[None]:
+def replacing_design() -> Iterator[None]:
     """Unless the block ends well, even if this process is killed, users stay locked out."""
     lock = kernel.path(_LOCK)
     lock.parent.mkdir(mode=0o770, exist_ok=True)
@@ -42,13 +44,23 @@ def replacing_design(manifest_text: bytes) -> Iterator[None]:
         os.fchmod(descriptor, _MODE)
         _exclude_users(descriptor)
         os.write(descriptor, b"A deployment began, and has not succeeded.\n")
-        kernel.path(_DEPLOYED).unlink(missing_ok=True)
+        records = [*map(kernel.path, (_DEVICE, _DEPLOYED)), *lock.parent.glob("*.interrupt")]
+        for record in records:
+            record.unlink(missing_ok=True)
         yield
-        with kernel.path(_DEPLOYED).open("xb") as record:
-            record.write(manifest_text)
         os.ftruncate(descriptor, 0)
     finally:
         os.close(descriptor)
+
+
+def note_lender(address: int, uio_number: int) -> None:
+    """For host/linux/k1core_window.c."""
+    kernel.install(f"{_FOLDER}/{address:x}.interrupt", b"%d\n" % uio_number)
+
+
+def note_success(manifest_text: bytes, device: str) -> None:
+    kernel.install(_DEPLOYED, manifest_text)
+    kernel.install(_DEVICE, f"{device}\n".encode())
 
 
 def deployed_manifest() -> manifest.Manifest | None:

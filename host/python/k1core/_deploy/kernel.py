@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import tempfile
 from pathlib import Path
 
 from .._errors import DeviceError
@@ -37,9 +38,20 @@ def is_zynq() -> bool:
 def crystal_hz() -> int:
     """The processor's input clock, which no register tells."""
     for rate in path(DEVICE_TREE).glob("*/slcr@f8000000/clkc@100/ps-clk-frequency"):
-        if hertz := int.from_bytes(rate.read_bytes()):
+        if hertz := int.from_bytes(rate.read_bytes(), "big"):
             return hertz
     raise DeviceError("the device tree gives no ps-clk-frequency, so no clock can be set safely")
+
+
+def install(name: str, content: bytes) -> Path:
+    """A file that anyone may read. By a rename, so no link is followed and no half is seen."""
+    target = path(name)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent) as private:
+        fresh = Path(private, target.name)
+        fresh.write_bytes(content)
+        fresh.chmod(0o644)
+        return fresh.replace(target)
 
 
 def uio_addresses() -> dict[str, int]:

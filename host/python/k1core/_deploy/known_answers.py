@@ -9,9 +9,9 @@ from ctypes import c_char_p, c_int, c_uint32, c_void_p
 from .. import _driver, _native
 from .._core import Core
 from .._errors import DeviceError
+from .._keyder import PRIME
 from .._transports import Hardware
 
-_P = 2**256 - 2**32 - 977
 # In the order of their codes in hls/k1_field.h.
 _FIELD_OPERATIONS: dict[str, Callable[[int, int], int]] = {
     "multiply": lambda a, b: a * b,
@@ -20,7 +20,7 @@ _FIELD_OPERATIONS: dict[str, Callable[[int, int], int]] = {
     "subtract": lambda a, b: a - b,
 }
 # Edges, and numbers that set bits in every multiplier tile.
-_OPERANDS = [2, _P - 1, *(int.from_bytes(hashlib.sha256(bytes(n)).digest()) for n in range(3))]
+_OPERANDS = [2, PRIME - 1, *(int(hashlib.sha256(bytes(n)).hexdigest(), 16) for n in range(3))]
 _FIELD_PROTOTYPES: _driver.Prototypes = {
     "k1field_init": (c_int, [c_void_p, c_void_p]),
     "k1field_compute": (c_int, [c_void_p, c_void_p, c_uint32, c_void_p, c_void_p]),
@@ -45,7 +45,7 @@ def _test_field_core(transport: Hardware) -> None:
         for a, b in itertools.permutations(_OPERANDS, 2):
             result = _words(0)
             check(driver.k1field_compute(device, result, code, _words(a), _words(b)))
-            if list(result) != list(_words(model(a, b) % _P)):
+            if list(result) != list(_words(model(a, b) % PRIME)):
                 raise DeviceError(f"the core gave a wrong answer in its self test (step: {name})")
 
 

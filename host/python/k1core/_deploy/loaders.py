@@ -5,54 +5,38 @@ import os
 import platform
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from .._errors import DeviceError
-from . import kernel
+from . import kernel, overlays
 from .design import Design
 from .manifest import BIN, OVERLAY
+from .overlays import FIRMWARE
 from .zynq import Zynq
 
 _MANAGER = "sys/class/fpga_manager/fpga0"
-_OVERLAYS = "sys/kernel/config/device-tree/overlays"
-_OUR_OVERLAY = f"{_OVERLAYS}/k1core"
-_FIRMWARE = "lib/firmware"
 _FULL_RECONFIGURATION = "0"
 
-# PYNQ has an interpreter of its own, which may be too old for this package.
+# PYNQ has an interpreter of its own, which need not be this one.
 _PYNQ_PYTHON = "usr/local/share/pynq-venv/bin/python3"
 _PYNQ_DOWNLOAD = "import sys, pynq; pynq.Bitstream(sys.argv[1]).download()"
 _PYNQ_SECONDS = 300
-
-
-def _install_firmware(design: Design, name: str) -> None:
-    """Through a new file, so that no link is followed and no half is seen."""
-    folder = kernel.path(_FIRMWARE)
-    folder.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder) as private:
-        Path(private, name).write_bytes(design.files[name])
-        Path(private, name).replace(folder / name)
+# PYNQ reads the last file that it loaded again before every later load, so that file must stay.
+_PYNQ_COPY = f"var/lib/k1core/{BIN}"
 
 
 def _load_by_sysfs(design: Design, _: Zynq) -> None:
-    _install_firmware(design, BIN)
+    kernel.install(f"{FIRMWARE}/{BIN}", design.files[BIN])
     kernel.write(kernel.path(_MANAGER) / "firmware", BIN)
 
 
 def _load_by_overlay(design: Design, chip: Zynq) -> None:
-    _install_firmware(design, BIN)
-    _install_firmware(design, OVERLAY)
+    kernel.install(f"{FIRMWARE}/{BIN}", design.files[BIN])
     # The manager's state may be left from the last design, but only a load releases this reset.
     chip.hold_reset()
-    overlay = kernel.path(_OUR_OVERLAY)
-    overlay.mkdir()
-    kernel.write(overlay / "path", OVERLAY)
-    # Some kernels report no error from that write, and empty the attribute instead.
-    if (kernel.read(overlay / "path"), kernel.read(overlay / "status")) != (OVERLAY, "applied"):
-        raise DeviceError("the kernel did not apply the overlay; dmesg tells why")
+    overlays.apply(overlays.DESIGN, design.files[OVERLAY])
     if chip.in_reset:
         raise DeviceError("the kernel applied the overlay but loaded nothing; try another --loader")
 
@@ -64,24 +48,23 @@ def _pynq_python() -> str | None:
 
 
 def _load_by_pynq(design: Design, _: Zynq) -> None:
-    with tempfile.TemporaryDirectory() as private:
-        Path(private, BIN).write_bytes(design.files[BIN])
-        try:
-            result = subprocess.run(
-                [str(_pynq_python()), "-c", _PYNQ_DOWNLOAD, Path(private, BIN)],
-                cwd=private,
-                env={"XILINX_XRT": "/usr", **os.environ},  # As PYNQ's login scripts set it.
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                errors="replace",
-                timeout=_PYNQ_SECONDS,
-            )
-        except subprocess.TimeoutExpired:
-            raise DeviceError(f"PYNQ did not load the design in {_PYNQ_SECONDS} seconds") from None
+    copy = kernel.install(_PYNQ_COPY, design.files[BIN])
+    try:
+        result = subprocess.run(
+            [str(_pynq_python()), "-c", _PYNQ_DOWNLOAD, copy],
+            cwd=copy.parent,
+            env={"XILINX_XRT": "/usr", **os.environ},  # As PYNQ's login scripts set it.
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            errors="replace",
+            timeout=_PYNQ_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise DeviceError(f"PYNQ did not load the design in {_PYNQ_SECONDS} seconds") from None
     if result.returncode != 0:
         cause = result.stderr.strip().rpartition("\n")[2] or f"status {result.returncode}"
         raise DeviceError(f"PYNQ failed: {cause}")
-    if (kernel.path(_FIRMWARE) / BIN).read_bytes() != design.files[BIN]:
+    if (kernel.path(FIRMWARE) / BIN).read_bytes() != design.files[BIN]:
         raise DeviceError(f"PYNQ gave the kernel something other than {BIN}")
 
 
@@ -95,7 +78,7 @@ class Loader:
 # In order of preference. Where PYNQ is installed, its record of the loaded design must stay true.
 LOADERS = {
     "pynq": Loader("PYNQ", lambda: _pynq_python() is not None, _load_by_pynq),
-    "overlay": Loader(f"/{_OVERLAYS}", lambda: kernel.path(_OVERLAYS).is_dir(), _load_by_overlay),
+    "overlay": Loader(f"/{overlays.FOLDER}", overlays.are_available, _load_by_overlay),
     "sysfs": Loader(
         f"/{_MANAGER}/firmware",
         lambda: (kernel.path(_MANAGER) / "firmware").exists(),
@@ -118,11 +101,11 @@ def choose(wanted: str | None) -> str:
 def _folders_searched_first() -> list[Path]:
     """Where the kernel looks for firmware before /lib/firmware."""
     release = platform.release()
-    folders = [kernel.path(_FIRMWARE) / name for name in (f"updates/{release}", "updates", release)]
+    folders = [kernel.path(FIRMWARE) / name for name in (f"updates/{release}", "updates", release)]
     setting = kernel.path("sys/module/firmware_class/parameters/path")
     if setting.exists() and (custom := kernel.read(setting)):
         folders.append(kernel.path(custom.lstrip("/")))
-    return [folder for folder in folders if folder.resolve() != kernel.path(_FIRMWARE).resolve()]
+    return [folder for folder in folders if folder.resolve() != kernel.path(FIRMWARE).resolve()]
 
 
 def require_clear_way() -> None:
@@ -134,14 +117,8 @@ def require_clear_way() -> None:
         if (name := kernel.read(owner)) != BIN:
             raise DeviceError(
                 f"an overlay holds the fabric for {name}, whose drivers would hang without it; "
-                f"remove it from /{_OVERLAYS}"
+                f"remove it from /{overlays.FOLDER}"
             )
-
-
-def remove_earlier_overlay() -> None:
-    """That may stop FCLK0."""
-    if kernel.path(_OUR_OVERLAY).exists():
-        kernel.path(_OUR_OVERLAY).rmdir()
 
 
 def load(name: str, design: Design, chip: Zynq) -> None:

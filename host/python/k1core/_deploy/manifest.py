@@ -4,6 +4,8 @@ import json
 import re
 from collections import Counter
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Any
 
 from .._errors import InputError
@@ -15,7 +17,9 @@ BIT, BIN, OVERLAY = "k1core.bit", "k1core.bin", "k1core.dtbo"
 OUTPUTS = (BIT, BIN, "k1core.dtso", OVERLAY)
 CORES = ("bluespec", "hls")
 
-_HOLDING = ("proved", "tested")
+# Patterns of ids. For any other claim, "tested" is enough.
+_PROOFS = Path(__file__).with_name("must-be-proved.txt")
+_FABRIC_INTERRUPTS = (*range(61, 69), *range(84, 92))  # UG585, table 7-4
 _SLOWEST_MHZ, _FASTEST_MHZ = 1, 250  # The upper one is the limit of a fabric clock (DS187).
 _SHOWN_CHARACTERS = 60
 
@@ -28,6 +32,7 @@ class Manifest:
     estimated_mhz: float
     resources: dict[str, float]
     address: int
+    interrupt: int | None
     sources: dict[str, str]
     outputs: dict[str, str]
     claims: dict[str, str]
@@ -88,6 +93,16 @@ def _address(fields: dict[str, Any]) -> int:
     return address
 
 
+def _interrupt(fields: dict[str, Any]) -> int | None:
+    """Without it, the core is only polled."""
+    if "interrupt" not in fields:
+        return None
+    interrupt: int = _field(fields, "interrupt", "an integer", int)
+    if interrupt not in _FABRIC_INTERRUPTS:
+        raise InputError(f'"interrupt" is {interrupt}, which is not one of the fabric\'s')
+    return interrupt
+
+
 def _outputs(fields: dict[str, Any]) -> dict[str, str]:
     listed = _strings(fields, "outputs")
     for name in OUTPUTS:
@@ -114,6 +129,7 @@ def parse(text: bytes) -> Manifest:
         estimated_mhz=fields["estimated_mhz"],
         resources=_resources(fields),
         address=_address(fields),
+        interrupt=_interrupt(fields),
         sources=_strings(fields, "sources"),
         outputs=_outputs(fields),
         claims=_strings(fields, "claims"),
@@ -123,6 +139,11 @@ def parse(text: bytes) -> Manifest:
 def require_claims(manifest: Manifest) -> None:
     if not manifest.claims:
         raise InputError("it lists no release claims, so none is known to hold")
-    lapsed = [f"{name} ({got})" for name, got in manifest.claims.items() if got not in _HOLDING]
+    proofs, lapsed = _PROOFS.read_text(encoding="utf-8").split(), []
+    for name, status in manifest.claims.items():
+        if status not in ("proved", "tested"):
+            lapsed.append(f"{name} ({status})")
+        elif status == "tested" and any(fnmatchcase(name, pattern) for pattern in proofs):
+            lapsed.append(f"{name} (tested, and must be proved)")
     if lapsed:
         raise InputError(f"release claims did not hold: {', '.join(lapsed)}")

@@ -5,8 +5,9 @@ from fractions import Fraction
 from pathlib import Path
 
 from .._errors import DeviceError, Error
-from . import design, fabric_lock, kernel, known_answers, loaders, zynq
+from . import design, fabric_lock, kernel, known_answers, loaders, overlays, uio, zynq
 from .design import Design
+from .manifest import Manifest
 from .zynq import Zynq, megahertz
 
 Say = Callable[[str], None]
@@ -18,7 +19,7 @@ def _explain(error: OSError) -> str:
 
 
 def _load(built: Design, loader: str, chip: Zynq, limit_hz: Fraction) -> None:
-    loaders.remove_earlier_overlay()
+    overlays.remove_own()
     # Slow enough for the old design and for the new one.
     chip.set_clock(min(limit_hz, chip.clock_hz()))
     loaders.load(loader, built, chip)
@@ -29,29 +30,29 @@ def _load(built: Design, loader: str, chip: Zynq, limit_hz: Fraction) -> None:
     chip.require_answering_fabric()
 
 
-def _device_names(loader: str, address: int) -> list[str]:
-    """The better one first. Only the overlay's own node is known to describe this design."""
-    nodes = kernel.uio_addresses() if loader == "overlay" else {}
-    uio = [
-        name for name, at in nodes.items() if at == address and kernel.path(f"dev/{name}").exists()
-    ]
-    return [*(f"uio:/dev/{name}" for name in uio), f"mem:{address:#x}"]
+def _offer_devices(manifest: Manifest) -> list[str]:
+    """Their names, the better one first."""
+    own = uio.provide_registers(manifest.address)
+    if own and (lender := uio.interrupt_lender(manifest)) is not None:
+        fabric_lock.note_lender(manifest.address, lender)
+    return [*([f"uio:/dev/{own}"] if own else []), f"mem:{manifest.address:#x}"]
 
 
 def _replace_design(built: Design, loader: str, chip: Zynq, limit_hz: Fraction, say: Say) -> None:
     manifest = built.manifest
     known_answers.compile_drivers(manifest.core)
-    with fabric_lock.replacing_design(built.manifest_text):
+    with fabric_lock.replacing_design():
         try:
             _load(built, loader, chip, limit_hz)
             say(f"loaded through {loader}; FCLK0 runs at {megahertz(chip.clock_hz())}")
-            devices = _device_names(loader, manifest.address)
+            devices = _offer_devices(manifest)
             known_answers.run(manifest.core, devices[0])
+            fabric_lock.note_success(built.manifest_text, devices[0])
         except (Error, OSError) as error:
             cause = _explain(error) if isinstance(error, OSError) else error
             raise DeviceError(f"{cause}; the core is closed until a deployment succeeds") from None
     say("the identity and the known answers are right")
-    if loader == "overlay" and len(devices) == 1:
+    if overlays.are_available() and len(devices) == 1:
         say("no UIO device appeared: that needs uio_pdrv_genirq.of_id=generic-uio")
     say(f"device: {' or '.join(devices)}")
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from .._core import Key
 from .._errors import DeviceError, InputError
-from .._points import decode_point
+from .._libcrypto import PublicKey
 from .chain import Chain
 from .journal import Journal
 from .records import Header, line_of
@@ -33,7 +33,7 @@ class Batcher:
     ) -> None:
         self.extent = extent
         self._journal, self._key, self._header, self._policy = journal, key, header, policy
-        self._public_key = decode_point(header.public_key)
+        self._public_key = PublicKey(header.public_key)
         self._chain = Chain(header, extent.last)
         self._lines: list[bytes] = []
         self._deadline = 0.0

@@ -79,6 +79,6 @@ class Chain:
         seal = _Seal()
         self._library.k1core_log_seal(self._log, seal)
         signature = key.sign(bytes(seal.digest))
-        pair = signature.r.to_bytes(NUMBER_BYTES) + signature.s.to_bytes(NUMBER_BYTES)
+        pair = b"".join(half.to_bytes(NUMBER_BYTES, "big") for half in (signature.r, signature.s))
         hashes = bytes(seal.root), bytes(seal.previous)
         return Seal(seal.number, seal.first, seal.count, *hashes, pair)

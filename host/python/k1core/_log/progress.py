@@ -2,7 +2,6 @@
 
 import sys
 import time
-from typing import Self
 
 import click
 
@@ -31,7 +30,7 @@ class Progress:
         # The cursor returns to the start, so that any other output replaces the line.
         click.echo(f"{text}\r" if self._terminal else text, err=True, nl=not self._terminal)
 
-    def __enter__(self) -> Self:
+    def __enter__(self) -> "Progress":
         return self
 
     def __exit__(self, *exception: object) -> None:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from .._errors import InputError
-from .._files import reporting
-from .._points import decode_point
+from .._files import read_up_to, reporting
+from .._libcrypto import PublicKey
 from . import records, tree
 from .findings import Kind, label, shown
 from .records import Frame, Header, MalformedError, Seal
@@ -44,7 +44,7 @@ class Proof:
         """Why this does not show that the key signed a frame with that content."""
         if self.header.public_key != public_key:
             return "the proof names another key than the one given"
-        if not self.batch.is_signed_by(decode_point(public_key), self.header):
+        if not self.batch.is_signed_by(PublicKey(public_key), self.header):
             return f"the signature of {label(self.batch)} is not valid"
         index = self.frame.number - self.batch.first
         root = tree.root_from_path(self.frame.leaf, index, self.batch.count, self.path)
@@ -73,8 +73,7 @@ def _parse(text: bytes) -> Proof:
 
 
 def read_proof(path: str) -> Proof:
-    with reporting("read", path), Path(path).open("rb") as file:
-        text = file.read(SIZE_LIMIT + 1)
+    text = bytes(read_up_to(path, SIZE_LIMIT + 1))
     try:
         return _parse(text)
     except MalformedError as error:
@@ -94,7 +93,7 @@ def prove(path: str, name: str) -> Proof:
         if len(found) != 1:
             how_many = "several frames" if found else "no frame"
             raise InputError(f"{path} has {how_many} named {shown(name)}")
-        (frame,), key = found, decode_point(log.header.public_key)
+        (frame,), key = found, PublicKey(log.header.public_key)
         for seal in log.seals():
             if seal.first <= frame.number < seal.end and seal.is_signed_by(key, log.header):
                 leaves = checked_leaves(log, seal, _refuse)

@@ -6,12 +6,10 @@ import struct
 from dataclasses import dataclass
 from typing import Any
 
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.asymmetric import ec
-
 from .._driver import NUMBER_BYTES, PUBLIC_KEY_BYTES, SIGNATURE_BYTES
 from .._errors import InputError
+from .._keyder import ORDER
+from .._libcrypto import PublicKey
 from .._signature import Signature
 
 Json = dict[str, Any]
@@ -25,7 +23,6 @@ MAX_NAME_BYTES = 4096
 MAX_NUMBER = 2**53 - 1
 
 EMPTY_ROOT = hashlib.sha256().digest()
-_ORDER = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141
 
 
 class MalformedError(InputError):
@@ -92,14 +89,10 @@ class Seal:
     def digest(self, header: Header) -> bytes:
         return hashlib.sha256(self._message(header)).digest()
 
-    def is_signed_by(self, key: ec.EllipticCurvePublicKey, header: Header) -> bool:
+    def is_signed_by(self, key: PublicKey, header: Header) -> bool:
         """A high s is refused, so that a log has one valid form."""
-        r, s = map(int.from_bytes, (self.signature[:NUMBER_BYTES], self.signature[NUMBER_BYTES:]))
-        try:
-            key.verify(Signature(r, s).to_der(), self._message(header), ec.ECDSA(hashes.SHA256()))
-        except InvalidSignature:
-            return False
-        return s <= _ORDER // 2
+        r, s = divmod(int.from_bytes(self.signature, "big"), 1 << 8 * NUMBER_BYTES)
+        return s <= ORDER // 2 and key.verifies(self.digest(header), Signature(r, s).to_der())
 
     def to_json(self) -> Json:
         chain = {"previous": self.previous.hex(), "signature": self.signature.hex()}

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from cryptography.hazmat.primitives.asymmetric import ec
-
+from .._libcrypto import PublicKey
 from . import tree
 from .findings import Report, label, span
 from .progress import Progress
@@ -65,7 +64,7 @@ def _check_link(log: StoredLog, before: Seal | None, seal: Seal, report: Report)
         report("changed", f"{label(seal)} was signed after another record than the one before it")
 
 
-def check_seals(log: StoredLog, key: ec.EllipticCurvePublicKey, report: Report) -> Extent:
+def check_seals(log: StoredLog, key: PublicKey, report: Report) -> Extent:
     """Frames after the last valid seal are left to the caller."""
     extent = Extent()
     with Progress("frames checked") as progress:

@@ -14,7 +14,7 @@ import click
 from .._core import Key
 from .._errors import InputError
 from .._files import reporting
-from .._points import decode_point
+from .._libcrypto import PublicKey
 from .batcher import Batcher, Policy
 from .findings import Kind, counted, shown
 from .journal import Journal
@@ -45,7 +45,7 @@ def _resume(
         raise InputError(f"{journal.path} was signed with another key; name another log")
     if log.header.frame_size != fresh.frame_size:
         raise InputError(f"{journal.path} is the log of {_kind_of_frames(log.header.frame_size)}")
-    extent = check_seals(log, decode_point(fresh.public_key), refuse)
+    extent = check_seals(log, PublicKey(fresh.public_key), refuse)
     database.execute("DELETE FROM frames WHERE number >= ?", (extent.frames,))
     journal.keep(log.sealed_bytes)
     return log, extent

@@ -1,5 +1,6 @@
 """Where frames come from: the files of a folder, or a stream of frames of one size."""
 
+import contextlib
 import hashlib
 import os
 import re
@@ -8,13 +9,12 @@ import stat
 from collections.abc import Callable, Iterator
 
 from .._errors import InputError
-from .._files import STANDARD_STREAM, reporting
+from .._files import CHUNK_BYTES, STANDARD_STREAM, is_ready, reporting
 from .findings import shown
 
 Tick = Callable[[], float | None]
 """Called before each read. It gives the seconds after which it wants to be called again."""
 
-_CHUNK_BYTES = 256 * 1024
 _MAX_DEPTH = 100
 _DIGITS = re.compile(rb"0*([0-9]+)")
 
@@ -45,7 +45,7 @@ def hash_file(folder: str, name: str, tick: Tick) -> tuple[bytes, int]:
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
         try:
             before, digest = os.fstat(descriptor), hashlib.sha256()
-            while stat.S_ISREG(before.st_mode) and (chunk := os.read(descriptor, _CHUNK_BYTES)):
+            while stat.S_ISREG(before.st_mode) and (chunk := os.read(descriptor, CHUNK_BYTES)):
                 digest.update(chunk)
                 tick()
             after = os.fstat(descriptor)
@@ -74,9 +74,10 @@ class Stream:
 
     def _read(self, tick: Tick) -> bytes:
         with reporting("read", self.name):
-            while not select.select([self._descriptor], [], [], tick())[0]:
-                pass
-            return os.read(self._descriptor, _CHUNK_BYTES)
+            while True:
+                if is_ready(self._descriptor, select.POLLIN, tick()):
+                    with contextlib.suppress(BlockingIOError):
+                        return os.read(self._descriptor, CHUNK_BYTES)
 
     def frames(self, size: int, tick: Tick) -> Iterator[bytes]:
         """Each whole frame's SHA-256, as soon as its last byte has come."""

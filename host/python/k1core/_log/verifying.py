@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .._errors import InputError
 from .._files import STANDARD_STREAM, reporting
-from .._points import decode_point
+from .._libcrypto import PublicKey
 from .compare_folder import compare_folder
 from .compare_stream import compare_stream
 from .findings import Report, label
@@ -20,7 +20,7 @@ def verify(
     path: str, public_key: bytes, source: str, frame_size: int | None, report: Report
 ) -> Extent:
     """The log and its frames are valid if nothing is reported."""
-    key = decode_point(public_key)
+    key = PublicKey(public_key)
     is_folder = source != STANDARD_STREAM and Path(source).is_dir()
     with scratch() as database:
         with reporting("read", path), Path(path).open("rb") as file:

@@ -1,0 +1,46 @@
+"""Where the passphrase of an encrypted key comes from. It is never on the command line."""
+
+import codecs
+import getpass
+import os
+from pathlib import Path
+
+from .._errors import InputError
+from .._files import read_into, reporting
+from .._secrets import wiping
+
+_LIMIT = 1023  # OpenSSL's own.
+
+
+def _first_line(descriptor: int) -> bytearray:
+    """A byte at a time, so that whatever follows stays for its own reader."""
+    with wiping(bytearray(_LIMIT + 1)) as line:
+        for length in range(len(line)):
+            if not read_into(descriptor, memoryview(line)[length:][:1]) or line[length] == ord(
+                "\n"
+            ):
+                start = len(codecs.BOM_UTF8) if line.startswith(codecs.BOM_UTF8) else 0
+                return line[start : length - line.endswith(b"\r", 0, length)]
+    raise InputError(f"a passphrase has at most {_LIMIT:,} bytes")
+
+
+def _typed(key_file: str) -> bytearray:
+    try:  # Without a terminal, getpass would take a line of the message from standard input.
+        os.close(os.open("/dev/tty", os.O_RDWR))
+        return bytearray(os.fsencode(getpass.getpass(f"Passphrase for {key_file}: ")))
+    except (OSError, EOFError):
+        raise InputError(
+            f"{key_file}: the key is encrypted, and no passphrase was typed; "
+            "without a terminal, give --passphrase-file or --passphrase-fd"
+        ) from None
+
+
+def ask(key_file: str, file: str | None, descriptor: int | None) -> bytearray:
+    if file is not None:
+        # The name is not shown, in case it is the passphrase itself.
+        with reporting("read", "the passphrase's file"), Path(file).open("rb") as opened:
+            return _first_line(opened.fileno())
+    if descriptor is not None:
+        with reporting("read", f"descriptor {descriptor}"):
+            return _first_line(descriptor)
+    return _typed(key_file)

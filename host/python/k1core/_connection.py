@@ -1,0 +1,119 @@
+"""An open device and the slots that it holds, which are freed however their keys are let go."""
+
+import contextlib
+import os
+import threading
+import weakref
+from collections.abc import Callable
+
+from . import _driver
+from ._driver import KeyHandle, Status, check
+from ._errors import ClosedError
+from ._transports import Hardware, Transport
+
+
+class Connection:
+    """It is apart from `Core`, so that a finaliser can hold it.
+
+    Ctrl-C may raise between any two statements here. So a handle is listed before its slot is
+    filled, and the list is all that `_sweep` needs to free the slots of keys that are gone.
+    """
+
+    def __init__(self, transport: Transport) -> None:
+        self.transport = transport
+        self.closed = False
+        self.last_cycles = 0
+        """Of the caller's last operation; freeing a dropped key's slot is none."""
+        self._keys: dict[weakref.ref[object], KeyHandle] = {}
+        self._process = os.getpid()
+        self._lock = threading.RLock()
+        self._in_driver = False
+        try:
+            self.driver = _driver.library()
+            self._device = _driver.new_device()
+            owners = transport.owners if isinstance(transport, Hardware) else None
+            check(self.driver.k1core_init_shared(self._device, transport.address, owners))
+        except BaseException:
+            transport.close()
+            raise
+
+    @property
+    def _inherited(self) -> bool:
+        """After a fork the keys are the parent's, and a thread that is gone may hold the lock."""
+        return os.getpid() != self._process
+
+    def require_open(self) -> None:
+        if self._inherited:
+            raise ClosedError("the core was opened before a fork; open it again in this process")
+        if self.closed:
+            raise ClosedError("the core has been closed")
+
+    def _enter_driver(self, function: Callable[..., int], *arguments: object) -> int:
+        try:
+            self._in_driver = True
+            return function(self._device, *arguments)
+        finally:
+            self._in_driver = False
+
+    def call(self, function: Callable[..., int], *arguments: object) -> int:
+        """Runs a function of the driver on the k1core_device, for one thread at a time."""
+        self.require_open()
+        try:
+            with self._lock:
+                self.require_open()
+                self._sweep()
+                status = self._enter_driver(function, *arguments)
+                if function is not self.driver.k1core_get_info:  # It runs no command.
+                    self.last_cycles = self.driver.k1core_last_cycles(self._device)
+                return status
+        finally:
+            self._sweep_unless_busy()
+
+    def adopt(self, key: object, handle: KeyHandle) -> None:
+        """The handle's slot is freed once `key` is gone."""
+        self._keys[weakref.ref(key, self._sweep_unless_busy)] = handle
+
+    def _dropped(self) -> list[weakref.ref[object]]:
+        return [key for key in list(self._keys) if key() is None]
+
+    def _sweep(self) -> None:
+        """A slot that a fault keeps from being erased is tried again next time."""
+        for key in self._dropped():
+            handle = self._keys.get(key, KeyHandle())
+            if self._enter_driver(self.driver.k1core_erase_key, handle) == Status.OK:
+                self._keys.pop(key, None)
+
+    def _sweep_unless_busy(self, _: object = None) -> None:
+        """The garbage collector calls this from anywhere, so it must not wait for the lock. A
+        thread that has the lock calls it again afterwards."""
+        if self._inherited or self.closed or not self._dropped():
+            return
+        acquired: list[bool] = []
+        try:
+            # No interrupt can come between taking the lock and noting that, as C does both.
+            acquired.extend(map(self._lock.acquire, [False]))
+            if any(acquired) and not (self._in_driver or self.closed):
+                self._sweep()
+        finally:
+            if acquired == [True]:
+                self._lock.release()
+
+    def erase(self, handle: KeyHandle) -> None:
+        with contextlib.suppress(ClosedError):
+            check(self.call(self.driver.k1core_erase_key, handle))
+            for key, listed in list(self._keys.items()):
+                if listed is handle:
+                    self._keys.pop(key, None)
+
+    def close(self) -> None:
+        if self._inherited:
+            return
+        with self._lock:
+            if self.closed:
+                return
+            handles = list(self._keys.values())
+            statuses = [self._enter_driver(self.driver.k1core_erase_key, key) for key in handles]
+            self.closed = True
+            self.transport.close()
+        for status in statuses:
+            check(status, " while erasing a key")
