@@ -54,14 +54,20 @@ bool k1_ecdsa_sign(uint8_t der[K1_MAX_DER_BYTES], size_t *der_length, const k1_k
   return good;
 }
 
-bool k1_ecdsa_verify(const k1_key *key, const uint8_t *der, size_t der_length,
-                     const uint8_t *digest, size_t digest_length) {
+int k1_ecdsa_verify(const k1_key *key, const uint8_t *der, size_t der_length, const uint8_t *digest,
+                    size_t digest_length) {
   uint8_t point[K1CORE_PUBLIC_KEY_BYTES];
   uint8_t pair[K1CORE_SIGNATURE_BYTES];
   k1core_service *service = k1_service(key->provider);
-  if (!service || !k1_key_point(point, key) || !decode(pair, der, der_length)) {
-    return false;
+  if (!service || !k1_key_point(point, key)) {
+    return K1_VERIFY_ERROR;
   }
-  const k1core_status status = k1core_service_verify(service, point, digest, digest_length, pair);
-  return status != K1CORE_NOT_VALID && k1_succeeds(status);
+  const k1core_status status =
+      decode(pair, der, der_length)
+          ? k1core_service_verify(service, point, digest, digest_length, pair)
+          : K1CORE_NOT_VALID;
+  if (status == K1CORE_NOT_VALID) {
+    return 0;
+  }
+  return k1_succeeds(status) ? 1 : K1_VERIFY_ERROR;
 }

@@ -33,7 +33,8 @@ static exchange *wrap(void *software) {
 }
 
 static void *new_exchange(void *provider) {
-  return wrap(k1_software.keyexch_newctx(((k1_provider *)provider)->software_context));
+  void *context = k1_software_context(provider);
+  return context ? wrap(k1_software.keyexch_newctx(context)) : NULL;
 }
 
 static bool keep_copy(k1_key **place, const k1_key *key) {
@@ -74,12 +75,12 @@ static int get_params(void *context, OSSL_PARAM params[]) {
 
 static const OSSL_PARAM *settable_params(void *context, void *provider) {
   return k1_software.keyexch_settable_ctx_params(context ? ((exchange *)context)->software : NULL,
-                                                 ((k1_provider *)provider)->software_context);
+                                                 k1_software_context(provider));
 }
 
 static const OSSL_PARAM *gettable_params(void *context, void *provider) {
   return k1_software.keyexch_gettable_ctx_params(context ? ((exchange *)context)->software : NULL,
-                                                 ((k1_provider *)provider)->software_context);
+                                                 k1_software_context(provider));
 }
 
 static bool agree(uint8_t *shared, const exchange *self) {

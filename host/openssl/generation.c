@@ -25,16 +25,17 @@ void k1_generation_free(void *context) {
 
 void *k1_generation_new(void *context, int selection, const OSSL_PARAM params[]) {
   k1_provider *provider = context;
-  generation *self = OPENSSL_malloc(sizeof *self);
+  void *software = k1_software_context(provider);
+  generation *self = software ? OPENSSL_malloc(sizeof *self) : NULL;
   if (!self) {
     return NULL;
   }
   *self = (generation){
       .provider = provider,
       .selection = selection,
-      .parameters = k1_software.keymgmt_gen_init(provider->software_context,
-                                                 OSSL_KEYMGMT_SELECT_ALL_PARAMETERS, params),
-      .asked = k1_software.keymgmt_gen_init(provider->software_context, selection, params),
+      .parameters =
+          k1_software.keymgmt_gen_init(software, OSSL_KEYMGMT_SELECT_ALL_PARAMETERS, params),
+      .asked = k1_software.keymgmt_gen_init(software, selection, params),
   };
   if (!self->parameters || !self->asked) {
     k1_generation_free(self);
@@ -59,7 +60,7 @@ int k1_generation_set_params(void *context, const OSSL_PARAM params[]) {
 const OSSL_PARAM *k1_generation_settable_params(void *context, void *provider) {
   const generation *self = context;
   return k1_software.keymgmt_gen_settable_params(self ? self->asked : NULL,
-                                                 ((k1_provider *)provider)->software_context);
+                                                 k1_software_context(provider));
 }
 
 typedef struct {

@@ -43,6 +43,11 @@ k1_key *k1_key_wrap(k1_provider *provider, void *software) {
   return key;
 }
 
+k1_key *k1_key_new(k1_provider *provider) {
+  void *context = k1_software_context(provider);
+  return context ? k1_key_wrap(provider, k1_software.keymgmt_new(context)) : NULL;
+}
+
 k1_key *k1_key_copy(const k1_key *key, int selection) {
   k1_key *copy = k1_key_wrap(key->provider, k1_software.keymgmt_dup(key->software, selection));
   if (copy && key->slot && selection & OSSL_KEYMGMT_SELECT_PRIVATE_KEY) {
@@ -134,7 +139,7 @@ k1_key *k1_key_make(k1_provider *provider, const OSSL_PARAM parameters[],
                     const uint8_t secret[K1CORE_NUMBER_BYTES], bool held) {
   uint8_t point[K1CORE_PUBLIC_KEY_BYTES];
   k1core_service *service = k1_service(provider);
-  k1_key *key = k1_key_wrap(provider, k1_software.keymgmt_new(provider->software_context));
+  k1_key *key = k1_key_new(provider);
   bool good = service && key && (!held || hold(key, service, secret));
   if (good) {
     const k1core_secret private = {held ? NULL : secret, held ? &key->slot->handle : NULL};

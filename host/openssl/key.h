@@ -19,6 +19,7 @@ typedef struct k1_private {
   uint8_t bytes[K1CORE_NUMBER_BYTES];
 } k1_private;
 
+k1_key *k1_key_new(k1_provider *provider);
 /* Takes over `software`. Null if that is null, or memory is short. */
 k1_key *k1_key_wrap(k1_provider *provider, void *software);
 k1_key *k1_key_copy(const k1_key *key, int selection);

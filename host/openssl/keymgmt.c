@@ -8,10 +8,7 @@ static void *software_of(const void *key) { return key ? ((const k1_key *)key)->
 
 static bool is_held(const void *key) { return key && ((const k1_key *)key)->slot; }
 
-static void *new_key(void *provider) {
-  return k1_key_wrap(provider,
-                     k1_software.keymgmt_new(((k1_provider *)provider)->software_context));
-}
+static void *new_key(void *provider) { return k1_key_new(provider); }
 
 static void *copy_key(const void *key, int selection) { return k1_key_copy(key, selection); }
 
@@ -78,11 +75,11 @@ static int set_params(void *key, const OSSL_PARAM params[]) {
 }
 
 static const OSSL_PARAM *gettable_params(void *provider) {
-  return k1_software.keymgmt_gettable_params(((k1_provider *)provider)->software_context);
+  return k1_software.keymgmt_gettable_params(k1_software_context(provider));
 }
 
 static const OSSL_PARAM *settable_params(void *provider) {
-  return k1_software.keymgmt_settable_params(((k1_provider *)provider)->software_context);
+  return k1_software.keymgmt_settable_params(k1_software_context(provider));
 }
 
 static const OSSL_PARAM *import_types(int selection) {

@@ -1,11 +1,13 @@
 /* The provider's entry point, its link to the core, and what it offers. */
+#include <openssl/conf.h>
 #include <openssl/crypto.h>
 #include <openssl/err.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #include "software.h"
 
-#define PROPERTIES "provider=k1core"
+static atomic_uint running;
 
 bool k1_fail(const char *reason) {
   ERR_raise_data(ERR_LIB_PROV, ERR_R_OPERATION_FAIL, "k1core: %s", reason);
@@ -36,7 +38,6 @@ static const OSSL_ALGORITHM *query_operation(void *provider, int operation, int 
       {"ECDH", PROPERTIES, k1_exchange_functions, "k1core ECDH"}, {0}};
   static const OSSL_ALGORITHM stores[] = {
       {"k1core", PROPERTIES, k1_store_functions, "Keys held in k1core's slots"}, {0}};
-  (void)provider;
   *no_cache = 0;
   switch (operation) {
   case OSSL_OP_KEYMGMT:
@@ -47,6 +48,8 @@ static const OSSL_ALGORITHM *query_operation(void *provider, int operation, int 
     return exchanges;
   case OSSL_OP_STORE:
     return stores;
+  case OSSL_OP_ENCODER: /* They pass streams on, which another copy of OpenSSL could not use. */
+    return ((k1_provider *)provider)->library ? k1_encoders() : NULL;
   default:
     return NULL;
   }
@@ -69,10 +72,10 @@ static int pass_on_ec_group(const OSSL_PARAM group[], void *context) {
  * manages its keys. Without this, preferring k1core would cost them every EC group. */
 static int get_capabilities(void *context, const char *capability, OSSL_CALLBACK *callback,
                             void *argument) {
-  const k1_provider *provider = context;
+  const OSSL_PROVIDER *software = k1_software_provider(context);
   listener asker = {callback, argument};
-  return strcmp(capability, "TLS-GROUP") != 0 ||
-         OSSL_PROVIDER_get_capabilities(provider->software, capability, pass_on_ec_group, &asker);
+  return strcmp(capability, "TLS-GROUP") != 0 || !software ||
+         OSSL_PROVIDER_get_capabilities(software, capability, pass_on_ec_group, &asker);
 }
 
 static const OSSL_PARAM *gettable_params(void *provider) {
@@ -99,23 +102,42 @@ static void teardown(void *context) {
     k1_report_counters(k1core_link_service(provider->link));
     k1core_link_close(provider->link);
   }
-  if (provider->software) {
-    (void)OSSL_PROVIDER_unload(provider->software);
-  }
-  OSSL_LIB_CTX_free(provider->library);
+  running--;
   OPENSSL_free(provider->device);
   OPENSSL_free(provider);
 }
 
-static bool read_configuration(k1_provider *provider, const OSSL_CORE_HANDLE *handle,
-                               const OSSL_DISPATCH *core) {
-  char *device = NULL;
-  OSSL_PARAM settings[] = {OSSL_PARAM_utf8_ptr("device", &device, 0), OSSL_PARAM_END};
-  while (core->function_id && core->function_id != OSSL_FUNC_CORE_GET_PARAMS) {
+/* Every release of OpenSSL 3 has those that are asked for here. */
+static const OSSL_DISPATCH *upcall(const OSSL_DISPATCH *core, int id) {
+  while (core->function_id && core->function_id != id) {
     core++;
   }
-  return core->function_id && OSSL_FUNC_core_get_params(core)(handle, settings) &&
+  return core;
+}
+
+#define UPCALL(name, id) OSSL_FUNC_##name(upcall(core, OSSL_FUNC_##id))
+
+static bool learn_from_core(k1_provider *provider, const OSSL_CORE_HANDLE *handle,
+                            const OSSL_DISPATCH *core) {
+  char *device = NULL;
+  OSSL_PARAM settings[] = {OSSL_PARAM_utf8_ptr("device", &device, 0), OSSL_PARAM_END};
+  /* The core's context is an OSSL_LIB_CTX, but only of the libcrypto that the core is part of. */
+  if (UPCALL(CRYPTO_secure_allocated, CRYPTO_SECURE_ALLOCATED) == CRYPTO_secure_allocated) {
+    provider->library = (OSSL_LIB_CTX *)UPCALL(core_get_libctx, CORE_GET_LIBCTX)(handle);
+  }
+  provider->write = UPCALL(BIO_write_ex, BIO_WRITE_EX);
+  return UPCALL(core_get_params, CORE_GET_PARAMS)(handle, settings) &&
          (!device || (provider->device = OPENSSL_strdup(device)));
+}
+
+/* The same file is also a module of the configuration, which OpenSSL does not pass over if it
+ * fails: see host/python/k1core/_provider.py. OpenSSL's headers have another use for the name. */
+__attribute__((visibility("default"))) conf_init_func k1_is_running __asm__("OPENSSL_init");
+
+int k1_is_running(CONF_IMODULE *module, const CONF *configuration) {
+  (void)module;
+  (void)configuration;
+  return running > 0 || k1_fail("the provider did not start");
 }
 
 __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HANDLE *handle,
@@ -134,14 +156,12 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
   if (!provider) {
     return 0;
   }
-  *provider = (k1_provider){.library = OSSL_LIB_CTX_new(), .opening = PTHREAD_MUTEX_INITIALIZER};
-  if (!provider->library ||
-      !(provider->software = OSSL_PROVIDER_load(provider->library, "default")) ||
-      !k1_find_software(provider->software) || !read_configuration(provider, handle, core)) {
+  *provider = (k1_provider){.opening = PTHREAD_MUTEX_INITIALIZER};
+  running++;
+  if (!k1_find_software() || !learn_from_core(provider, handle, core)) {
     teardown(provider);
     return 0;
   }
-  provider->software_context = OSSL_PROVIDER_get0_provider_ctx(provider->software);
   *offered = functions;
   *context = provider;
   return 1;

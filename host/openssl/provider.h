@@ -16,13 +16,16 @@
 #include "k1core_link.h"
 
 #define CURVE_NAME "secp256k1"
+/* The configuration asks for the second, as it may name a preferred provider already. */
+#define PROPERTIES "provider=k1core,k1core.preferred=yes"
 #define ENTRY(id, function) {OSSL_FUNC_##id, (void (*)(void))(function)}
 
 typedef struct k1_provider {
-  /* A context of its own, in which only the default provider is loaded. */
+  /* The program's own context, so that its generator, digests and threads are the ones used. A
+   * context of this provider's would see none of them. Null, for the default one of the shared
+   * libcrypto, if the program has a copy of OpenSSL built in. */
   OSSL_LIB_CTX *library;
-  OSSL_PROVIDER *software;
-  void *software_context;
+  OSSL_FUNC_BIO_write_ex_fn *write;
   char *device; /* From the configuration, or null. */
   pthread_mutex_t opening;
   k1core_link *link; /* Null until the core is first needed. */
@@ -39,6 +42,9 @@ bool k1_succeeds(k1core_status status);
 
 /* Appends what the core has done to the file in K1CORE_COUNTERS, if any, as a line of JSON. */
 void k1_report_counters(k1core_service *service);
+
+/* One for each of the default provider's EC encoders. */
+const OSSL_ALGORITHM *k1_encoders(void);
 
 extern const OSSL_DISPATCH k1_key_functions[];
 extern const OSSL_DISPATCH k1_signature_functions[];

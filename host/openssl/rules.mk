@@ -4,7 +4,8 @@ provider: build/stamps/provider
 
 build/stamps/provider: $(shell find host/openssl -name '*.[ch]') $(LINK_SOURCES) $(HOST_READY) \
 		host/python/k1core/_provider.py $(if $(wildcard build/openssl/collector),,FORCE)
-	$(call step,provider) env -u K1CORE_DEVICE $(HOST_PYTHON) -m k1core provider build/openssl
+	$(call step,provider) env -u OPENSSL_CONF $(HOST_PYTHON) -m k1core provider --device sim \
+		build/openssl
 	$(call step,gateway) sh -ec 'for program in gateway collector; do cc -O2 -pthread \
 		host/openssl/example/$$program.c host/openssl/example/tls.c -lssl -lcrypto \
 		-o build/openssl/$$program; done'

@@ -25,14 +25,15 @@ static void free_operation(void *context) {
   OPENSSL_free(self);
 }
 
-/* `properties` may demand this provider, which the private context does not have. */
+/* `properties` may demand this provider, which has no digests. */
 static void *new_operation(void *context, const char *properties) {
   k1_provider *provider = context;
-  operation *self = OPENSSL_zalloc(sizeof *self);
+  void *software = k1_software_context(provider);
+  operation *self = software ? OPENSSL_zalloc(sizeof *self) : NULL;
   (void)properties;
   if (self) {
     self->provider = provider;
-    if (!(self->software = k1_software.signature_newctx(provider->software_context, NULL))) {
+    if (!(self->software = k1_software.signature_newctx(software, NULL))) {
       free_operation(self);
       return NULL;
     }
@@ -79,13 +80,13 @@ static int get_params(void *context, OSSL_PARAM params[]) {
 static const OSSL_PARAM *settable_params(void *context, void *provider) {
   return k1_software.signature_settable_ctx_params(
       context ? ((operation *)context)->software : NULL,
-      ((k1_provider *)provider)->software_context);
+      k1_software_context(provider));
 }
 
 static const OSSL_PARAM *gettable_params(void *context, void *provider) {
   return k1_software.signature_gettable_ctx_params(
       context ? ((operation *)context)->software : NULL,
-      ((k1_provider *)provider)->software_context);
+      k1_software_context(provider));
 }
 
 /* A null `key` means the one from before. */
@@ -135,7 +136,7 @@ static int digest_verify_init(void *self, const char *digest, void *key,
 
 /* The core's RFC 6979 is that of SHA-256. With another hash, it would give other signatures than
  * the caller asked for. */
-static bool suits_settings(const operation *self, size_t digest_length) {
+static bool suits_settings(const operation *self, size_t digest_length, bool signing) {
   size_t expected = 0;
   char name[80] = "";
   OSSL_PARAM request[] = {
@@ -149,7 +150,7 @@ static bool suits_settings(const operation *self, size_t digest_length) {
   if (expected && expected != digest_length) {
     return k1_fail("the digest has another length than its algorithm gives");
   }
-  if (self->nonce_type != NONCE_OF_RFC_6979 || !*name) {
+  if (!signing || self->nonce_type != NONCE_OF_RFC_6979 || !*name) {
     return true;
   }
   EVP_MD *digest = EVP_MD_fetch(self->provider->library, name, NULL);
@@ -169,7 +170,7 @@ static int sign(void *context, unsigned char *der, size_t *der_length, size_t ro
     return 1;
   }
   return (room >= K1_MAX_DER_BYTES || k1_fail("the buffer for the signature is too small")) &&
-         suits_settings(self, digest_length) &&
+         suits_settings(self, digest_length, true) &&
          k1_ecdsa_sign(der, der_length, self->key, digest, digest_length,
                        self->nonce_type == NONCE_OF_RFC_6979);
 }
@@ -180,8 +181,9 @@ static int verify(void *context, const unsigned char *der, size_t der_length,
   if (!k1_key_is_ours(self->key)) {
     return k1_software.signature_verify(self->software, der, der_length, digest, digest_length);
   }
-  return suits_settings(self, digest_length) &&
-         k1_ecdsa_verify(self->key, der, der_length, digest, digest_length);
+  return suits_settings(self, digest_length, false)
+             ? k1_ecdsa_verify(self->key, der, der_length, digest, digest_length)
+             : 0;
 }
 
 static int digest_update(void *context, const unsigned char *data, size_t length) {
@@ -202,8 +204,9 @@ static int digest_verify_final(void *context, const unsigned char *der, size_t d
   const operation *self = context;
   unsigned char digest[EVP_MAX_MD_SIZE];
   unsigned length = 0;
-  return self->message && EVP_DigestFinal_ex(self->message, digest, &length) &&
-         verify(context, der, der_length, digest, length) == 1;
+  return self->message && EVP_DigestFinal_ex(self->message, digest, &length)
+             ? verify(context, der, der_length, digest, length)
+             : K1_VERIFY_ERROR;
 }
 
 const OSSL_DISPATCH k1_signature_functions[] = {

@@ -59,9 +59,23 @@ extern struct k1_software {
   KEYMGMT_FUNCTIONS(DECLARE_FUNCTION)
   SIGNATURE_FUNCTIONS(DECLARE_FUNCTION)
   KEYEXCH_FUNCTIONS(DECLARE_FUNCTION)
+  const OSSL_ALGORITHM *encoders; /* For every kind of key. */
 } k1_software;
 
-/* Fills in k1_software. False if `software` lacks one of the functions. */
-bool k1_find_software(const OSSL_PROVIDER *software);
+/* Fills in k1_software. False if the default provider lacks one of the functions. */
+bool k1_find_software(void);
+
+/* Whether `name` is the usual one of `algorithm`'s names. */
+bool k1_is_named(const OSSL_ALGORITHM *algorithm, const char *name);
+
+/* Null if `algorithm` lacks that function. */
+const OSSL_DISPATCH *k1_function(const OSSL_ALGORITHM *algorithm, int id);
+
+/* The default provider as the program has loaded it, or null. */
+const OSSL_PROVIDER *k1_software_provider(const k1_provider *provider);
+
+/* What the functions take as their provider's context. Null, with an error on OpenSSL's queue, if
+ * there is none. Those that list parameters do not look at it. */
+void *k1_software_context(const k1_provider *provider);
 
 #endif

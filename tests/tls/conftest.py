@@ -3,10 +3,10 @@ import shutil
 
 import pytest
 
-from tests.host.conftest import board, cli, shim
+from tests.host.conftest import board, cli, offline_pip, shim
 from tests.tls import peers
 
-__all__ = ["board", "cli", "shim"]
+__all__ = ["board", "cli", "offline_pip", "shim"]
 
 
 @pytest.fixture(scope="session")

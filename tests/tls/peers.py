@@ -19,6 +19,14 @@ NEW_KEY = "-newkey ec -pkeyopt group:secp256k1 -noenc"
 PATIENCE = 600
 
 
+def on_device(device):
+    """As CORE, with a configuration in the current folder that fixes another device."""
+    configuration = Path("other-device.cnf").absolute()
+    text = (BUILT / "k1core.cnf").read_text()
+    configuration.write_text(text.replace('device = "sim"', f'device = "{device}"'))
+    return CORE | {"OPENSSL_CONF": str(configuration)}
+
+
 def run(setting, line, *, succeeds=True, data=b""):
     """Gives both output streams. `line` begins with a subcommand of openssl, or with a path."""
     command = line.split() if isinstance(line, str) else line

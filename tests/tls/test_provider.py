@@ -2,6 +2,8 @@
 
 import codecs
 import hashlib
+import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -9,7 +11,9 @@ import k1core
 import pytest
 
 from tests import reference
-from tests.tls.peers import BUILT, CORE, PLAIN, curve_work, run, take_counters
+from tests.host.registers import R
+from tests.host.standin import designs
+from tests.tls.peers import BUILT, CORE, PLAIN, curve_work, on_device, run, take_counters
 
 KEYS = ["k1core:server.key", "server.key"]
 
@@ -88,7 +92,7 @@ def test_shared_secrets_are_those_of_plain_openssl(key, options):
 
 @pytest.mark.parametrize("curve", ["P-256", "P-384"])
 def test_other_curves_work_and_never_open_the_device(curve):
-    absent = CORE | {"K1CORE_DEVICE": "none"}
+    absent = on_device("none")
     run(absent, f"req -x509 -newkey ec -pkeyopt group:{curve} -noenc -keyout a -out c -subj /CN=a")
     run(absent, f"genpkey -algorithm ec -pkeyopt group:{curve} -out b")
     run(absent, "pkey -in b -pubout -out b.pub")
@@ -110,13 +114,28 @@ def test_other_curves_work_and_never_open_the_device(curve):
     ],
 )
 def test_without_its_device_it_fails_rather_than_use_software(line):
-    assert "unknown device 'none'" in run(CORE | {"K1CORE_DEVICE": "none"}, line, succeeds=False)
+    assert "unknown device 'none'" in run(on_device("none"), line, succeeds=False)
+
+
+def test_a_device_that_fails_gives_an_error_and_no_verdict(board):
+    run(PLAIN, "dgst -sha256 -sign server.key -out signature message")
+    line = "dgst -sha256 -verify server.pub -signature signature message"
+    outputs = [run(on_device("uio:/dev/uio0"), line, succeeds=False)]
+    board.start_design()
+    board.on_access = lambda _, offset, value: value | 0xFF00 * (offset == R.REG_STATUS)
+    outputs.append(run(on_device("uio:/dev/uio0"), line, succeeds=False))
+    for output in outputs:
+        assert "Error verifying data" in output and "Verification failure" not in output
+    assert "Verification failure" in run(CORE, line.replace("sha256", "sha1"), succeeds=False)
 
 
 def test_a_held_key_gives_only_its_public_half():
     assert run(CORE, "pkey -in k1core:server.key -pubout") == Path("server.pub").read_text()
     assert "Key is valid" in run(CORE, "pkey -in k1core:server.key -check -noout")
     assert "PRIVATE" not in run(CORE, "pkey -in k1core:server.key", succeeds=False)
+    public_text = run(PLAIN, "pkey -in server.key -text_pub -noout")
+    described = run(CORE, "pkey -in k1core:server.key -text -noout")
+    assert described == f"Private-Key: (256 bit, held in k1core)\n{public_text}"
 
 
 def test_a_held_key_needs_no_configuration():
@@ -160,12 +179,12 @@ def test_slots_are_shared_among_keys_threads_and_children(request, tmp_path, dev
     subprocess.run(["cc", "-pthread", source, "-lcrypto", "-o", "slots"], check=True)
     if device != "sim":
         request.getfixturevalue("board").start_design()
-    output = run(CORE | {"K1CORE_DEVICE": device}, [tmp_path / "slots", *KEYS])
+    output = run(on_device(device), [tmp_path / "slots", *KEYS])
     assert "no slot is free to hold the key" in output and "loaded before a fork" in output
     assert take_counters()["sign"]["commands"] == 8
 
 
-def test_a_board_gets_no_simulator_and_a_held_key_never_gets_software(cli):
+def test_a_board_gets_no_simulator(cli):
     cli("provider --device mem:0x43c00000 installed")
     assert sorted(path.name for path in Path("installed").iterdir()) == ["k1core.cnf", "k1core.so"]
     configuration = Path("installed/k1core.cnf")
@@ -173,5 +192,33 @@ def test_a_board_gets_no_simulator_and_a_held_key_never_gets_software(cli):
     configuration.write_text(configuration.read_text().replace("mem:0x43c00000", "sim"))
     output = run(setting | {"K1CORE_DEVICE": "none"}, line, succeeds=False)
     assert "the simulated core cannot be loaded" in output
-    Path("installed/k1core.so").unlink()
-    run(setting, line.replace("server.key", "k1core:server.key"), succeeds=False)
+
+
+def test_the_configuration_always_fixes_the_device(board, cli, monkeypatch):
+    def fixed():
+        cli("provider installed")
+        return re.findall(r"^device = (.*)", Path("installed/k1core.cnf").read_text(), re.M)
+
+    assert b"no core is loaded" in cli("provider installed", status=3).stderr
+    assert b"unknown device" in cli("provider --device other installed", status=2).stderr
+    cli(f"deploy {designs.write(Path('design'))}")
+    assert fixed() == ['"uio:/dev/uio0"']
+    monkeypatch.setenv("K1CORE_DEVICE", "mem:0x43c00000")
+    assert fixed() == ['"mem:0x43c00000"']
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda module: module.write_text("no library")])
+def test_without_its_module_nothing_signs_in_software(cli, tmp_path, damage):
+    """The command stops at a fault in its configuration, and other programs go on."""
+    cli("provider installed")
+    source = Path(__file__).with_name("contexts.c")
+    subprocess.run(["cc", "-pthread", source, "-lcrypto", "-o", "contexts"], check=True)
+    setting = {"OPENSSL_CONF": str(tmp_path / "installed/k1core.cnf")}
+    lines = ["dgst -sha256 -sign server.key message", [tmp_path / "contexts"]]
+    for line in lines:
+        run(setting, line)
+    damage(Path("installed/k1core.so"))
+    assert "k1core.so" in run(setting, lines[0], succeeds=False)
+    run(setting, lines[1], succeeds=False)
+    cli("provider installed", env=os.environ | setting)
+    run(setting, lines[0])

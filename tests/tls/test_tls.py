@@ -1,11 +1,17 @@
 """TLS 1.2 on loopback. One end has the provider, and the other is unmodified OpenSSL."""
 
+import os
 import re
+import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
 
+from tests.host.installing import copy_package
+from tests.host.registers import R
+from tests.host.standin import designs
 from tests.tls import peers
 from tests.tls.peers import BUILT, CIPHERS, CORE, PLAIN, curve_work, run
 from tests.tls.soak import soak
@@ -108,29 +114,70 @@ def test_more_clients_than_slots():
 
 def test_both_ends_share_a_board(board):
     board.start_design()
-    on_board = CORE | {"K1CORE_DEVICE": "uio:/dev/uio0"}
+    on_board = peers.on_device("uio:/dev/uio0")
     talk((on_board, "k1core:server.key"), (on_board, "k1core:client.key"), CIPHERS[1])
     assert Path("counters").read_text().count('"ecdh":{"commands":1,') == 2
     assert board.loaded_slots() == 0
 
 
-def test_the_manual_works_as_written(tmp_path, cli, monkeypatch):
-    """Its shell blocks run in turn, in a folder with an awkward name, on a port that is free."""
-    folder = tmp_path / 'new "user" $HOME #1'
-    folder.mkdir()
-    script = "".join(re.findall(r"```sh\n(.*?)```", MANUAL.read_text(), re.S))
-    script = script.replace("pip install .\n", "").replace("4433", str(peers.free_port()))
-    prelude = f'k1core() {{ python -m k1core "$@"; }}\nln -s {MANUAL.parents[1]}/host .\n'
-    prelude += "trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n"
-    # A person takes longer to type the next line than a server takes to start.
-    prelude += 'await() { until grep -qs "listening\\|ACCEPT" started; do sleep 0.1; done; }\n'
-    script = re.sub(
-        r"( >\w+\.txt)? &\n",
-        lambda x: f"{x[1] or ' >started'} 2>>started &\nawait; rm started\n",
-        script,
+NGINX = """
+daemon off;
+user root;
+pid nginx.pid;
+env LD_PRELOAD;
+env K1CORE_SYSROOT;
+events {{}}
+http {{
+  access_log off;
+  {scratch}
+  server {{
+    listen 127.0.0.1:{port} ssl;
+    ssl_certificate server.crt;
+    ssl_certificate_key server.key;
+    ssl_ecdh_curve secp256k1;
+    return 200 "from a worker";
+  }}
+}}
+"""
+
+
+def test_an_nginx_worker_signs_on_the_deployed_core(board, cli, tmp_path):
+    """A worker keeps only the two variables that put it on the stand-in."""
+    cli(f"deploy {designs.write(Path('design'))}")
+    cli("provider installed")
+    port, kinds = peers.free_port(), ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    scratch = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
+    Path("nginx.conf").write_text(NGINX.format(port=port, scratch=scratch))
+    commands = []
+    board.on_access = lambda process, offset, value: (
+        commands.append((process, value & R.COMMAND_CODE_MASK)) if offset == R.REG_COMMAND else None
     )
+    nginx = [shutil.which("nginx", path="/usr/sbin"), "-p", tmp_path, "-c", "nginx.conf"]
+    setting = {"OPENSSL_CONF": str(tmp_path / "installed/k1core.cnf")}
+    with subprocess.Popen([*nginx, "-e", "stderr"], env=os.environ | setting) as master:
+        try:
+            while master.poll() is None and not Path("nginx.pid").exists():
+                time.sleep(0.05)
+            line = f"s_client -connect 127.0.0.1:{port} -quiet -CAfile authority.crt {peers.TLS}"
+            assert "from a worker" in run(PLAIN, line, data=b"GET / HTTP/1.0\r\n\r\n")
+        finally:
+            master.terminate()
+    assert {(code, process != master.pid) for process, code in commands} >= {
+        (R.CODE_SIGN_WITH_ENTROPY, True),
+        (R.CODE_EXCHANGE, True),
+    }
+
+
+def test_the_manual_works_as_written(tmp_path, offline_pip):
+    """Its shell blocks are pasted in turn, in a checkout with an awkward name.
+
+    Only the port is changed, to one that is free.
+    """
+    folder = copy_package(tmp_path / "new 'user' #1")
+    script = "".join(re.findall(r"```sh\n(.*?)```", MANUAL.read_text(), re.S))
+    script = script.replace("4433", str(peers.free_port()))
     done = subprocess.run(
-        ["bash", "-ec", prelude + script], cwd=folder, capture_output=True, text=True, timeout=600
+        ["bash", "-e"], input=script, cwd=folder, capture_output=True, text=True, timeout=600
     )
     assert done.returncode == 0, done.stdout + done.stderr
     assert '"ecdh":{"commands":1,' in done.stderr
