@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 import k1core
 from k1core import _bench, _deploy
-from k1core._transports import system_root
+from k1core._machine import system_root
 
 from tools.claims import Claim, Status, hashes
 

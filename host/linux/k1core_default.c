@@ -1,4 +1,4 @@
-/* Which device serves a user who names none. */
+/* Which device serves a user who names none. host/python/k1core/_machine.py agrees. */
 #include "k1core_system.h"
 
 #include <errno.h>

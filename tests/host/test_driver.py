@@ -244,12 +244,12 @@ def key_words_sent(transport):
 
 
 def test_the_first_key_follows_the_self_test_and_later_ones_do_not_repeat_it(transport, core):
-    core.load_key(SECRET)
+    keys = [core.load_key(SECRET)]
     first_cycles = core.last_cycles
     assert set(transport.commands) == {v for name, v in vars(R).items() if name.startswith("CODE_")}
     assert transport.commands[-1] == R.CODE_LOAD_KEY
     transport.commands.clear()
-    core.load_key(SECRET)
+    keys.append(core.load_key(SECRET))
     assert (transport.commands, core.last_cycles) == ([R.CODE_LOAD_KEY], first_cycles)
 
 

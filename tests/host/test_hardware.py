@@ -104,7 +104,7 @@ def test_a_stopped_process_keeps_its_turn_and_others_give_up(board, user, thread
 def test_only_a_dead_process_s_slots_are_wiped_and_reused(board, user):
     survivor, victim = user(UIO), user(MEM)
     survivor.do(load(1))
-    victim.do("; ".join(load(d) for d in (2, 3, 4)))
+    victim.do("; ".join(load(d, f"key{d}") for d in (2, 3, 4)))
     assert "NoFreeSlotError" in survivor.value("core.load_key(b'5' * 32)")
     victim.kill()
     assert board.loaded_slots() == 0b1111

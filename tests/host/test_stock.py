@@ -74,8 +74,9 @@ def test_the_board_page_with_the_arm_wheel_and_no_compiler(board, shim, openssl,
         tools[name] = tmp_path / "emulated" / name
         tools[name].write_text(f'#!/bin/sh\nexec {qemu} -0 "$0" "{ARM}/usr/bin/{program}" "$@"\n')
         tools[name].chmod(0o755)
-    # Each loader passes over the other processor's shim.
-    shims = {"LD_PRELOAD": "shim.so", "LD_LIBRARY_PATH": f"{shim.parent}:{tmp_path}/emulated"}
+    # Each loader passes over the other processor's libraries.
+    libraries = [shim.parent, tmp_path / "emulated", *ARM.glob("**/lib/arm-linux-gnueabihf")]
+    shims = {"LD_PRELOAD": "shim.so", "LD_LIBRARY_PATH": ":".join(map(str, libraries))}
     variables = shims | {"K1CORE_NATIVE_CACHE": str(tmp_path / "never"), "PIP_NO_INDEX": "1"}
 
     said = follow(as_root_on_the_board("board.md"), tools, **variables)

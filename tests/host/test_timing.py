@@ -97,6 +97,6 @@ def test_loading_and_erasing(bus):
 def test_the_package_reports_the_core_s_count(core, bus):
     bus.load(1)
     _, cycles, _ = timed(bus, command("SIGN"))
-    with core.load_key(reference.to_bytes(2)) as key:
-        key.sign(b"digest")
+    with core.load_key(reference.to_bytes(2), checked=False) as key:
+        key.sign(bytes(32))
         assert core.last_cycles == cycles

@@ -10,12 +10,13 @@ from pathlib import Path
 import pytest
 
 from tests import reference
-from tests.host.conftest import board, openssl, shim
+from tests.host.conftest import board, cli, openssl, shim
+from tests.host.standin import designs
 from tests.random.model import Model
 from tests.reference import N, P, x_of, y_of
 from tests.tls import peers
 
-__all__ = ["board", "openssl", "shim"]
+__all__ = ["board", "cli", "openssl", "shim"]
 
 BUILT = Path(__file__).parents[2] / "build/mbedtls"
 K1 = "secp256k1"
@@ -217,6 +218,16 @@ def test_its_tls_client_meets_unmodified_openssl(hooked, tmp_path, monkeypatch):
             (code,), used = hooked(request, ("usage",))
         assert (code == 0) == accepted
         assert used == (usage(1, 1, 2, 1) if accepted else usage(verifications=1))
+
+
+def test_on_a_board_the_example_signs_on_the_deployed_core_or_not_at_all(board, cli, openssl):
+    openssl("ecparam -name secp256k1 -genkey -out key.pem")
+    command = [BUILT / "sign", "key.pem", "key.pem"]
+    assert b"no core is loaded" in subprocess.run(command, capture_output=True).stderr
+    cli(f"deploy {designs.write(Path('design'))}")
+    board.interrupts = 0
+    subprocess.run(command, capture_output=True, check=True)
+    assert board.interrupts > 0
 
 
 @pytest.mark.parametrize("device", ["sim", "uio:/dev/uio0"])

@@ -12,10 +12,11 @@ from . import _driver
 from ._connection import Connection
 from ._driver import NUMBER_BYTES, PUBLIC_KEY_BYTES, SIGNATURE_BYTES, KeyHandle, Status, check
 from ._errors import BadKeyError, InputError
+from ._machine import chosen_device
 from ._points import uncompressed
 from ._secrets import BytesLike, secret_buffer
 from ._signature import Signature
-from ._transports import Transport, chosen_device, open_transport
+from ._transports import Transport, open_transport
 
 
 @dataclass(frozen=True)

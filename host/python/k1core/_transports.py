@@ -4,11 +4,11 @@ import ctypes
 import functools
 import os
 from ctypes import POINTER, c_bool, c_char_p, c_int, c_uint32, c_uint64, c_void_p
-from pathlib import Path
 from typing import Protocol
 
 from . import _driver, _native
 from ._errors import DeviceError, InputError
+from ._machine import system_root
 
 _SIMULATOR_PROTOTYPES: _driver.Prototypes = {
     "k1core_sim_open": (c_void_p, []),
@@ -17,7 +17,7 @@ _SIMULATOR_PROTOTYPES: _driver.Prototypes = {
     "k1core_sim_clock_edges": (c_uint64, [c_void_p]),
 }
 
-_NAME_BYTES, _REASON_BYTES = 64, 512
+_REASON_BYTES = 512
 
 
 class _LinuxOptions(ctypes.Structure):
@@ -27,7 +27,6 @@ class _LinuxOptions(ctypes.Structure):
 
 
 _LINUX_PROTOTYPES: _driver.Prototypes = {
-    "k1core_linux_default_device": (c_int, [c_char_p, c_char_p, POINTER(_LinuxOptions)]),
     "k1core_linux_open": (c_int, [POINTER(c_void_p), c_char_p, c_char_p, POINTER(_LinuxOptions)]),
     "k1core_linux_close": (None, [c_void_p]),
     "k1core_linux_transport": (c_void_p, [c_void_p]),
@@ -66,30 +65,9 @@ class Simulator:
         self._library.k1core_sim_close(simulator)
 
 
-def system_root() -> Path:
-    """The folder that holds the board's dev, sys, run, proc and lib."""
-    return Path(os.environ.get("K1CORE_SYSROOT") or "/").absolute()
-
-
 @functools.cache
 def linux_library() -> ctypes.CDLL:
     return _driver.bind(_native.linux_library(), _LINUX_PROTOTYPES)
-
-
-def _linux_options(*, deploying: bool = False) -> _LinuxOptions:
-    return _LinuxOptions(root=bytes(system_root()).rstrip(b"/"), deploying=deploying)
-
-
-def chosen_device(named: str | None) -> str:
-    """The one named, or else the one in K1CORE_DEVICE, or else this machine's default."""
-    if named is not None:
-        return named
-    if in_environment := os.environ.get("K1CORE_DEVICE"):
-        return in_environment
-    name, reason = map(ctypes.create_string_buffer, (_NAME_BYTES, _REASON_BYTES))
-    if linux_library().k1core_linux_default_device(name, reason, _linux_options()):
-        raise DeviceError(os.fsdecode(reason.value))
-    return os.fsdecode(name.value)
 
 
 class Hardware:
@@ -101,7 +79,7 @@ class Hardware:
         self._library = linux_library()
         self._link = c_void_p()
         reason = ctypes.create_string_buffer(_REASON_BYTES)
-        options = _linux_options(deploying=deploying)
+        options = _LinuxOptions(root=bytes(system_root()).rstrip(b"/"), deploying=deploying)
         status = self._library.k1core_linux_open(self._link, reason, os.fsencode(device), options)
         if status != _driver.Status.OK:
             error = InputError if status == _driver.Status.ERROR_ARGUMENT else DeviceError

@@ -14,8 +14,8 @@ from .. import __version__, _bench, _bench_report, _deploy, _files, _keyfiles, _
 from .._driver import NUMBER_BYTES
 from .._errors import BadKeyError, DeviceError, Error, InputError
 from .._files import STANDARD_STREAM
+from .._machine import chosen_device
 from .._secrets import wiping
-from .._transports import chosen_device
 from .log import log
 from .shared import (
     Exit,

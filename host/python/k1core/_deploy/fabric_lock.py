@@ -6,13 +6,12 @@ import os
 from collections.abc import Iterator
 
 from .._errors import DeviceError
+from .._machine import DEPLOYED_DEVICE, RUN_FOLDER
 from . import kernel, manifest
 from .zynq import FABRIC
 
-_FOLDER = "run/k1core"
-_LOCK = f"{_FOLDER}/fabric.lock"
-_DEPLOYED = f"{_FOLDER}/manifest.json"
-_DEVICE = f"{_FOLDER}/device"  # For host/linux/k1core_default.c.
+_LOCK = f"{RUN_FOLDER}/fabric.lock"
+_DEPLOYED = f"{RUN_FOLDER}/manifest.json"
 _MODE = 0o660
 
 
@@ -44,7 +43,10 @@ def replacing_design() -> Iterator[None]:
         os.fchmod(descriptor, _MODE)
         _exclude_users(descriptor)
         os.write(descriptor, b"A deployment began, and has not succeeded.\n")
-        records = [*map(kernel.path, (_DEVICE, _DEPLOYED)), *lock.parent.glob("*.interrupt")]
+        records = [
+            *map(kernel.path, (DEPLOYED_DEVICE, _DEPLOYED)),
+            *lock.parent.glob("*.interrupt"),
+        ]
         for record in records:
             record.unlink(missing_ok=True)
         yield
@@ -55,12 +57,12 @@ def replacing_design() -> Iterator[None]:
 
 def note_lender(address: int, uio_number: int) -> None:
     """For host/linux/k1core_window.c."""
-    kernel.install(f"{_FOLDER}/{address:x}.interrupt", b"%d\n" % uio_number)
+    kernel.install(f"{RUN_FOLDER}/{address:x}.interrupt", b"%d\n" % uio_number)
 
 
 def note_success(manifest_text: bytes, device: str) -> None:
     kernel.install(_DEPLOYED, manifest_text)
-    kernel.install(_DEVICE, f"{device}\n".encode())
+    kernel.install(DEPLOYED_DEVICE, f"{device}\n".encode())
 
 
 def deployed_manifest() -> manifest.Manifest | None:

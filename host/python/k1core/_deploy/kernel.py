@@ -6,9 +6,7 @@ import tempfile
 from pathlib import Path
 
 from .._errors import DeviceError
-from .._transports import system_root
-
-DEVICE_TREE = "sys/firmware/devicetree/base"
+from .._machine import DEVICE_TREE, system_root
 
 
 def path(name: str) -> Path:
@@ -28,11 +26,6 @@ def write(attribute: Path, value: str) -> None:
         raise OSError(error.errno, error.strerror, str(attribute)) from None
     finally:
         os.close(descriptor)
-
-
-def is_zynq() -> bool:
-    compatible = path(DEVICE_TREE) / "compatible"
-    return compatible.exists() and b"xlnx,zynq-7000" in compatible.read_bytes().split(b"\0")
 
 
 def crystal_hz() -> int:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .._errors import DeviceError
+from .._machine import DEVICE_TREE
 from . import kernel, overlays
 from .design import Design
 from .manifest import BIN, OVERLAY
@@ -113,7 +114,7 @@ def require_clear_way() -> None:
         for name in (BIN, OVERLAY):
             if (folder / name).exists():
                 raise DeviceError(f"the kernel would load {folder / name} instead; remove it")
-    for owner in kernel.path(kernel.DEVICE_TREE).glob("fpga-*/firmware-name"):
+    for owner in kernel.path(DEVICE_TREE).glob("fpga-*/firmware-name"):
         if (name := kernel.read(owner)) != BIN:
             raise DeviceError(
                 f"an overlay holds the fabric for {name}, whose drivers would hang without it; "

@@ -5,7 +5,8 @@ from fractions import Fraction
 from pathlib import Path
 
 from .._errors import DeviceError, Error
-from . import design, fabric_lock, kernel, known_answers, loaders, overlays, uio, zynq
+from .._machine import is_zynq
+from . import design, fabric_lock, known_answers, loaders, overlays, uio, zynq
 from .design import Design
 from .manifest import Manifest
 from .zynq import Zynq, megahertz
@@ -77,7 +78,7 @@ def deploy(manifest_path: Path, loader: str | None, *, dry_run: bool, say: Say) 
     say(f"design: the {manifest.core} core for {manifest.part} at {manifest.clock_mhz:g} MHz")
     say(f"the hashes and the part match; release claims that hold: {len(manifest.claims)}")
     try:
-        if kernel.is_zynq():
+        if is_zynq():
             _deploy_here(built, loader, dry_run, say)
         elif dry_run:
             say("dry run: this machine is not a Zynq-7000, so only the files were checked")

@@ -130,7 +130,7 @@ class Zynq:
 
 @contextlib.contextmanager
 def mapped(*, writable: bool) -> Iterator[Zynq]:
-    """Only on a machine that `kernel.is_zynq`."""
+    """Only on a machine that `is_zynq`."""
     mode, access = (os.O_RDWR, mmap.ACCESS_WRITE) if writable else (os.O_RDONLY, mmap.ACCESS_READ)
     memory = os.open(kernel.path("dev/mem"), mode | os.O_SYNC)
     try:
