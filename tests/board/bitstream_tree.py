@@ -39,7 +39,7 @@ class Tree:
 
     @classmethod
     def create(cls, folder):
-        for name in ("board", "tools"):
+        for name in ("board", "host", "tools"):
             shutil.copytree(ROOT / name, folder / name)
         (folder / CORE).parent.mkdir(parents=True)
         shutil.copy(Path(__file__).with_name("bitstream_core.v"), folder / CORE)

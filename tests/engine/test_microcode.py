@@ -109,7 +109,7 @@ def test_an_abort_wipes_every_register(image):
 
 
 def test_the_model_keeps_the_rtls_time(image):
-    with k1core.open("sim") as core, core.load_key((1).to_bytes(32)) as key:
+    with k1core.open("sim") as core, core.load_key((1).to_bytes(32), checked=False) as key:
         overheads = set()
         for command, operation in {
             "SIGN": lambda: key.sign(hashlib.sha256().digest()),

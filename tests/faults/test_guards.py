@@ -177,9 +177,10 @@ def test_damaged_control_is_a_fault_and_no_hang(bus, sim, register, bit, cycles)
 def test_the_driver_erases_a_key_despite_damage_that_fails_one_command(bus, sim):
     transport = FaultyTransport(bus)
     with k1core.Core("damaged", transport) as core:
-        core.load_key(to_bytes(D), checked=True)
+        key = core.load_key(to_bytes(D))
         sim.flip("rg_run")
         transport.commands.clear()
+        key.erase()
     assert (transport.commands, bus.read(R.REG_SLOTS)) == ([R.CODE_ERASE_KEY] * 2, 0)
 
 
