@@ -63,7 +63,7 @@ class Settings:
             *(f"-I{folder}" for folder in (*PARTS, HERE / "library")),
             f"-isystem{mbedtls_source() / 'include'}",
             '-DMBEDTLS_CONFIG_FILE="firmware_mbedtls_config.h"',
-            "-DK1CORE_TREE_HEIGHT=4u",
+            "-DK1CORE_TREE_HEIGHT=2u",
             f"-DFIRMWARE_UART={self.uart}u",
             f"-DFIRMWARE_CORE_ADDRESS={self.core_address:#x}u",
             f"-DFIRMWARE_SEED_ADDRESS={self.seed_address:#x}u",

@@ -1,11 +1,11 @@
 /* One block holds the image, its variables and its stack, so the link fails unless all of them fit
- * in 16 KB. The build defines load_address. */
+ * in 16 KiB. The build defines load_address. */
 ENTRY(vectors)
 
 STACK_BYTES = 2048;
 
 MEMORY {
-  ram (rwx) : ORIGIN = load_address, LENGTH = 16000
+  ram (rwx) : ORIGIN = load_address, LENGTH = 16K
 }
 
 /* One segment, which bootgen makes one partition. */

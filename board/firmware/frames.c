@@ -55,7 +55,8 @@ static const k1core_random_options noise = {.sample = take_sample, .microseconds
 
 static bool add_frame(char digit) {
   uint8_t content[FRAME_BYTES];
-  k1core_frame frame = {.time_us = clock_microseconds(), .name = &digit, .name_length = 1};
+  k1core_frame frame = {
+      .time_us = (int64_t)clock_microseconds(), .name = &digit, .name_length = 1};
   for (size_t i = 0; i < sizeof content; i += 2) {
     uint16_t reading;
     if (!xadc_sample(&reading)) {

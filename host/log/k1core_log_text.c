@@ -64,16 +64,32 @@ static void put_string(const k1core_writer *writer, const char *before, const ch
 
 void k1core_log_write_header(const k1core_writer *writer, const k1core_log *log,
                              const uint8_t public_key[K1CORE_PUBLIC_KEY_BYTES]) {
-  put_hex(writer, "{\"k1core_log\":1,\"id\":", log->id, sizeof log->id);
+  static const char framings[][9] = {"files", "fixed", "mjpeg", "lines", "prefixed"};
+  put_number(writer, "{\"k1core_log\":", log->format);
+  put_hex(writer, ",\"id\":", log->id, sizeof log->id);
+  if (log->format != 1) {
+    put_text(writer, ",\"framing\":\"");
+    put_text(writer, framings[log->framing]);
+    put_text(writer, "\"");
+  }
   put_number(writer, ",\"frame_size\":", log->frame_size);
+  if (log->rotating) {
+    put_number(writer, ",\"segment\":", log->segment);
+    put_number(writer, ",\"first\":", log->segment_first);
+  }
   put_hex(writer, ",\"public_key\":", public_key, K1CORE_PUBLIC_KEY_BYTES);
   put_text(writer, "}\n");
 }
 
 void k1core_log_write_frame(const k1core_writer *writer, const k1core_frame *frame) {
+  const bool is_early = frame->time_us < 0;
   put_number(writer, "{\"frame\":", frame->number);
   put_string(writer, ",\"name\":", frame->name, frame->name_length);
-  put_number(writer, ",\"time_us\":", frame->time_us);
+  put_text(writer, ",\"time_us\":");
+  put_number(writer, is_early ? "-" : "", (uint64_t)(is_early ? -frame->time_us : frame->time_us));
+  if (frame->size) {
+    put_number(writer, ",\"size\":", frame->size);
+  }
   put_hex(writer, ",\"sha256\":", frame->sha256, sizeof frame->sha256);
   put_text(writer, "}\n");
 }

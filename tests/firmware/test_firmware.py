@@ -192,7 +192,8 @@ def test_an_exception_while_reporting_one_halts(firmware):
 
 def test_the_image_and_its_stack_are_under_16_kb(firmware):
     built = firmware()
-    assert len(built.image) < built.symbols["stack_top"] - built.settings.load_address <= 16_000
+    assert len(built.image) < 16_000
+    assert built.symbols["stack_top"] - built.settings.load_address <= 16 << 10
 
 
 def edited_source(folder, name, old, new):

@@ -1,6 +1,10 @@
+import json
 import os
 import re
 import shutil
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -29,6 +33,58 @@ def lines_of(path="log"):
     return Path(path).read_bytes().splitlines(keepends=True)
 
 
+def frames(numbers):
+    return b"".join(map(content, numbers))
+
+
+def records_of(key, path="log"):
+    """Those with that key, in every segment, while a signer may be writing."""
+    files = [*Path().glob(path), *sorted(Path().glob(f"{path}.[0-9]*"))]
+    whole = [line for file in files for line in lines_of(file) if line.endswith(b"\n")]
+    return [record for record in map(json.loads, whole) if key in record]
+
+
+def batch_counts(path="log"):
+    return [record["count"] for record in records_of("batch", path)]
+
+
+def signed_names(path="log"):
+    return [record["name"] for record in records_of("frame", path)][: sum(batch_counts(path))]
+
+
+def write_finished(path, data, seconds=1_700_000_000):
+    """A file that its writer left long ago."""
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_bytes(data)
+    os.utime(path, (seconds, seconds))
+
+
+def until(condition):
+    for _ in range(6000):
+        if condition():
+            return
+        time.sleep(0.02)
+    pytest.fail("it never happened")
+
+
+@pytest.fixture
+def signer(k1core, cli):
+    """Starts `log sign` into `log` in another process, with a pipe for its input."""
+    started = []
+
+    def start(options, **more):
+        command = f"log sign --key key -o log {options}".split()
+        pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "bufsize": 0} | more
+        started.append(subprocess.Popen([sys.executable, "-m", "k1core", *command], **pipes))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        with process:
+            pass
+
+
 @pytest.fixture
 def k1core(tmp_path, monkeypatch, capfd):
     """Runs `k1core log` in this process, beside a key pair. Gives its lines, then its messages."""
@@ -51,11 +107,9 @@ def signed_once(tmp_path_factory):
     """Eleven frames in batches of four: `frames` with `log`, and `stream` with `stream.log`."""
     folder = tmp_path_factory.mktemp("signed")
     write_keys(folder)
-    (folder / "frames").mkdir()
     for number, name in enumerate(NAMES):
-        (folder / "frames" / name).write_bytes(content(number))
-        os.utime(folder / "frames" / name, ns=(0, (1_700_000_000 + number) * 10**9))
-    (folder / "stream").write_bytes(b"".join(map(content, range(len(NAMES)))))
+        write_finished(folder / "frames" / name, content(number), 1_700_000_000 + number)
+    (folder / "stream").write_bytes(frames(range(len(NAMES))))
     sign = ["log", "sign", "--device=sim", f"--key={folder}/key"]
     sign += ["--batch-frames=4", "--batch-age=inf"]
     for rest in (["log", "frames"], ["stream.log", "stream", "--frame-size=12"]):

@@ -6,12 +6,12 @@ import json
 from pathlib import Path
 
 import pytest
+from k1core import Signature
 
 from tests import reference
-from tests.log.conftest import NAMES, SECRET, content, lines_of
+from tests.log.conftest import NAMES, SECRET, content, lines_of, write_finished
 from tests.log.test_tree import by_levels, leaf
 
-STORED = Path(__file__).with_name("version1")
 VALID = ["valid: 11 frames in 3 batches"]
 
 
@@ -19,21 +19,23 @@ def test_a_log_is_what_the_manual_defines_and_libsecp256k1_would_sign(signed):
     header, *rest = map(json.loads, lines_of())
     assert header.pop("public_key") == reference.public_key(SECRET).hex()
     identity = bytes.fromhex(header.pop("id"))
-    assert header == {"k1core_log": 1, "frame_size": 0}
+    assert header == {"k1core_log": 2, "framing": "files", "frame_size": 0}
     previous, leaves, frames, counts = bytes(32), [], 0, []
     for record in rest:
         if "frame" in record:
             time, sha256 = (1_700_000_000 + frames) * 10**6, hashlib.sha256(content(frames))
             name = NAMES[frames]  # frame10 comes after frame9.
             assert list(record.values()) == [frames, name, time, sha256.hexdigest()]
-            leaves.append(
-                leaf(frames.to_bytes(8) + time.to_bytes(8) + sha256.digest() + name.encode())
-            )
+            head = frames.to_bytes(8) + time.to_bytes(8) + bytes(8)
+            leaves.append(leaf(head + sha256.digest() + name.encode()))
             frames += 1
             continue
         numbers = [len(counts), frames - len(leaves), len(leaves)]
-        message = b"k1core log 1" + identity + b"".join(x.to_bytes(8) for x in (0, *numbers))
-        digest = hashlib.sha256(message + by_levels(leaves) + previous).digest()
+        message = (
+            b"k1core log 2" + identity + bytes(5 * 8) + b"".join(x.to_bytes(8) for x in numbers)
+        )
+        hashed = hashlib.sha256(message + by_levels(leaves) + previous).digest()
+        digest = bytes(255 - byte for byte in hashed)
         r, s, _ = reference.sign(SECRET, int.from_bytes(digest))
         assert (record.pop("previous"), record.pop("signature")) == (
             previous.hex(),
@@ -47,10 +49,31 @@ def test_a_log_is_what_the_manual_defines_and_libsecp256k1_would_sign(signed):
     assert counts == [4, 4, 3, 0]
 
 
-def test_files_of_version_1_still_open(signed, k1core):
-    assert k1core("verify --pub pub", str(STORED / "log.jsonl"), "frames") == VALID
-    proof = str(STORED / "proof.json")
-    assert k1core("check --pub pub", proof, "frames/frame5.raw")[0].startswith("valid: frame5.raw")
+def test_the_signature_of_a_crafted_file_is_no_seal(signed, k1core, cli):
+    """The file is what the closing record's digest is made from, or the digest itself."""
+    header, *_, close = map(json.loads, lines := lines_of())
+    numbers = b"".join(x.to_bytes(8) for x in (close["close"], close["frames"], 0))
+    hashed = b"k1core log 2" + bytes.fromhex(header["id"]) + bytes(5 * 8) + numbers
+    hashed += by_levels([]) + bytes.fromhex(close["previous"])
+    digest = bytes(255 - byte for byte in hashlib.sha256(hashed).digest())
+    assert close["signature"] == "{:064x}{:064x}".format(
+        *reference.sign(SECRET, int.from_bytes(digest))
+    )
+    for crafted in (hashed, digest):
+        made = Signature.from_der(cli("sign --key key -o - -", input=crafted).stdout)
+        forged = json.dumps(close | {"signature": f"{made.r:064x}{made.s:064x}"}).encode()
+        Path("log").write_bytes(b"".join([*lines[:-1], forged]))
+        assert k1core("verify --pub pub log frames", status=1)[0].startswith("forged: ")
+
+
+@pytest.mark.parametrize(("seconds", "shown"), [(-1, "1969-12-31T23:59:59"), (-(2**31), "1901-")])
+def test_a_time_before_1970_is_signed_as_it_is(k1core, seconds, shown):
+    write_finished("frames/old", b"picture", seconds)
+    k1core("sign --key key -o log frames")
+    assert json.loads(lines_of()[1])["time_us"] == seconds * 10**6
+    k1core("verify --pub pub log frames")
+    k1core("prove log old -o proof")
+    assert f"at {shown}" in k1core("check --pub pub proof frames/old")[0]
 
 
 SAVED = {
@@ -81,7 +104,7 @@ def test_files_as_editors_save_them_check_and_resume(signed, k1core, how):
         (lambda text: b"", "it is empty"),
         (lambda text: text.decode().encode("utf-16"), "it is not UTF-8"),
         (lambda text: text.replace(b"{", b"{\n"), "it is not one whole JSON object"),
-        (lambda text: text.replace(b'log":1', b'log":2,"new":0'), "it has format version 2"),
+        (lambda text: text.replace(b'log":2', b'log":3,"new":0'), "it has format version 3"),
         (lambda text: text.replace(b"\n", b"\r"), "it ends in CR alone"),
         (lambda text: b"[" * 10**6, "it has an enormous number, or nests too deep"),
     ],

@@ -7,51 +7,21 @@ import resource
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import k1core as package
 import pytest
 from k1core._log import progress
 
-from tests.log.conftest import content, lines_of
+from tests.log.conftest import batch_counts, content, frames, lines_of, until
 
 SIGN = "sign --key key -o log --batch-frames 4 --batch-age inf"
 VALID = ["valid: 11 frames in 3 batches"]
 
 
-def batch_counts():
-    whole = [line for line in lines_of() if line.endswith(b"\n")] if Path("log").exists() else []
-    return [record["count"] for record in map(json.loads, whole) if "batch" in record]
-
-
-def until(condition):
-    for _ in range(6000):
-        if condition():
-            return
-        time.sleep(0.05)
-    pytest.fail("it never happened")
-
-
 @pytest.fixture
-def live(k1core, cli):
-    """Starts a signer of 12-byte frames on a pipe."""
-    started = []
-
-    def start(options):
-        command = f"log sign --key key -o log --frame-size 12 {options}".split()
-        pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "bufsize": 0}
-        started.append(subprocess.Popen([sys.executable, "-m", "k1core", *command], **pipes))
-        return started[-1]
-
-    yield start
-    for process in started:
-        process.kill()
-        process.communicate()
-
-
-def frames(numbers):
-    return b"".join(map(content, numbers))
+def live(signer):
+    return lambda options: signer(f"--frame-size 12 {options}")
 
 
 def test_a_batch_closes_by_age_while_the_stream_is_silent(live, k1core):
@@ -78,7 +48,7 @@ def test_a_kill_loses_no_closed_batch_and_a_second_signer_is_kept_out(live, k1co
     assert k1core("verify --pub pub log stream") == VALID
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGINT, signal.SIGTERM])
 def test_a_signal_has_the_open_batch_signed_and_leaves_the_log_open(live, ending):
     signer = live("--batch-frames 4 --batch-age inf")
     signer.stdin.write(frames(range(6)))  # One write, which the signer reads whole.
@@ -93,13 +63,37 @@ def test_signing_resumes_from_a_cut_anywhere(signed, k1core, source):
     lines = lines_of("log" if source == "frames" else "stream.log")
     ends = [len(b"".join(lines[:count])) for count in range(len(lines) + 1)]
     whole = b"".join(lines)
-    cuts = [0, ends[1], ends[3] + 9, ends[6] - 30, ends[6] - 1, ends[6], ends[15], ends[16] - 5]
-    for torn in [*(whole[:cut] for cut in cuts), whole[: ends[6]] + bytes(70_000)]:
+    cuts = [0, 5, 60, ends[1], ends[3] + 9, ends[6] - 30, ends[6] - 1, ends[6], ends[15], -5]
+    zeros = [  # The disk took the file's new length, and only some of its new blocks.
+        bytes(ends[1]),
+        whole[:60] + bytes(ends[1] - 60),
+        whole[: ends[6]] + bytes(70_000),
+        whole[: ends[7] + 9] + bytes(200) + whole[ends[7] + 209 : ends[11]],
+    ]
+    for torn in [*(whole[:cut] for cut in cuts), *zeros]:
         Path("log").write_bytes(torn)
         assert k1core(f"{SIGN} {source}")[0] == "signed: 11 frames in 3 batches"
         assert k1core(f"verify --pub pub log {source.split()[-1]}") == VALID
         if len(torn) >= ends[6] - 1:
             assert lines_of()[:6] == lines[:6]
+
+
+@pytest.mark.parametrize("again", ["", "--append"])
+def test_a_torn_batch_after_a_closing_record_is_dropped(signed, k1core, again):
+    closed = Path("log").read_bytes()
+    Path("frames/new").touch()
+    k1core(f"{SIGN} --append frames")
+    Path("frames/new").unlink()
+    Path("log").write_bytes(b"".join(lines_of()[:-1])[:-40])
+    k1core(f"{SIGN} {again} frames")
+    assert Path("log").read_bytes() == closed
+
+
+def test_zeros_before_a_later_batch_are_damage_and_no_power_cut(signed, k1core):
+    lines = lines_of()
+    Path("log").write_bytes(damaged := b"".join([*lines[:2], bytes(99), *lines[3:]]))
+    assert "cannot be resumed" in k1core(f"{SIGN} frames", status=2)[-1]
+    assert Path("log").read_bytes() == damaged
 
 
 def test_a_full_disk_loses_no_closed_batch(signed, k1core, cli):
@@ -214,7 +208,9 @@ def test_the_manual_works_as_written(cli):
     script = "".join(re.findall(r"```sh\n(.*?)```", manual, re.S))
     prelude = f'k1core() {{ {sys.executable} -m k1core "$@"; }}\n'
     output = subprocess.check_output(["bash", "-ec", prelude + script], text=True)
-    assert output.count("valid: ") == 3 and "valid: 100 frames" in output
+    assert output.count("valid: ") == 4 and "valid: 50 frames" in output
+    assert "deleted, and not vouched for: frames 0 to" in output
+    assert Path("picture.jpg").read_bytes().startswith(b"\xff\xd8")
 
 
 def test_a_long_run_shows_progress_and_a_short_one_does_not(monkeypatch, capsys):

@@ -7,6 +7,7 @@ from ctypes import c_char, c_char_p, c_uint64, c_void_p
 
 import pytest
 from k1core._log import chain, records, tree
+from k1core._log.seals import Extent
 
 
 def leaf(data):
@@ -97,16 +98,43 @@ def written_by_c(function, *arguments):
 @pytest.mark.parametrize("number", [0, 9, 10, 999, 2**32, 10**15, records.MAX_NUMBER])
 @pytest.mark.parametrize("name", ["a", 'q"uo\\te', "new\nline\x1f", "café/雪"])
 def test_c_writes_a_frame_that_is_read_back(number, name):
-    frame = records.Frame(number, name, records.MAX_NUMBER - number, LEAVES[0])
+    size = number % 1000
+    frame = records.Frame(number, name, records.MAX_NUMBER - 2 * number, LEAVES[0], size)
+    header = records.Header(2, bytes(16), "lines" if size else "files", 0, b"")
     hashed = (ctypes.c_uint8 * 32)(*frame.sha256)
-    native = chain._Frame(number, frame.time_us, name.encode(), len(name.encode()), hashed)
+    native = chain._Frame(number, frame.time_us, name.encode(), len(name.encode()), hashed, size)
     line = written_by_c("frame", ctypes.byref(native))
-    assert line.count(b"\n") == 1 and records.parse_record(json.loads(line)) == frame
+    assert line.count(b"\n") == 1 and records.parse_record(json.loads(line), header) == frame
+
+
+@pytest.mark.parametrize("framing", records.FRAMINGS)
+@pytest.mark.parametrize("place", [(False, 0, 0), (True, 0, 0), (True, 7, 2**40)])
+def test_c_writes_the_header_that_python_does(framing, place):
+    size, key = 12 * (framing == "fixed"), bytes(range(65))
+    header = records.Header(2, bytes(range(16)), framing, size, key, *place)
+    log = chain.Chain(header, Extent())._log
+    assert written_by_c("header", log, key) == records.line_of(header)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_c_resumes_a_log_in_the_format_of_its_last_seal(version):
+    header, library = records.Header(version, bytes(16), "files", 0, b""), chain.library()
+    last = records.Seal(3, 8, 4, LEAVES[0], LEAVES[1], b"")
+    hashes = map(chain._Hash.from_buffer_copy, (last.root, last.previous, last.digest(header)))
+    log, seal = (c_uint64 * library.k1core_log_size())(), chain._Seal()
+    library.k1core_log_start(log, chain.sha256_callback, header.id, 0)
+    library.k1core_log_resume(log, chain._Seal(3, 8, 4, *hashes))
+    library.k1core_log_seal(log, seal)
+    closing = records.Seal(4, 12, 0, records.EMPTY_ROOT, last.digest(header), b"")
+    assert bytes(seal.digest) == closing.digest(header)
 
 
 @pytest.mark.parametrize(
     ("length", "time", "fits"),
-    [(0, 0, False), (4096, records.MAX_NUMBER, True), (4097, 0, False), (1, 2**53, False)],
+    [
+        *[(0, 0, False), (4096, records.MAX_NUMBER, True), (4097, 0, False), (1, 2**53, False)],
+        *[(1, -records.MAX_NUMBER, True), (1, -(2**53), False)],
+    ],
 )
 def test_c_refuses_a_frame_that_no_verifier_would_read(length, time, fits):
     library = chain.library()

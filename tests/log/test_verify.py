@@ -101,12 +101,21 @@ def altered(value):
     return value + 1 if isinstance(value, int) else value[:-1] + "10"[value[-1] == "1"]
 
 
+def alterations(record):
+    """One for each field. A header's framing and frame size must still suit each other."""
+    changes = {key: {key: altered(value)} for key, value in record.items() if key != "k1core_log"}
+    if "framing" in record:
+        fixed = {"framing": "fixed", "frame_size": record["frame_size"] + 1}
+        other = {"framing": "lines", "frame_size": 0} if record["frame_size"] else fixed
+        changes |= {"frame_size": fixed, "framing": other, "segment": {"segment": 0, "first": 0}}
+    return [record | change for change in changes.values()]
+
+
 def test_no_field_of_a_log_can_change(signed, k1core):
     lines = lines_of("stream.log")
     for number in (0, 1, 9, 10, 15):
-        record = json.loads(lines[number])
-        for key in record.keys() - {"k1core_log"}:
-            changed = json.dumps(record | {key: altered(record[key])}).encode() + b"\n"
+        for record in alterations(json.loads(lines[number])):
+            changed = json.dumps(record).encode() + b"\n"
             Path("changed").write_bytes(b"".join([*lines[:number], changed, *lines[number + 1 :]]))
             k1core("verify --pub pub changed stream", status=1)
 
@@ -213,8 +222,7 @@ def test_no_field_of_a_proof_can_change(signed, k1core):
     proof = json.loads("".join(k1core("prove log frame5.raw")))
     forgeries = [proof | {"path": path} for path in (proof["path"][::-1], [], proof["path"] * 40)]
     for part in ("header", "frame", "batch"):
-        for key in proof[part].keys() - {"k1core_log"}:
-            forgeries.append(proof | {part: proof[part] | {key: altered(proof[part][key])}})
+        forgeries += [proof | {part: record} for record in alterations(proof[part])]
     for forgery in forgeries:
         Path("proof").write_text(json.dumps(forgery))
         k1core("check --pub pub proof frames/frame5.raw", status=1)

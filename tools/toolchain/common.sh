@@ -20,7 +20,7 @@ arm_sysroot=$cache/armhf-$(fingerprint <<<"$arm_packages")
 # What stands for a board's stock image, which is Ubuntu 22.04 for armhf with Python 3.10.
 # Debian 12 has the nearest C library and OpenSSL, but Python 3.11; conda-forge has 3.10 for the host.
 stock_packages=libc6-dev,libgcc-12-dev,libssl-dev,openssl,python3-venv
-stock_wheels="asn1crypto click hatchling tomli"
+stock_wheels="asn1crypto click hatchling inotify-simple tomli"
 # shellcheck disable=SC2034  # read by the scripts that source this file
 stock=$cache/stock-$(fingerprint <<<"$stock_packages $stock_wheels")
 

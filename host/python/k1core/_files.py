@@ -78,17 +78,22 @@ def read_small(path: FilePath) -> bytearray:
         return content[:]
 
 
-def sha256_of(path: str) -> bytes:
-    """Of a file of any size, or of standard input, in constant memory."""
+def sha256_and_start(path: str) -> tuple[bytes, bytes]:
+    """Of a file of any size, or of standard input, in constant memory. The start is 1 KiB."""
     piped = path == STANDARD_STREAM
-    digest, buffer = hashlib.sha256(), memoryview(bytearray(CHUNK_BYTES))
+    digest, start, buffer = hashlib.sha256(), b"", memoryview(bytearray(CHUNK_BYTES))
     with (
         reporting("read", "standard input" if piped else path),
         open(_STDIN if piped else path, "rb", buffering=0, closefd=not piped) as file,
     ):
         while count := read_into(file.fileno(), buffer):
             digest.update(buffer[:count])
-    return digest.digest()
+            start += buffer[: min(count, 1024 - len(start))]
+    return digest.digest(), start
+
+
+def sha256_of(path: str) -> bytes:
+    return sha256_and_start(path)[0]
 
 
 def occupy_standard_streams() -> None:

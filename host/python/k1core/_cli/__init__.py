@@ -6,17 +6,18 @@ import os
 import secrets
 import shlex
 from pathlib import Path
-from typing import Any
 
 import click
 
 from .. import __version__, _bench, _bench_report, _deploy, _files, _keyfiles, _provider
 from .._driver import NUMBER_BYTES
-from .._errors import BadKeyError, DeviceError, Error, InputError
+from .._errors import BadKeyError, DeviceError, InputError
 from .._files import STANDARD_STREAM
+from .._log.records import is_seal_of_format_1
 from .._machine import chosen_device
 from .._secrets import wiping
 from .log import log
+from .outermost import Commands
 from .shared import (
     Exit,
     blaming,
@@ -36,26 +37,13 @@ from .shared import (
 )
 
 
-class _Commands(click.Group):
-    def invoke(self, ctx: click.Context) -> Any:
-        _files.occupy_standard_streams()
-        try:
-            return super().invoke(ctx)
-        except InputError as error:
-            fail(Exit.BAD_INPUT, error)
-        except Error as error:
-            fail(Exit.DEVICE_FAULT, error)
-        except KeyboardInterrupt:
-            fail(Exit.INTERRUPTED, "interrupted")
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="k1core", message="%(prog)s %(version)s")
 @device_option
 def main() -> None:
     """secp256k1 ECDSA and ECDH on the k1core accelerator.
 
-    Exit status: 0 good, 1 not valid, 2 bad usage or input, 3 device fault.
+    Exit status: 0 good, 1 not valid, 2 bad usage or input, 3 device fault, 4 anything else.
     """
 
 
@@ -120,7 +108,10 @@ def sign(key_file: str, output: str, checked: bool, file: str) -> None:
     require_expendable(output, *key_files(key_file), file)
     _files.require_separate_from_stdin(file, *key_files(key_file))
     with loaded_key(key_file, may_sign=True, checked=checked) as key:
-        der = key.sign(_files.sha256_of(file)).to_der()
+        digest, start = _files.sha256_and_start(file)
+        if is_seal_of_format_1(start):
+            raise InputError(f"the signature of {file} would forge a seal of a log of format 1")
+        der = key.sign(digest).to_der()
     if output == STANDARD_STREAM and os.isatty(1):
         say(der.hex())
     else:
@@ -241,7 +232,8 @@ def deploy(manifest: Path, dry_run: bool, loader: str | None) -> None:
 def provider(folder: Path) -> None:
     """Install the OpenSSL 3 provider in FOLDER, and print the line that has OpenSSL use it."""
     configuration = _provider.install(folder, chosen_device(given("device")))
-    say(f"export OPENSSL_CONF={shlex.quote(str(configuration))}")
+    line = f"export OPENSSL_CONF={shlex.quote(str(configuration))}\n"
+    _files.write_output(STANDARD_STREAM, os.fsencode(line))
 
 
 main.add_command(log)

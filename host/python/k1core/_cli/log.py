@@ -1,54 +1,31 @@
 """The `k1core log` commands."""
 
-import contextlib
-import math
+import itertools
 import os
-from datetime import datetime, timedelta, timezone
-from pathlib import Path
 
 import click
 
 from .. import _files, _keyfiles
 from .._errors import InputError
 from .._files import STANDARD_STREAM
-from .._log import proofs, signing, verifying
-from .._log.batcher import Policy
-from .._log.findings import Kind, counted, label
-from .._log.records import MAX_BATCH_FRAMES, MAX_NUMBER
-from .._log.seals import Extent
-from .._log.sources import Stream
+from .._log import heads, proofs, segments, showing
+from .._log.findings import label, shown
+from .._log.folders import decoded
+from .._log.showing import Bound
+from .log_sign import sign
+from .log_verify import verify
 from .shared import (
     Exit,
     blaming,
-    checked_option,
     device_option,
     fail,
-    key_files,
-    key_options,
-    loaded_key,
     output_options,
     public_key_option,
     require_expendable,
     say,
 )
 
-_FRAME_SIZE = click.IntRange(1, MAX_NUMBER)
-_EPOCH = datetime.fromtimestamp(0, timezone.utc)
-
-
-def _summary(extent: Extent) -> str:
-    frames = counted(extent.frames, "frame", "frames")
-    return f"{frames} in {counted(extent.batches, 'batch', 'batches')}"
-
-
-def _require_folder(source: str, key_file: str) -> None:
-    if source == STANDARD_STREAM or not Path(source).is_dir():
-        with _files.reporting("read", source):
-            if source != STANDARD_STREAM:
-                Path(source).stat()
-        raise InputError("name a folder of frames, or give --frame-size for a stream of them")
-    if Path(os.path.realpath(key_file)).is_relative_to(os.path.realpath(source)):
-        raise InputError(f"the private key is inside {source}, and would be signed as a frame")
+_LINES_AT_ONCE = 256
 
 
 @click.group()
@@ -57,103 +34,63 @@ def log() -> None:
     """Sign frames of sensor or camera data in batches, and check them."""
 
 
-@log.command()
-@key_options
-@click.option("-o", "--output", required=True, metavar="LOG", help="The log to start or resume.")
-@click.option(
-    "--frame-size", type=_FRAME_SIZE, metavar="BYTES", help="SOURCE is a stream of such frames."
-)
-@click.option(
-    "--batch-frames",
-    type=click.IntRange(1, MAX_BATCH_FRAMES),
-    default=256,
-    show_default=True,
-    metavar="COUNT",
-    help="Close a batch when it has this many frames.",
-)
-@click.option(
-    "--batch-age",
-    type=click.FloatRange(min=0),
-    default=1.0,
-    show_default=True,
-    metavar="SECONDS",
-    help="Close a batch when its first frame has waited this long.",
-)
-@click.option("--append", is_flag=True, help="Go on with a log that has its closing record.")
-@click.option(
-    "--replay/--no-replay",
-    default=None,
-    help="Whether a resumed stream starts again from its first frame. By default a file does, and "
-    "a pipe does not.",
-)
-@checked_option
-@click.argument("source", default=STANDARD_STREAM)
-@device_option
-def sign(
-    key_file: str,
-    output: str,
-    frame_size: int | None,
-    batch_frames: int,
-    batch_age: float,
-    append: bool,
-    replay: bool | None,
-    checked: bool,
-    source: str,
-) -> None:
-    """Sign the files of the folder SOURCE, or with --frame-size a stream (by default, stdin).
-
-    After an interruption, the same command resumes the log.
-    """
-    if math.isnan(batch_age):
-        raise InputError("--batch-age must be a number")
-    if output == STANDARD_STREAM:
-        raise InputError("a log is written only to a file, where it can be made durable")
-    policy = Policy(batch_frames, batch_age, append)
-    _files.require_harmless(output, *key_files(key_file), source)
-    if frame_size is None:
-        _require_folder(source, key_file)
-        with loaded_key(key_file, may_sign=True, checked=checked) as key:
-            extent = signing.sign_folder(output, key, source, policy)
-    else:
-        if source != STANDARD_STREAM and Path(source).is_dir():
-            raise InputError(f"{source} is a folder, and --frame-size is for a stream")
-        _files.require_separate_from_stdin(source, *key_files(key_file))
-        with (
-            contextlib.closing(Stream(source)) as stream,
-            loaded_key(key_file, may_sign=True, checked=checked) as key,
-        ):
-            extent = signing.sign_stream(output, key, stream, frame_size, policy, replay)
-    say(f"signed: {_summary(extent)}")
+log.add_command(sign)
+log.add_command(verify)
 
 
 @log.command()
-@public_key_option
-@click.option(
-    "--frame-size", type=_FRAME_SIZE, metavar="BYTES", help="Require this of the log, which has it."
-)
 @click.argument("log_file", metavar="LOG")
-@click.argument("source")
 @device_option
-def verify(pub: str, frame_size: int | None, log_file: str, source: str) -> None:
-    """Check LOG against the folder or the recorded stream SOURCE (- for standard input).
+def head(log_file: str) -> None:
+    """Print a short checkpoint of LOG, to keep elsewhere for `log verify --since`."""
+    say(str(heads.latest_head(log_file)))
 
-    Each fault gets a line. No device is used.
+
+@log.command()
+@click.option("--from", "start", metavar="WHEN", help="The first frame's number, or a time.")
+@click.option("--to", "end", metavar="WHEN", help="The last frame's number, or a time.")
+@click.option("--frame", type=click.IntRange(0), metavar="NUMBER", help="Only this frame.")
+@click.option(
+    "--extract",
+    "source",
+    metavar="SOURCE",
+    help="Instead of a list, give the first such frame's content, from this recording or folder.",
+)
+@output_options("FILE", "Write that content here instead of to standard output.")
+@click.argument("log_file", metavar="LOG")
+@device_option
+def show(
+    start: str | None,
+    end: str | None,
+    frame: int | None,
+    source: str | None,
+    output: str,
+    log_file: str,
+) -> None:
+    """List the frames of LOG: number, time, SHA-256 and name. No signature is checked.
+
+    A time is written as 2030-01-31T18:00:00, and is in UTC unless it has an offset.
     """
-    findings = 0
-
-    def report(kind: Kind, text: str) -> None:
-        nonlocal findings
-        findings += 1
-        say(f"{kind}: {text}")
-
-    _files.require_separate_from_stdin(source, pub, log_file)
-    point = _keyfiles.read_public_key(pub)
-    with blaming(pub):
-        extent = verifying.verify(log_file, point, source, frame_size, report)
-    if findings:
-        say(f"not valid: {counted(findings, 'finding', 'findings')}")
-        raise click.exceptions.Exit(Exit.NOT_VALID)
-    say(f"valid: {_summary(extent)}")
+    if frame is not None:
+        if start or end:
+            raise InputError("give either --frame, or --from and --to")
+        start = end = str(frame)
+    bounds = (None if text is None else Bound.parse(text) for text in (start, end))
+    frames = showing.listed(log_file, *bounds)
+    if source is None:
+        if output != STANDARD_STREAM:
+            raise InputError("-o is for --extract")
+        lines = (f"{x.number}\t{x.time}\t{x.sha256.hex()}\t{shown(x.name)}" for x in frames)
+        while some := list(itertools.islice(lines, _LINES_AT_ONCE)):
+            say("\n".join(some))
+        return
+    require_expendable(output, *segments.files(log_file), *segments.files(source))
+    if not (found := next(frames, None)):
+        raise InputError(f"{log_file} has no such frame")
+    try:
+        _files.write_output(output, showing.content_of(log_file, source, found))
+    except showing.NotTheFrameError as error:
+        fail(Exit.NOT_VALID, error)
 
 
 @log.command()
@@ -164,12 +101,12 @@ def verify(pub: str, frame_size: int | None, log_file: str, source: str) -> None
 def prove(output: str, log_file: str, name: str) -> None:
     """Give the proof of the frame NAME, which `log check` takes without the log.
 
-    A stream's frames are named by their numbers, from 0.
+    NAME may also be a frame's number, from 0. Of several frames with one name, the latest counts.
     """
-    require_expendable(output, log_file)
+    require_expendable(output, *segments.files(log_file))
     try:
         with blaming(log_file):
-            proof = proofs.prove(log_file, name)
+            proof = proofs.prove(log_file, decoded(os.fsencode(name)))
     except proofs.NotProvableError as error:
         fail(Exit.NOT_VALID, f"{log_file} does not prove that frame. {error}")
     _files.write_output(output, proof.to_text())
@@ -189,5 +126,4 @@ def check(pub: str, proof_file: str, file: str) -> None:
     if objection:
         say(f"not valid: {objection}")
         raise click.exceptions.Exit(Exit.NOT_VALID)
-    time = _EPOCH + timedelta(microseconds=proof.frame.time_us)
-    say(f"valid: {label(proof.frame)} of log {proof.header.id.hex()}, at {time.isoformat()}")
+    say(f"valid: {label(proof.frame)} of log {proof.header.id.hex()}, at {proof.frame.time}")

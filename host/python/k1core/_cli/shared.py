@@ -2,7 +2,6 @@
 
 import contextlib
 import enum
-import os
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn, TypeVar
 
@@ -21,6 +20,7 @@ class Exit(enum.IntEnum):
     NOT_VALID = 1
     BAD_INPUT = 2
     DEVICE_FAULT = 3
+    UNEXPECTED = 4
     INTERRUPTED = 130  # As shells report SIGINT. Click's choice, 1, would mean "not valid".
 
 
@@ -104,7 +104,7 @@ def open_core() -> _core.Core:
 
 
 def say(line: str) -> None:
-    _files.write_output(STANDARD_STREAM, os.fsencode(line + "\n"))
+    _files.write_output(STANDARD_STREAM, f"{line}\n".encode(errors="surrogateescape"))
 
 
 @contextlib.contextmanager

@@ -4,15 +4,22 @@ A stream's frames have no names, so the two sequences are lined up by content. O
 lost or slipped in is then one finding, and not a change of all that follow.
 """
 
+import contextlib
+import hashlib
 import itertools
 import sqlite3
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .findings import Report, counted
+from .._files import STANDARD_STREAM
+from . import segments
+from .comparing import Coverage
+from .findings import Report, counted, span
+from .framing import TooLargeError, cutter_for
 from .progress import Progress
-from .sources import Stream
+from .records import MAX_FRAME_BYTES, Frame
 from .stored import StoredLog
+from .streams import Stream
 
 # What is left of each sequence after their common start. A frame leaves its table once it is
 # accounted for, and `surplus` is how many more of a content are left in the log than in the input.
@@ -94,26 +101,118 @@ def _account_for_next(signed: _Rest, found: _Rest, report: Report) -> bool:
     return bool(wanted or given)
 
 
-def _after_common_start(log: StoredLog, stream: Stream) -> Iterator[tuple[_Item | None, ...]]:
+def _sha256(content: bytes) -> bytes:
+    return hashlib.sha256(content).digest()
+
+
+class _Source:
+    """A stream's frames, as their hashes. `leftover` counts the bytes after the last whole one."""
+
+    def __init__(self, stream: Stream, log: StoredLog) -> None:
+        self._stream, self._log = stream, log
+        self.leftover = 0
+
+    def _by_signed_sizes(self) -> Iterator[bytes]:
+        """For as long as those fit: this frame has its hash, or else the next one has."""
+        stream = self._stream
+        for frame, following in itertools.pairwise(itertools.chain(self._log.frames(), [None])):
+            assert frame
+            sha256 = _sha256(stream.peek(frame.size))
+            if sha256 != frame.sha256 and not (
+                following
+                and following.sha256
+                == _sha256(stream.peek(frame.size + following.size)[frame.size :])
+            ):
+                return
+            stream.skip(frame.size)
+            yield sha256
+
+    def hashes(self) -> Iterator[bytes]:
+        if size := self._log.header.frame_size:
+            while (found := self._stream.hash_of_next(size))[1] == size:
+                yield found[0]
+            self.leftover = found[1]
+            return
+        yield from self._by_signed_sizes()
+        with contextlib.suppress(TooLargeError):
+            yield from map(_sha256, self._stream.frames(cutter_for(self._log.header)))
+        self.leftover = self._stream.hash_of_next(2**63)[1]
+
+
+def _line_up(log: StoredLog, found: Iterator[bytes], report: Report) -> None:
+    log.database.executescript(_TABLES)
+    sides = _Rest(log.database, "signed", 1), _Rest(log.database, "found", -1)
     recorded = (_Item(frame.number, frame.sha256) for frame in log.frames())
-    given = itertools.starmap(_Item, enumerate(stream.frames(log.header.frame_size, lambda: None)))
+    given = itertools.starmap(_Item, enumerate(found, log.header.first))
     parted = False
     with Progress("frames read") as progress:
         for pair in itertools.zip_longest(recorded, given):
             if parted := parted or pair[0] != pair[1]:
-                yield pair
+                for side, item in zip(sides, pair, strict=True):
+                    if item:
+                        side.add(item)
             progress.advance()
-
-
-def compare_stream(log: StoredLog, stream: Stream, report: Report) -> None:
-    log.database.executescript(_TABLES)
-    sides = _Rest(log.database, "signed", 1), _Rest(log.database, "found", -1)
-    for pair in _after_common_start(log, stream):
-        for side, item in zip(sides, pair, strict=True):
-            if item:
-                side.add(item)
     with Progress("frames lined up") as progress:
         while _account_for_next(*sides, report):
             progress.advance()
-    if stream.leftover:
-        report("added", f"{counted(stream.leftover, 'byte', 'bytes')} after the last whole frame")
+
+
+class StreamComparer:
+    """The source has a file for each segment, as from --record, or is one stream for them all.
+    With `is_open`, it may go on after the log's last frame."""
+
+    def __init__(
+        self, source: str, stack: contextlib.ExitStack, report: Report, *, is_open: bool
+    ) -> None:
+        self.coverage = Coverage()
+        self._source, self._report, self._is_open = source, report, is_open
+        self._recorded = [] if source == STANDARD_STREAM else segments.numbers(source)
+        self._whole: Stream | None = None
+        if self._recorded in ([], [0]):
+            self._whole = stack.enter_context(contextlib.closing(Stream(source)))
+        self._last_number = 0
+
+    def _compare(self, log: StoredLog, stream: Stream, *, to_its_end: bool, is_last: bool) -> None:
+        source = _Source(stream, log)
+        if to_its_end and not (is_last and self._is_open):
+            _line_up(log, source.hashes(), self._report)
+        else:
+            _line_up(log, itertools.islice(source.hashes(), log.count), self._report)
+            self.coverage.is_ahead = is_last and bool(stream.peek(1))
+        if source.leftover:
+            left = counted(source.leftover, "byte", "bytes")
+            self._report("added", f"{left} after the last whole frame")
+
+    def _reach(self, first: Frame, log: StoredLog, stream: Stream) -> None:
+        """One stream may still begin with the frames of segments that were deleted."""
+        size = log.header.frame_size
+        if _sha256(stream.peek(min(first.size or size, MAX_FRAME_BYTES))) != first.sha256:
+            frames = (stream.hash_of_next(size) for _ in itertools.count())
+            with contextlib.suppress(TooLargeError):
+                earlier = frames if size else stream.frames(cutter_for(log.header))
+                for _ in itertools.islice(earlier, log.header.first):
+                    pass
+
+    def take(self, log: StoredLog, number: int, *, is_last: bool) -> None:
+        first, last = log.ends()
+        self._last_number = number
+        if self._whole:
+            if first and log.header.first and not self.coverage.first:
+                self._reach(first, log, self._whole)
+            self._compare(log, self._whole, to_its_end=is_last, is_last=is_last)
+        elif number in self._recorded:
+            with contextlib.closing(Stream(segments.name(self._source, number))) as stream:
+                self._compare(log, stream, to_its_end=True, is_last=is_last)
+        elif number < self._recorded[0] and not is_last:
+            return  # The oldest recordings were deleted.
+        elif first and last:
+            frames = span("frame", "frames", first.number, last.number + 1)
+            self._report("missing", f"{segments.name(self._source, number)}, with {frames}")
+        self.coverage.first = self.coverage.first or first
+        self.coverage.last = last or self.coverage.last
+
+    def finish(self, *, rotating: bool) -> None:
+        for number in self._recorded:
+            if number > self._last_number and not self._is_open:
+                name = segments.name(self._source, number)
+                self._report("added", f"{name} has no segment in the log")

@@ -1,5 +1,6 @@
 """What is wrong with a log or its frames, in words."""
 
+import sys
 from collections.abc import Callable
 from typing import Literal
 
@@ -9,6 +10,11 @@ Kind = Literal[
     "changed", "missing", "added", "reordered", "forged", "unsigned", "damaged", "unclosed"
 ]
 Report = Callable[[Kind, str], None]
+
+
+def notify(text: str) -> None:
+    """For whoever watches the run."""
+    print(f"k1core: {text}", file=sys.stderr, flush=True)
 
 
 def shown(name: str) -> str:

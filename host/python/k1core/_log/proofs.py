@@ -1,20 +1,18 @@
 """One frame's proof: `k1core log prove` and `k1core log check`."""
 
-import itertools
 import json
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NoReturn
 
 from .._errors import InputError
-from .._files import read_up_to, reporting
+from .._files import read_up_to
 from .._libcrypto import PublicKey
-from . import records, tree
+from . import records, segments, tree
 from .findings import Kind, label, shown
+from .folders import folded
 from .records import Frame, Header, MalformedError, Seal
-from .scratch import scratch
 from .seals import checked_leaves
-from .stored import StoredLog
+from .stored import read_stored, skim
 
 SIZE_LIMIT = 64 * 1024
 
@@ -32,7 +30,7 @@ class Proof:
 
     def to_text(self) -> bytes:
         document = {
-            "k1core_proof": records.VERSION,
+            "k1core_proof": self.header.version,
             "header": self.header.to_json(),
             "frame": self.frame.to_json(),
             "batch": self.batch.to_json(),
@@ -47,7 +45,7 @@ class Proof:
         if not self.batch.is_signed_by(PublicKey(public_key), self.header):
             return f"the signature of {label(self.batch)} is not valid"
         index = self.frame.number - self.batch.first
-        root = tree.root_from_path(self.frame.leaf, index, self.batch.count, self.path)
+        root = tree.root_from_path(self.frame.leaf(self.header), index, self.batch.count, self.path)
         if root != self.batch.root:
             return f"{label(self.batch)} did not sign what the proof says of {label(self.frame)}"
         if sha256 != self.frame.sha256:
@@ -59,14 +57,15 @@ def _parse(text: bytes) -> Proof:
     if len(text) > SIZE_LIMIT:
         raise MalformedError(f"it is larger than {SIZE_LIMIT // 1024} KiB")
     value = records.parse_json(text)
-    if isinstance(value, dict) and "k1core_proof" in value:
-        records.require_version(value, "k1core_proof")
+    version = records.version_of(value, "k1core_proof")
     fields = records.with_keys(value, "k1core_proof", "header", "frame", "batch", "path")
     if not isinstance(fields["path"], list):
         raise MalformedError("its path is not a list")
+    if (header := records.parse_header(fields["header"])).version != version:
+        raise MalformedError("its version is not that of its header")
     return Proof(
-        records.parse_header(fields["header"]),
-        records.parse_frame(fields["frame"]),
+        header,
+        records.parse_frame(fields["frame"], header),
         records.parse_batch(fields["batch"]),
         [records.parse_hex(sibling, "path") for sibling in fields["path"]],
     )
@@ -84,16 +83,31 @@ def _refuse(kind: Kind, text: str) -> NoReturn:
     raise NotProvableError(f"{kind}: {text}")
 
 
+def _find(path: str, name: str) -> tuple[str, Frame]:
+    """The latest frame of that name, however it is spelt; or else the frame of that number."""
+    numbered, spelling = None, folded(name)
+    for file in reversed(segments.files(path)):
+        exact = respelt = None
+        for frame in skim(file):
+            if isinstance(frame, Frame):
+                if frame.name == name:
+                    exact = frame
+                elif spelling and folded(frame.name) == spelling:
+                    respelt = frame
+                elif str(frame.number) == name:
+                    numbered = file, frame
+        if found := exact or respelt:
+            return file, found
+    if not numbered:
+        raise InputError(f"{path} has no frame named {shown(name)}")
+    return numbered
+
+
 def prove(path: str, name: str) -> Proof:
     """Only the frame's own batch has to be sound, and the log need not be closed."""
-    with scratch() as database:
-        with reporting("read", path), Path(path).open("rb") as file:
-            log = StoredLog(file, path, database, lambda kind, text: None)
-        found = list(itertools.islice(log.named(name), 2))
-        if len(found) != 1:
-            how_many = "several frames" if found else "no frame"
-            raise InputError(f"{path} has {how_many} named {shown(name)}")
-        (frame,), key = found, PublicKey(log.header.public_key)
+    file, frame = _find(path, name)
+    with read_stored(file, lambda kind, text: None) as log:
+        key = PublicKey(log.header.public_key)
         for seal in log.seals():
             if seal.first <= frame.number < seal.end and seal.is_signed_by(key, log.header):
                 leaves = checked_leaves(log, seal, _refuse)

@@ -1,10 +1,12 @@
 """The log's records: their JSON, and the bytes that are hashed and signed."""
 
+import codecs
 import hashlib
 import json
 import struct
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta, timezone
+from typing import Any, NamedTuple
 
 from .._driver import NUMBER_BYTES, PUBLIC_KEY_BYTES, SIGNATURE_BYTES
 from .._errors import InputError
@@ -14,15 +16,29 @@ from .._signature import Signature
 
 Json = dict[str, Any]
 
-VERSION = 1
+VERSION = 2
 # As in host/log/k1core_log.h.
 HASH_BYTES = 32
 ID_BYTES = 16
 MAX_BATCH_FRAMES = 65_536
 MAX_NAME_BYTES = 4096
 MAX_NUMBER = 2**53 - 1
+MAX_FRAME_BYTES = 64 << 20
+FILES, FIXED = "files", "fixed"
+VARYING = ("mjpeg", "lines", "prefixed")
+FRAMINGS = (FILES, FIXED, *VARYING)
 
+EPOCH = datetime.fromtimestamp(0, timezone.utc)
 EMPTY_ROOT = hashlib.sha256().digest()
+
+
+_TAG_1, _TAG_2 = b"k1core log 1", b"k1core log 2"
+_SEAL_1_BYTES = len(_TAG_1) + ID_BYTES + 4 * 8 + 2 * HASH_BYTES
+
+
+def is_seal_of_format_1(content: bytes) -> bool:
+    """Whether a file with this whole content is what such a seal signs."""
+    return content.startswith(_TAG_1) and len(content) == _SEAL_1_BYTES
 
 
 class MalformedError(InputError):
@@ -31,39 +47,60 @@ class MalformedError(InputError):
 
 @dataclass(frozen=True, slots=True)
 class Header:
+    version: int
     id: bytes
+    framing: str
     frame_size: int
-    """0 if the frames are files."""
+    """0 unless the framing is FIXED."""
     public_key: bytes
+    rotating: bool = False
+    segment: int = 0
+    first: int = 0
+    """How many frames the earlier segments have."""
+
+    def following(self, first: int) -> "Header":
+        """That of the next segment."""
+        return replace(self, rotating=True, segment=self.segment + 1, first=first)
 
     def to_json(self) -> Json:
         return {
-            "k1core_log": VERSION,
+            "k1core_log": self.version,
             "id": self.id.hex(),
+            **({"framing": self.framing} if self.version > 1 else {}),
             "frame_size": self.frame_size,
+            **({"segment": self.segment, "first": self.first} if self.rotating else {}),
             "public_key": self.public_key.hex(),
         }
 
 
-@dataclass(frozen=True, slots=True)
-class Frame:
+class Frame(NamedTuple):
     number: int
     name: str
     time_us: int
     sha256: bytes
+    size: int = 0
+    """0 unless the framing is one of VARYING."""
 
     @property
-    def leaf(self) -> bytes:
-        head = struct.pack(">BQQ", 0, self.number, self.time_us)
-        return hashlib.sha256(head + self.sha256 + self.name.encode()).digest()
+    def time(self) -> str:
+        return (EPOCH + timedelta(microseconds=self.time_us)).isoformat()
+
+    def leaf(self, header: Header) -> bytes:
+        head = struct.pack(">BQq", 0, self.number, self.time_us)
+        size = struct.pack(">Q", self.size) if header.version > 1 else b""
+        return hashlib.sha256(head + size + self.sha256 + self.name.encode()).digest()
+
+    def line(self) -> bytes:
+        """Spelt out, since encoding an object for each frame takes a tenth of a signer's time."""
+        size = f'"size":{self.size},' if self.size else ""
+        return (
+            f'{{"frame":{self.number},"name":{_ENCODER.encode(self.name)},'
+            f'"time_us":{self.time_us},{size}"sha256":"{self.sha256.hex()}"}}\n'
+        ).encode()
 
     def to_json(self) -> Json:
-        return {
-            "frame": self.number,
-            "name": self.name,
-            "time_us": self.time_us,
-            "sha256": self.sha256.hex(),
-        }
+        fields: Json = json.loads(self.line())
+        return fields
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,12 +119,15 @@ class Seal:
         """How many frames the log has up to here."""
         return self.first + self.count
 
-    def _message(self, header: Header) -> bytes:
-        numbers = struct.pack(">4Q", header.frame_size, self.number, self.first, self.count)
-        return b"k1core log 1" + header.id + numbers + self.root + self.previous
-
     def digest(self, header: Header) -> bytes:
-        return hashlib.sha256(self._message(header)).digest()
+        """From format 2 on it is an inverted hash, which no file's SHA-256 can be made to equal."""
+        numbers = struct.pack(">4Q", header.frame_size, self.number, self.first, self.count)
+        rest = numbers + self.root + self.previous
+        if header.version == 1:
+            return hashlib.sha256(_TAG_1 + header.id + rest).digest()
+        place = FRAMINGS.index(header.framing), header.rotating, header.segment, header.first
+        hashed = hashlib.sha256(_TAG_2 + header.id + struct.pack(">4Q", *place) + rest)
+        return bytes(byte ^ 0xFF for byte in hashed.digest())
 
     def is_signed_by(self, key: PublicKey, header: Header) -> bool:
         """A high s is refused, so that a log has one valid form."""
@@ -102,8 +142,11 @@ class Seal:
         return {"batch": self.number, **extent, **chain}
 
 
-def line_of(record: Header | Frame | Seal) -> bytes:
-    return json.dumps(record.to_json(), ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+
+
+def line_of(record: Header | Seal) -> bytes:
+    return _ENCODER.encode(record.to_json()).encode() + b"\n"
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> Json:
@@ -119,7 +162,7 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_unique)
 
 def parse_json(text: bytes) -> object:
     try:
-        return _DECODER.decode(text.decode("utf-8-sig"))
+        return _DECODER.decode(text.removeprefix(codecs.BOM_UTF8).decode())
     except MalformedError:
         raise
     except UnicodeDecodeError:
@@ -162,28 +205,46 @@ def is_name(name: object) -> bool:
         return False
 
 
-def require_version(fields: Json, key: str) -> None:
-    if (version := _number(fields, key)) != VERSION:
-        raise MalformedError(f"it has format version {version}, and this k1core reads {VERSION}")
+def version_of(value: object, key: str) -> int:
+    """Of a header or a proof. If it has none, its keys will be found wrong."""
+    version = _number(value, key) if isinstance(value, dict) and key in value else VERSION
+    if not 1 <= version <= VERSION:
+        raise MalformedError(f"it has format version {version}; this k1core reads 1 to {VERSION}")
+    return version
 
 
 def parse_header(value: object) -> Header:
-    if isinstance(value, dict) and "k1core_log" in value:
-        require_version(value, "k1core_log")
-    fields = with_keys(value, "k1core_log", "id", "frame_size", "public_key")
+    version = version_of(value, "k1core_log")
+    rotating = version > 1 and isinstance(value, dict) and "segment" in value
+    keys = ["k1core_log", "id", "frame_size", "public_key", *["framing"] * (version > 1)]
+    fields = with_keys(value, *keys, *["segment", "first"] * rotating)
+    frame_size = _number(fields, "frame_size")
+    framing = fields.get("framing", FIXED if frame_size else FILES)
+    if framing not in FRAMINGS or (framing == FIXED) != bool(frame_size):
+        raise MalformedError("its framing is unknown, or does not suit its frame_size")
     return Header(
+        version,
         parse_hex(fields["id"], "id", ID_BYTES),
-        _number(fields, "frame_size"),
+        framing,
+        frame_size,
         parse_hex(fields["public_key"], "public_key", PUBLIC_KEY_BYTES),
+        rotating,
+        *(_number(fields, key) for key in ("segment", "first") if rotating),
     )
 
 
-def parse_frame(value: object) -> Frame:
-    fields = with_keys(value, "frame", "name", "time_us", "sha256")
+def parse_frame(value: object, header: Header) -> Frame:
+    varies = header.framing in VARYING
+    fields = with_keys(value, "frame", "name", "time_us", *["size"] * varies, "sha256")
     if not is_name(fields["name"]):
         raise MalformedError(f"its name is not text of 1 to {MAX_NAME_BYTES} bytes")
-    sha256 = parse_hex(fields["sha256"], "sha256")
-    return Frame(_number(fields, "frame"), fields["name"], _number(fields, "time_us"), sha256)
+    return Frame(
+        _number(fields, "frame"),
+        fields["name"],
+        _number(fields, "time_us", -MAX_NUMBER if header.version > 1 else 0),
+        parse_hex(fields["sha256"], "sha256"),
+        _number(fields, "size", 1, MAX_FRAME_BYTES) if varies else 0,
+    )
 
 
 def _chain(fields: Json) -> tuple[bytes, bytes]:
@@ -198,12 +259,12 @@ def parse_batch(value: object) -> Seal:
     return Seal(_number(fields, "batch"), *extent, root, *_chain(fields))
 
 
-def parse_record(value: object) -> Frame | Seal:
+def parse_record(value: object, header: Header) -> Frame | Seal:
     """Any line but the first."""
     if not isinstance(value, dict) or not value.keys() & {"frame", "batch", "close"}:
         raise MalformedError("it is not a frame, a batch or a closing record")
     if "frame" in value:
-        return parse_frame(value)
+        return parse_frame(value, header)
     if "batch" in value:
         return parse_batch(value)
     fields = with_keys(value, "close", "frames", "previous", "signature")

@@ -1,21 +1,28 @@
 """Checks a log's signatures, its chain and its trees. The frames' contents take no part."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from .._libcrypto import PublicKey
 from . import tree
 from .findings import Report, label, span
 from .progress import Progress
-from .records import HASH_BYTES, Frame, Seal
+from .records import HASH_BYTES, Frame, Header, Seal
 from .stored import StoredLog
 
 
-@dataclass
+@dataclass(frozen=True)
 class Extent:
     """How far a log is sealed."""
 
     last: Seal | None = None
+    digest: bytes = bytes(HASH_BYTES)
+    """Of `last`, which the next seal names."""
     batches: int = 0
+    """In the segments that were read."""
+
+    def after(self, seal: Seal, header: Header) -> "Extent":
+        return Extent(seal, seal.digest(header), self.batches + bool(seal.count))
 
     @property
     def frames(self) -> int:
@@ -41,7 +48,7 @@ def checked_leaves(log: StoredLog, batch: Seal, report: Report) -> list[bytes]:
             report("added", f"the log has a second record of {label(frame)}")
             continue
         _report_absent(expected, frame.number, report)
-        leaves.append(frame.leaf)
+        leaves.append(frame.leaf(log.header))
         ends[1:] = [frame]
         expected = frame.number + 1
     _report_absent(expected, batch.end, report)
@@ -51,22 +58,33 @@ def checked_leaves(log: StoredLog, batch: Seal, report: Report) -> list[bytes]:
     return leaves
 
 
-def _check_link(log: StoredLog, before: Seal | None, seal: Seal, report: Report) -> None:
-    number, first = (before.number + 1, before.end) if before else (0, 0)
-    previous = before.digest(log.header) if before else bytes(HASH_BYTES)
+def _check_link(log: StoredLog, before: Extent, seal: Seal, report: Report) -> None:
+    if not before.last and log.header.segment:  # The segments before this one are not at hand.
+        _report_absent(log.header.first, seal.first, report)
+        for frame in log.frames(log.header.first, seal.first):
+            report("unsigned", label(frame))
+        return
+    number, first = before.last.number + 1 if before.last else 0, before.frames
     if seal.number > number:
         batches = span("batch", "batches", number, seal.number)
         frames = f", of {span('frame', 'frames', first, seal.first)}" if first < seal.first else ""
         report("missing", f"the log has no valid record of {batches}{frames}")
         for frame in log.frames(first, seal.first):
             report("unsigned", label(frame))
-    elif (seal.previous, seal.first) != (previous, first):
+    elif (seal.previous, seal.first) != (before.digest, first):
         report("changed", f"{label(seal)} was signed after another record than the one before it")
 
 
-def check_seals(log: StoredLog, key: PublicKey, report: Report) -> Extent:
-    """Frames after the last valid seal are left to the caller."""
-    extent = Extent()
+def check_seals(
+    log: StoredLog,
+    key: PublicKey,
+    report: Report,
+    extent: Extent,
+    on_valid: Callable[[Extent], None] = lambda extent: None,
+) -> Extent:
+    """Goes on from `extent`. Frames after the last valid seal are left to the caller."""
+    for frame in log.frames(0, extent.frames if extent.last else log.header.first):
+        report("added", f"{label(frame)} does not belong in this segment")
     with Progress("frames checked") as progress:
         for seal in log.seals():
             if not seal.is_signed_by(key, log.header):
@@ -74,9 +92,9 @@ def check_seals(log: StoredLog, key: PublicKey, report: Report) -> Extent:
             elif extent.last and seal.number == extent.last.number:
                 report("added", f"the log has a second {label(seal)}")
             else:
-                _check_link(log, extent.last, seal, report)
+                _check_link(log, extent, seal, report)
                 if seal.count:
                     checked_leaves(log, seal, report)
-                extent = Extent(seal, extent.batches + bool(seal.count))
+                on_valid(extent := extent.after(seal, log.header))
             progress.advance(seal.count)
     return extent

@@ -1,10 +1,13 @@
 """A log's lines, read into the scratch database. Nothing here checks a signature."""
 
+import contextlib
 import sqlite3
 from collections.abc import Iterator
+from pathlib import Path
 from typing import BinaryIO
 
 from .._errors import InputError
+from .._files import reporting
 from .findings import Report, label
 from .progress import Progress
 from .records import (
@@ -12,22 +15,28 @@ from .records import (
     Header,
     MalformedError,
     Seal,
-    is_name,
     parse_header,
     parse_json,
     parse_record,
 )
+from .scratch import scratch
 
 LINE_LIMIT = 32 * 1024
 """The longest name still fits with every byte escaped."""
 
-FRAME_COLUMNS = "number, name, time_us, sha256"
+SEAL_MARK = b'"previous":'
+"""In every seal's line as it is written, and in no other."""
+
+FRAME_COLUMNS = "number, name, time_us, sha256, size"
 _TABLES = """
-CREATE TABLE frames (line INTEGER PRIMARY KEY, number, name, time_us, sha256);
+CREATE TABLE frames (line INTEGER PRIMARY KEY, number, name, time_us, sha256, size);
 CREATE INDEX frames_by_number ON frames (number);
-CREATE INDEX frames_by_name ON frames (name);
 CREATE TABLE seals (line INTEGER PRIMARY KEY, number, first, count, root, previous, signature);
 """
+
+
+class NotALogError(InputError):
+    """The file has no header."""
 
 
 def _place(record: Frame | Seal) -> tuple[int, int, int]:
@@ -35,7 +44,7 @@ def _place(record: Frame | Seal) -> tuple[int, int, int]:
     return (record.number, 1, 0) if isinstance(record, Frame) else (record.end, 0, record.number)
 
 
-def _read_header(file: BinaryIO, name: str) -> tuple[Header, int]:
+def read_header(file: BinaryIO, name: str) -> tuple[Header, int]:
     """Gives the header and the length of its line, with any blank ones before it."""
     start = b""
     while not start.strip() and (line := file.readline(LINE_LIMIT - len(start))):
@@ -48,18 +57,26 @@ def _read_header(file: BinaryIO, name: str) -> tuple[Header, int]:
         return parse_header(parse_json(start)), len(start)
     except MalformedError as error:
         if b'"k1core_proof"' in start + file.readline(LINE_LIMIT):
-            raise InputError(f"{name} is a frame's proof, which `k1core log check` takes") from None
-        raise InputError(f"{name} is not a log that can be read: on line 1, {error}") from None
+            raise NotALogError(
+                f"{name} is a frame's proof, which `k1core log check` takes"
+            ) from None
+        raise NotALogError(f"{name} is not a log that can be read: on line 1, {error}") from None
 
 
 class StoredLog:
-    """Reports lines that are damaged or out of order, but for a last one that was cut short."""
+    """One segment, or its first `length` bytes. Reports lines that are damaged or out of order,
+    but for a last one that was cut short."""
 
     def __init__(
-        self, file: BinaryIO, name: str, database: sqlite3.Connection, report: Report
+        self,
+        file: BinaryIO,
+        name: str,
+        database: sqlite3.Connection,
+        report: Report,
+        length: int | None = None,
     ) -> None:
-        self.database = database
-        self.header, self.sealed_bytes = _read_header(file, name)
+        self.database, self._length = database, length
+        self.header, self.sealed_bytes = read_header(file, name)
         """Up to the end of the last seal's line."""
         self.torn_line: int | None = None
         database.executescript(_TABLES)
@@ -73,7 +90,7 @@ class StoredLog:
 
     def _records(self, file: BinaryIO, report: Report) -> Iterator[tuple[int, int, Frame | Seal]]:
         line, end = 1, self.sealed_bytes
-        while text := file.readline(LINE_LIMIT):
+        while end != self._length and (text := file.readline(LINE_LIMIT)):
             line, start, end = line + 1, end, end + len(text)
             while not text.endswith(b"\n") and (rest := file.readline(LINE_LIMIT)):
                 text, end = rest, end + len(rest)
@@ -81,7 +98,7 @@ class StoredLog:
                 if end - start > LINE_LIMIT:
                     raise MalformedError(f"it is longer than {LINE_LIMIT // 1024} KiB")
                 if text.strip():
-                    yield line, end, parse_record(parse_json(text))
+                    yield line, end, parse_record(parse_json(text), self.header)
             except MalformedError as error:
                 if text.endswith(b"\n"):
                     report("damaged", f"line {line}: {error}")
@@ -90,13 +107,27 @@ class StoredLog:
 
     def _store(self, line: int, end: int, record: Frame | Seal) -> None:
         if isinstance(record, Frame):
-            frame = (line, record.number, record.name, record.time_us, record.sha256)
-            self.database.execute("INSERT INTO frames VALUES (?, ?, ?, ?, ?)", frame)
+            self.database.execute("INSERT INTO frames VALUES (?, ?, ?, ?, ?, ?)", (line, *record))
         else:
             extent = (line, record.number, record.first, record.count)
             seal = (*extent, record.root, record.previous, record.signature)
             self.database.execute("INSERT INTO seals VALUES (?, ?, ?, ?, ?, ?, ?)", seal)
             self.sealed_bytes = end
+
+    @property
+    def count(self) -> int:
+        """Of the frames' records."""
+        return int(self.database.execute("SELECT count(*) FROM frames").fetchone()[0])
+
+    def ends(self) -> tuple[Frame | None, ...]:
+        """The first frame and the last."""
+        query = f"SELECT {FRAME_COLUMNS} FROM frames ORDER BY number %s LIMIT 1"
+        rows = (self.database.execute(query % order).fetchone() for order in ("ASC", "DESC"))
+        return tuple(row and Frame(*row) for row in rows)
+
+    def drop_from(self, number: int) -> None:
+        """Forgets the frames from there on."""
+        self.database.execute("DELETE FROM frames WHERE number >= ?", (number,))
 
     def seals(self) -> Iterator[Seal]:
         rows = self.database.execute("SELECT * FROM seals ORDER BY number, line")
@@ -108,7 +139,28 @@ class StoredLog:
         rows = self.database.execute(f"{query} ORDER BY number, line", (start, end))
         return (Frame(*row) for row in rows)
 
-    def named(self, name: str) -> Iterator[Frame]:
-        query = f"SELECT {FRAME_COLUMNS} FROM frames WHERE name = ?"
-        rows = self.database.execute(query, (name,)) if is_name(name) else ()
-        return (Frame(*row) for row in rows)
+
+@contextlib.contextmanager
+def read_stored(path: str, report: Report) -> Iterator[StoredLog]:
+    with scratch() as database:
+        with reporting("read", path), Path(path).open("rb") as file:
+            log = StoredLog(file, path, database, report)
+        yield log
+
+
+def header_of(path: str) -> Header:
+    with reporting("read", path), Path(path).open("rb") as file:
+        return read_header(file, path)[0]
+
+
+def skim(path: str, *, containing: bytes = b"") -> Iterator[Frame | Seal]:
+    """A segment's records as they stand, with no index made. Damaged lines are passed over."""
+    with reporting("read", path), Path(path).open("rb") as file:
+        header, _ = read_header(file, path)
+        while text := file.readline(LINE_LIMIT):
+            if containing in text:
+                try:
+                    record = parse_record(parse_json(text), header)
+                except MalformedError:
+                    continue
+                yield record

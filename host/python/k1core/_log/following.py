@@ -1,0 +1,103 @@
+"""`log sign --follow`: signs a folder's files as the kernel announces them, until a signal."""
+
+import errno
+import os
+
+from inotify_simple import Event, INotify, flags
+
+from .._errors import InputError
+from .._files import reporting
+from .batcher import Batcher
+from .findings import counted, shown
+from .folders import decoded, encoded, is_temporary
+from .records import is_name
+from .sign_folder import RETRY_SECONDS, FolderSigner, folder_signer
+
+_COMPLETED = flags.CLOSE_WRITE | flags.MOVED_TO
+_LEFT = flags.DELETE | flags.MOVED_FROM
+_FOLDER_GONE = flags.DELETE_SELF | flags.MOVE_SELF | flags.UNMOUNT
+_WATCHED = _COMPLETED | _LEFT | _FOLDER_GONE | flags.CREATE | flags.ONLYDIR
+
+
+class _Follower:
+    def __init__(self, signer: FolderSigner, kernel: INotify) -> None:
+        self._signer, self._kernel = signer, kernel
+        self._prefixes: dict[int, str] = {}
+        self.is_scanning = False
+
+    def _watch(self, prefix: str) -> None:
+        """Comes before the folder is listed, so that no file falls between the two."""
+        try:
+            watch = self._kernel.add_watch(self._signer.folder.place(prefix), _WATCHED)
+        except OSError as error:
+            if error.errno == errno.ENOSPC:
+                raise InputError("too many folders; raise fs.inotify.max_user_watches") from None
+            raise
+        self._prefixes[watch] = prefix
+
+    def scan(self, prefix: str = "") -> None:
+        self.is_scanning = True
+        self._signer.scan(prefix, self._watch)
+        self.is_scanning = False
+
+    def _on_folder(self, event: Event, prefix: str) -> None:
+        if event.mask & _LEFT:
+            kept = self._prefixes.items()
+            self._prefixes = {watch: other for watch, other in kept if not other.startswith(prefix)}
+        elif not is_temporary(prefix):
+            self.scan(prefix)
+
+    def _on_file(self, event: Event, name: str) -> None:
+        signer = self._signer
+        if event.mask & _LEFT:
+            was_complete = signer.waiting.pop(name, False)
+            if was_complete and event.mask & flags.DELETE:
+                signer.give_up(f"{shown(name)} was gone before it could be read")
+            if is_name(name):
+                signer.known.forget(name)
+        elif not event.mask & _COMPLETED:
+            signer.waiting.setdefault(name, False)
+        else:
+            if signer.waiting.get(name) and event.mask & flags.MOVED_TO:
+                signer.give_up(f"an earlier {shown(name)} was replaced before it could be read")
+            signer.waiting[name] = True
+
+    def _on_event(self, event: Event) -> None:
+        prefix, folder = self._prefixes.get(event.wd), self._signer.folder
+        if event.mask & flags.Q_OVERFLOW:
+            self.scan()
+        elif prefix == "" and event.mask & _FOLDER_GONE:
+            raise InputError(f"{folder.path} was moved, removed or unmounted")
+        elif prefix is not None and event.name:
+            name = prefix + decoded(os.fsencode(event.name))
+            if event.mask & flags.ISDIR:
+                self._on_folder(event, f"{name}/")
+            elif self._signer.is_wanted(name) and not folder.is_of_log(encoded(name)):
+                self._on_file(event, name)
+
+    def step(self, seconds: float) -> None:
+        for event in self._kernel.read(timeout=round(seconds * 1000)):
+            self._on_event(event)
+        self._signer.retry()
+
+
+def follow(batcher: Batcher, path: str, *, rotating: bool) -> None:
+    """A signal is this run's good end, so it closes the log."""
+    with reporting("watch", path):
+        kernel = INotify()
+    with kernel, folder_signer(batcher, path, rotating=rotating, following=True) as signer:
+        follower = _Follower(signer, kernel)
+        try:
+            follower.scan()
+            while True:
+                seconds = batcher.tick()
+                follower.step(min(seconds, RETRY_SECONDS) if signer.waiting else seconds)
+        except KeyboardInterrupt:
+            batcher.interrupted = False
+        if follower.is_scanning:  # That also dropped the events which were read with its own.
+            follower.scan()
+        follower.step(0)
+        for name in signer.waiting:
+            signer.give_up(f"{shown(name)} is still being written")
+    if signer.unsigned:
+        raise InputError(f"{counted(signer.unsigned, 'file', 'files')} could not be signed")

@@ -1,0 +1,182 @@
+"""`log sign --follow`, and the systemd units that run it."""
+
+import configparser
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.host.installing import CHECKOUT
+from tests.host.standin import designs
+from tests.log.conftest import signed_names, until, write_finished
+
+VERIFY = "verify --pub pub log frames"
+
+
+@pytest.fixture
+def follow(signer):
+    """Gives a signer that has finished its first look at the folder."""
+
+    def start(options=""):
+        first = f"start{len(signed_names())}"
+        write_finished(f"frames/{first}", b"")
+        following = signer(f"--follow --batch-age 0.05 {options} frames")
+        until(lambda: first in signed_names())
+        return following
+
+    return start
+
+
+def stop(following, status=0):
+    following.terminate()
+    _, messages = following.communicate()
+    assert following.returncode == status, messages
+    return messages.decode()
+
+
+def test_files_are_signed_as_they_become_complete(follow, k1core):
+    following = follow()
+    with Path("frames/slow.jpg").open("wb", buffering=0) as camera:
+        camera.write(b"half")
+        temporaries = [".a.jpg.Xy12ab", "b.jpg.tmp", "c.part.jpg", "tmpab12cd34", "e.jpg~"]
+        for name in [*temporaries, "quick.jpg"]:
+            Path("frames", name).write_text(name)
+        until(lambda: "quick.jpg" in signed_names())
+        assert signed_names() == ["start0", "quick.jpg"]
+        assert "newer data is not signed yet" in k1core(f"{VERIFY} --open")[0]
+        camera.write(b"half")
+    for number, name in enumerate(temporaries):
+        Path("frames", name).rename(f"frames/{number}.jpg")
+    until(lambda: len(signed_names()) == 8)
+    stop(following)
+    assert k1core(VERIFY)[0].startswith("valid: 8 frames")
+
+
+def test_new_folders_and_those_moved_in_are_followed(follow, k1core):
+    following = follow()
+    write_finished("frames/2030/01/31/a.jpg", b"a")
+    write_finished("elsewhere/deep/b.jpg", b"b")
+    Path("elsewhere").rename("frames/moved")
+    until(lambda: len(signed_names()) == 3)
+    Path("frames/moved/deep/c.jpg").write_text("c")
+    os.link("key", "frames/2030/linked.jpg")  # The kernel announces no closing for this.
+    until(lambda: len(signed_names()) == 5)
+    stop(following)
+    k1core(VERIFY)
+
+
+def test_a_ring_of_names_gives_a_frame_each_time(follow, k1core):
+    following = follow()
+    for number in range(6):
+        Path("frames/.next").write_text(f"picture {number}")
+        if number < 4:
+            Path("frames/.next").rename(f"frames/{number % 2}.jpg")
+        else:
+            shutil.copy("frames/.next", "frames/0.jpg")
+            Path("frames/.next").unlink()
+        until(lambda count=number + 2: len(signed_names()) == count)
+    stop(following)
+    assert "replaced by later ones of the same name: 4 frames" in k1core(VERIFY)[0]
+
+
+def test_ffmpeg_writes_pictures_into_the_folder(follow, k1core):
+    following = follow("--rotate 2K")
+    camera = "ffmpeg -nostdin -v error -f lavfi -i testsrc=duration=1"
+    subprocess.run([*camera.split(), "frames/%03d.jpg"], check=True)
+    subprocess.run([*camera.split(), "-atomic_writing", "1", "frames/b%03d.jpg"], check=True)
+    until(lambda: len(signed_names()) >= 51)
+    stop(following)
+    assert k1core(VERIFY)[0].startswith("valid: 51 frames")
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGHUP])
+def test_a_restart_signs_what_came_meanwhile_and_nothing_twice(follow, k1core, ending):
+    following = follow("--rotate 1")
+    following.send_signal(ending)
+    following.wait()
+    write_finished("frames/meanwhile", b"")
+    stop(follow("--rotate 1"))
+    assert signed_names() == ["start0", "meanwhile", "start1"]
+    k1core(VERIFY)
+
+
+def test_what_cannot_be_signed_is_told_and_stops_nothing(follow):
+    following = follow()
+    following.send_signal(signal.SIGSTOP)
+    os.waitpid(following.pid, os.WUNTRACED)
+    os.mkfifo("frames/pipe")
+    Path("frames/fleeting").write_text("picture")
+    Path("frames/fleeting").unlink()
+    for number in range(2):
+        Path(f"frames/.{number}").write_text(f"picture {number}")
+        Path(f"frames/.{number}").rename("frames/latest")
+    following.send_signal(signal.SIGCONT)
+    until(lambda: "latest" in signed_names())
+    told = stop(following, status=2)
+    assert "unsigned: pipe in frames is not a file" in told
+    assert "unsigned: fleeting was gone" in told
+    assert "unsigned: an earlier latest was replaced" in told
+    assert "3 files could not be signed" in told
+
+
+def test_no_file_is_lost_when_the_kernel_drops_events(follow):
+    following = follow()
+    following.send_signal(signal.SIGSTOP)
+    os.waitpid(following.pid, os.WUNTRACED)
+    for _ in range(int(Path("/proc/sys/fs/inotify/max_queued_events").read_text()) // 2):
+        Path("frames/.noise").touch()
+        Path("frames/.noise").unlink()
+    write_finished("frames/unannounced", b"picture")
+    following.send_signal(signal.SIGCONT)
+    until(lambda: "unannounced" in signed_names())
+    stop(following)
+
+
+def test_a_folder_that_goes_ends_the_run(follow):
+    following = follow()
+    Path("frames").rename("elsewhere")
+    assert following.wait() == 2 and b"was moved, removed or unmounted" in following.stderr.read()
+
+
+def test_the_units_of_the_wheel_run_as_the_manual_sets_them_up(board, k1core, cli):
+    """With this folder as the root, and this test in the place of systemd."""
+
+    def here(text):
+        text = text.replace("/usr/local/bin/k1core", "k1core")
+        text = re.sub(r"(?<![\w/])/(etc|opt|var)/", rf"{Path.cwd()}/\1/", text)
+        return re.sub(r"^k1core", f"{sys.executable} -m k1core", text, flags=re.M)
+
+    def service(name):
+        unit = configparser.ConfigParser()
+        unit.read_string(Path("etc/systemd/system", name).read_text())
+        return unit["Unit"], unit["Service"]
+
+    with zipfile.ZipFile(next(CHECKOUT.glob("build/wheels/k1core-*.whl"))) as wheel:
+        for name in wheel.namelist():
+            if installed := name.partition(".data/data/")[2]:
+                write_finished(f"opt/k1core/{installed}", wheel.read(name))
+    designs.write(Path("pynq-z2"))
+    Path("etc/systemd/system").mkdir(parents=True)
+    block = re.search(r"```console\n(.*?)```", (CHECKOUT / "docs/log.md").read_text(), re.S)[1]
+    *commands, enable = re.findall(r"^# (.*)", block, re.M)
+    subprocess.run(["sh", "-ec", here("\n".join(commands))], check=True)
+
+    needs, signing = service(enable.split()[-1])
+    subprocess.run(shlex.split(here(service(needs["Requires"])[1]["ExecStart"])), check=True)
+    Path("var/lib", signing["StateDirectory"]).mkdir()
+    with subprocess.Popen(shlex.split(here(signing["ExecStart"]))) as following:
+        try:
+            Path("var/lib/camera/1.jpg").write_text("picture")
+            until(lambda: signed_names("var/lib/k1core-log/camera.jsonl"))
+        finally:
+            following.terminate()
+    assert following.returncode == 0 and board.interrupts > 0
+    cli("pubkey --key etc/k1core/key.pem -o public.pem")
+    k1core("verify --pub public.pem var/lib/k1core-log/camera.jsonl var/lib/camera")
