@@ -16,9 +16,20 @@ print(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0
 """
 
 
-def peak_memory_kib(folder: Path, line: str) -> int:
+def start(folder: Path, line: str) -> subprocess.Popen[bytes]:
     """The tools' huge pages are switched off, since users' programs have none."""
     package = str(Path(k1core.__file__).resolve().parents[1])
     environment = {**os.environ, "PYTHONPATH": package, "GLIBC_TUNABLES": ""}
     command = [sys.executable, "-c", _RUN_AND_REPORT_PEAK, "--device", "sim", *line.split()]
-    return int(subprocess.check_output(command, cwd=folder, env=environment).split()[-1])
+    return subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE)
+
+
+def peak_kib_at_end(process: subprocess.Popen[bytes]) -> int:
+    output, _ = process.communicate()
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+    return int(output.split()[-1])
+
+
+def peak_memory_kib(folder: Path, line: str) -> int:
+    return peak_kib_at_end(start(folder, line))

@@ -21,8 +21,9 @@ def saved(checkout):  # noqa: F811
         "profile": {"sign": {"busy": {"runs": 2, "cycles": 4321, "floor_cycles": 2000}}},
         "published": [{"source": "Somebody", "device": "A chip", "result": "9 µs"}],
         "log": [
-            {"command": "sign", "frames": 10_000, "frames_per_second": 4567, "peak_memory_kib": 9}
+            {"command": "Sign", "frames": 10_000, "frames_per_second": 4567, "peak_memory_kib": 9}
         ],
+        "log_delays": [{"what": "Restart", "frames": 5, "milliseconds": 67, "peak_memory_kib": 8}],
         "inputs": hashes(input_files()),
     }
     checkout.write(RESULTS, json.dumps(results))
@@ -43,6 +44,7 @@ def test_publishing_replaces_only_the_marked_tables_and_repeats_itself(saved):
     assert "| Sign | 4,321 | 43.21 | 5,432 | 2,000 | 46% |\n\n" in page
     assert "| Sign | 765,432 | 574 | 13.3 | 10.6 |\n\n" in page
     assert "| Sign | 10,000 | 4,567 | 9 |\n\n" in page
+    assert "| Restart | 5 | 67 | 8 |\n\n" in page
     assert "| DSP48E1 |" in page
     assert {"54 µs", "574 µs"} <= set(ElementTree.fromstring(plot).itertext())
     recorded = json.loads(Path("host/python/k1core/recorded.json").read_text())

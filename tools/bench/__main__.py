@@ -38,7 +38,7 @@ def _gather() -> Json:
         **measured,
         **derive(measured["operations"], floors, arm, Board.read(BOARD).clock_mhz),
         "profile": profile,
-        "log": measure_log(),
+        **measure_log(),
         **design.describe(CORES["bluespec"], cells),
         "hls": {"cycles": simulated_latency(HLS_RTL), **design.describe(CORES["hls"], hls_cells)},
         **tomllib.loads(PUBLISHED.read_text(encoding="utf-8")),

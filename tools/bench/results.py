@@ -29,6 +29,7 @@ _SHOWN = {
     "published": [dict.fromkeys(["source", "device", "result"], str)],
 }
 _LOG = {"command": str, **dict.fromkeys(["frames", "frames_per_second", "peak_memory_kib"], int)}
+_DELAY = {"what": str, **dict.fromkeys(["frames", "milliseconds", "peak_memory_kib"], int)}
 
 
 def input_files() -> list[Path]:
@@ -39,6 +40,7 @@ def _load() -> Json:
     found = shape.read_json(RESULTS)
     shape.require(found, _SHOWN, str(RESULTS))
     shape.require(found.get("log", []), [_LOG], f"{RESULTS}: log")
+    shape.require(found.get("log_delays", []), [_DELAY], f"{RESULTS}: log_delays")
     shape.require(found["arm"], {"libsecp256k1": {}}, f"{RESULTS}: arm")
     for name in (*found["profile"], *found["arm"]["libsecp256k1"]["operations"]):
         shape.require(found["operations"], {name: {}}, f"{RESULTS}: operations")

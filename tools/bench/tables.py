@@ -53,7 +53,15 @@ def _log(results: Json) -> Table:
     table = [["Command", "Frames", "Frames a second", "Peak memory, KiB"]]
     for row in results["log"]:
         numbers = (row["frames"], row["frames_per_second"], row["peak_memory_kib"])
-        table.append([row["command"].capitalize(), *(f"{number:,}" for number in numbers)])
+        table.append([row["command"], *(f"{number:,}" for number in numbers)])
+    return table
+
+
+def _log_delays(results: Json) -> Table:
+    table = [["Delay", "Frames in the log", "Milliseconds", "Peak memory, KiB"]]
+    for row in results["log_delays"]:
+        numbers = (row["frames"], row["milliseconds"], row["peak_memory_kib"])
+        table.append([row["what"], *(f"{number:,}" for number in numbers)])
     return table
 
 
@@ -63,6 +71,7 @@ def tables(results: Json) -> dict[str, Table]:
         "Against the ARM": _arm(results),
         "Where the cycles go": _profile(results),
         **({"Signed logs": _log(results)} if "log" in results else {}),
+        **({"Delays of signed logs": _log_delays(results)} if "log_delays" in results else {}),
         "Published, not measured": _published(results),
     }
 
