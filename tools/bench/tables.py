@@ -49,20 +49,25 @@ def _published(results: Json) -> Table:
     return [["Source", "Device", "Its authors' figure"], *rows]
 
 
-def _log(results: Json) -> Table:
-    table = [["Command", "Frames", "Frames a second", "Peak memory, KiB"]]
-    for row in results["log"]:
-        numbers = (row["frames"], row["frames_per_second"], row["peak_memory_kib"])
-        table.append([row["command"], *(f"{number:,}" for number in numbers)])
+def _log(rows: list[Json], label: str, figure: str, *headings: str) -> Table:
+    table = [[*headings, "Peak memory, KiB"]]
+    for row in rows:
+        numbers = (row["frames"], row[figure], row["peak_memory_kib"])
+        table.append([row[label], *(f"{number:,}" for number in numbers)])
     return table
 
 
-def _log_delays(results: Json) -> Table:
-    table = [["Delay", "Frames in the log", "Milliseconds", "Peak memory, KiB"]]
-    for row in results["log_delays"]:
-        numbers = (row["frames"], row["milliseconds"], row["peak_memory_kib"])
-        table.append([row["what"], *(f"{number:,}" for number in numbers)])
-    return table
+def _logs(results: Json) -> dict[str, Table]:
+    found = {}
+    if "log" in results:
+        headings = "Command", "Frames", "Frames a second"
+        found["Signed logs"] = _log(results["log"], "command", "frames_per_second", *headings)
+    if "log_delays" in results:
+        headings = "Delay", "Frames in the log", "Milliseconds"
+        found["Delays of signed logs"] = _log(
+            results["log_delays"], "what", "milliseconds", *headings
+        )
+    return found
 
 
 def tables(results: Json) -> dict[str, Table]:
@@ -70,8 +75,7 @@ def tables(results: Json) -> dict[str, Table]:
         "Cycles": _operations(results),
         "Against the ARM": _arm(results),
         "Where the cycles go": _profile(results),
-        **({"Signed logs": _log(results)} if "log" in results else {}),
-        **({"Delays of signed logs": _log_delays(results)} if "log_delays" in results else {}),
+        **_logs(results),
         "Published, not measured": _published(results),
     }
 

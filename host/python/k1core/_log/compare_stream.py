@@ -5,7 +5,6 @@ lost or slipped in is then one finding, and not a change of all that follow.
 """
 
 import contextlib
-import hashlib
 import itertools
 import sqlite3
 from collections.abc import Iterator
@@ -17,7 +16,7 @@ from .comparing import Coverage
 from .findings import Report, counted, span
 from .framing import TooLargeError, cutter_for
 from .progress import Progress
-from .records import MAX_FRAME_BYTES, Frame
+from .records import MAX_FRAME_BYTES, Frame, hash_of
 from .stored import StoredLog
 from .streams import Stream
 
@@ -101,10 +100,6 @@ def _account_for_next(signed: _Rest, found: _Rest, report: Report) -> bool:
     return bool(wanted or given)
 
 
-def _sha256(content: bytes) -> bytes:
-    return hashlib.sha256(content).digest()
-
-
 class _Source:
     """A stream's frames, as their hashes. `leftover` counts the bytes after the last whole one."""
 
@@ -117,11 +112,11 @@ class _Source:
         stream = self._stream
         for frame, following in itertools.pairwise(itertools.chain(self._log.frames(), [None])):
             assert frame
-            sha256 = _sha256(stream.peek(frame.size))
+            sha256 = hash_of(stream.peek(frame.size))
             if sha256 != frame.sha256 and not (
                 following
                 and following.sha256
-                == _sha256(stream.peek(frame.size + following.size)[frame.size :])
+                == hash_of(stream.peek(frame.size + following.size)[frame.size :])
             ):
                 return
             stream.skip(frame.size)
@@ -135,7 +130,7 @@ class _Source:
             return
         yield from self._by_signed_sizes()
         with contextlib.suppress(TooLargeError):
-            yield from map(_sha256, self._stream.frames(cutter_for(self._log.header)))
+            yield from map(hash_of, self._stream.frames(cutter_for(self._log.header)))
         self.leftover = self._stream.hash_of_next(2**63)[1]
 
 
@@ -186,7 +181,7 @@ class StreamComparer:
     def _reach(self, first: Frame, log: StoredLog, stream: Stream) -> None:
         """One stream may still begin with the frames of segments that were deleted."""
         size = log.header.frame_size
-        if _sha256(stream.peek(min(first.size or size, MAX_FRAME_BYTES))) != first.sha256:
+        if hash_of(stream.peek(min(first.size or size, MAX_FRAME_BYTES))) != first.sha256:
             frames = (stream.hash_of_next(size) for _ in itertools.count())
             with contextlib.suppress(TooLargeError):
                 earlier = frames if size else stream.frames(cutter_for(log.header))

@@ -36,6 +36,10 @@ _TAG_1, _TAG_2 = b"k1core log 1", b"k1core log 2"
 _SEAL_1_BYTES = len(_TAG_1) + ID_BYTES + 4 * 8 + 2 * HASH_BYTES
 
 
+def hash_of(content: bytes) -> bytes:
+    return hashlib.sha256(content).digest()
+
+
 def is_seal_of_format_1(content: bytes) -> bool:
     """Whether a file with this whole content is what such a seal signs."""
     return content.startswith(_TAG_1) and len(content) == _SEAL_1_BYTES

@@ -59,10 +59,7 @@ class FolderSigner:
             return status
         return None
 
-    def _is_signed(self, name: str, sha256: bytes) -> bool:
-        signed, _ = self.known.look_up(name)
-        if signed:
-            return signed == sha256
+    def _is_respelt(self, name: str, sha256: bytes) -> bool:
         others = self.known.other_spellings(name, sha256)
         return any(not os.path.lexists(self.folder.place(other)) for other in others)
 
@@ -76,8 +73,10 @@ class FolderSigner:
         return None
 
     def _sign(self, name: str, reading: Reading) -> None:
-        if not self._is_signed(name, reading.sha256):
-            if not self._following and self.known.look_up(name)[0]:
+        earlier, _ = self.known.look_up(name)
+        is_signed = earlier == reading.sha256 if earlier else self._is_respelt(name, reading.sha256)
+        if not is_signed:
+            if earlier and not self._following:
                 notify(f"{shown(name)} has changed, and is signed as a new frame")
             self.batcher.make_room()
             self.batcher.add(name, reading.status.st_mtime_ns // 1000, reading.sha256)

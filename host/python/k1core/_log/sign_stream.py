@@ -1,7 +1,6 @@
 """Signs a stream's frames, and records them."""
 
 import contextlib
-import hashlib
 import stat
 import time
 from collections.abc import Iterator
@@ -12,12 +11,8 @@ from .findings import counted, notify
 from .framing import TooLargeError, cutter_for
 from .journal import AppendOnly
 from .progress import Progress
-from .records import MAX_FRAME_BYTES
+from .records import MAX_FRAME_BYTES, hash_of
 from .streams import Stream
-
-
-def _sha256(content: bytes) -> bytes:
-    return hashlib.sha256(content).digest()
 
 
 class _StreamSigner:
@@ -59,14 +54,14 @@ class _StreamSigner:
             self._batcher.require_open()
         try:
             for frame in tail.frames(cutter):
-                self._add("recovered-", time_us, _sha256(frame), len(frame))
+                self._add("recovered-", time_us, hash_of(frame), len(frame))
             if rest := tail.peek(tail.waiting):
                 recording.write(padding := cutter.padding(rest))
-                self._add("torn-", time_us, _sha256(rest + padding), len(rest + padding))
+                self._add("torn-", time_us, hash_of(rest + padding), len(rest + padding))
         except TooLargeError:  # A power cut has put other bytes in the place of a length.
             while piece := tail.peek(MAX_FRAME_BYTES):
                 tail.skip(len(piece))
-                self._add("torn-", time_us, _sha256(piece), len(piece))
+                self._add("torn-", time_us, hash_of(piece), len(piece))
         if count := self._batcher.next_number - before:
             notify(f"signing {counted(count, 'frame', 'frames')} left in {recording.path}")
 
@@ -79,13 +74,13 @@ class _StreamSigner:
             left = found[1]
         else:
             for frame in stream.frames(self._cutter):
-                yield frame, _sha256(frame), len(frame)
+                yield frame, hash_of(frame), len(frame)
             rest, left = stream.peek(stream.waiting), stream.waiting
             if rest and self._cutter.may_end_stream(rest):
                 if self._cutter.is_stray(rest) and not self._batcher.next_number:
                     raise InputError(f"{stream.name} holds no frame of that kind; check --frames")
                 self._batcher.tick()  # If a signal has ended the writer, this is half a frame.
-                yield rest, _sha256(rest), len(rest)
+                yield rest, hash_of(rest), len(rest)
                 return
         if left:
             raise InputError(
