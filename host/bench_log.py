@@ -18,8 +18,9 @@ FRAME_COUNTS = (100_000, 1_000_000)
 _PICTURES = 100
 _FFMPEG = f"ffmpeg -nostdin -v error -f lavfi -i testsrc=size=32x24 -frames {_PICTURES} -f mjpeg -"
 _FOLLOWED_FILES = 10
-_TAIL_BYTES = 1024
-"""A frame's line and the seal after it fit in this."""
+_CAMERA_SECONDS = 0.04
+_TAIL_BYTES = 16384
+"""The lines of a second of frames and their seal fit in this."""
 
 
 class Rate(TypedDict):
@@ -51,7 +52,11 @@ _RATES = {
     "Sign and record, MJPEG": f"{_SIGN_MJPEG} mjpeg",
     "Verify, MJPEG": "verify --pub pub mjpeg.log recording",
 }
-_RESTARTS = {"Restart, MJPEG": f"{_SIGN_MJPEG} /dev/null", "Restart, a folder": _SIGN_FOLDER}
+_RESTARTS = {
+    "Restart, MJPEG": f"{_SIGN_MJPEG} /dev/null",
+    "Looking for changes in a folder": _SIGN_FOLDER,
+}
+_RESTART_FOLLOW = "Restart, following a folder"
 _FOLLOW = "Follow, from a file to its seal"
 
 
@@ -80,24 +85,32 @@ def _timed(folder: Path, line: str) -> tuple[float, int]:
 
 
 def _is_sealed(log: Path, name: str) -> bool:
+    """Whether one of the last frames has a name that begins so, and a seal."""
     with Path(segments.files(str(log))[-1]).open("rb") as file:
         file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
-        return b'"signature"' in file.read().partition(f'"{name}"'.encode())[2]
+        return b'"signature"' in file.read().partition(f'"{name}'.encode())[2]
 
 
-def _follow(folder: Path) -> tuple[float, int]:
-    """The longest wait of a lone file for its seal, once the signer has started."""
-    signer, waits = start(folder, f"log {_SIGN_FOLDER} --follow"), []
+def _follow(folder: Path) -> dict[str, tuple[float, int]]:
+    """A camera writes all through the start. Then lone files wait for their seals, the first of
+    them while the signer may still be listing the folder."""
+    log, began, waits = folder / "folder.log", time.perf_counter(), []
+    signer = start(folder, f"log {_SIGN_FOLDER} --follow")
     try:
-        for name in (f"live{number}" for number in range(1 + _FOLLOWED_FILES)):
+        while signer.poll() is None and not _is_sealed(log, "early"):
+            (folder / f"frames/early{time.perf_counter_ns()}").write_text("picture")
+            time.sleep(_CAMERA_SECONDS)
+        restart = time.perf_counter() - began
+        for name in (f"live{number}" for number in range(_FOLLOWED_FILES)):
             (folder / "frames" / name).write_text(name)
             began = time.perf_counter()
-            while signer.poll() is None and not _is_sealed(folder / "folder.log", name):
+            while signer.poll() is None and not _is_sealed(log, name):
                 time.sleep(0.005)
             waits.append(time.perf_counter() - began)
     finally:
         signer.terminate()
-    return max(waits[1:]), peak_kib_at_end(signer)
+    peak = peak_kib_at_end(signer)
+    return {_RESTART_FOLLOW: (restart, peak), _FOLLOW: (max(waits), peak)}
 
 
 def measure_log() -> Figures:
@@ -114,11 +127,11 @@ def measure_log() -> Figures:
                     )
                 )
             waits = {what: _timed(folder, line) for what, line in _RESTARTS.items()}
-            for what, (seconds, peak) in (waits | {_FOLLOW: _follow(folder)}).items():
+            for what, (seconds, peak) in (waits | _follow(folder)).items():
                 taken = round(1000 * seconds)
                 delays.append(
                     Delay(what=what, frames=count, milliseconds=taken, peak_memory_kib=peak)
                 )
     rates.sort(key=lambda row: list(_RATES).index(row["command"]))
-    delays.sort(key=lambda row: [*_RESTARTS, _FOLLOW].index(row["what"]))
+    delays.sort(key=lambda row: [*_RESTARTS, _RESTART_FOLLOW, _FOLLOW].index(row["what"]))
     return Figures(log=rates, log_delays=delays)

@@ -107,6 +107,34 @@ def test_a_restart_signs_what_came_meanwhile_and_nothing_twice(follow, k1core, e
     k1core(VERIFY)
 
 
+def test_live_frames_do_not_wait_for_those_that_came_meanwhile(signer, k1core):
+    """The first of those takes long to hash, so the signer is behind when the live one comes."""
+    meanwhile = [f"2030/01/{number}" for number in range(3)]
+    for number, name in enumerate(meanwhile):
+        write_finished(f"frames/{name}", b"", 1_700_000_000 + number)
+    os.truncate("frames/2030/01/0", 1 << 30)
+    os.utime("frames/2030/01/0", (1_600_000_000, 1_600_000_000))
+    Path("frames/2030/02").mkdir()
+    following = signer("--follow --batch-age 0.05 --rotate 1M frames")
+    descriptors = Path(f"/proc/{following.pid}/fd")
+    until(lambda: any(os.path.realpath(each).endswith("01/0") for each in descriptors.iterdir()))
+    Path("frames/2030/02/live").write_text("picture")
+    until(lambda: len(signed_names()) == 4)
+    Path("frames/2030/02/later").write_text("picture")
+    stop(following)
+    assert signed_names() == [meanwhile[0], "2030/02/live", *meanwhile[1:], "2030/02/later"]
+
+    Path("frames", meanwhile[0]).unlink()
+    Path("frames", meanwhile[2]).unlink()
+    assert k1core(VERIFY, status=1)[0] == "missing: 2030/01/2 (frame 3)"
+    Path("frames", meanwhile[1]).unlink()
+    verdict = k1core(VERIFY)[0]
+    assert verdict.startswith("valid: 1 frame; frame 4, ") and "vouched for: 1 file" in verdict
+    assert "replaced" not in verdict
+    Path("frames/2030/02/live").write_text("another")
+    assert k1core(VERIFY, status=1)[0] == "changed: 2030/02/live (frame 1)"
+
+
 def test_what_cannot_be_signed_is_told_and_stops_nothing(follow):
     following = follow()
     following.send_signal(signal.SIGSTOP)

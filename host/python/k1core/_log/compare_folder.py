@@ -24,6 +24,12 @@ _RESPELT = """
 UPDATE frames SET found = ? WHERE name =
   (SELECT name FROM frames WHERE folded = ? AND found IS NULL ORDER BY sha256 != ? LIMIT 1)
 """
+_KEPT_BOUNDS = "SELECT min(number), max(number), min(time_us) FROM frames WHERE found NOT NULL"
+_OLDEST = "WHERE number < ? OR (number < ? AND time_us < ?)"
+_NEXT_KEPT = f"""
+SELECT {FRAME_COLUMNS} FROM frames WHERE found NOT NULL AND number > ? ORDER BY number LIMIT 1
+"""
+_EARLIER = "SELECT count(*) FROM frames WHERE number < ?"
 _DISPLACED = """
 CREATE TABLE displaced AS SELECT * FROM frames WHERE found IS NOT sha256;
 CREATE INDEX displaced_by_content ON displaced (sha256);
@@ -85,14 +91,19 @@ class FolderComparer:
                 self._ask("DELETE FROM added WHERE name = ?", (name,))
 
     def _drop_deleted(self) -> None:
-        """The span begins at the first frame whose file is still there."""
-        query = f"SELECT {FRAME_COLUMNS} FROM frames WHERE found NOT NULL ORDER BY number LIMIT 1"
-        if (row := self._ask(query).fetchone()) and self._ask(
-            "DELETE FROM frames WHERE number < ?", (row[0],)
-        ).rowcount:
-            assert self.coverage.first
-            self._records -= row[0] - self.coverage.first.number
-            self.coverage.first = Frame(*row)
+        """The oldest frames may go, by number or by time. The two differ where a restart signed
+        live frames ahead of those that came meanwhile. The span begins after the last that went,
+        so it never has a hole."""
+        bounds = self._ask(_KEPT_BOUNDS).fetchone()
+        (last_gone,) = self._ask(f"SELECT max(number) FROM frames {_OLDEST}", bounds).fetchone()
+        if last_gone is None:
+            return
+        self._ask(f"DELETE FROM frames {_OLDEST}", bounds)
+        first = Frame(*self._ask(_NEXT_KEPT, (last_gone,)).fetchone())
+        (earlier,) = self._ask(_EARLIER, (first.number,)).fetchone()
+        assert self.coverage.first
+        self._records -= first.number - self.coverage.first.number - earlier
+        self.coverage.first, self.coverage.older_files = first, earlier
 
     def _report_displaced(self) -> None:
         self._database.executescript(_DISPLACED)
@@ -113,12 +124,13 @@ class FolderComparer:
 
     def _report_added(self, oldest: Frame | None) -> None:
         """Up to one file for each frame before `oldest` may be from before the kept segments."""
+        limit = self.coverage.older_files + (oldest.number if oldest else 0)
         for raw_name, time_us in self._ask("SELECT name, time_us FROM added ORDER BY name"):
             name = decoded(raw_name)
             if (
                 oldest
                 and time_us is not None
-                and self.coverage.older_files < oldest.number
+                and self.coverage.older_files < limit
                 and (time_us <= oldest.time_us or natural_order(name) < natural_order(oldest.name))
             ):
                 self.coverage.older_files += 1

@@ -16,7 +16,7 @@ class Coverage:
     replaced: int = 0
     """Frames whose names were signed again, so that only their records are left."""
     older_files: int = 0
-    """Files from before the span, whose segments are gone."""
+    """Files of frames from before the span."""
     is_ahead: bool = False
     """Whether an open log's source has data that is not sealed yet."""
 

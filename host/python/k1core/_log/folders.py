@@ -1,5 +1,7 @@
 """A folder's files. Their names are UTF-8 on the disk, whatever the locale says."""
 
+import collections
+import contextlib
 import fcntl
 import hashlib
 import os
@@ -90,24 +92,34 @@ class Folder:
     def walk(
         self, prefix: str = "", on_folder: Callable[[str], None] = lambda prefix: None
     ) -> Iterator[str]:
-        """The name of each entry but a folder. A link to a folder is not followed."""
-        if prefix.count("/") > _MAX_DEPTH:
-            raise InputError(f"{self.describe(prefix)} is more than {_MAX_DEPTH} folders deep")
-        with reporting("list", self.describe(prefix)):
-            try:
-                on_folder(prefix)
-                entries = os.scandir(self.place(prefix))
-            except FileNotFoundError:
-                if prefix:  # It has gone since its parent was listed.
-                    return
-                raise
-            with entries:
+        """The name of each entry but a folder. A link to a folder is not followed. `on_folder`
+        hears of a folder when its parent is listed, so before the files of any as deep as it."""
+        unlisted: collections.deque[str] = collections.deque()
+
+        def meet(folder: str) -> None:
+            if folder.count("/") > _MAX_DEPTH:
+                raise InputError(f"{self.describe(folder)} is more than {_MAX_DEPTH} folders deep")
+            with self._listing(folder):
+                on_folder(folder)
+                unlisted.append(folder)
+
+        meet(prefix)
+        while unlisted:
+            folder = unlisted.popleft()
+            with self._listing(folder), os.scandir(self.place(folder)) as entries:
                 for entry in entries:
-                    name = prefix + decoded(entry.name)
+                    name = folder + decoded(entry.name)
                     if entry.is_dir(follow_symlinks=False):
-                        yield from self.walk(f"{name}/", on_folder)
+                        meet(f"{name}/")
                     elif not self.is_of_log(encoded(name)):
                         yield name
+
+    @contextlib.contextmanager
+    def _listing(self, prefix: str) -> Iterator[None]:
+        """A subfolder may have gone since its parent was listed."""
+        gone = [FileNotFoundError] if prefix else []
+        with reporting("list", self.describe(prefix)), contextlib.suppress(*gone):
+            yield
 
     def status(self, name: str) -> os.stat_result | None:
         """None unless it is a file, or a link that leads to one."""

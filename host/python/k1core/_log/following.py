@@ -2,6 +2,8 @@
 
 import errno
 import os
+import time
+from collections.abc import Iterator
 
 from inotify_simple import Event, INotify, flags
 
@@ -17,13 +19,16 @@ _COMPLETED = flags.CLOSE_WRITE | flags.MOVED_TO
 _LEFT = flags.DELETE | flags.MOVED_FROM
 _FOLDER_GONE = flags.DELETE_SELF | flags.MOVE_SELF | flags.UNMOUNT
 _WATCHED = _COMPLETED | _LEFT | _FOLDER_GONE | flags.CREATE | flags.ONLYDIR
+_TURN_SECONDS = 0.1
+"""How long a scan may keep announced files waiting."""
 
 
 class _Follower:
     def __init__(self, signer: FolderSigner, kernel: INotify) -> None:
         self._signer, self._kernel = signer, kernel
         self._prefixes: dict[int, str] = {}
-        self.is_scanning = False
+        self.scans: list[tuple[str, Iterator[None]]] = []
+        """Those under way, by folder. The latest goes first, as it has the newest frames."""
 
     def _watch(self, prefix: str) -> None:
         """Comes before the folder is listed, so that no file falls between the two."""
@@ -36,9 +41,21 @@ class _Follower:
         self._prefixes[watch] = prefix
 
     def scan(self, prefix: str = "") -> None:
-        self.is_scanning = True
-        self._signer.scan(prefix, self._watch)
-        self.is_scanning = False
+        self.scans.append((prefix, self._signer.scan(prefix, self._watch)))
+
+    def _give_scans_a_turn(self) -> None:
+        end = time.monotonic() + _TURN_SECONDS
+        while self.scans:
+            for _ in self.scans[-1][1]:
+                if time.monotonic() >= end:
+                    return
+            self.scans.pop()
+
+    def scan_afresh(self, prefixes: list[str]) -> None:
+        """In the place of the scans under way."""
+        self.scans.clear()
+        for prefix in prefixes:
+            self.scan(prefix)
 
     def _on_folder(self, event: Event, prefix: str) -> None:
         if event.mask & _LEFT:
@@ -65,7 +82,7 @@ class _Follower:
     def _on_event(self, event: Event) -> None:
         prefix, folder = self._prefixes.get(event.wd), self._signer.folder
         if event.mask & flags.Q_OVERFLOW:
-            self.scan()
+            self.scan_afresh([""])
         elif prefix == "" and event.mask & _FOLDER_GONE:
             raise InputError(f"{folder.path} was moved, removed or unmounted")
         elif prefix is not None and event.name:
@@ -76,9 +93,11 @@ class _Follower:
                 self._on_file(event, name)
 
     def step(self, seconds: float) -> None:
-        for event in self._kernel.read(timeout=round(seconds * 1000)):
+        """Waits at most that long for the kernel."""
+        for event in self._kernel.read(timeout=0 if self.scans else round(seconds * 1000)):
             self._on_event(event)
         self._signer.retry()
+        self._give_scans_a_turn()
 
 
 def follow(batcher: Batcher, path: str, *, rotating: bool) -> None:
@@ -94,9 +113,10 @@ def follow(batcher: Batcher, path: str, *, rotating: bool) -> None:
                 follower.step(min(seconds, RETRY_SECONDS) if signer.waiting else seconds)
         except KeyboardInterrupt:
             batcher.interrupted = False
-        if follower.is_scanning:  # That also dropped the events which were read with its own.
-            follower.scan()
+        follower.scan_afresh([prefix for prefix, _ in follower.scans])  # It may have ended one.
         follower.step(0)
+        while follower.scans:
+            follower.step(0)
         for name in signer.waiting:
             signer.give_up(f"{shown(name)} is still being written")
     if signer.unsigned:

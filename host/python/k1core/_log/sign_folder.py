@@ -1,6 +1,7 @@
 """Signs each file of a folder once it is complete, and again whenever its content is another."""
 
 import contextlib
+import itertools
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -18,6 +19,9 @@ from .records import MAX_NAME_BYTES, is_name
 # and for longer, if the kernel will not say whether anybody has it open.
 _QUIET_SECONDS, _QUIET_SECONDS_UNSURE = 0.7, 5.0
 RETRY_SECONDS = 0.05
+_NEW_FILES = """
+CREATE TABLE IF NOT EXISTS new (scan, place, name, PRIMARY KEY (scan, place, name)) WITHOUT ROWID
+"""
 
 
 def _is_quiet(reading: Reading) -> bool:
@@ -34,6 +38,7 @@ class FolderSigner:
         """The files that are not complete yet, and whether each was announced to be."""
         self.unsigned = 0
         self.has_lost_one = False
+        self._scan_numbers = itertools.count()
 
     def give_up(self, reason: str) -> None:
         if not self._following:
@@ -110,23 +115,29 @@ class FolderSigner:
                 return
             time.sleep(min(RETRY_SECONDS, self.batcher.tick()))
 
-    def scan(self, prefix: str = "", on_folder: Callable[[str], None] = lambda _: None) -> None:
-        """Unless following, nothing is signed if any entry is unfit."""
-        ask, count = self.batcher.log.stored.database.execute, 0
-        ask("CREATE TABLE IF NOT EXISTS new (place, name, PRIMARY KEY (place, name)) WITHOUT ROWID")
-        ask("DELETE FROM new")
+    def scan(
+        self, prefix: str = "", on_folder: Callable[[str], None] = lambda _: None
+    ) -> Iterator[None]:
+        """Pauses after each file, and another scan may run in the pause. Unless following, nothing
+        is signed if any entry is unfit."""
+        ask, count, scan = self.batcher.log.stored.database.execute, 0, next(self._scan_numbers)
+        ask(_NEW_FILES)
         with Progress("files listed") as progress:
             for name in filter(self.is_wanted, self.folder.walk(prefix, on_folder)):
                 status = self._fit_status(name)
                 if status and self.known.look_up(name)[1] != stamp(status):
-                    ask("INSERT OR IGNORE INTO new VALUES (?, ?)", (natural_order(name), name))
+                    row = scan, natural_order(name), name
+                    ask("INSERT OR IGNORE INTO new VALUES (?, ?, ?)", row)
                     count += 1
                 self.batcher.tick()
                 progress.advance()
+                yield
         with Progress("frames signed", count) as progress:
-            for (name,) in ask("SELECT name FROM new ORDER BY place, name"):
+            for (name,) in ask("SELECT name FROM new WHERE scan = ? ORDER BY place, name", (scan,)):
                 self._sign_in_its_turn(name)
                 progress.advance()
+                yield
+        ask("DELETE FROM new WHERE scan = ?", (scan,))
 
 
 @contextlib.contextmanager
@@ -151,7 +162,8 @@ def sign_folder(batcher: Batcher, path: str, *, rotating: bool) -> None:
         signer.has_lost_one = True
         while signer.has_lost_one:  # A file that has gone may now have its final name.
             signer.has_lost_one = False
-            signer.scan()
+            for _ in signer.scan():
+                pass
             for name in signer.waiting:
                 notify(f"waiting for {shown(name)}, which may still be being written")
             while signer.waiting:
