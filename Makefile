@@ -1,29 +1,31 @@
 # k1core. `make help` lists the targets; each folder's rules.mk says how they are built.
 
 .DEFAULT_GOAL := all
-.PHONY: all check help tools extract prove equiv test lint bluespec hls firmware demo bench clean
-.PHONY: bitstream deploy test-board mutate audit audit-check audit-sign cycles soundness performance
-.PHONY: mbedtls provider test-mbedtls test-tls soak-tls wheel
 
 all: extract prove equiv hls-testbench cycles demo ## Install the tools, prove, sign in simulation, then audit
-check: lint prove equiv test test-mbedtls test-tls cycles faults ## Everything that CI runs, then the audit
+check: lint prove equiv test test-install test-mbedtls test-tls cycles faults mutate-sample ## Everything that CI runs, then the audit
 
 tools:    ## Install the tools into the cache (TOOLS=system uses PATH instead)
 extract:  ## Import Fiat-Crypto as C (FIAT_C=dir takes your own) and generate the kernels
 prove:    ## Coq on the extracted C and the microcode; CBMC on that C and the drivers
 equiv:    ## SymbiYosys: the Verilog follows the C and the sequencer's model, and keeps its secrets
+claim:    ## Run the check of the one claim ID again
 audit:    ## The report on the recorded checks, in build/audit (RELEASE=1 requires BOARD's bitstream)
 audit-check: ## Whether a REPORT still matches its SOURCES and MANIFEST (PUB=key checks its signatures)
 audit-sign: ## Sign the report and the manifest with the private key in the file KEY
 mutate:   ## Plant 200 and more machine-chosen bugs, and see which check catches each
-test:     ## The test suite (K1CORE_VECTORS=dir adds the public vectors)
+mutate-sample: ## The first few of those for each target
+test:     ## The tests of each area that has changed (K1CORE_VECTORS=dir adds the public vectors)
+test-install: ## Installing the package, here and on a board's image in an emulator
 test-mbedtls: ## Mbed TLS with the core's hooks, against its own software
 test-tls: ## TLS 1.2 through the provider, against unmodified OpenSSL
 soak-tls: ## 1,000 handshakes from 8 clients at once, and the core's cycles for each
 lint:     ## Linters, and whether the committed generated files are current
 bluespec: ## Regenerate the committed Verilog (needs bsc on PATH)
-soundness: ## Regenerate the tables of docs/soundness.md
+generated: ## Regenerate what follows from the declarations and the C headers
+soundness: generated
 hls:      ## The HLS field accelerator, through Calyx (TOOL=vitis runs Vitis HLS)
+hls-testbench: ## The test bench of its top function for Vitis, on g++
 bitstream: ## Prove, then build for BOARD=pynq-z2 (CORE=bluespec|hls, FLOW=open|vivado)
 bitstream-unproved: ## The same without running the proofs; the manifest says which do not hold
 firmware: ## The bare-metal Cortex-A9 example (FIRMWARE_UART=1 for the other UART)
@@ -40,19 +42,49 @@ performance: ## Regenerate the tables and plot of docs/performance.md from the l
 clean:    ## Remove build/; the tool cache stays
 help:     ## This list
 
-include tools/rules.mk
-include extracted/rules.mk
-include bluespec/rules.mk
-include hls/rules.mk
-include proofs/rules.mk
-include formal/rules.mk
-include board/bitstream/rules.mk
-include board/netlist/rules.mk
-include board/firmware/rules.mk
-include host/rules.mk
-include host/mbedtls/rules.mk
-include host/openssl/rules.mk
-include tests/rules.mk
-include tools/bench/rules.mk
-include tools/faults/rules.mk
-include tools/audit/rules.mk
+# What follows is all that the rules.mk files share, so their order does not matter.
+
+GOALS := $(or $(MAKECMDGOALS),all)
+# A user's text reaches Python as K1CORE_GIVEN_NAME or AUDIT_NAME, expanded by neither make nor a
+# shell. This comes before any $(shell), for which make expands the variables of its command line.
+GIVEN := $(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
+$(foreach name,$(GIVEN),$(eval override export K1CORE_GIVEN_$(name) := $$(value $(name))))
+$(foreach name,REPORT SOURCES MANIFEST PUB KEY RELEASE,\
+	$(eval unexport $(name))$(eval override export AUDIT_$(name) := $$(value $(name))))
+unexport BOARD ID RTL TOP
+
+# These are common names (PYNQ sets BOARD), so they count only on make's command line.
+BOARD := pynq-z2
+CORE := bluespec
+FLOW := open
+BOARD_NAMES := $(sort $(basename $(notdir $(wildcard board/boards/*.toml))))
+# $(call require_choice,VARIABLE,CHOICES) stops make unless the variable is one of the choices.
+require_choice = $(if $(and $(filter 1,$(words $(value $(1)))),$(filter $(2),$(value $(1)))),,\
+	$(error $(1)=$(value $(1)) is unknown; the choices are: $(2)))
+
+JOBS ?= $(shell nproc)
+MAKEFLAGS += --jobs=$(JOBS) --no-builtin-rules
+.DELETE_ON_ERROR:
+.PHONY: FORCE $(shell sed -n 's/^\([a-z-]*\):.*/\1/p' Makefile)
+
+export TOOLS ?= cache
+RUN := tools/toolchain/run.sh
+PYTHON_HERE := env PYTHONPATH=host/python python
+TOOLS_READY := build/stamps/tools-$(TOOLS)
+HOST_READY := build/stamps/host-$(TOOLS)
+
+# $(call step,NAME) COMMAND runs COMMAND with the tools, logged under NAME.
+# A rule's target is a stamp or a file that appears last and whole, so a killed run is redone.
+step = @mkdir -p build/stamps && tools/step.sh $(1) $(RUN)
+shown_step = @mkdir -p build/stamps && tools/step.sh --show $(1) $(RUN)
+# $(call fingerprint,COMMANDS) keeps their output as the target, touching it only if it differs.
+fingerprint = @mkdir -p $(@D) && { $(1); } >$@.new && { cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
+files_in = $(shell find $(1) -type f -not -name '*.pyc')
+unless_present = $(if $(filter-out $(wildcard $(1)),$(1)),FORCE)
+
+# The rules that follow from the declared checks. These targets need none, and install no tools.
+ifneq ($(filter-out help clean tools deploy test-board audit-check audit-sign,$(GOALS)),)
+include build/checks.mk
+endif
+FRAGMENTS := $(filter-out build/%,$(wildcard */rules.mk */*/rules.mk))
+include $(FRAGMENTS)

@@ -3,21 +3,22 @@
 import hashlib
 import re
 import shutil
+from functools import partial
 from pathlib import Path
 
 import click
-import jinja2
 
+from bluespec.memories import VERILOG
 from bluespec.microcode import isa
 from bluespec.microcode.image import link
 from bluespec.regmap import REGISTER_MAP
+from evidence.files import write_if_changed
+from evidence.templates import environment, render
 from extracted.curve import BITS
 from extracted.kernels import PIPELINES
 from extracted.kernels.print_bluespec import bluespec_package, camel
-from tools.files import write_if_changed
 
 SOURCES = Path("bluespec/src")
-VERILOG = Path("bluespec/verilog")
 # Hashes of what went into bsc and of what came out, so that a check needs no bsc.
 MANIFEST = VERILOG / "SHA256SUMS"
 WORK = Path("build/bluespec")
@@ -27,24 +28,15 @@ BSC_ARGUMENTS = [
     *("-steps-warn-interval", "2000000", "K1Core.bsv"),
 ]
 
-_templates = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    keep_trailing_newline=True,
-)
-_templates.filters["camel"] = camel
-
-
-def _render(template: str, **values: object) -> str:
-    return _templates.get_template(f"{template}.j2").render(values)
+_render = partial(render, __file__)
+environment(Path(__file__).with_name("templates")).filters["camel"] = camel
 
 
 def _memory(name: str, purpose: str, words: list[int], **options: object) -> tuple[Path, str]:
     values = {"width": BITS, "writable_bits": 0, "labels": {}, **options}
     address_bits = (len(words) - 1).bit_length()
     return VERILOG / f"{name}.v", _render(
-        "memory.v", name=name, purpose=purpose, words=words, address_bits=address_bits, **values
+        "memory.v", values, name=name, purpose=purpose, words=words, address_bits=address_bits
     )
 
 
@@ -69,8 +61,8 @@ def rendered_files() -> dict[Path, str]:
     ]
     return {
         **dict(memories),
-        Path("host/driver/k1core_registers.h"): _render("k1core_registers.h", **REGISTER_MAP),
-        Path("docs/registers.md"): _render("registers.md", **REGISTER_MAP),
+        Path("host/driver/k1core_registers.h"): _render("k1core_registers.h", REGISTER_MAP),
+        Path("docs/registers.md"): _render("registers.md", REGISTER_MAP),
     }
 
 
@@ -81,7 +73,7 @@ def _compiler_inputs() -> dict[str, str]:
         "arguments": " ".join(BSC_ARGUMENTS),
         "Kernels.bsv": bluespec_package(),
         "Isa.bsv": _render("Isa.bsv", isa=isa, units=PIPELINES),
-        "Registers.bsv": _render("Registers.bsv", **REGISTER_MAP),
+        "Registers.bsv": _render("Registers.bsv", REGISTER_MAP),
     }
 
 

@@ -1,7 +1,5 @@
 # The engine. Its Verilog is committed, so only `make bluespec` needs the Bluespec compiler.
 
-VERILOG := $(wildcard bluespec/verilog/*.v)
-
 # bsc is the host's own, so it runs outside the tool root.
 bluespec: $(TOOLS_READY)
 	@command -v bsc >/dev/null || { echo "bsc is not on PATH. Install the Bluespec compiler," \
@@ -10,15 +8,11 @@ bluespec: $(TOOLS_READY)
 	@tools/step.sh bluespec-compile sh -c 'cd build/bluespec && xargs bsc <arguments'
 	$(call step,bluespec-collect) python -m bluespec.generate collect
 
-lint: build/stamps/lint-generated build/stamps/lint-verilog
-
-build/stamps/lint-generated: $(shell find bluespec/* -not -path '*__pycache__*') $(call python_in,extracted) \
-		host/driver/k1core_registers.h docs/registers.md $(TOOLS_READY)
-	$(call step,lint-generated) python -m bluespec.generate check
-	@touch $@
+lint: lint/bluespec lint/verilog
+lint/bluespec: $(TOOLS_READY)
+	$(call step,lint-bluespec) python -m bluespec.generate check
 
 # bsc declares a wire for every method and struct bit, used or not.
-build/stamps/lint-verilog: $(VERILOG) $(TOOLS_READY)
+lint/verilog: $(TOOLS_READY)
 	$(call step,lint-verilog) verilator --lint-only -Wall -Wno-UNUSEDSIGNAL -DBSV_NO_INITIAL_BLOCKS \
-		--top-module mkK1Core $(VERILOG)
-	@touch $@
+		--top-module mkK1Core bluespec/verilog/*.v

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import hls
+from evidence.inputs import files
+
 # As in board/rtl/k1_board.v.
 TOP = "k1_board"
 CORE_ADDRESS = 0x43C0_0000
-WINDOW_BYTES = 0x1000
 INTERRUPT = 61
 
 SHELL = [Path("board/rtl", name) for name in ("k1_board.v", "k1_bridge.v", "k1_burst.v")]
@@ -16,28 +18,47 @@ SHELL = [Path("board/rtl", name) for name in ("k1_board.v", "k1_bridge.v", "k1_b
 class Core:
     name: str
     module: str
-    # The part of it that has no say in the bus's handshakes.
     datapath: str
-    files: list[Path]
+    """The part of it that has no say in the bus's handshakes."""
+    patterns: tuple[str, ...]
+    """Of its Verilog."""
+    claim_suffix: str
+    """It ends the id of each claim about the board design with this core."""
+    alarms: tuple[str, ...] = ()
+    """The wires that its parity checks drive."""
+    has_block_ram: bool = False
+    wide_sums: tuple[str, ...] = ()
+    """The modules whose sums of many terms are better made of carry chains."""
+
+    @property
+    def files(self) -> list[Path]:
+        """A file that a step has yet to make is among them."""
+        return [path for x in self.patterns for path in (files(x) if "*" in x else [Path(x)])]
 
     @property
     def sources(self) -> list[Path]:
         return [*SHELL, *self.files]
 
     @property
+    def inputs(self) -> list[str | Path]:
+        return [*SHELL, *self.patterns]
+
+    @property
     def defines(self) -> list[str]:
         return [f"K1_CORE={self.module}", "BSV_NO_INITIAL_BLOCKS"]
 
 
-CORES = {
-    core.name: core
-    for core in [
-        Core("bluespec", "mkK1Core", "mkEngine", sorted(Path("bluespec/verilog").glob("*.v"))),
-        Core(
-            "hls",
-            "k1_field_axi",
-            "k1_field",
-            [Path("hls/bus/k1_field_axi.v"), Path("build/hls/rtl/k1_field.v")],
-        ),
-    ]
-}
+SIGNER = Core(
+    "bluespec",
+    "mkK1Core",
+    "mkEngine",
+    ("bluespec/verilog/*.v",),
+    claim_suffix="",
+    alarms=("rg_alarm$D_IN",),
+    has_block_ram=True,
+    wide_sums=("module_mul_columns", "module_mul_gather"),
+)
+CALCULATOR = Core(
+    "hls", "k1_field_axi", "k1_field", (str(hls.REGISTER_BLOCK), str(hls.RTL)), ".hls"
+)
+CORES = {core.name: core for core in (SIGNER, CALCULATOR)}

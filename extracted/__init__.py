@@ -1,1 +1,5 @@
 """The extracted C: Fiat-Crypto's functions, the datapath kernels, and the front end."""
+
+from pathlib import Path
+
+FOLDER = Path("build/extracted")

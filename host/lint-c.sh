@@ -49,9 +49,3 @@ for compiler in gcc clang; do
       "${includes[@]}" -c "$source" -o "$out/hosted.o"
   done
 done
-
-verilator --cc --top-module mkK1Core -DBSV_NO_INITIAL_BLOCKS --no-timing -Wno-fatal -Wno-lint \
-  -Wno-style --Mdir "$out/model" bluespec/verilog/*.v
-runtime=$(verilator --getenv VERILATOR_ROOT)/include
-g++ -std=c++17 -fsyntax-only "${warnings[@]}" -Ihost/driver -isystem "$out/model" \
-  -isystem "$runtime" -isystem "$runtime/vltstd" host/sim/*.cpp

@@ -3,20 +3,20 @@
 import shutil
 from pathlib import Path
 
+from bluespec.memories import MEMORIES, VERILOG
+from evidence.bugs import Bug, Trial, c_function, trials
+from extracted import FOLDER
 from extracted.fiat import PROVED, prefix_of
-from formal.bug import Bug, Outcome, c_function
-from formal.parallel import in_parallel
 from proofs import build
-from proofs.import_memories import MODULES as MEMORIES
 from proofs.microcode_bugs import REFERENCE_BUGS, memory_bugs
 from proofs.report import unlisted_assumptions
 
 _LAST_CARRY = r"(addcarryx_u\d+\(&x\d+, &x\d+,) x\d+,"
 
 
-def _fiat_bugs(extracted: Path, modulus: str) -> list[Bug]:
+def _fiat_bugs(modulus: str) -> list[Bug]:
     file = f"fiat_{modulus}.c"
-    prefix = prefix_of((extracted / file).read_text(encoding="utf-8"))
+    prefix = prefix_of((FOLDER / file).read_text(encoding="utf-8"))
     return [
         Bug(
             f"a carry dropped in {name}",
@@ -185,49 +185,33 @@ _UNPROVED = Bug(
 )
 
 
-def _copy_with(bug: Bug, extracted: Path, compiled: Path, work: Path) -> None:
+def _attempt(bug: Bug, work: Path) -> list[str]:
+    """In a copy of the compiled proofs, which stays only if the bug is missed."""
     shutil.rmtree(work, ignore_errors=True)
-    shutil.copytree(compiled, work)
+    shutil.copytree(build.COMPILED, work)
     if bug.file in MEMORIES:
-        planted = bug.plant((build.VERILOG / bug.file).read_text(encoding="utf-8"))
-        (work / bug.file).write_text(planted, encoding="utf-8")
+        shutil.copy(VERILOG / bug.file, work)
+        bug.plant_in(work)
         build.import_memory(work / bug.file, work)
-        return
-    shutil.copytree(extracted, work / "c")
-    is_c = bug.file.endswith(".c")
-    path = work / ("c" if is_c else "K1") / bug.file
-    path.write_text(bug.plant(path.read_text(encoding="utf-8")), encoding="utf-8")
-    if is_c:
+    elif bug.file.endswith(".c"):
+        bug.plant_in(shutil.copytree(FOLDER, work / "c"))
         # The HLS kernel includes the files that have no module of their own.
-        build.import_c(path if bug.file in build.MODULES else path.with_name("k1_field.c"), work)
+        build.import_c(work / "c" / (bug.file if bug.file in build.MODULES else "k1_field.c"), work)
+    else:
+        bug.plant_in(work / "K1")
+
+    if bug is _UNPROVED:
+        failure = build.compile_module("Theorems", work)
+        by = [] if failure else unlisted_assumptions(bug.caught_by, [], work)[2]
+    else:
+        (module,) = (work / "K1").glob(f"*/{bug.caught_by.partition('.')[0]}.v")
+        failure = build.compile_module(f"{module.parent.name}/{module.stem}", work, alone=True)
+        by = [failure.lemma] if failure and failure.lemma else []
+    if by == [bug.caught_by]:
+        shutil.rmtree(work)
+    return by
 
 
-def catch_bugs(extracted: Path, compiled: Path) -> list[Outcome]:
-    bugs = [
-        *memory_bugs(),
-        *REFERENCE_BUGS,
-        *_fiat_bugs(extracted, "p"),
-        *_fiat_bugs(extracted, "n"),
-        *_KERNEL_BUGS,
-        *_HLS_BUGS,
-        *_COQ_BUGS,
-        *_SPECIFICATION_BUGS,
-        _UNPROVED,
-    ]
-
-    def attempt(number: int) -> Outcome:
-        bug, work = bugs[number], compiled.with_name(f"bug{number}")
-        _copy_with(bug, extracted, compiled, work)
-        if bug is _UNPROVED:
-            failure = build.compile_module("Theorems", work)
-            by = [] if failure else unlisted_assumptions(bug.caught_by, [], work)[2]
-        else:
-            (module,) = (work / "K1").glob(f"*/{bug.caught_by.partition('.')[0]}.v")
-            failure = build.compile_module(f"{module.parent.name}/{module.stem}", work, alone=True)
-            by = [failure.lemma] if failure and failure.lemma else []
-        caught = by == [bug.caught_by]
-        if caught:
-            shutil.rmtree(work)
-        return bug.outcome(caught, by)
-
-    return in_parallel(attempt, range(len(bugs)))
+def all_trials(work: Path) -> list[Trial]:
+    bugs = [*memory_bugs(), *REFERENCE_BUGS, *_fiat_bugs("p"), *_fiat_bugs("n"), *_KERNEL_BUGS]
+    return trials([*bugs, *_HLS_BUGS, *_COQ_BUGS, *_SPECIFICATION_BUGS, _UNPROVED], _attempt, work)

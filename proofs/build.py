@@ -6,13 +6,14 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from bluespec.memories import VERILOG
+from evidence.files import write_if_changed
 from proofs import import_memories
 from proofs.import_c import coq_module
-from tools.files import write_if_changed
 
 SOURCES = Path("proofs")
-VERILOG = Path("bluespec/verilog")
 MODULES = {"fiat_p.c": "FiatP", "fiat_n.c": "FiatN", "kernels.c": "Kernels", "k1_field.c": "Hls"}
+COMPILED = Path("build/proofs/main")
 LOAD_PATH = ["-Q", "K1", "K1", "-Q", "Extracted", "Extracted"]
 FILE_TIMEOUT_SECONDS = 900
 

@@ -1,31 +1,24 @@
 """Bugs for the microcode's proof: in the Verilog's memories, and in the reference programs."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
-from bluespec.microcode.isa import INSTRUCTION_BITS, Instruction, Opcode
-from formal.bug import Bug
-from proofs.build import VERILOG
-
-ROM, TABLE, CONSTANTS = "k1_microcode_rom.v", "k1_table_rom.v", "k1_register_ram.v"
+from bluespec.memories import MICROCODE, RAM, TABLE, VERILOG, Memory
+from bluespec.microcode.isa import Instruction, Opcode
+from evidence.bugs import Bug
 
 
 def _in_routine(description: str, lemma: str, routine: str, kind: Opcode, **change: Any) -> Bug:
     """Changes the routine's first instruction of this kind, wherever the schedule has put it."""
-    lines = (VERILOG / ROM).read_text(encoding="utf-8").splitlines()
-    start = next(i for i, line in enumerate(lines) if line.endswith(f"// {routine}"))
-    for line in lines[start:]:
-        place, _, digits = line.partition(";")[0].partition("'h")
-        instruction = Instruction.decode(int(digits, 16) % 2**INSTRUCTION_BITS)
-        if instruction.opcode == kind:
-            break
-    changed = replace(instruction, **change).encode()
-    scope = re.escape(place.strip()) + r"'h\w+"
-    return Bug(description, ROM, r"'h\w+", f"'h{changed:x}", f"RomChecked.{lemma}", scope)
+    rom = Memory.read(VERILOG / MICROCODE)
+    program = list(map(Instruction.decode, rom.values))
+    at = next(x for x in range(rom.labels[routine], len(program)) if program[x].opcode == kind)
+    edit = rom.edit(at, replace(program[at], **change).encode())
+    return Bug(description, MICROCODE, *edit, f"RomChecked.{lemma}")
 
 
 def memory_bugs() -> list[Bug]:
+    table = Memory.read(VERILOG / TABLE)
     return [
         _in_routine("a register left unwiped", "wipe", "wipe", Opcode.XOR, opcode=Opcode.NOP),
         _in_routine("a wrong range check", "load_key", "check_key", Opcode.AND, opcode=Opcode.XOR),
@@ -39,8 +32,13 @@ def memory_bugs() -> list[Bug]:
         _in_routine("a hash read too soon", "sign", "derive_nonce", Opcode.HASH_BLOCK, pause=0),
         _in_routine("the curve check ignored", "exchange", "tabulate_point", Opcode.REQUIRE, b=0),
         _in_routine("r and s unchecked", "verify", "start_verification", Opcode.REQUIRE, b=0),
-        Bug("n off by two", CONSTANTS, "d0364141;", "d0364143;", "RomChecked.load_key"),
-        Bug("a wrong y", TABLE, ";", "0;", "TableChecked.every_point", r"memory\[1500\].*?;"),
+        Bug("n off by two", RAM, "d0364141;", "d0364143;", "RomChecked.load_key"),
+        Bug(
+            "a wrong y",
+            TABLE,
+            *table.edit(1500, table.values[1500] ^ 1),
+            "TableChecked.every_point",
+        ),
     ]
 
 

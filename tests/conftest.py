@@ -3,6 +3,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from k1core import _verilator
+
+from board.cores import SIGNER
 
 ROOT = Path(__file__).parents[1]
 
@@ -29,22 +32,18 @@ def compile_c(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def verilate(tmp_path_factory):
-    """Builds a C++ harness around a module of the committed Verilog; gives the output's path."""
+    """Builds a harness around a core's module. The model's class is `Model` unless named."""
 
-    def build(top, harness, *options):
-        folder = tmp_path_factory.mktemp(top)
-        subprocess.run(
-            [
-                *("verilator", "--cc", "--exe", "--build", "-j", "2", "-DBSV_NO_INITIAL_BLOCKS"),
-                *("--Mdir", folder, "--prefix", "Model", "-o", "output", "--top-module", top),
-                *("-y", ROOT / "bluespec/verilog", ROOT / f"bluespec/verilog/{top}.v", harness),
-                "-Wno-fatal",  # Warnings are for `make lint`; a mutant must still build.
-                *("-MAKEFLAGS", "OPT_FAST=-O0 OPT_GLOBAL=-O0", *options),
-                *("-CFLAGS", "-fPIC -Wall -Wextra -Werror"),
-            ],
-            check=True,
-            stdout=subprocess.DEVNULL,
+    def build(output, top, harness, *options, verilog=SIGNER.files, model="Model", level="-O0"):
+        folders = ("host/driver", "host/sim", "hls", "tools/faults")
+        return _verilator.build(
+            tmp_path_factory.mktemp(top) / output,
+            top,
+            verilog,
+            harness,
+            options=["--prefix", model, *options],
+            flags=["-Wall", "-Wextra", "-Werror", *(f"-I{ROOT / x}" for x in folders)],
+            level=level,
         )
-        return folder / "output"
 
     return build

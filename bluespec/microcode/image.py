@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
+from bluespec import memories
 from bluespec.microcode.block import Block
 from bluespec.microcode.commands import PROGRAMS, Routine
 from bluespec.microcode.isa import (
@@ -73,3 +75,9 @@ def link(programs: Mapping[str, Sequence[tuple[Routine, int]]] = PROGRAMS) -> Im
         fixed_base_table(),
         {routine.__name__: address for routine, address in addresses.items()},
     )
+
+
+def read_image(verilog: Path = memories.VERILOG) -> Image:
+    """What the committed Verilog holds."""
+    rom, table, ram = (memories.Memory.read(verilog / name) for name in memories.MEMORIES)
+    return Image(rom.values, ram.values, table.values, rom.labels)

@@ -1,40 +1,21 @@
-"""One core on one board by one flow: where its files go, and how its claims are kept."""
+"""One core on one board by one flow, and where its files go."""
 
-import hashlib
-import json
-import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from board.bitstream.boards import Board
-from board.cores import Core
+from board.bitstream.boards import Board, board_names
+from board.cores import CORES, Core
 from board.flow import FlowError
-from tools import claims
-from tools.files import write_if_changed
+from evidence import Trust
 
 ROOT = Path("build/board")
 OUTPUTS = ("k1core.bit", "k1core.bin", "k1core.dtso", "k1core.dtbo")
-
-
-def sha256(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
-
-
-def read_json(path: Path) -> dict[str, Any]:
-    contents: dict[str, Any] = json.loads(path.read_bytes())
-    return contents
-
-
-def write_json(path: Path, contents: object) -> None:
-    write_if_changed(path, json.dumps(contents, indent=2) + "\n")
-
-
-def code(*modules: str) -> list[Path]:
-    """Files of this package, as inputs of a claim."""
-    return [Path("board/bitstream", f"{module}.py") for module in modules]
+SYNTHESIS_RECORD = "synthesis.json"
+TRUST = Trust(
+    "Below the Verilog",
+    "Yosys's cell models, ABC, nextpnr's placing and routing of plain logic, prjxray's database",
+)
 
 
 def netlist_folder(core: Core, root: Path = ROOT) -> Path:
@@ -77,47 +58,19 @@ class Build:
     def published(self) -> Path:
         return self.root / self.board.name
 
-    def claim(
-        self,
-        claim_id: str,
-        inputs: Iterable[Path],
-        *,
-        statement: str,
-        method: str,
-        bounds: str,
-        abstractions: str = "None.",
-    ) -> claims.Claim:
-        """Make it before the check, since it hashes the inputs. Its status starts as `failed`."""
-        return claims.Claim(
-            id=claim_id,
-            statement=statement,
-            method=method,
-            bounds=bounds,
-            abstractions=abstractions,
-            rerun=f"make bitstream BOARD={self.board.name} CORE={self.core.name} FLOW={self.flow}",
-            inputs=claims.hashes(inputs),
-            tools=[],
-            seconds=0,
-            status="failed",
-            evidence={"board": self.board.name, "core": self.core.name},
-        )
+    @property
+    def goal(self) -> str:
+        """That of the checks which build and judge it."""
+        return f"built/{self.board.name}-{self.core.name}-{self.flow}"
 
-    def record(self, claim: claims.Claim) -> None:
-        """The manifest reads this build's own record. The shared folder shows the latest build."""
-        claim.record(self.records)
-        name = f"{claim.id}.json"
-        write_if_changed(claims.FOLDER / name, (self.records / name).read_text(encoding="utf-8"))
+    @property
+    def command(self) -> str:
+        return f"make bitstream BOARD={self.board.name} CORE={self.core.name} FLOW={self.flow}"
 
-    @contextmanager
-    def checking(self, claim: claims.Claim) -> Iterator[dict[str, object]]:
-        """Gives the claim's evidence. The claim is `tested` if the block raises nothing."""
-        start = time.monotonic()
-        try:
-            yield claim.evidence
-            claim.status = "tested"
-        except FlowError as error:
-            claim.evidence["failure"] = str(error)
-            raise
-        finally:
-            claim.seconds += time.monotonic() - start
-            self.record(claim)
+    def step(self, name: str) -> str:
+        return f"board-{name}-{self.board.name}-{self.core.name}"
+
+
+def builds(flow: str) -> Iterator[Build]:
+    for board in map(Board.read, board_names()):
+        yield from (Build(board, core, flow) for core in CORES.values() if flow in board.flows)

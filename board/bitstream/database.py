@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from board.bitstream import fasm
-from board.bitstream.build import read_json
 from board.flow import FlowError, programs
+from evidence.files import read_json
 
 WORDS_PER_FRAME = 101
 TABLE_OF_BUS = {"CLB_IO_CLK": "segbits_{}.db", "BLOCK_RAM": "segbits_{}.block_ram.db"}

@@ -4,18 +4,21 @@ import shutil
 from pathlib import Path
 
 from board.bitstream import packing, release, sources
-from board.bitstream.build import OUTPUTS, Build, read_json, sha256, write_json
+from board.bitstream.build import OUTPUTS, Build
+from board.bitstream.checks import sources_check
 from board.cores import CORE_ADDRESS, INTERRUPT
 from board.flow import FlowError
-from tools import claims
+from evidence import HOLDING, RECORDS, runner
+from evidence.files import read_json, write_json
+from evidence.inputs import hashes, sha256
+from evidence.status import Reader
 
 FORMAT = 1
 NAME = "manifest.json"
 
 
-def _require_holding(statuses: dict[str, claims.Status]) -> None:
-    lapsed = [f"{name} ({now})" for name, now in statuses.items() if now not in claims.HOLDING]
-    if lapsed:
+def _require_holding(statuses: dict[str, str]) -> None:
+    if lapsed := [f"{name} ({now})" for name, now in statuses.items() if now not in HOLDING]:
         raise FlowError(f"a release requires these claims: {', '.join(lapsed)}")
 
 
@@ -24,25 +27,24 @@ def publish(build: Build, *, allow_unproved: bool = False) -> Path:
     manifest = build.published / NAME
     manifest.unlink(missing_ok=True)
     summary = read_json(build.summary)
-    if summary["sources"] != {str(path): sha256(path) for path in build.core.sources}:
+    if summary["sources"] != hashes(build.core.sources):
         raise FlowError("the Verilog has changed since it was synthesised; build again")
-    required = release.required(build)
-    sources.check_sources(build, summary["sources"], required)
-    statuses = release.statuses(required, build)
-    other_statuses = release.statuses(release.others(build), build)
+    runner.run(sources_check(build))
+    required, reader = release.required(build), Reader()
+    statuses = {name: reader.status(name, folder) for name, folder in required.items()}
     # The checks of the bitstream itself are never optional: they tie the outputs to the sources.
-    own = {name for name in required if release.folder_of(name, build) == build.records}
+    own = {name for name, folder in required.items() if folder == build.records}
     insisted = own - {sources.CLAIM} if allow_unproved else required
     _require_holding({name: now for name, now in statuses.items() if name in insisted})
 
     copies = build.published / "claims"
     shutil.rmtree(copies, ignore_errors=True)
     copies.mkdir(parents=True)
-    for name in filter(release.is_of_board, statuses | other_statuses):
-        record = release.folder_of(name, build) / f"{name}.json"
+    for name in filter(release.is_of_board, required):
+        record = required[name] / f"{name}.json"
         if record.exists():
             shutil.copy(record, copies)
-    shutil.copytree(build.records, claims.FOLDER, dirs_exist_ok=True)
+    shutil.copytree(build.records, RECORDS, dirs_exist_ok=True)
     shutil.rmtree(build.published / "ip", ignore_errors=True)
     if build.flow == "vivado":
         shutil.copytree(build.work / "ip", build.published / "ip")
@@ -65,7 +67,7 @@ def publish(build: Build, *, allow_unproved: bool = False) -> Path:
             "outputs": {name: sha256(build.published / name) for name in OUTPUTS},
             "tools": summary["tools"] | packing.tool_versions(build.flow),
             "claims": statuses,
-            "other_claims": other_statuses,
+            "other_claims": {name: reader.status(name) for name in release.others(build)},
         },
     )
     try:

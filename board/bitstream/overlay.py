@@ -2,24 +2,20 @@
 
 from pathlib import Path
 
-import jinja2
-
+from bluespec.regmap import WINDOW_BYTES
 from board.bitstream.boards import Board
-from board.cores import CORE_ADDRESS, INTERRUPT, WINDOW_BYTES
+from board.cores import CORE_ADDRESS, INTERRUPT
 from board.flow import programs
+from evidence.templates import render
 
-TEMPLATE = Path(__file__).with_name("k1core.dtso.j2")
 FCLK0 = 15  # among the outputs of `clkc` in Linux's zynq-7000.dtsi
 FIRST_SHARED_INTERRUPT = 32
 
 
 def write_overlay(board: Board, folder: Path) -> None:
-    template = jinja2.Template(
-        TEMPLATE.read_text(encoding="utf-8"),
-        undefined=jinja2.StrictUndefined,
-        keep_trailing_newline=True,
-    )
-    source = template.render(
+    source = render(
+        __file__,
+        "k1core.dtso",
         board=board.name,
         fclk0=FCLK0,
         hertz=round(board.clock_mhz * 1_000_000),

@@ -1,4 +1,4 @@
-"""The claim that the .bit and .bin files hold the FASM's features and nothing else."""
+"""Whether the .bit and .bin files hold the FASM's features and nothing else."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Set
@@ -6,9 +6,8 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from board.bitstream import database, frames, packing, planting
+from board.bitstream import database, frames, packing
 from board.bitstream.bitfile import SYNC_WORD, check_containers
-from board.bitstream.build import OUTPUTS, Build, code
 from board.bitstream.database import Bit, Part
 from board.bitstream.fasm import Feature
 from board.flow import FlowError, programs
@@ -105,10 +104,9 @@ def _flip(data: bytes, at: int) -> bytes:
     return data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :]
 
 
-def _bugs(
-    build: Build, part: Part, features: Set[Feature], bit: bytes, bin_: bytes
+def bugs(
+    bit: bytes, bin_: bytes, idcode: int, part: Part, features: Set[Feature]
 ) -> dict[str, Callable[[], object]]:
-    idcode = build.board.idcode
     # One tile of routing is enough to plant in, and takes a moment to decode.
     tile = min(f.tile for f in features if f.tile.startswith("INT_") and _takes_bits(f, part))
     few = {feature for feature in features if feature.tile == tile}
@@ -138,27 +136,10 @@ def _bugs(
     }
 
 
-def check_readback(build: Build, part: Part, features: Set[Feature], written: Set[Bit]) -> None:
-    inputs = [build.work / name for name in ("design.fasm", "added.fasm", *OUTPUTS)]
-    inputs += code("readback", "bitfile", "database", "fasm", "frames")
-    claim = build.claim(
-        "board.readback",
-        inputs,
-        statement=(
-            f"The .bit of {build} holds the features of the FASM and no other bit. The .bin holds "
-            "the same words, with the sync word and the part's IDCODE."
-        ),
-        method="prjxray's bitread, and a decoder that matches the bits against every feature.",
-        bounds="Every bit of every frame, apart from the frames' check bits.",
-        abstractions=(
-            "Writing and reading use the same database, so this checks the encoding and not what "
-            "the bits mean to the device."
-        ),
-    )
-    with build.checking(claim) as found:
-        bit, bin_ = ((build.work / name).read_bytes() for name in ("k1core.bit", "k1core.bin"))
-        check_containers(bit, bin_, build.board.idcode)
-        read = read_bits(bit, part)
-        _check_frames(read, written)
-        found |= check_features(read, features, part)
-    planting.require_caught(build, claim, _bugs(build, part, features, bit, bin_))
+def check(
+    bit: bytes, bin_: bytes, idcode: int, part: Part, features: Set[Feature]
+) -> dict[str, object]:
+    check_containers(bit, bin_, idcode)
+    read = read_bits(bit, part)
+    _check_frames(read, frames.assemble(features, part))
+    return check_features(read, features, part)

@@ -1,42 +1,40 @@
 """Placing and routing a core's netlist for one board."""
 
-from board.bitstream import synthesis
-from board.bitstream.build import Build, read_json, sha256, write_json
+import os
+from pathlib import Path
+
+from board.bitstream.build import SYNTHESIS_RECORD, Build
 from board.cores import TOP
 from board.flow import FlowError, programs
 from board.flow.netlist import Netlist
 from board.flow.place_and_route import Options, place_and_route
+from evidence import Json
+from evidence.files import read_json, write_json
+from evidence.inputs import sha256
 
 RECORD = "route.json"
 
 
-def _seed(build: Build, chosen: int | None) -> int:
-    return chosen or build.board.seeds.get(build.core.name, Options.seed)
+def settings(build: Build) -> Json:
+    """What decides the result, besides the netlist and the tools."""
+    seed = os.environ.get("ROUTE_SEED") or str(build.board.seeds.get(build.core.name, Options.seed))
+    return {"part": build.board.part, "mhz": build.board.clock_mhz, "seed": seed}
 
 
-def settings(build: Build, seed: int | None) -> dict[str, object]:
-    """All that decides the result, apart from the flow's own code."""
-    return {
-        "netlist": sha256(build.netlist),
-        "part": build.board.part,
-        "mhz": build.board.clock_mhz,
-        "seed": _seed(build, seed),
-        "nextpnr": programs.nextpnr_version(),
-    }
-
-
-def route(build: Build, seed: int | None) -> None:
+def route(build: Build, work: Path) -> None:
     """Writes design.fasm and routing.json, and last a record of the settings."""
-    board = build.board
-    (build.work / RECORD).unlink(missing_ok=True)
-    resources = read_json(build.netlist.with_name(synthesis.RECORD))["resources"]
+    board, chosen = build.board, settings(build)
+    if not (chosen["seed"].isdecimal() and int(chosen["seed"])):
+        raise FlowError("ROUTE_SEED must be a whole number, from 1")
+    (work / RECORD).unlink(missing_ok=True)
+    resources = read_json(build.netlist.with_name(SYNTHESIS_RECORD))["resources"]
     board.require_room(resources)
     use = f"The netlist takes {board.describe_use(resources)} of the {board.part}"
     print(use, flush=True)
-    record = settings(build, seed)
-    options = Options(part=board.part, mhz=board.clock_mhz, seed=_seed(build, seed))
+    record = chosen | {"netlist": sha256(build.netlist), "nextpnr": programs.nextpnr_version()}
+    options = Options(part=board.part, mhz=board.clock_mhz, seed=int(chosen["seed"]))
     try:
-        place_and_route(Netlist.read(build.netlist, TOP), options, build.work)
+        place_and_route(Netlist.read(build.netlist, TOP), options, work)
     except FlowError as error:
         raise FlowError(f"{error}\n{use}, before placement adds LUTs of its own.") from None
-    write_json(build.work / RECORD, record)
+    write_json(work / RECORD, record)

@@ -2,22 +2,22 @@
 
 from pathlib import Path
 
-from board.bitstream.build import sha256, write_json
+from board.bitstream.build import SYNTHESIS_RECORD
 from board.cores import TOP, Core
 from board.flow import report
 from board.flow.netlist import count_resources
 from board.flow.synthesis import Design, synthesise
-from tools.versions import version
-
-RECORD = "synthesis.json"
+from evidence.files import write_json
+from evidence.inputs import hashes
+from evidence.versions import version
 
 
 def synthesise_core(core: Core, folder: Path) -> None:
     """Writes netlist.json, and last a record of what it was made from."""
-    (folder / RECORD).unlink(missing_ok=True)
-    sources = {str(path): sha256(path) for path in core.sources}
-    netlist = synthesise(Design(TOP, core.sources, core.defines), folder)
+    (folder / SYNTHESIS_RECORD).unlink(missing_ok=True)
+    sources = hashes(core.sources)
+    netlist = synthesise(Design(TOP, core.sources, core.defines, core.wide_sums), folder)
     resources = count_resources(netlist.cell_counts())
     print(report.describe_resources(resources))
     record = {"sources": sources, "resources": resources, "tools": {"yosys": version("yosys")}}
-    write_json(folder / RECORD, record)
+    write_json(folder / SYNTHESIS_RECORD, record)

@@ -1,91 +1,81 @@
-"""The claim that the routed design meets the board's clock."""
+"""Whether the routed design meets the board's clock."""
 
 import re
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
-from board.bitstream import planting, route, synthesis
-from board.bitstream.build import Build, code, read_json, sha256, write_json
+from board.bitstream import route
+from board.bitstream.build import SYNTHESIS_RECORD, Build
 from board.flow import FlowError, report
 from board.flow.routing import Routing
 from board.flow.timing import TimedPath, Timing, analyse
-from tools.files import write_if_changed
+from evidence import Finding
+from evidence.bugs import Trial
+from evidence.files import read_json, write_if_changed, write_json
+from evidence.inputs import sha256
 
-FLOW = Path("board/flow")
 PLANTED_NS = 0.05
 
 
-def _require_clock(timing: Timing, build: Build) -> None:
-    if timing.mhz < build.board.clock_mhz:
-        raise FlowError(
-            f"{timing.mhz:.2f} MHz misses {build.board.clock_mhz}; see {build.work}/paths.txt. "
-            "ROUTE_SEED=N tries another placement."
-        )
+class Analysis:
+    """Writes timing.json and paths.txt and, if the clock is met, the build's summary."""
 
+    def __init__(self, build: Build, work: Path) -> None:
+        build.summary.unlink(missing_ok=True)
+        self.build, self.routed = build, read_json(work / route.RECORD)
+        wanted = {"netlist": sha256(build.netlist), "part": build.board.part}
+        if any(self.routed[name] != value for name, value in wanted.items()):
+            raise FlowError(f"{work} was routed from another netlist or for another part")
+        self.routing = Routing.read(work / "routing.json")
+        self.timing = analyse(self.routing, build.board.clock_mhz)
+        write_json(work / "timing.json", asdict(self.timing))
+        write_if_changed(work / "paths.txt", report.every_path(self.timing))
 
-def _slowed(routing: Routing, path: TimedPath, ns: float) -> Routing:
-    """With a delay added to the last connection of the path."""
-    end = path.steps[-1].pin
-    connections = [
-        replace(connection, ns=connection.ns + ns) if str(connection.sink) == end else connection
-        for connection in routing.connections
-    ]
-    return replace(routing, connections=connections)
+    def _misses(self, timing: Timing) -> list[str]:
+        wanted = self.build.board.clock_mhz
+        return [f"{timing.mhz:.2f} MHz misses {wanted}"] * (timing.mhz < wanted)
 
-
-def _check_just_too_slow(build: Build, routing: Routing, path: TimedPath) -> None:
-    mhz = build.board.clock_mhz
-    _require_clock(analyse(_slowed(routing, path, 1000 / mhz - path.ns + PLANTED_NS), mhz), build)
-
-
-def check_timing(build: Build) -> None:
-    """Also writes timing.json, paths.txt and the build's summary."""
-    build.summary.unlink(missing_ok=True)
-    board, work = build.board, build.work
-    routed = read_json(work / route.RECORD)
-    wanted = {"netlist": sha256(build.netlist), "part": board.part}
-    if any(routed[name] != value for name, value in wanted.items()):
-        raise FlowError(f"{work} was routed from another netlist or for another part")
-    synthesised = read_json(build.netlist.with_name(synthesis.RECORD))
-
-    inputs = [build.netlist, work / "routing.json", work / "design.fasm", *build.core.sources]
-    inputs += [*code("timing"), *FLOW.rglob("*.py"), *FLOW.glob("anneal/*")]
-    claim = build.claim(
-        "board.timing",
-        inputs,
-        statement=f"Routed, {build} meets an estimated {board.clock_mhz} MHz.",
-        method="Yosys and nextpnr, then static timing analysis of the routed design with the cell "
-        "delays of prjxray's database, through fabric, DSP, LUT RAM, block RAM and the PS7.",
-        bounds=f"One placement (seed {routed['seed']}); the slow corner.",
-        abstractions="An estimate from the open tools' delay models, calibrated against neither "
-        "Vivado nor hardware. Hold times, clock jitter, fan-out load and speed grade are not "
-        "modelled. The pins listed as asynchronous are not timed.",
-    )
-    with build.checking(claim) as found:
-        routing = Routing.read(work / "routing.json")
-        timing = analyse(routing, board.clock_mhz)
-        write_json(work / "timing.json", asdict(timing))
-        write_if_changed(work / "paths.txt", report.every_path(timing))
-        found |= {
+    def judge(self) -> Finding:
+        timing, build = self.timing, self.build
+        synthesised = read_json(build.netlist.with_name(SYNTHESIS_RECORD))
+        evidence = {
             "mhz": timing.mhz,
             "resources": synthesised["resources"],
-            "nextpnr": routed["nextpnr"],
+            "nextpnr": self.routed["nextpnr"],
             "worst_ns": {kind: path.ns for kind, path in timing.worst.items()},
             "critical_path": report.describe_path(timing.critical).splitlines(),
             "asynchronous": timing.asynchronous,
         }
+        bounds = f"One placement (seed {self.routed['seed']}); the slow corner."
         print(report.summary(timing))
-        _require_clock(timing, build)
+        for miss in self._misses(timing):
+            print(f"{miss}; see {build.work}/paths.txt. ROUTE_SEED=N tries another placement.")
+            return Finding("failed", evidence | {"why": miss}, bounds)
+        nextpnr = re.sub(r".*\(Version (.*)\)", r"\1", self.routed["nextpnr"])
+        tools = synthesised["tools"] | {"nextpnr": nextpnr}
+        write_json(
+            build.summary, synthesised | {"estimated_mhz": round(timing.mhz, 1), "tools": tools}
+        )
+        return Finding("tested", evidence, bounds)
 
-    bugs = {
-        f"a {kind} path {PLANTED_NS} ns late": partial(_check_just_too_slow, build, routing, path)
-        for kind, path in timing.worst.items()
-        # A path between a block's own registers has no connection to slow.
-        if len(path.steps) > 1
-    }
-    planting.require_caught(build, claim, bugs)
+    def _just_too_slow(self, path: TimedPath) -> list[str]:
+        """With a delay added to the last connection of the path."""
+        mhz, end = self.build.board.clock_mhz, path.steps[-1].pin
+        ns = 1000 / mhz - path.ns + PLANTED_NS
+        slowed = [
+            replace(x, ns=x.ns + ns) if str(x.sink) == end else x for x in self.routing.connections
+        ]
+        return self._misses(analyse(replace(self.routing, connections=slowed), mhz))
 
-    nextpnr = re.sub(r".*\(Version (.*)\)", r"\1", routed["nextpnr"])
-    tools = synthesised["tools"] | {"nextpnr": nextpnr}
-    write_json(build.summary, synthesised | {"estimated_mhz": round(timing.mhz, 1), "tools": tools})
+    def bugs(self) -> list[Trial]:
+        return [
+            Trial(
+                f"a {kind} path {PLANTED_NS} ns late",
+                "routing.json",
+                partial(self._just_too_slow, path),
+            )
+            for kind, path in self.timing.worst.items()
+            # A path between a block's own registers has no connection to slow.
+            if len(path.steps) > 1
+        ]

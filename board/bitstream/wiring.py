@@ -7,9 +7,9 @@ from collections.abc import Mapping, Set
 from functools import cache
 
 from board.bitstream import database
-from board.bitstream.build import read_json
 from board.bitstream.database import Part
 from board.flow import FlowError
+from evidence.files import read_json
 
 type Wire = tuple[str, str]  # a tile, and a name in it
 type Settings = Mapping[str, Set[tuple[str, int]]]  # each tile's features, by name and bit

@@ -5,7 +5,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from board.cores import CORE_ADDRESS, WINDOW_BYTES
+from bluespec.regmap import WINDOW_BYTES
+from board.cores import CORE_ADDRESS
 
 HERE = Path(__file__).parent
 PARTS = [HERE.parents[1] / "host" / part for part in ("driver", "log", "random")]

@@ -36,6 +36,6 @@ def run(command: Sequence[str], folder: Path, timeout_seconds: float) -> str:
 
 
 def nextpnr_version() -> str:
-    """`tools.versions` reads standard output, and nextpnr answers on standard error."""
+    """`evidence.versions` reads standard output, and nextpnr answers on standard error."""
     answer = subprocess.run([NEXTPNR, "--version"], capture_output=True, text=True, check=True)
     return (answer.stdout + answer.stderr).strip()

@@ -26,11 +26,8 @@ HALF_BLOCKS_FOR_DEEP_MEMORIES = (
 # Mapped first, the design's own are out of reach; those that join a wide product's tiles are not.
 ADDERS_STAY_IN_FABRIC = "alumacc t:$add t:$sub"
 # Yosys makes a sum of many terms from full adders, at two LUTs of up to six inputs a bit. Carry
-# chains take one LUT of two inputs, and far less wiring, so the multiplier's wide sums get those.
+# chains take one LUT of two inputs, and far less wiring, so a design's wide sums get those.
 LONE_ADDER = Path(__file__).with_name("lone_adder.v")
-COLUMNS_USE_CARRY_CHAINS = (
-    f"techmap -map {LONE_ADDER.name} a:src=*module_mul_columns.v* a:src=*module_mul_gather.v* %u"
-)
 TIMEOUT_SECONDS = 1800
 
 
@@ -39,6 +36,8 @@ class Design:
     top: str
     sources: Sequence[Path]
     defines: Sequence[str] = ()
+    wide_sums: Sequence[str] = ()
+    """Modules, each in a file of its name."""
 
 
 def _run_yosys(design: Design, steps: Sequence[str], folder: Path) -> None:
@@ -58,9 +57,12 @@ def _run_yosys(design: Design, steps: Sequence[str], folder: Path) -> None:
 
 def _steps(design: Design, stop_before: str = "") -> list[str]:
     """Yosys's script, with the flow's own steps among its labelled ones."""
+    wide = " ".join(f"a:src=*{module}.v*" for module in design.wide_sums)
+    chains = [f"techmap -map {LONE_ADDER.name} {wide}"] if wide else []
     own = {
-        "map_dsp": f"select -assert-none {faults.MISPACKED_DSPS}; "
-        f"{COLUMNS_USE_CARRY_CHAINS}; {ADDERS_STAY_IN_FABRIC}",
+        "map_dsp": "; ".join(
+            [f"select -assert-none {faults.MISPACKED_DSPS}", *chains, ADDERS_STAY_IN_FABRIC]
+        ),
         "map_memory": HALF_BLOCKS_FOR_DEEP_MEMORIES,
         "map_luts": LUTS_COST_THE_SAME,
     }

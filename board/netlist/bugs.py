@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from board.flow.netlist import Json, Netlist
 from board.netlist import block_ram
 from board.netlist.block_ram import Bit
-from formal.bug import Outcome
 
 
 @dataclass(frozen=True)
@@ -21,15 +20,6 @@ class Bug:
     def plant(self, netlist: Netlist) -> Netlist:
         top = netlist.modules[netlist.top] | {"cells": netlist.cells | {self.name: self.cell}}
         return Netlist(netlist.top, netlist.modules | {netlist.top: top})
-
-    def outcome(self, failures: list[str]) -> Outcome:
-        print(f"{'caught' if failures else 'MISSED'}: {self.description}", flush=True)
-        return {
-            "file": self.name,
-            "bug": self.description,
-            "caught": bool(failures),
-            "by": failures,
-        }
 
 
 def bits_of(cell: Json, direction: str) -> list[Bit]:

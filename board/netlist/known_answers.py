@@ -1,29 +1,17 @@
-"""Known answers on the netlist: python -m board.netlist.known_answers CORE NETLIST FOLDER"""
+"""Known answers on a core's netlist, in simulation, with and without planted bugs."""
 
 import ctypes
-import sys
-import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from board import sim
-from board.cores import CORE_ADDRESS, CORES, TOP, Core
+from board.cores import CORE_ADDRESS, TOP, Core
 from board.flow.netlist import Netlist
-from board.netlist import bugs, claim, simulation
+from board.netlist import bugs, simulation
 from board.netlist.questions import QUESTIONS
-from formal.bug import verdict_on
-from tools.claims import Claim
-
-STATEMENTS = {
-    "bluespec": (
-        "The synthesised netlist of the board design passes the driver's self test, and gives "
-        "OpenSSL's public key, signature, verdicts and ECDH secret for another key."
-    ),
-    "hls": (
-        "The synthesised netlist of the board design with the HLS core multiplies, squares, adds "
-        "and subtracts modulo p, and refuses bad operands and operations."
-    ),
-}
+from evidence import Finding
+from evidence.bugs import Trial
 
 
 @dataclass
@@ -48,53 +36,27 @@ def ask(library: ctypes.CDLL, core: Core) -> Run:
     return run
 
 
-def check(core: Core, path: Path, folder: Path) -> bool:
-    began = time.monotonic()
-    bench = [*Path("board/sim").glob("k1board_sim.*"), Path("board/sim/bench.v.j2")]
-    drivers = [*Path("host/driver").glob("*.[ch]"), *Path("host/field").glob("*.[ch]")]
-    inputs = claim.inputs(core, path, [*bench, *drivers])
-    netlist = Netlist.read(path, TOP)
-    planted = [bugs.inverted_lut(netlist), bugs.toggled_dsp_register(netlist)]
-    planted += bugs.flipped_rom_bit(netlist)
-    library = sim.load(sim.build(simulation.write_sources(netlist, planted, folder), [], folder))
-    run = ask(library, core)
-    print(*run.wrong, sep="\n", end="\n" * bool(run.wrong))
-    known_answers = Claim(
-        id=claim.claim_id("board.netlist.known-answers", core),
-        statement=STATEMENTS[core.name],
-        method=(
-            "Verilator runs the netlist that goes to place and route, with Yosys's models of the "
-            "cells. The C driver reaches it through the AXI3 pins of a stand-in for the PS7."
-        ),
-        bounds=f"{len(run.right)} answers in {run.cycles} cycles, from one random initial state.",
-        abstractions=(
-            "No delays. The block RAM model is this project's, after UG473. DSP registers start at "
-            "zero. The cells that hold planted bugs are followed by a switch, which is off."
-        ),
-        rerun=claim.rerun(core),
-        inputs=inputs,
-        tools=["yosys", "verilator", "g++"],
-        seconds=time.monotonic() - began,
-        status="failed" if run.wrong else "tested",
-        evidence={"right": run.right, "wrong": run.wrong},
-    )
-    if not known_answers.record():
-        return False
+class Examination:
+    """One simulator holds all the bugs, behind a switch."""
 
-    began = time.monotonic()
-    outcomes = []
-    for number, bug in enumerate(planted, 1):
-        simulation.choose_bug(folder, number)
-        outcomes.append(bug.outcome(ask(library, core).wrong))
-    return replace(
-        known_answers,
-        id=f"sanity.{known_answers.id}",
-        statement="The known answers notice each bug that is planted in the netlist.",
-        abstractions="None.",
-        seconds=time.monotonic() - began,
-        **verdict_on(outcomes),
-    ).record()
+    def __init__(self, core: Core, path: Path, work: Path) -> None:
+        netlist, self._core, self._work = Netlist.read(path, TOP), core, work
+        self._planted = [bugs.inverted_lut(netlist), bugs.toggled_dsp_register(netlist)]
+        self._planted += bugs.flipped_rom_bit(netlist)
+        sources = simulation.write_sources(netlist, self._planted, work)
+        self._library = sim.load(sim.build(sources, [], work))
 
+    def judge(self) -> Finding:
+        run = ask(self._library, self._core)
+        print(*run.wrong, sep="\n", end="\n" * bool(run.wrong))
+        bounds = f"{len(run.right)} answers in {run.cycles} cycles, from one random initial state."
+        evidence = {"right": run.right, "wrong": run.wrong}
+        return Finding("failed" if run.wrong else "tested", evidence, bounds)
 
-if __name__ == "__main__":
-    sys.exit(not check(CORES[sys.argv[1]], Path(sys.argv[2]), Path(sys.argv[3])))
+    def _wrong_with(self, number: int) -> list[str]:
+        simulation.choose_bug(self._work, number)
+        return ask(self._library, self._core).wrong
+
+    def bugs(self) -> list[Trial]:
+        numbered = enumerate(self._planted, 1)
+        return [Trial(x.description, x.name, partial(self._wrong_with, i)) for i, x in numbered]

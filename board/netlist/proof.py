@@ -11,7 +11,7 @@ from board.netlist.correspondence import RtlState, read_recodings
 from board.netlist.elaboration import CellLibrary, netlist_circuit, rtl_circuit
 from board.netlist.obligations import Part, obligations
 from board.netlist.solver import Solver
-from tools.claims import Status
+from evidence import Status
 
 
 @dataclass

@@ -9,16 +9,12 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.asymmetric.utils import Prehashed, decode_dss_signature
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+from k1core import _abi
+from k1core._abi import FieldStatus, Status
 
-P = 2**256 - 2**32 - 977
-N = ec.SECP256K1().group_order
+from extracted.curve import N, P
 
-# From host/driver/k1core.h, host/field/k1field.h and hls/k1_field.h.
-OK, NOT_VALID, MAY_SIGN_AND_EXCHANGE = 0, 1, 3
-BAD_OPERAND, BAD_OPERATION = 1, 2
-MULTIPLY, SQUARE, ADD, SUBTRACT = range(4)
-# More than a k1core_key or a k1field_device takes.
-HANDLE_BYTES = 64
+OK = Status.OK
 
 # The question, the core's answer and the right one. Each is asked only when the last is taken.
 type Answers = Iterator[tuple[str, object, object]]
@@ -43,19 +39,24 @@ def signing_core(driver: ctypes.CDLL, transport: c_void_p) -> Answers:
     signature = r.to_bytes(32) + min(s, N - s).to_bytes(32)
 
     device = create_string_buffer(driver.k1core_device_size())
-    key, step = create_string_buffer(HANDLE_BYTES), c_char_p()
+    key, step = ctypes.pointer(_abi.Key()), c_char_p()
     yield "identity", driver.k1core_init(device, transport), OK
     status = driver.k1core_self_test(device, ctypes.byref(step))
     yield "the driver's self test", (status, step.value), (OK, None)
-    status = driver.k1core_load_key(device, key, secret.to_bytes(32), MAY_SIGN_AND_EXCHANGE)
+    status = driver.k1core_load_key(
+        device, key, secret.to_bytes(32), _abi.MAY_SIGN | _abi.MAY_EXCHANGE
+    )
     yield "load a key", status, OK
 
-    made = create_string_buffer(65)
+    made = create_string_buffer(_abi.PUBLIC_KEY_BYTES)
     status = driver.k1core_public_key(device, made, key)
     yield "public key", (status, made.raw), (OK, _point(ours))
     status = driver.k1core_sign(device, made, None, key, digest, c_size_t(32), None)
     yield "sign", (status, made.raw[:64]), (OK, signature)
-    for name, signed, verdict in (("verify", digest, OK), ("refuse", digest[::-1], NOT_VALID)):
+    for name, signed, verdict in (
+        ("verify", digest, OK),
+        ("refuse", digest[::-1], Status.NOT_VALID),
+    ):
         arguments = _point(ours), signed, c_size_t(32), signature, c_bool(True)
         yield f"{name} a signature", driver.k1core_verify(device, *arguments), verdict
     status = driver.k1core_exchange(device, made, key, _point(peer))
@@ -64,25 +65,33 @@ def signing_core(driver: ctypes.CDLL, transport: c_void_p) -> Answers:
 
 def field_core(driver: ctypes.CDLL, transport: c_void_p) -> Answers:
     """Each operation and each error, with the answers of Python's integers."""
-    device = create_string_buffer(HANDLE_BYTES)
+    device = ctypes.pointer(_abi.FieldDevice())
     yield "identity", driver.k1field_init(device, transport), OK
 
     def compute(operation: int, a: int, b: int) -> tuple[int, int]:
-        result = create_string_buffer(32)
+        result = create_string_buffer(_abi.NUMBER_BYTES)
         operands = (number.to_bytes(32, "little") for number in (a, b))
         status = driver.k1field_compute(device, result, operation, *operands)
         return status, int.from_bytes(result.raw, "little")
 
-    yield "refuse a = p", compute(ADD, P, 1), (BAD_OPERAND, 0)
-    yield "refuse b = 2^256 - 1", compute(MULTIPLY, 1, 2**256 - 1), (BAD_OPERAND, 0)
-    yield "refuse an unknown operation", compute(SUBTRACT + 1, 1, 1), (BAD_OPERATION, 0)
+    yield "refuse a = p", compute(_abi.FIELD_ADD, P, 1), (FieldStatus.ERROR_BAD_OPERAND, 0)
+    yield (
+        "refuse b = 2^256 - 1",
+        compute(_abi.FIELD_MULTIPLY, 1, 2**256 - 1),
+        (FieldStatus.ERROR_BAD_OPERAND, 0),
+    )
+    yield (
+        "refuse an unknown operation",
+        compute(_abi.FIELD_SUBTRACT + 1, 1, 1),
+        (FieldStatus.ERROR_BAD_OPERATION, 0),
+    )
     pairs = [(0, 0), (0, 1), (P - 1, 2), (P - 1, P - 1)]
     pairs += [(_number(f"a{index}") % P, _number(f"b{index}") % P) for index in range(12)]
     for index, (a, b) in enumerate(pairs):
-        yield f"multiply, pair {index}", compute(MULTIPLY, a, b), (OK, a * b % P)
-        yield f"square, pair {index}", compute(SQUARE, a, b), (OK, a * a % P)
-        yield f"add, pair {index}", compute(ADD, a, b), (OK, (a + b) % P)
-        yield f"subtract, pair {index}", compute(SUBTRACT, a, b), (OK, (a - b) % P)
+        yield f"multiply, pair {index}", compute(_abi.FIELD_MULTIPLY, a, b), (OK, a * b % P)
+        yield f"square, pair {index}", compute(_abi.FIELD_SQUARE, a, b), (OK, a * a % P)
+        yield f"add, pair {index}", compute(_abi.FIELD_ADD, a, b), (OK, (a + b) % P)
+        yield f"subtract, pair {index}", compute(_abi.FIELD_SUBTRACT, a, b), (OK, (a - b) % P)
 
 
 QUESTIONS: dict[str, Callable[[ctypes.CDLL, c_void_p], Answers]] = {

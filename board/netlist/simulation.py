@@ -8,7 +8,7 @@ from board.flow.netlist import LUTS_OF_RAM, Json, Netlist
 from board.netlist import block_ram, models
 from board.netlist.block_ram import Bit
 from board.netlist.bugs import Bug, bits_of
-from tools.files import write_if_changed
+from evidence.files import write_if_changed
 
 # The bench has these, and finds the PS7 by its name.
 STAND_INS = ("PS7", "BUFG")

@@ -1,42 +1,33 @@
-"""What flow.sh does before and after each run of Vivado: `python -m board.vivado --help`."""
+"""What flow.sh does at each STAGE: before Vivado runs, and after each of its scripts."""
+
+import sys
 
 import click
 
-from board.bitstream.__main__ import BOARD, CORE, run
 from board.bitstream.boards import Board
 from board.bitstream.build import Build
 from board.cores import CORES
-from board.vivado import project, verdicts
-
-JUDGES = {"bitstream": verdicts.judge_bitstream, "ip": verdicts.judge_ip}
-
-
-@click.group()
-def main() -> None:
-    """The steps around Vivado."""
+from board.vivado import project
+from board.vivado.checks import checks_of
+from evidence import runner
 
 
-@main.command()
-@BOARD
-@CORE
-def prepare(board: str, core: str) -> None:
-    """Make Vivado's folder afresh, and print its path last."""
+@click.command(help=__doc__)
+@click.argument("board")
+@click.argument("core")
+@click.argument("stage", type=click.Choice(["prepare", "bitstream", "ip"]))
+def main(board: str, core: str, stage: str) -> None:
     build = Build(Board.read(board), CORES[core], "vivado")
-    project.prepare(build)
-    verdicts.record_not_run(build)
-    print(build.work)
-
-
-@main.command()
-@BOARD
-@CORE
-@click.argument("step", type=click.Choice(list(JUDGES)))
-@click.argument("exit_status", type=int)
-@click.argument("seconds", type=int)
-def judge(board: str, core: str, step: str, exit_status: int, seconds: int) -> None:
-    """Record the claims of a step, and fail unless they hold."""
-    JUDGES[step](Build(Board.read(board), CORES[core], "vivado"), exit_status, seconds)
+    *of_bitstream, of_ip = checks = list(checks_of(build))
+    if stage == "prepare":
+        project.prepare(build)
+        for check in checks:
+            runner.begin(check, "not-run")
+        print(build.work)
+    else:
+        judged = of_bitstream if stage == "bitstream" else [of_ip]
+        sys.exit(not all(runner.run(check, resumed=True) for check in judged))
 
 
 if __name__ == "__main__":
-    run(main)
+    main()

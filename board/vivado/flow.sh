@@ -5,12 +5,10 @@
 # enters it to prepare the folder and to judge each step.
 set -euo pipefail
 
-build=("$1" "$2")
-shift 2
-steps=("$@" -m board.vivado)
+steps=("${@:3}" -m board.vivado "$1" "$2")
 
 # This also records every claim as not-run.
-work=$("${steps[@]}" prepare "${build[@]}" | tail -n 1)
+work=$("${steps[@]}" prepare | tail -n 1)
 
 if ! command -v vivado >/dev/null; then
   echo "vivado is not on PATH. Install AMD Vivado with Zynq-7000 support (the free edition" \
@@ -20,8 +18,9 @@ fi
 
 for step in bitstream ip; do
   echo "Running Vivado's $step.tcl; its log is $work/$step.log"
-  began=$SECONDS status=0
+  status=0
   (cd "$work" && vivado -mode batch -nolog -nojournal -source "$step.tcl") \
     </dev/null >"$work/$step.log" 2>&1 || status=$?
-  "${steps[@]}" judge "${build[@]}" "$step" "$status" $((SECONDS - began))
+  echo "$status" >"$work/$step.status"
+  "${steps[@]}" "$step"
 done

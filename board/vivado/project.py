@@ -3,10 +3,11 @@
 import shutil
 from pathlib import Path
 
-import jinja2
-
-from board.bitstream.build import Build, sha256, write_json
+from board.bitstream.build import Build
 from board.cores import SHELL, TOP
+from evidence.files import write_json
+from evidence.inputs import sha256
+from evidence.templates import render
 
 HERE = Path("board/vivado")
 SCRIPTS = ("bitstream.tcl", "ip.tcl")
@@ -25,13 +26,10 @@ def prepare(build: Build) -> None:
     write_json(work / RECORD, {str(path): sha256(work / copy) for path, copy in copies.items()})
     for name in SCRIPTS:
         shutil.copyfile(HERE / name, work / name)
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(HERE),
-        undefined=jinja2.StrictUndefined,
-        keep_trailing_newline=True,
-    )
     for name in TEMPLATES:
-        text = templates.get_template(f"{name}.j2").render(
+        text = render(
+            __file__,
+            name,
             board=build.board,
             core=build.core,
             top=TOP,

@@ -2,6 +2,7 @@
 
 import re
 
+from evidence import Refuted
 from extracted.curve import N, P
 
 MODULI = {"p": P, "n": N}
@@ -12,7 +13,7 @@ PROVED = {
 }
 
 
-class FiatError(Exception):
+class FiatError(Refuted):
     """Fiat-Crypto's code cannot be had or cannot be used; the text says why."""
 
 

@@ -9,6 +9,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
+from evidence import Unknown
 from extracted.frontend.program import (
     Assignment,
     Call,
@@ -30,7 +31,7 @@ OPT = ["opt", "-S", "-passes=sroa,simplifycfg"]
 HINTS = re.compile(r" (?:noundef|zeroext|signext|inbounds|nsw|nuw)\b|, align \d+")
 
 
-class UnsupportedC(Exception):
+class UnsupportedC(Unknown):
     """The C does not compile, or is not of the straight-line kind that the proofs take."""
 
 

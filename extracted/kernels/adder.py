@@ -6,8 +6,8 @@ if a < b and zero otherwise.
 """
 
 from extracted.curve import BITS, N, P
-from extracted.kernels.pipeline import REQUEST, Fields, Record, Step, Unit, stage
-from extracted.kernels.values import ZERO, Value, constant, join, select, split
+from extracted.kernels.pipeline import REQUEST, Step, Unit, stage
+from extracted.kernels.values import ZERO, Fields, Record, Value, constant, join, select, split
 
 HALF = BITS // 2
 

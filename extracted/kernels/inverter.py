@@ -10,8 +10,8 @@ its own halving drops, as the top bit of that lane's g or e. All four numbers ar
 """
 
 from extracted.curve import BITS, N, P
-from extracted.kernels.pipeline import Fields, Record, Recurrence, call, series, stage
-from extracted.kernels.values import ZERO, Value, constant, join, select, split
+from extracted.kernels.pipeline import Recurrence, call, series, stage
+from extracted.kernels.values import ZERO, Fields, Record, Value, constant, join, select, split
 
 LANES = 4
 LANE_BITS = 67

@@ -8,8 +8,6 @@ from extracted.curve import BITS, P
 from extracted.kernels.pipeline import (
     CLEARED,
     REQUEST,
-    Fields,
-    Record,
     Step,
     Unit,
     feedback_stage,
@@ -19,6 +17,8 @@ from extracted.kernels.pipeline import (
 )
 from extracted.kernels.values import (
     ZERO,
+    Fields,
+    Record,
     Value,
     balanced_sum,
     column_sums,

@@ -1,44 +1,14 @@
-"""Records, stages and units: how a kernel is cut at its pipeline registers."""
+"""Tracing stages, and the units made of them: how a kernel is cut at its pipeline registers."""
 
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from extracted.kernels.values import Value, in_order
-
-Fields = dict[str, Value]
+from extracted.kernels.values import Fields, Record, Stage, Value
 
 # The sources of a step's arguments, other than earlier steps.
 REQUEST = "request"
 CLEARED = "cleared"
-
-
-@dataclass(frozen=True)
-class Record:
-    """The contents of one pipeline register: field names and widths."""
-
-    name: str
-    widths: dict[str, int]
-
-    @property
-    def width(self) -> int:
-        return sum(self.widths.values())
-
-
-@dataclass(frozen=True)
-class Stage:
-    """One cycle's logic: a function from records to a record."""
-
-    name: str
-    summary: str
-    inputs: dict[str, Record]
-    output: Record
-    results: Fields
-
-    @property
-    def callees(self) -> list["Stage"]:
-        called = [value.callee for value in in_order(self.results.values()) if value.callee]
-        return list({callee.name: callee for callee in called}.values())
 
 
 @dataclass(frozen=True)

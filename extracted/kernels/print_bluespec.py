@@ -6,8 +6,8 @@ Each stage is `noinline`, so it stays a Verilog module that the equivalence proo
 from collections.abc import Iterable, Iterator
 
 from extracted.kernels import PIPELINES, UNITS
-from extracted.kernels.pipeline import Record, Stage, records_of
-from extracted.kernels.values import Value, in_order
+from extracted.kernels.pipeline import records_of
+from extracted.kernels.values import Record, Stage, Value, in_order
 
 
 def camel(name: str) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from extracted.curve import BITS
 from extracted.kernels import PIPELINES, UNITS
 from extracted.kernels.operations import OPERATIONS, Operation, fn_mul
-from extracted.kernels.pipeline import CLEARED, REQUEST, Record, Stage, Unit, records_of
-from extracted.kernels.values import Value, in_order
+from extracted.kernels.pipeline import CLEARED, REQUEST, Unit, records_of
+from extracted.kernels.values import Record, Stage, Value, in_order
 
 # Every type is whole 64-bit words: no integer promotion, no padding, and CBMC accepts them.
 WORD = 64

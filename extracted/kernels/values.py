@@ -1,11 +1,11 @@
-"""Unsigned combinational arithmetic that never overflows: each result is as wide as it needs."""
+"""Unsigned combinational arithmetic that never overflows: each result is as wide as it needs.
+
+A stage is a graph of values, and a value may call a stage, so the two are defined together.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
-
-if TYPE_CHECKING:
-    from extracted.kernels.pipeline import Stage
+from typing import Literal
 
 Operator = Literal[
     "input",
@@ -45,6 +45,37 @@ class Value:
 
     def __invert__(self) -> "Value":
         return Value("invert", 2**self.width - 1, (self,))
+
+
+Fields = dict[str, Value]
+
+
+@dataclass(frozen=True)
+class Record:
+    """The contents of one pipeline register: field names and widths."""
+
+    name: str
+    widths: dict[str, int]
+
+    @property
+    def width(self) -> int:
+        return sum(self.widths.values())
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One cycle's logic: a function from records to a record."""
+
+    name: str
+    summary: str
+    inputs: dict[str, Record]
+    output: Record
+    results: Fields
+
+    @property
+    def callees(self) -> list["Stage"]:
+        called = [value.callee for value in in_order(self.results.values()) if value.callee]
+        return list({callee.name: callee for callee in called}.values())
 
 
 def constant(number: int) -> Value:

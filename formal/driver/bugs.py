@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from formal.bug import Bug
+from evidence.bugs import Bug
 from formal.driver.prover import ARM, ENDS, HOST, DataModel
 
 OUT_OF_BOUNDS = "pointer outside object bounds"

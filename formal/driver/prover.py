@@ -7,12 +7,13 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from board.cores import WINDOW_BYTES
+from bluespec.regmap import WINDOW_BYTES
+from evidence import Unknown
+from evidence.bugs import Bug, c_function
 from formal import cbmc
-from formal.bug import Bug, c_function
 from formal.driver.subjects import Driver, Method
 
-CHECKS = [
+OPTIONS = [
     *cbmc.UNDEFINED_BEHAVIOUR,
     "--unsigned-overflow-check",
     # A loop with no contract is unrolled, and must be shown to have ended by then. CBMC would
@@ -41,7 +42,7 @@ HOST = DataModel("x86_64", "x86_64-unknown-none", "-march=x86-64", 64)
 MODELS = [ARM, HOST]
 
 
-class ToolError(Exception):
+class ToolError(Unknown):
     """A source does not compile, or a harness or a contract does not fit it."""
 
 
@@ -66,8 +67,7 @@ class Program:
         for path in driver.files:
             shutil.copy(path, folder)
         if bug:
-            planted = folder / bug.file
-            planted.write_text(bug.plant(planted.read_text(encoding="utf-8")), encoding="utf-8")
+            bug.plant_in(folder)
         self._clang = ["clang", f"--target={model.clang_target}", "-std=c99", "-ffreestanding"]
         macros = {
             "POINTER_BITS": model.pointer_bits,
@@ -108,7 +108,7 @@ class Program:
             *("--object-bits", str(OBJECT_BITS), "--unwind", str(UNWIND)),
             *_unwindset(self.driver.long_loops),
         ]
-        properties = cbmc.run(["program", *CHECKS, *bounds], folder)
+        properties = cbmc.run(["program", *OPTIONS, *bounds], folder)
         # With an invariant alone, CBMC would pass a loop that never ends.
         if method.loop_contract and properties and not any(ENDS in name for name in properties):
             raise ToolError(f"{method.loop_contract} does not show that its loop ends")

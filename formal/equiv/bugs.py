@@ -1,7 +1,8 @@
 """The bugs planted in the Verilog, and one in the C, for the equivalence proofs to catch."""
 
-from extracted.kernels.pipeline import Recurrence, Stage, Unit
-from formal.bug import Bug, c_function
+from evidence.bugs import Bug, c_function
+from extracted.kernels.pipeline import Recurrence, Unit
+from extracted.kernels.values import Stage
 from formal.equiv.harness import stage_file, unit_file
 
 C_FILE = "kernels.c"

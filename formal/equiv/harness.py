@@ -10,17 +10,23 @@ from dataclasses import dataclass
 from functools import partial
 
 from bluespec.microcode.isa import FIELD_BITS
+from evidence import Unknown
+from evidence.templates import render
 from extracted.frontend.print_verilog import input_name, output_name, verilog_modules
 from extracted.frontend.program import Call, Function
 from extracted.frontend.reader import Source
-from extracted.kernels.pipeline import Record, Recurrence, Stage, Unit
-from formal.sby import TEMPLATES, Job, flat_job
+from extracted.kernels.pipeline import Recurrence, Unit
+from extracted.kernels.values import Record, Stage
+from formal.sby import Job, flat_job
 
 type MakeJob = Callable[[dict[str, str], Source], Job]
 
 
-class Mismatch(Exception):
+class Mismatch(Unknown):
     """The Verilog, the C and the unit's description do not even have the same shape."""
+
+    def __str__(self) -> str:
+        return f"{super().__str__()}. Is the Verilog current? See `make lint`."
 
 
 @dataclass(frozen=True)
@@ -83,8 +89,8 @@ def unit_file(unit: Unit | Recurrence) -> str:
 
 def _unit_harness(template: str, unit: Unit | Recurrence, **values: object) -> str:
     module = unit_file(unit).removesuffix(".v")
-    return TEMPLATES.get_template(template).render(
-        values, unit=unit, module=module, tag_bits=FIELD_BITS["destination"]
+    return render(
+        __file__, template, values, unit=unit, module=module, tag_bits=FIELD_BITS["destination"]
     )
 
 
@@ -93,7 +99,7 @@ def unit_files(unit: Unit | Recurrence) -> list[str]:
 
 
 def stage_job(stage: Stage, verilog: dict[str, str], c: Source) -> Job:
-    harness = TEMPLATES.get_template("stage.sv.j2").render(stage=stage, pins=_stage_pins(stage, c))
+    harness = render(__file__, "stage.sv", stage=stage, pins=_stage_pins(stage, c))
     files = {name: verilog[name] for name in map(stage_file, (stage, *stage.callees))}
     files["c.v"] = verilog_modules([c.function(f"k1_{stage.name}")])
     # With state of its own, a module could agree with the C only for a while.
@@ -103,7 +109,7 @@ def stage_job(stage: Stage, verilog: dict[str, str], c: Source) -> Job:
 
 def control_job(unit: Unit, verilog: dict[str, str], _: Source) -> Job:
     files = {name: verilog[name] for name in unit_files(unit)}
-    harness = _unit_harness("control.sv.j2", unit)
+    harness = _unit_harness("control.sv", unit)
     return flat_job(f"{unit.name}_control", files, harness, [], depth=unit.depth + 2)
 
 
@@ -118,7 +124,7 @@ def _instances(
 
 def recurrence_job(unit: Recurrence, verilog: dict[str, str], _: Source) -> Job:
     stages = [unit.start, unit.step, unit.read]
-    harness = _unit_harness("recurrence.sv.j2", unit, instances=_instances(unit, stages, verilog))
+    harness = _unit_harness("recurrence.sv", unit, instances=_instances(unit, stages, verilog))
     files = {name: verilog[name] for name in unit_files(unit)}
     passes = [f"cutpoint module_{stage.name}" for stage in stages]
     return flat_job(f"{unit.name}_recurrence", files, harness, passes, depth=3)
@@ -131,7 +137,7 @@ def composition_job(unit: Unit, verilog: dict[str, str], c: Source) -> Job:
         raise Mismatch(f"{function.name} does not call the {unit.name}'s stages in their order")
 
     harness = _unit_harness(
-        "composition.sv.j2",
+        "composition.sv",
         unit,
         instances=_instances(unit, unit.stages, verilog),
         pins=_pins(function, {"request": unit.request}, unit.response),

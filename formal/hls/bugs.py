@@ -4,13 +4,12 @@ from collections.abc import Callable
 from copy import copy
 from pathlib import Path
 
+from evidence.bugs import Bug, Trial, trials
 from formal import sby
-from formal.bug import Bug, Outcome
 from formal.hls.lemmas import Lemmas, Schedule
 from formal.hls.machine import read_machine
 from formal.hls.prover import Induction
 from formal.hls.subject import Subject
-from formal.parallel import in_parallel
 
 FILE = "k1_field.v"
 
@@ -57,26 +56,22 @@ _BUGS: list[tuple[str, str, str, Lemma, str]] = [
 ]
 
 
-def catch_bugs(
-    files: dict[str, str], subject: Subject, sound: Induction, work: Path
-) -> list[Outcome]:
-    def attempt(number: int) -> Outcome:
-        description, pattern, replacement, lemma, caught_by = _BUGS[number]
-        bug, folder = Bug(description, FILE, pattern, replacement, caught_by), work / f"bug{number}"
-        planted = files | {FILE: bug.plant(files[FILE])}
-        machine = read_machine(planted, subject.flat, subject.parameters, None, folder)
+def trials_of(files: dict[str, str], subject: Subject, sound: Induction, work: Path) -> list[Trial]:
+    lemma_of = {Bug(text, FILE, old, new, label): lemma for text, old, new, lemma, label in _BUGS}
+
+    def attempt(bug: Bug, folder: Path) -> list[str]:
+        machine = read_machine(bug.among(files), subject.flat, subject.parameters, None, folder)
         # Were the registers numbered otherwise, the lemma would fail whatever the bug.
         if machine.registers != sound.lemmas.machine.registers:
-            return bug.outcome(False, [])
-        job = lemma(Lemmas(machine, subject.flat, sound.case.fixed), sound.schedule)
-        failed = sby.run(job, "bmc", folder).failed
-        return bug.outcome(any(label.startswith(caught_by) for label in failed), failed)
+            return []
+        job = lemma_of[bug](Lemmas(machine, subject.flat, sound.case.fixed), sound.schedule)
+        return sby.run(job, "bmc", folder).failed
 
-    outcomes = in_parallel(attempt, range(len(_BUGS)))
+    def with_a_low_bound() -> list[str]:
+        lemmas = copy(sound.lemmas)
+        lowered = next(x for x, step in lemmas.cuttable.items() if step.operator == "add")
+        lemmas.bounds = lemmas.bounds | {lowered: lemmas.bounds[lowered] - 1}
+        return sby.run(lemmas.bounds_lemma(), "bmc", work / "bug-bound").failed
 
-    lemmas = copy(sound.lemmas)
-    lowered = next(x for x, step in lemmas.cuttable.items() if step.operator == "add")
-    lemmas.bounds = lemmas.bounds | {lowered: lemmas.bounds[lowered] - 1}
-    failed = sby.run(lemmas.bounds_lemma(), "bmc", work / "bug-bound").failed
-    bug = Bug("the bound of a sum too low by one", "k1_field.c", "", "", "bound__")
-    return [*outcomes, bug.outcome(bool(failed), failed)]
+    low_bound = Trial("the bound of a sum too low by one", "k1_field.c", with_a_low_bound)
+    return [*trials(lemma_of, attempt, work, "{}*"), low_bound]

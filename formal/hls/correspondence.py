@@ -3,9 +3,9 @@
 from collections import defaultdict
 from itertools import accumulate, groupby, pairwise
 
+from evidence import Unknown
 from extracted.frontend.flatten import assignments
 from extracted.frontend.program import Constant, Function, Operand, Variable
-from formal.hls import Unknown
 from formal.hls.lemmas import Fact, Schedule
 from formal.hls.machine import Machine
 from formal.hls.simulation import Run, Trace

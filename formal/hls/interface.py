@@ -5,9 +5,9 @@ Ports are the one thing that is known by name: they are the function's meaning t
 
 from dataclasses import dataclass
 
+from evidence import Unknown
 from extracted.frontend.print_verilog import input_name, output_name
 from extracted.frontend.program import Function, Operand, Port
-from formal.hls import Unknown
 
 HANDSHAKE = ["ap_clk", "ap_start", "ap_done", "ap_ready"]
 # A module that has these runs only while they are high.

@@ -10,12 +10,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from evidence.templates import render
 from extracted.analysis import upper_bounds
 from extracted.frontend.flatten import assignments, part
 from extracted.frontend.print_verilog import input_name, output_name, verilog_modules
 from extracted.frontend.program import Assignment, Constant, Function, Operand, Port, Variable
 from formal.hls.machine import Machine
-from formal.sby import TEMPLATES, Job
+from formal.sby import Job
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,9 @@ class Lemmas:
             return f"{wires[fact.source]}[{fact.offset} +: {fact.width}]"
 
         wires = {x: f"c_{output_name(port)}" for port, x in c.outputs.items()}
-        harness = TEMPLATES.get_template(template).render(
+        harness = render(
+            __file__,
+            template,
             values,
             c=c,
             wires=wires,
@@ -95,7 +98,7 @@ class Lemmas:
         twice = Function(self.flat.name, self.flat.inputs, [*self.flat.body, *again.values()])
         c = part(twice, [step.target for step in again.values()], self.cuttable)
         limits = {step.target: self.bounds[x] for x, step in again.items()}
-        return self._job("bounds", "hls_bounds.sv.j2", c, limits=limits, fixed={})
+        return self._job("bounds", "hls_bounds.sv", c, limits=limits, fixed={})
 
     def _lemma(
         self,
@@ -112,7 +115,7 @@ class Lemmas:
         wanted += [x for x in _sources([*premises, conclusion]) if isinstance(x, Variable)]
         job = self._job(
             name,
-            "hls_step.sv.j2",
+            "hls_step.sv",
             part(self.flat, list(dict.fromkeys(wanted)), cut),
             machine=self.machine,
             activity=activity,

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from evidence import Unknown
+from evidence.templates import render
 from extracted.frontend.program import Function
-from formal.hls import Unknown
 from formal.hls.interface import TIED_HIGH, find_interface
-from formal.sby import TEMPLATES
 
 YOSYS_TIMEOUT_SECONDS = 300
 # Cells whose output is a function of their inputs, defined for all of them.
@@ -101,9 +101,7 @@ def read_machine(
         for name, module in json.loads((work / "ports.json").read_bytes())["modules"].items()
     }
     interface = find_interface(modules, function, parameters, top)
-    adapter = TEMPLATES.get_template("hls_adapter.v.j2").render(
-        vars(interface), tied_high=TIED_HIGH
-    )
+    adapter = render(__file__, "hls_adapter.v", vars(interface), tied_high=TIED_HIGH)
     (work / "adapter.v").write_text(adapter, encoding="utf-8")
 
     _yosys(

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from evidence import Unknown
 from extracted.frontend.print_verilog import input_name, output_name
 from extracted.frontend.program import Port
 from formal import sby
-from formal.hls import Unknown
 from formal.hls.correspondence import Correspondence, guess_together
 from formal.hls.lemmas import Lemmas, Schedule
 from formal.hls.machine import Machine

@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from formal.hls import Unknown
+from evidence import Unknown
 
-SUFFIXES = (".v", ".sv", ".vh", ".svh")
+PATTERNS = ("[!.]*.[vV]", "[!.]*.[sS][vV]", "[!.]*.[vV][hH]", "[!.]*.[sS][vV][hH]")
 # Calyx's RTL for the kernel is under 1 MiB.
 MAX_BYTES = 16 * 2**20
 
@@ -13,9 +13,7 @@ MAX_BYTES = 16 * 2**20
 def rtl_paths(folder: Path) -> list[Path]:
     try:
         paths = sorted(
-            path
-            for path in folder.iterdir()
-            if path.suffix.lower() in SUFFIXES and not path.name.startswith(".") and path.is_file()
+            path for path in folder.iterdir() if any(map(path.match, PATTERNS)) and path.is_file()
         )
     except OSError as error:
         raise Unknown(f"cannot read the folder {folder}: {error.strerror}") from error

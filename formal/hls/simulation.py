@@ -3,12 +3,12 @@
 import subprocess
 from dataclasses import dataclass, field
 
+from evidence import Refuted, Unknown
+from evidence.templates import render
 from extracted.analysis import Numbers, evaluate
 from extracted.frontend.print_verilog import input_name, output_name
-from formal.hls import Refuted, Unknown
 from formal.hls.machine import Machine
 from formal.hls.subject import Subject
-from formal.sby import TEMPLATES
 
 MAX_LATENCY = 1000
 TIMEOUT_SECONDS = 300
@@ -30,7 +30,9 @@ class Trace:
 
 
 def _lines(machine: Machine, subject: Subject, samples: list[list[int]]) -> list[str]:
-    bench = TEMPLATES.get_template("hls_bench.v.j2").render(
+    bench = render(
+        __file__,
+        "hls_bench.v",
         machine=machine,
         inputs={input_name(port): x.width for port, x in subject.flat.inputs.items()},
         outputs={output_name(port): x.width for port, x in subject.flat.outputs.items()},

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, replace
 
 from bluespec.microcode.isa import ENTRY_WORDS, Instruction, Opcode
-from formal.bug import Bug
+from evidence.bugs import Bug
 from formal.isolation.certificate import routine_of
 from formal.isolation.design import MICROCODE, Design
 from formal.isolation.taint import instructions
@@ -52,7 +52,7 @@ def with_switched_bugs(design: Design, bugs: list[Rewiring]) -> Design:
     return design
 
 
-IDLE, ADMITTING, RUNNING, FINISHING = (f"rg_phase == {phase}" for phase in range(2, 6))
+ADMITTING, RUNNING, FINISHING = (f"rg_phase == {phase}" for phase in range(3, 6))
 ABORTS = f"{RUNNING} && bus_rg_writing && bus_rg_write_offset == 'h18 && bus_rg_wdata[1]"
 LOADS_0 = "rg_command[18:3] == 'h100"
 FAILED = f"{RUNNING} && rg_outcome != 0"
@@ -273,8 +273,8 @@ def microcode_bugs(design: Design) -> list[Bug]:
     def dropped(description: str, opcode: Opcode, caught_by: str) -> Bug:
         at = next(x for x in reversed(wiping) if Instruction.decode(rom[x]).opcode == opcode)
         word = replace(Instruction.decode(rom[at]), opcode=Opcode.NOP).encode()
-        pattern = rf"(memory\[{at}\] = \d+'h)\w+"
-        return Bug(description, f"{MICROCODE}.v", pattern, rf"\g<1>{word:x}", caught_by)
+        edit = design.memory(MICROCODE).edit(at, word)
+        return Bug(description, f"{MICROCODE}.v", *edit, caught_by)
 
     return [
         dropped("a register is left unwiped", Opcode.XOR, "no_register_is_tainted_after_a_halt"),

@@ -5,10 +5,11 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from formal.bug import Bug
+from bluespec.memories import MEMORIES, VERILOG, Memory
+from evidence import Unknown
+from evidence.bugs import Bug
 
-FOLDER = Path("bluespec/verilog")
-MICROCODE, TABLE, RAM = "k1_microcode_rom", "k1_table_rom", "k1_register_ram"
+MICROCODE, TABLE, RAM = (Path(name).stem for name in MEMORIES)
 
 DECLARATION = re.compile(
     r"^ *(?:input|output|wire|reg)(?: wire| reg)? +(?:\[(\d+) ?: ?0\])?"
@@ -17,7 +18,7 @@ DECLARATION = re.compile(
 )
 
 
-class Mismatch(Exception):
+class Mismatch(Unknown):
     """The Verilog does not have the shape that the harnesses take for granted."""
 
 
@@ -34,7 +35,7 @@ class Design:
 
     @staticmethod
     def read() -> "Design":
-        return Design({x.stem: x.read_text(encoding="utf-8") for x in sorted(FOLDER.glob("*.v"))})
+        return Design({x.stem: x.read_text(encoding="utf-8") for x in sorted(VERILOG.glob("*.v"))})
 
     def with_module(self, name: str, text: str) -> "Design":
         return Design(self.modules | {name: text})
@@ -79,24 +80,14 @@ class Design:
             if re.search(rf"\breg\b[^;]*? {re.escape(name)}\s*[;,)]", self.modules[module])
         ]
 
-    def words(self, memory: str) -> list[int]:
-        found = re.findall(r"memory\[(\d+)\] = \d+'h(\w+);", self.modules[memory])
-        if [int(at) for at, _ in found] != list(range(2 ** self.widths(memory)["address"])):
-            raise Mismatch(f"{memory} does not set each word once, in order")
-        return [int(word, 16) for _, word in found]
+    def memory(self, name: str) -> Memory:
+        return Memory.parse(self.modules[name])
 
     def without_contents(self, memory: str) -> "Design":
-        text = replace_once(r"  initial begin.*?\n  end\n", "", self.modules[memory])
-        return self.with_module(memory, text)
+        return self.with_module(memory, self.memory(memory).without_contents)
 
     def with_only(self, memory: str, addresses: Container[int | None]) -> "Design":
-        """Its other words are undefined."""
-        text = re.sub(
-            r" *memory\[(\d+)\] = .*\n",
-            lambda line: line[0] if int(line[1]) in addresses else "",
-            self.modules[memory],
-        )
-        return self.with_module(memory, text)
+        return self.with_module(memory, self.memory(memory).with_only(addresses))
 
     def with_any_words(self, memory: str) -> "Design":
         """Each read of the memory gives its new signal `word`, which is arbitrary."""

@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from typing import Literal
-
-import jinja2
 
 from bluespec.microcode import isa
 from bluespec.microcode.commands import PROGRAMS
 from bluespec.regmap import COMMANDS, OUTCOMES, REGISTER_MAP
+from evidence.bugs import Bug
+from evidence.templates import render
 from formal import sby
-from formal.bug import Bug
 from formal.isolation.bugs import SWITCH, Rewiring, with_switched_bugs
 from formal.isolation.certificate import UNIT_DEPTHS, certificate
 from formal.isolation.design import MICROCODE, RAM, TABLE, Design
@@ -21,8 +19,6 @@ type Task = Literal["prove", "search", "replay"]
 
 # A search ends as soon as it has found everything.
 DEPTHS = {"search": 4, "replay": 60}
-TEMPLATE_FOLDER = Path(__file__).with_name("templates")
-TEMPLATES = sby.TEMPLATES.overlay(loader=jinja2.FileSystemLoader(TEMPLATE_FOLDER))
 SIDES = ("left", "right")
 ENTRIES = [0, *(COMMANDS[name] for name in PROGRAMS)]
 UNITS = {"mkMultiplier", "mkAdder", "mkInverter", "mkDigits", "mkSha256"}
@@ -100,7 +96,9 @@ def _job(
     switched = [bug for bug in bugs if isinstance(bug, Rewiring)]
     design = with_switched_bugs(design, switched)
     copies = {"core": ["core"], "microcode": ["engine"]}.get(name, SIDES)
-    harness = TEMPLATES.get_template(f"{name}.sv.j2").render(
+    harness = render(
+        __file__,
+        f"{name}.sv",
         CONSTANTS | values,
         design=design,
         task=task,

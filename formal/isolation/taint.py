@@ -6,7 +6,7 @@ engines that whatever is not tainted is equal in both, and that every other regi
 
 from dataclasses import dataclass
 
-from bluespec.microcode.isa import INSTRUCTION_BITS, Opcode
+from bluespec.microcode.isa import Opcode
 from bluespec.microcode.model import trace
 from formal.isolation.design import MICROCODE, Design
 
@@ -76,7 +76,7 @@ TAINTS = {
 
 def instructions(design: Design) -> list[int]:
     """The microcode's words, without their parity."""
-    return [word % 2**INSTRUCTION_BITS for word in design.words(MICROCODE)]
+    return design.memory(MICROCODE).values
 
 
 def watched_sources(design: Design) -> list[int]:

@@ -1,6 +1,6 @@
 """The planted bugs. Each must break the claim that it names, and not only an invariant."""
 
-from formal.bug import Bug
+from evidence.bugs import Bug
 from formal.sequencer.harness import CORE, ENGINE, ROUND, SHA256
 
 _SHA256 = [

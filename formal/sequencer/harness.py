@@ -1,32 +1,17 @@
 """Put the Verilog, the modules that Coq printed and a template together as a SymbiYosys job."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
-import jinja2
-
+from bluespec.memories import MEMORIES, Memory
 from bluespec.microcode.isa import Opcode
 from bluespec.regmap import COMMANDS, OUTCOMES, REGISTER_MAP
+from evidence.templates import render
 from extracted.kernels import UNITS
 from extracted.kernels.pipeline import Recurrence, Unit
 from formal import sby
-from formal.sequencer.memories import without_contents
 from formal.sequencer.model import HASH, SEQUENCER, Model
 from formal.sequencer.printing import Printed
 
-VERILOG = Path("bluespec/verilog")
-TEMPLATES = sby.TEMPLATES.overlay(
-    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
-)
-# All that a verdict depends on, besides the Verilog and the Coq text.
-SOURCES = [
-    *Path("formal/sequencer").glob("*.py"),
-    *Path("formal/sequencer/templates").glob("*"),
-    *Path("extracted/kernels").glob("*.py"),
-    *map(Path, ("formal/sby.py", "formal/templates/job.sby.j2", "bluespec/microcode/isa.py")),
-    Path("bluespec/regmap/registers.toml"),
-]
-MEMORIES = ["k1_microcode_rom.v", "k1_table_rom.v", "k1_register_ram.v"]
 _ENGINE = ["mkEngine.v", "mkFetch.v", "mkRegisterFile.v", "mkDigits.v", *MEMORIES]
 
 
@@ -42,17 +27,19 @@ class Harness:
 
 
 ROUND = Harness(
-    "round", "sha256.sv.j2", HASH, ["mkSha256.v"], ("rg_phase", "rg_working", "rg_sum", "rg_sum_d")
+    "round", "sha256.sv", HASH, ["mkSha256.v"], ("rg_phase", "rg_working", "rg_sum", "rg_sum_d")
 )
-SHA256 = Harness("sha256", "sha256.sv.j2", HASH, ["mkSha256.v"])
-ENGINE = Harness("engine", "engine.sv.j2", SEQUENCER, _ENGINE)
-CORE = Harness("core", "core.sv.j2", SEQUENCER, ["mkK1Core.v", *_ENGINE])
+SHA256 = Harness("sha256", "sha256.sv", HASH, ["mkSha256.v"])
+ENGINE = Harness("engine", "engine.sv", SEQUENCER, _ENGINE)
+CORE = Harness("core", "core.sv", SEQUENCER, ["mkK1Core.v", *_ENGINE])
 
 
 def job(harness: Harness, verilog: dict[str, str], model: dict[str, Printed]) -> sby.Job:
     """An induction over one cycle."""
     inverter = next(unit for unit in UNITS if isinstance(unit, Recurrence))
-    text = TEMPLATES.get_template(harness.template).render(
+    text = render(
+        __file__,
+        harness.template,
         model=model,
         lemma=bool(harness.opened),
         pipelines=[unit for unit in UNITS if isinstance(unit, Unit)],
@@ -63,7 +50,7 @@ def job(harness: Harness, verilog: dict[str, str], model: dict[str, Printed]) ->
         outcomes=OUTCOMES,
     )
     files = {
-        name: without_contents(verilog[name])[0] if name in MEMORIES else verilog[name]
+        name: Memory.parse(verilog[name]).without_contents if name in MEMORIES else verilog[name]
         for name in harness.files
     }
     script = [

@@ -3,13 +3,14 @@
 from dataclasses import replace
 from pathlib import Path
 
+from bluespec.memories import VERILOG
+from evidence import Unknown
 from formal import sby
 from formal.sequencer import harness
-from formal.sequencer.harness import CORE, ENGINE, ROUND, SHA256, VERILOG, Harness
+from formal.sequencer.harness import CORE, ENGINE, ROUND, SHA256, Harness
 from formal.sequencer.model import SPEC
 from formal.sequencer.runs import RUNS
 from formal.sequencer.simulation import simulate
-from formal.sequencer.translator import Unsupported
 
 # A reset, a start, and the first few instructions.
 SEARCH_DEPTH = 7
@@ -26,16 +27,10 @@ def claim_about(file: str) -> str | None:
     return next((claim for claim, parts in _PROOFS.items() if file in parts[0].files), None)
 
 
-def reads(claim: str) -> list[Path]:
-    first = _PROOFS[claim][0]
-    verilog, spec = (VERILOG / x for x in first.files), (SPEC / x for x in first.model.files)
-    return [*verilog, *spec, *harness.SOURCES]
-
-
 def _examine(subject: Harness, job: sby.Job, work: Path) -> sby.Result:
     """The simulated run is the quickest way to a counterexample. A broken induction is none."""
     if subject in RUNS and (failed := simulate(job, RUNS[subject], work / job.name).failed):
-        return sby.Result("fail", 0, work / job.name / "yosys.log", failed=sorted(failed))
+        return sby.Result("fail", work / job.name / "yosys.log", failed=sorted(failed))
     result = sby.run(job, "prove", work)
     if result.verdict == "unknown":
         result = sby.run(replace(job, depth=SEARCH_DEPTH), "bmc", work, SEARCH_SECONDS)
@@ -56,8 +51,8 @@ def examine(claim: str, tree: Path) -> sby.Result:
     for subject in parts:
         try:
             results.append(_examine(subject, harness.job(subject, verilog, printed), work))
-        except Unsupported as error:
-            return sby.Result("unknown", 0, work, reason=str(error))
+        except Unknown as error:
+            return sby.Result("unknown", work, reason=str(error))
         if results[-1].verdict == "fail":
             return results[-1]
     return min(results, key=lambda result: result.verdict == "pass")

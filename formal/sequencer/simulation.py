@@ -9,8 +9,8 @@ import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from evidence.templates import render
 from formal import sby
-from formal.sequencer.harness import TEMPLATES
 from formal.sequencer.translator import Unsupported
 
 
@@ -42,7 +42,7 @@ def simulate(job: sby.Job, run: Run, folder: Path) -> Seen:
     for cycle, changes in enumerate(run.cycles):
         for pin, value in changes.items():
             pins.setdefault(pin, {})[cycle] = value
-    files = job.files | {"bench.sv": TEMPLATES.get_template("bench.sv.j2").render(pins=pins)}
+    files = job.files | {"bench.sv": render(__file__, "bench.sv", pins=pins)}
     files |= {name: _with_contents(files[name], words) for name, words in run.memories.items()}
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():

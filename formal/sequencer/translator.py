@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
+from evidence import Unknown
+
 
 class Term(NamedTuple):
     """A name or a numeral, applied to any number of terms."""
@@ -20,7 +22,7 @@ class Term(NamedTuple):
     arguments: tuple["Term", ...] = ()
 
 
-class Unsupported(Exception):
+class Unsupported(Unknown):
     """A text is outside what can be translated, or put in a harness."""
 
 

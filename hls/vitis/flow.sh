@@ -6,7 +6,7 @@
 set -euo pipefail
 
 readonly work=build/hls/vitis
-claims=("$@" -m hls.vitis.claims)
+claims=("$@" -m hls.vitis)
 
 for tool in v++ vitis-run; do
   if ! command -v "$tool" >/dev/null; then
@@ -33,7 +33,8 @@ vitis() {
   echo "v++ --version failed; see $work/version.log" >&2
 for step in csim synthesis cosim export; do
   echo "Running Vitis's $step; its log is $work/$step.log"
-  began=$SECONDS status=0
+  status=0
   (cd "$work" && vitis "$step") </dev/null >"$work/$step.log" 2>&1 || status=$?
-  "${claims[@]}" judge "$step" "$status" $((SECONDS - began))
+  echo "$status" >"$work/$step.status"
+  "${claims[@]}" "$step"
 done

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 
+from evidence import Json, Refuted
 from hls.bus.registers import OFFSETS
 from hls.vitis import project
 
@@ -21,10 +22,8 @@ ESTIMATES = {
     "period_ns": "PerformanceEstimates/SummaryOfTimingAnalysis/EstimatedClockPeriod",
 }
 
-type Evidence = dict[str, object]
 
-
-class BadOutput(Exception):
+class BadOutput(Refuted):
     pass
 
 
@@ -34,7 +33,7 @@ def _read(path: Path) -> str:
     return path.read_text(encoding="utf-8", errors="replace")
 
 
-def _simulation(log: str, verdict: str) -> Evidence:
+def _simulation(log: str, verdict: str) -> Json:
     cases, mismatches = project.bench_counts(log) or (0, 0)
     if not cases or mismatches:
         raise BadOutput("the log does not show that the test bench passed")
@@ -43,15 +42,15 @@ def _simulation(log: str, verdict: str) -> Evidence:
     return {"cases": cases}
 
 
-def csim(log: str) -> Evidence:
+def csim(log: str) -> Json:
     return _simulation(log, "CSim done with 0 errors")
 
 
-def cosim(log: str) -> Evidence:
+def cosim(log: str) -> Json:
     return _simulation(log, "C/RTL co-simulation finished: PASS")
 
 
-def synthesis(_log: str) -> Evidence:
+def synthesis(_log: str) -> Json:
     try:
         report = ElementTree.fromstring(_read(REPORT))
     except ElementTree.ParseError as error:
@@ -69,7 +68,7 @@ def _register_name(vitis_name: str) -> str:
     return vitis_name.removesuffix("_DATA").replace("_CTRL", "_VALID")
 
 
-def export(_log: str) -> Evidence:
+def export(_log: str) -> Json:
     """Where it dislikes an offset, Vitis moves the register and only warns."""
     _read(IP / "component.xml")
     header = "".join(map(_read, IP.glob("drivers/*/src/*_hw.h")))

@@ -4,6 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
+from extracted import FOLDER
 from hls.bus import registers
 
 HERE = Path("hls/vitis")
@@ -12,10 +13,7 @@ TOP = HERE / "k1_field_top.cpp"
 BENCH = HERE / "k1_field_bench.cpp"
 SOURCES = [
     *(CONFIG, TOP, BENCH, HERE / "k1_field_top.h", registers.HEADER),
-    *(
-        Path("build/extracted", name)
-        for name in ("k1_field.c", "k1_field.h", "fiat_dettman_32.c", "fiat_p_32.c")
-    ),
+    *(FOLDER / name for name in ("k1_field.c", "k1_field.h", "fiat_dettman_32.c", "fiat_p_32.c")),
 ]
 
 

@@ -2,9 +2,9 @@
 
 mbedtls: build/stamps/mbedtls
 
-build/stamps/mbedtls: $(shell find host/mbedtls host/random -type f) $(LINK_SOURCES) $(HOST_READY) \
-		$(MBEDTLS_READY) $(if $(wildcard build/mbedtls/sign),,FORCE)
+build/stamps/mbedtls: $(call files_in,$(addprefix host/,mbedtls random service link)) $(HOST_READY) \
+		build/stamps/tools-mbedtls $(call unless_present,build/mbedtls/sign)
 	$(call step,mbedtls) env -u MAKEFLAGS make --jobs=$(JOBS) --file=host/mbedtls/Makefile
-	@$(RUN) $(HOST_PYTHON) -c 'import shutil, k1core._native as native; \
+	@$(RUN) $(PYTHON_HERE) -c 'import shutil, k1core._native as native; \
 		shutil.copy(native.simulator_library(), "build/mbedtls/libk1core-sim.so")'
 	@touch $@

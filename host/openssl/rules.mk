@@ -2,9 +2,9 @@
 
 provider: build/stamps/provider
 
-build/stamps/provider: $(shell find host/openssl -name '*.[ch]') $(LINK_SOURCES) $(HOST_READY) \
-		host/python/k1core/_provider.py $(if $(wildcard build/openssl/collector),,FORCE)
-	$(call step,provider) env -u OPENSSL_CONF $(HOST_PYTHON) -m k1core provider --device sim \
+build/stamps/provider: $(call files_in,host/openssl host/service host/link) $(HOST_READY) \
+		host/python/k1core/_provider.py $(call unless_present,build/openssl/collector)
+	$(call step,provider) env -u OPENSSL_CONF $(PYTHON_HERE) -m k1core provider --device sim \
 		build/openssl
 	$(call step,gateway) sh -ec 'for program in gateway collector; do cc -O2 -pthread \
 		host/openssl/example/$$program.c host/openssl/example/tls.c -lssl -lcrypto \

@@ -104,7 +104,7 @@ def fiat(extracted, compile_c):
 def rtl(verilate):
     harness = Path(__file__).with_name("unit.cpp")
     return {
-        unit.name: Rtl(unit, verilate(f"mk{unit.name.title()}", harness, "-LDFLAGS", "-shared"))
+        unit.name: Rtl(unit, verilate("unit.so", f"mk{unit.name.title()}", [harness]))
         for unit in PIPELINES
     }
 

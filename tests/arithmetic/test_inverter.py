@@ -16,7 +16,7 @@ from tests.strategies import examples, numbers
 @pytest.fixture(scope="module")
 def invert(verilate):
     harness = Path(__file__).with_name("inverter.cpp")
-    library = ctypes.CDLL(str(verilate("mkInverter", harness, "-LDFLAGS", "-shared")))
+    library = ctypes.CDLL(str(verilate("unit.so", "mkInverter", [harness])))
 
     def words(x, modulus, steps):
         value = ctypes.create_string_buffer(36)

@@ -7,11 +7,13 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+import hls
 from board.bitstream import release
 from board.bitstream.boards import Board
 from board.bitstream.build import OUTPUTS, Build
 from board.cores import CORES
-from tools import claims
+from evidence import CI_GOALS, RECORDS, catalogue, runner
+from evidence.inputs import hashes, sha256
 from tools.audit import tree
 from tools.audit.__main__ import main
 
@@ -38,13 +40,13 @@ class Checkout:
     def edit(self, path):
         self.write(path, Path(path).read_text() + "\n")
 
-    def record(self, claim_id, folder=claims.FOLDER, reads=(), **fields):
+    def record(self, claim_id, folder=RECORDS, reads=(), **fields):
         default = self.C if claim_id.startswith("coq.") else self.VERILOG
         record = {
             **dict.fromkeys(["statement", "method", "bounds", "abstractions", "rerun"], "Words."),
             "id": claim_id,
             "status": due_status(claim_id),
-            "inputs": claims.hashes(map(Path, reads or [default])),
+            "inputs": hashes(map(Path, reads or [default])),
             "tools": {"coq": "1.2"},
             "seconds": 1.5,
             "finished": "2020-01-01T00:00:00+00:00",
@@ -52,17 +54,21 @@ class Checkout:
         }
         self.write(folder / f"{claim_id}.json", json.dumps(record | fields))
 
+    def note(self, step, **fields):
+        note = {"inputs": {}, "patterns": [], "outcome": None, "passed": True}
+        self.write(runner.NOTES / f"{step}.json", json.dumps(note | fields))
+
     def prove(self):
         self.write(self.C, "extracted")
-        self.write(
-            "build/steps/extract.sha256", f"{tree.sha256(self.GENERATOR)}  {self.GENERATOR}\n"
-        )
-        for claim_id in claims.read_list(Path("tools/claims-ci.txt")):
+        self.note("extract", inputs=hashes([self.GENERATOR]))
+        for claim_id in catalogue.claim_folders(catalogue.of_goals(CI_GOALS)):
             self.record(claim_id)
         self.record("sim.cycles", evidence={"cycles": {"sign": 12345, "verify": 23456}})
 
     def build_bitstream(self, core="bluespec", flow="open", **fields):
         build = Build(Board.read("pynq-z2"), CORES[core], flow)
+        self.write(hls.RTL, "made by Calyx")
+        self.note("calyx-fast")
         for name in OUTPUTS:
             for folder in (build.work, self.BOARD):
                 self.write(folder / name, f"the contents of {name}")
@@ -74,8 +80,8 @@ class Checkout:
             **{"format": 1, "board": "pynq-z2", "part": build.board.part},
             **{"core": core, "flow": flow, "clock_mhz": 100, "estimated_mhz": 125.0},
             "resources": {"dsp": 55, "lut": 1000, "ff": 2000, "bram36": 1.5},
-            "sources": claims.hashes([Path("board/rtl/k1_board.v")]),
-            "outputs": {name: tree.sha256(self.BOARD / name) for name in OUTPUTS},
+            "sources": hashes(build.core.sources),
+            "outputs": {name: sha256(self.BOARD / name) for name in OUTPUTS},
             "tools": {"yosys": "3.4"},
             "claims": {name: due_status(name) for name in release.required(build)},
         }

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from tools.audit import AuditError, shape, tree
+from evidence import shape
+from evidence.shape import Malformed
+from tools.audit import tree
 from tools.audit.delivery import Delivery
 
 # Neither make nor a shell may find anything to do in it.
@@ -99,7 +101,7 @@ def test_a_report_is_untrusted(audited):
         (" " * (shape.SIZE_LIMIT + 1), "larger than"),
     ]:
         path.write_text(damaged)
-        with pytest.raises(AuditError, match=said):
+        with pytest.raises(Malformed, match=said):
             faults()
 
 

@@ -8,8 +8,8 @@ from cyclonedx.schema import SchemaVersion
 from cyclonedx.validation.json import JsonStrictValidator
 from junitparser import JUnitXml
 
-from tools import claims
-from tools.audit import junit, tree
+from evidence import CI_GOALS, catalogue, junit
+from evidence.inputs import sha256
 
 HOSTILE = "<script>a('\"&amp;</pre></svg><img src=x>{{1}}]]>\x1b\0\u202e\udcff"
 SHOWN = "<script>a('\"&amp;</pre></svg><img src=x>{{1}}]]>\\x1b\\x00\\u202e\\udcff"
@@ -67,7 +67,7 @@ def test_the_page_is_whole_and_has_each_claim_in_full(checkout):
     assert report["mutation"][0]["total"] == counts | {"planted": 5, "survived": 1}
     for text in [
         *(*facts.values(), theorem, "no axiom", "a__1, a__2", "coq 1.2", "1.5 s", "it lived"),
-        *(tree.sha256(checkout.C), tree.sha256(checkout.BOARD / "k1core.bit")),
+        *(sha256(checkout.C), sha256(checkout.BOARD / "k1core.bit")),
         *("12,345 cycles", "55 of 220", "8.0 of 10 ns", "electromagnetic", "fiat-crypto"),
         Path("proofs/Spec/Contracts.v").read_text(),
     ]:
@@ -83,7 +83,7 @@ def test_the_page_is_whole_and_has_each_claim_in_full(checkout):
     text = Path("build/audit/bom.cdx.json").read_text()
     assert JsonStrictValidator(SchemaVersion.V1_6).validate_str(text) is None
     parts = {part["name"]: part for part in json.loads(text)["components"]}
-    assert parts["k1core.bit"]["hashes"][0]["content"] == tree.sha256(checkout.BOARD / "k1core.bit")
+    assert parts["k1core.bit"]["hashes"][0]["content"] == sha256(checkout.BOARD / "k1core.bit")
     assert parts["fiat-crypto"]["hashes"][0]["content"] in checkout.GENERATOR.read_text()
     assert (parts["yosys"]["version"], parts["yosys"]["scope"]) == ("3.4", "excluded")
 
@@ -99,7 +99,7 @@ def test_logs_and_file_names_appear_as_text(checkout):
     checkout.record("sim.cycles", evidence={"cycles": {"$\\x$ <script>\x1b漢": 1, "$a$": 2}})
     mutants = [mutant(f"target {HOSTILE}", "survived", text=f"mutant {HOSTILE}")]
     checkout.record("sanity.mutation.sample", evidence={"mutants": mutants})
-    checkout.write("build/steps/coq-bugs.begun", "1")
+    checkout.note("coq-bugs", outcome="did not finish", passed=False)
     checkout.write("build/logs/coq-bugs.log", "<script>step</script>\a")
     checkout.audit()
 
@@ -121,7 +121,7 @@ def test_logs_and_file_names_appear_as_text(checkout):
     assert ">$\\x$ &lt;script&gt;\\x1b漢</text>" in checkout.page
 
     junit.FOLDER.mkdir()
-    junit.write("prove")
+    junit.write(["prove"])
     [suite] = JUnitXml.fromfile("build/junit/prove.xml")
     [failure] = next(case for case in suite if case.name == "coq.recheck").result
     assert f"log {SHOWN} in formal/x.py" in failure.text
@@ -129,7 +129,9 @@ def test_logs_and_file_names_appear_as_text(checkout):
         assert str(Path.cwd()) not in path.read_text()
 
 
-def test_every_required_proof_is_in_a_junit_file():
-    in_suites = junit.claims_of("prove") + junit.claims_of("equiv")
-    others = ["hls.testbench", "sanity.hls.testbench", "sim.cycles"]
-    assert sorted(in_suites + others) == sorted(claims.read_list(Path("tools/claims-ci.txt")))
+def test_every_required_proof_is_in_a_junit_file(checkout):
+    junit.write(["prove", "equiv"])
+    suites = [suite for path in junit.FOLDER.glob("*.xml") for suite in JUnitXml.fromfile(path)]
+    names = ["hls.testbench", "sanity.hls.testbench", "sim.cycles"]
+    names += [case.name for suite in suites for case in suite]
+    assert sorted(names) == list(catalogue.claim_folders(catalogue.of_goals(CI_GOALS)))

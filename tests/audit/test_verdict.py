@@ -7,9 +7,12 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from tools import claims
-from tools.audit import records, soundness
-from tools.audit.report import gather
+from evidence import RECORDS
+from evidence.inputs import sha256
+from evidence.status import Reader
+from tools import generated
+from tools.audit import soundness
+from tools.audit.report import DRAWN, gather
 
 
 def judge(*, for_release=False):
@@ -44,7 +47,7 @@ def test_a_pass_leaves_the_unbuilt_as_it_is(checkout):
 def test_a_link_is_proved_only_once_all_its_claims_are(checkout):
     seen, missing = [], ("coq.ecdsa.sign", "coq.ecdsa.verify", "coq.ecdh")
     for claim_id in missing:
-        (claims.FOLDER / f"{claim_id}.json").unlink()
+        (RECORDS / f"{claim_id}.json").unlink()
     for claim_id in missing:
         checkout.record(claim_id)
         seen.append(links(judge())["standard-microcode2"])
@@ -62,8 +65,8 @@ def test_every_proof_in_ci_is_on_the_chain_and_every_gap_exists(checkout):
 def test_each_kind_of_lapse_fails_and_is_named_at_the_top(checkout):
     checkout.record("equiv.bluespec.adder", status="failed")
     checkout.record("cbmc.kernels", status="unknown")
-    (claims.FOLDER / "formal.axi.json").unlink()
-    (claims.FOLDER / "cbmc.fiat_p.json").write_text("{")
+    (RECORDS / "formal.axi.json").unlink()
+    (RECORDS / "cbmc.fiat_p.json").write_text("{")
     checkout.edit(checkout.C)
     report = checkout.audit()
     assert report["verdict"] == "fail"
@@ -88,11 +91,11 @@ def test_a_proof_that_was_only_tested_does_not_hold(checkout):
     (claim,) = (claim for claim in report["claims"] if claim["id"] == "coq.ecdh")
     assert (report["verdict"], claim["status"]) == ("fail", "unknown")
     assert "must be proved" in claim["reason"]
-    assert claims.current_status("coq.ecdh") == "unknown"
+    assert Reader().status("coq.ecdh") == "unknown"
 
 
 def test_a_damaged_record_never_holds(checkout):
-    path = claims.FOLDER / "sim.cycles.json"
+    path = RECORDS / "sim.cycles.json"
     sound = json.loads(path.read_bytes())
     changes = [
         {"status": "PROVED"},
@@ -105,7 +108,7 @@ def test_a_damaged_record_never_holds(checkout):
     ]
     for text in ["", "[]", '{"status": "proved"}', *(json.dumps(sound | x) for x in changes)]:
         path.write_text(text)
-        found = records.Reader().claim("sim.cycles")
+        found = Reader(DRAWN).claim("sim.cycles")
         assert found["status"] == "unknown", text
         assert "unreadable" in found["reason"]
 
@@ -141,7 +144,7 @@ def test_a_release_takes_its_own_cores_and_flows_records(checkout, core, flow, o
     assert report["verdict"] == "pass"
     assert links(report)["netlist-routed1"] == "tested"
     assert report["figures"][2]["rows"] == [{"label": "Any path", "value": 8, "limit": 10}]
-    shutil.move(checkout.BOARD / f"claims/{own}.json", claims.FOLDER)
+    shutil.move(checkout.BOARD / f"claims/{own}.json", RECORDS)
     assert claim(judge(for_release=True), own)["status"] == "not-run"
 
 
@@ -172,31 +175,35 @@ def test_a_bitstream_swapped_together_with_its_manifest_is_not_the_one_checked(c
     checkout.build_bitstream()
     manifest = json.loads((checkout.BOARD / "manifest.json").read_bytes())
     checkout.edit(bit := checkout.BOARD / "k1core.bit")
-    manifest["outputs"][bit.name] = claims.hashes([bit])[str(bit)]
+    manifest["outputs"][bit.name] = sha256(bit)
     checkout.write(checkout.BOARD / "manifest.json", json.dumps(manifest))
     assert claim(judge(for_release=True), "board.readback")["status"] == "stale"
 
 
-def test_the_soundness_page_follows_its_source(checkout):
+def test_the_generated_files_follow_their_sources(checkout):
     def lint():
-        return CliRunner().invoke(soundness.main, ["--check"])
+        return CliRunner().invoke(generated.main, ["--check"])
 
     assert lint().exit_code == 0
-    checkout.write(
-        soundness.SOURCE, soundness.SOURCE.read_text().replace("a probe", "a \\\\1 probe")
-    )
-    assert "make soundness" in lint().output
-    CliRunner().invoke(soundness.main)
-    assert r"a \1 probe" in soundness.PAGE.read_text()
-    assert lint().exit_code == 0
+    written = soundness.SOURCE.read_text()
+    checkout.write(soundness.SOURCE, written.replace("a probe", "a \\\\1 probe"))
+    assert "soundness.md is out of date" in lint().output
+    header = Path("host/driver/k1core.h")
+    checkout.write(header, header.read_text().replace("uint8_t slot;", "uint16_t slot;"))
+    CliRunner().invoke(generated.main)
+    assert r"a \1 probe" in generated.SOUNDNESS.read_text()
+    assert '("slot", ctypes.c_uint16)' in (generated.PACKAGE / "_abi.py").read_text()
+    assert any(r"a \1 probe" in gap["remains"] for gap in judge()["gaps"])
 
+
+def test_the_trusted_base_follows_the_specification_and_the_imports(checkout):
+    def trusted():
+        return {x["path"]: x["lines"] for part in judge()["trusted"] for x in part["files"]}
+
+    expected = ["formal/sby/__init__.py", "extracted/frontend/reader.py", "bluespec/memories.py"]
+    expected += ["evidence/status.py", "board/bus/templates/axi.sv.j2", "board/flow/timing.py"]
+    assert trusted().keys() >= {*expected, "bluespec/regmap/registers.toml"}
     checkout.write("proofs/Spec/New.v", "one\ntwo\nthree\n")
-    report = judge()
-    assert any(r"a \1 probe" in gap["remains"] for gap in report["gaps"])
-    assert ("proofs/Spec/New.v", 3) in [
-        (f["path"], f["lines"]) for f in report["trusted"][0]["files"]
-    ]
-
-    Path("formal/sby.py").unlink()
-    assert lint().exit_code == 1
-    assert "formal/sby.py" in judge()["problems"][0]
+    checkout.write("formal/helper.py", "one = 1\n")
+    checkout.write(sby := "formal/sby/__init__.py", f"{Path(sby).read_text()}import formal.helper")
+    assert trusted().items() >= {("proofs/Spec/New.v", 3), ("formal/helper.py", 1)}

@@ -14,10 +14,10 @@ from bluespec.microcode.image import link
 from bluespec.microcode.model import trace
 from bluespec.regmap import COMMANDS
 from board.cores import CORES
+from evidence.inputs import hashes
 from tests.audit.conftest import checkout, source_names  # noqa: F401
 from tools.bench import BenchError, design
 from tools.bench.profile import CHECKED, COMMAND_OF, CONTROL, profiles
-from tools.claims import hashes
 
 
 @pytest.fixture(scope="module")
@@ -92,25 +92,26 @@ def test_the_ratios():
 
 
 @pytest.mark.parametrize("record", ["pynq-z2/manifest", "open-pynq-z2-bluespec/summary"])
-def test_a_clock_is_given_only_for_the_verilog_that_was_routed(checkout, record):  # noqa: F811
+def test_a_clock_is_given_only_for_the_verilog_that_was_routed(checkout, record, monkeypatch):  # noqa: F811
+    monkeypatch.setattr(design, "cells", lambda _: {"DSP48E1": 3})
     core = CORES["bluespec"]
     routed = {"sources": hashes(core.sources), "estimated_mhz": 111.1, "resources": {"dsp": 7}}
     checkout.write(f"build/board/{record}.json", json.dumps(routed))
     checkout.record("board.timing", Path("build/board", record).with_name("claims"), ["LICENSE"])
-    found = design.describe(core, pytest.fail)
+    found = design.describe(core)
     assert (found["resources"], found["routed"]["pynq-z2"]["estimated_mhz"]) == ({"dsp": 7}, 111.1)
-    assert not design.describe(CORES["hls"], dict)["routed"]
+    assert not design.describe(CORES["hls"])["routed"]
 
     checkout.edit("LICENSE")  # In place of the flow's code.
-    assert not design.describe(core, dict)["routed"]
+    assert not design.describe(core)["routed"]
     checkout.record("board.timing", Path("build/board", record).with_name("claims"), ["LICENSE"])
 
     checkout.edit(checkout.VERILOG)
-    found = design.describe(core, lambda: {"DSP48E1": 3})
+    found = design.describe(core)
     assert (found["resources"]["dsp"], found["resources_of"]) == (3, "core alone")
     assert not found["routed"]
 
     synthesised = {"sources": hashes(core.sources), "resources": {"dsp": 5}}
     checkout.write("build/board/netlist-bluespec/synthesis.json", json.dumps(synthesised))
-    found = design.describe(core, pytest.fail)
+    found = design.describe(core)
     assert (found["resources"], found["routed"]) == ({"dsp": 5}, {})

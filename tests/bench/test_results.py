@@ -7,10 +7,10 @@ from xml.etree import ElementTree
 import pytest
 from k1core._bench_report import derive
 
+from evidence.inputs import snapshot
 from tests.audit.conftest import checkout, source_names  # noqa: F401
 from tools.bench import RESULTS, BenchError, publish
-from tools.bench.results import input_files
-from tools.claims import hashes
+from tools.bench.results import input_patterns
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def saved(checkout):  # noqa: F811
             {"command": "Sign", "frames": 10_000, "frames_per_second": 4567, "peak_memory_kib": 9}
         ],
         "log_delays": [{"what": "Restart", "frames": 5, "milliseconds": 67, "peak_memory_kib": 8}],
-        "inputs": hashes(input_files()),
+        **snapshot(input_patterns()),
     }
     checkout.write(RESULTS, json.dumps(results))
     return checkout

@@ -10,26 +10,23 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 CORE = "bluespec/verilog/mkK1Core.v"
 
-MAKEFILE = """\
-.PHONY: bitstream prove equiv
-include tools/rules.mk
-VERILOG := bluespec/verilog/mkK1Core.v
-include board/bitstream/rules.mk
-prove:
-equiv:
-\t@python stand_in_proof.py
-build/stamps/board-netlist-checks-%: build/stamps/board-netlist-%
-\t@touch $@
-"""
-
+COPIED = ["board", "evidence", "extracted", "hls", "host", "bluespec/regmap"]
 STAND_IN_PROOF = """\
-import json, os
-from pathlib import Path
-from tools.claims import FOLDER, hashes
-FOLDER.mkdir(parents=True, exist_ok=True)
-status = os.environ.get("PROOF_STATUS", "proved")
-record = {"status": status, "inputs": hashes([Path("bluespec/verilog/mkK1Core.v")])}
-(FOLDER / "equiv.stand-in.json").write_text(json.dumps(record))
+import os
+from evidence import Check, Claim, Finding
+
+STATUS = os.environ.get("PROOF_STATUS", "proved")
+CHECKS = [
+    Check(
+        __name__,
+        f"{goal}-stand-in",
+        claims=[Claim(f"{goal}.stand-in", "", lambda _: Finding(STATUS), reach="proved")],
+        inputs=["bluespec/verilog/*.v"],
+        settings={"status": STATUS},
+        goals=[goal],
+    )
+    for goal in ("prove", "equiv")
+]
 """
 
 
@@ -39,16 +36,15 @@ class Tree:
 
     @classmethod
     def create(cls, folder):
-        for name in ("board", "host", "tools"):
-            shutil.copytree(ROOT / name, folder / name)
+        for name in COPIED:
+            shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("checks.py"))
+        for name in ("Makefile", "board/bitstream/checks.py", "board/vivado/checks.py"):
+            shutil.copy(ROOT / name, folder / name)
+        shutil.copytree(ROOT / "tools/toolchain", folder / "tools/toolchain")
+        shutil.copy(ROOT / "tools/step.sh", folder / "tools")
         (folder / CORE).parent.mkdir(parents=True)
         shutil.copy(Path(__file__).with_name("bitstream_core.v"), folder / CORE)
-        (folder / "Makefile").write_text(MAKEFILE)
-        (folder / "stand_in_proof.py").write_text(STAND_IN_PROOF)
-        (folder / "tools/claims-ci.txt").write_text("equiv.stand-in\nhls.testbench\n")
-        release = folder / "tools/claims-release.txt"
-        lines = release.read_text().splitlines(keepends=True)
-        release.write_text("".join(line for line in lines if "board.netlist" not in line))
+        (folder / "bluespec/checks.py").write_text(STAND_IN_PROOF)
         return cls(folder)
 
     def make(self, *arguments, **variables):

@@ -3,27 +3,27 @@
 import hashlib
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
-from board.bitstream import fasm, release
+from board.bitstream import fasm, release, route
 from board.bitstream.agreement import Agreement, by_tile
 from board.bitstream.boards import Board
 from board.bitstream.build import OUTPUTS, Build
-from board.bitstream.checked_packing import read_blocks
 from board.bitstream.database import Part
+from board.bitstream.packed import read_blocks
 from board.bitstream.wiring import Die
 from board.cores import CORES
 from board.flow import FlowError
+from evidence import CI_GOALS, catalogue
 from tests.board.bitstream_tree import CORE, Tree, steps_run
-from tools import claims
 
 BOARD = "zybo-z7-10"
 CHOSEN = f"BOARD={BOARD}"
 BOARD_FILE = f"board/boards/{BOARD}.toml"
 MANIFEST = f"build/board/{BOARD}/manifest.json"
 WORK = f"build/board/open-{BOARD}-bluespec"
+WITHOUT_STEPS = ["-o", f"goal/built/{BOARD}-bluespec-open"]
 ROUTE = f"board-route-{BOARD}-bluespec"
 
 
@@ -64,12 +64,14 @@ def test_the_manifest_describes_the_files_beside_it(built):
     assert "unknown" not in manifest["tools"].values()
     checks = ["board.fasm", "board.readback", "board.timing"]
     own = ["board.sources", *checks, *(f"sanity.{check}" for check in checks)]
-    assert manifest["claims"] == {"equiv.stand-in": "proved"} | dict.fromkeys(own, "tested")
+    assert manifest["claims"] == dict.fromkeys(
+        ["prove.stand-in", "equiv.stand-in"], "proved"
+    ) | dict.fromkeys(own, "tested")
     assert sorted(path.stem for path in (folder / "claims").iterdir()) == sorted(own)
 
 
 def test_bugs_were_planted_in_every_kind_of_block(built):
-    planted = " ".join(built.read("build/claims/sanity.board.fasm.json")["evidence"])
+    planted = str(built.read("build/claims/sanity.board.fasm.json")["evidence"]["bugs"])
     assert all(kind in planted for kind in ("DSP48E1", "RAMB18E1", "RAMB36E1", "cascade with"))
 
 
@@ -79,22 +81,22 @@ def test_an_unchanged_rerun_only_publishes(built, tree):
 
 
 def test_packing_again_elsewhere_gives_the_same_files_without_routing(built, tree):
-    for name in ("packing", "manifest", "build", "__main__"):
-        (tree.folder / f"board/bitstream/{name}.py").touch()
+    for name in ("packing", "manifest", "__main__"):
+        tree.edit(f"board/bitstream/{name}.py", "\nimport ", "\n\nimport ")
     tree.edit(BOARD_FILE, "# ", "# The ")
     result = tree.make("bitstream", CHOSEN)
-    assert steps_run(result) == [f"board-pack-{BOARD}-bluespec", "board-manifest"]
+    assert steps_run(result) == [f"board-{x}-{BOARD}-bluespec" for x in ("timing", "pack")] + [
+        "board-manifest"
+    ]
     assert tree.read(MANIFEST) == built.read(MANIFEST)
 
 
-def test_a_seed_comes_from_the_board_file_unless_one_is_given(tree):
-    def seed(*arguments):
-        stamp = f"build/stamps/board-settings-{BOARD}-bluespec"
-        assert tree.make(stamp, *arguments).returncode == 0
-        return tree.read(stamp)["seed"]
-
-    tree.edit(BOARD_FILE, "clock_mhz", "seeds = { bluespec = 7 }\nclock_mhz")
-    assert (seed(), seed("ROUTE_SEED=1")) == (7, 1)
+def test_a_seed_comes_from_the_board_file_unless_one_is_given(monkeypatch):
+    build = Build(replace(Board.read(BOARD), seeds={"bluespec": 7}), CORES["bluespec"])
+    monkeypatch.delenv("ROUTE_SEED", raising=False)
+    assert route.settings(build)["seed"] == "7"
+    monkeypatch.setenv("ROUTE_SEED", "1")
+    assert route.settings(build)["seed"] == "1"
 
 
 def test_skipped_proofs_show_in_the_manifest(tree):
@@ -108,28 +110,27 @@ def test_skipped_proofs_show_in_the_manifest(tree):
 
 
 def test_a_proof_that_does_not_hold_stops_the_build(tree):
-    refused(tree, "equiv.stand-in (unknown)", "bitstream", PROOF_STATUS="unknown")
+    refused(tree, "unknown  prove.stand-in", "bitstream", PROOF_STATUS="unknown")
 
 
 def test_verilog_that_changed_behind_makes_back_is_refused(tree):
     tree.edit(CORE, "40503", "40505")
-    refused(tree, "changed since it was synthesised", "bitstream", "-o", CORE)
+    refused(tree, "changed since it was synthesised", "bitstream-unproved", *WITHOUT_STEPS)
 
 
 def test_another_builds_record_does_not_stand_in(tree):
     (tree.folder / WORK / "claims/board.fasm.json").unlink()
     assert tree.status("board.fasm") == "tested"
-    refused(tree, "board.fasm (not-run)", "bitstream-unproved")
+    refused(tree, "board.fasm (not-run)", "bitstream-unproved", *WITHOUT_STEPS)
 
 
 def test_an_output_that_changed_after_its_check_is_refused(tree):
     (tree.folder / WORK / "k1core.bin").write_bytes(b"something else")
-    refused(tree, "board.readback (stale)", "bitstream-unproved")
+    refused(tree, "board.readback (stale)", "bitstream-unproved", *WITHOUT_STEPS)
 
 
 def test_missing_the_clock_fails_the_build(tree):
     tree.edit(BOARD_FILE, "clock_mhz = 100", "clock_mhz = 900")
-    (tree.folder / f"build/stamps/board-timing-{BOARD}-bluespec").unlink()
     refused(tree, "misses 900", "bitstream", "-o", f"build/stamps/{ROUTE}")
     assert tree.status("board.timing") == "failed"
 
@@ -165,7 +166,7 @@ def test_the_board_variable_of_a_pynq_shell_is_ignored(built):
 @pytest.mark.parametrize("core", CORES)
 def test_a_release_requires_the_proofs_and_its_own_checks(core, flow):
     required = release.required(Build(Board.read("pynq-z2"), CORES[core], flow))
-    of_ci = claims.read_list(Path("tools/claims-ci.txt"))
+    of_ci = catalogue.claim_folders(catalogue.of_goals(CI_GOALS))
     proofs = [name for name in of_ci if name.startswith(("cbmc.", "coq.", "equiv.", "formal."))]
     assert {*proofs, "formal.axi", "sanity.axi.bugs.hls", "board.sources"} <= set(required)
     assert "hls.testbench" not in required

@@ -10,7 +10,7 @@ import pytest
 from board.flow.synthesis import Design, synthesise
 from board.netlist import UnsupportedError, block_ram, bugs, simulation
 from board.netlist.aig import FALSE, PATTERNS, Aig
-from board.netlist.equivalence import planted_bugs, try_bug
+from board.netlist.equivalence import objections, planted_bugs
 from board.netlist.proof import Proof
 from board.netlist.solver import Solver
 
@@ -112,8 +112,8 @@ def test_every_part_is_proved(proof, netlist):
 
 
 def test_the_planted_bugs_are_noticed(proof, netlist):
-    outcomes = [try_bug(proof, netlist, *planted) for planted in planted_bugs(netlist)]
-    assert [outcome["caught"] for outcome in outcomes] == [True] * 7
+    noticed = [bool(objections(proof, netlist, *planted)) for planted in planted_bugs(netlist)]
+    assert noticed == [True] * 7
 
 
 def changed(netlist, name, section, key, value):

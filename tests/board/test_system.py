@@ -4,8 +4,10 @@ import ctypes
 import random
 
 import pytest
+from k1core import _abi
 
-from board.cores import CORE_ADDRESS, CORES, WINDOW_BYTES
+from bluespec.regmap import WINDOW_BYTES
+from board.cores import CORE_ADDRESS, CORES
 from tests.board.jobs import JOBS
 from tests.hls.field_core import KERNEL, STATUS, Number, from_words, to_number
 from tests.reference import P
@@ -18,7 +20,7 @@ OTHER_WINDOWS = [
     CORE_ADDRESS ^ 0xC000_0000,
     *(0x4000_0000, 0x7FFF_F000, 0x8000_0000, 0xBFFF_F000, CORE_ADDRESS - WINDOW_BYTES),
 ]
-OK = 0
+OK = _abi.Status.OK
 
 
 @pytest.fixture(params=CORES)
@@ -42,7 +44,7 @@ def test_the_signing_driver_passes_its_self_test(open_board):
 
 def test_the_field_driver_computes_every_operation(open_board):
     board = open_board("hls")
-    device = (ctypes.c_void_p * 1)()
+    device = ctypes.pointer(_abi.FieldDevice())
     assert board.library.k1field_init(device, board.transport) == STATUS.OK
     chosen = random.Random(0)
     for a, b in [(P - 1, 2), (0, P - 1), (chosen.randrange(P), chosen.randrange(P))]:

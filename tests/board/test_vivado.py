@@ -49,7 +49,7 @@ def test_it_gives_the_outputs_the_ip_and_a_manifest(tree, stand_in):
     assert (manifest["flow"], manifest["estimated_mhz"]) == ("vivado", 125)
     assert manifest["resources"] == {"dsp": 62, "lut": 9000, "ff": 8000, "bram36": 26.5}
     assert manifest["tools"]["vivado"] == "stand-in"
-    assert set(manifest["claims"]) == {"equiv.stand-in", "board.sources", *CLAIMS}
+    assert set(manifest["claims"]) == {"prove.stand-in", "equiv.stand-in", "board.sources", *CLAIMS}
 
     calls = (tree.folder / WORK / "calls.txt").read_text()
     assert "create_clock -name fclk0 -period 10.000" in calls

@@ -1,37 +1,41 @@
-"""Runs each case of axi_cases.py in a simulation of its own, so that each starts from X."""
+"""Runs each cocotb case in a simulation of its own, so that each starts from X."""
 
-import ast
+import re
+from functools import cache
 from pathlib import Path
 
 import pytest
 from cocotb_tools.check_results import get_results
 from cocotb_tools.runner import get_runner
 
-VERILOG = Path(__file__).parents[2] / "bluespec/verilog"
-TOP = "mkK1Core"
+from board.cores import CORES
+
 CASES = [
-    node.name
-    for node in ast.parse(Path(__file__).with_name("axi_cases.py").read_text()).body
-    if isinstance(node, ast.AsyncFunctionDef)
+    (core, module, case)
+    for core, own in {"bluespec": "signer_cases", "hls": "field_cases"}.items()
+    for module in ("common_cases", own)
+    for case in re.findall(r"^async def (\w+)", Path(f"tests/bus/{module}.py").read_text(), re.M)
 ]
 
 
-@pytest.fixture(scope="module")
-def icarus(tmp_path_factory):
+@cache
+def icarus(name, folder):
     runner = get_runner("icarus")
     runner.build(
-        sources=sorted(VERILOG.glob("*.v")),
-        hdl_toplevel=TOP,
+        sources=CORES[name].files,
+        hdl_toplevel=CORES[name].module,
         defines={"BSV_NO_INITIAL_BLOCKS": 1},
         timescale=("1ns", "1ns"),
-        build_dir=tmp_path_factory.mktemp("icarus"),
+        build_dir=folder / f"icarus-{name}",
     )
     return runner
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_axi(icarus, case):
-    results = icarus.test(
-        test_module="tests.bus.axi_cases", hdl_toplevel=TOP, test_filter=rf"\.{case}$"
+@pytest.mark.parametrize(("core", "module", "case"), CASES)
+def test_axi(tmp_path_factory, core, module, case):
+    results = icarus(core, tmp_path_factory.getbasetemp()).test(
+        test_module=f"tests.bus.{module}",
+        hdl_toplevel=CORES[core].module,
+        test_filter=rf"{module}\.{case}$",
     )
     assert get_results(results) == (1, 0)  # One test run, none failed

@@ -5,7 +5,6 @@ import hashlib
 import struct
 from ctypes.util import find_library
 from dataclasses import replace
-from pathlib import Path
 
 import k1core
 import pytest
@@ -14,13 +13,12 @@ from hypothesis import strategies as st
 
 from bluespec.microcode import isa, sha256
 from bluespec.microcode.endomorphism import B1, B2, LAMBDA
-from bluespec.microcode.image import link
+from bluespec.microcode.image import link, read_image
 from bluespec.microcode.isa import Instruction, Opcode
 from bluespec.microcode.model import ARITHMETIC, Hazard, Model
 from bluespec.microcode.points import X_SCALE, Y_SCALE
 from bluespec.microcode.table import COMB_OFFSET
 from bluespec.regmap import COMMANDS, OPERANDS, OUTCOMES
-from formal.mutate.rom import read_image
 from tests import reference
 from tests.reference import G, N, P, x_of, y_of
 from tests.strategies import EDGE_DIGESTS, EDGE_KEYS, TOP, examples, numbers, points, scalars
@@ -39,7 +37,7 @@ def compress(state, first, second):
 
 @pytest.fixture(scope="module")
 def image():
-    return read_image(Path(__file__).parents[2])
+    return read_image()
 
 
 def run(image, command, key=1, nonce=None, **operands):

@@ -1,7 +1,17 @@
-from tools.resources import cells
+from dataclasses import replace
+
+from bluespec.memories import MEMORIES, Memory
+from board.cores import SIGNER
+from tools.bench.design import cells
 
 
-def test_every_multiplier_is_one_of_at_most_64_dsp_blocks():
-    counts = cells(stop_before="coarse")
+def test_every_multiplier_is_one_of_at_most_64_dsp_blocks(tmp_path):
+    """With a few words in each memory, since Yosys is slow to read them all."""
+    for path in SIGNER.files:
+        text = (
+            Memory.read(path).with_only(range(200)) if path.name in MEMORIES else path.read_text()
+        )
+        (tmp_path / path.name).write_text(text)
+    counts = cells(replace(SIGNER, patterns=(f"{tmp_path}/*.v",)), stop_before="coarse")
     assert 44 <= counts["DSP48E1"] <= 64
     assert "$mul" not in counts

@@ -13,10 +13,7 @@ CHECKED = PERMISSIONS | R.COMMAND_CHECKED_MASK
 
 @pytest.fixture(scope="module")
 def wipe(verilate):
-    driver = Path(__file__).parents[2] / "host/driver"
-    return verilate(
-        "mkK1Core", Path(__file__).with_name("wipe.cpp"), "--savable", "-CFLAGS", f"-I{driver}"
-    )
+    return verilate("wipe", "mkK1Core", [Path(__file__).with_name("wipe.cpp")], "--savable")
 
 
 # While hashing, then with products at each place in the pipeline, then while inverting.

@@ -1,12 +1,13 @@
 """Importing Fiat-Crypto: the pinned release, and a user's own C."""
 
 import ctypes
+import re
+import shutil
 import tarfile
 
 import pytest
-from click.testing import CliRunner
 
-from extracted.__main__ import main
+from extracted import checks
 from extracted.fiat import FiatError, prefix_of, release, user_c
 from extracted.fiat.rust_to_c import translate
 from extracted.frontend.program import with_callees
@@ -32,15 +33,16 @@ def generated():
 
 
 @pytest.fixture
-def extract(tmp_path):
-    """Runs the extraction on a folder with these files, and gives its result."""
+def extract(tmp_path, capsys):
+    """Runs the extraction on a folder with these files, and gives what it printed."""
 
     def run(files):
         folder = tmp_path / "my C"
         folder.mkdir(exist_ok=True)
         for name, content in files.items():
             (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return CliRunner().invoke(main, [str(tmp_path / "out")], env={"FIAT_C": str(folder)})
+        checks.extract(tmp_path / "out", str(folder))
+        return capsys.readouterr().out
 
     return run
 
@@ -84,7 +86,7 @@ def test_functions_outside_the_proofs_are_translated_faithfully(tmp_path, compil
 
 def test_the_widest_montgomery_files_are_picked_whatever_their_names(generated, extract, tmp_path):
     files = {f"{i}.c": text for i, text in enumerate(generated.values())}
-    assert extract(files | {"notes.txt": "", "other.h": b"\xff\xfe"}).exit_code == 0
+    extract(files | {"notes.txt": "", "other.h": b"\xff\xfe"})
     assert (tmp_path / "out/fiat_p.c").read_text().endswith(generated["p64"])
     assert (tmp_path / "out/fiat_n.c").read_text().endswith(generated["n64"])
 
@@ -95,15 +97,15 @@ def test_the_hls_kernel_takes_32_bit_files_and_otherwise_the_release(generated, 
         return {function.name for function in with_callees([kernel])}
 
     result = extract({"p.c": generated["p64"], "n.c": generated["n64"]})
-    assert "p_32, dettman_32: the pinned release" in result.output
+    assert "p_32, dettman_32: the pinned release" in result
     assert {"fiat_secp256k1_montgomery_add", "fiat_secp256k1_dettman_mul"} < callees()
-    assert "pinned" not in extract({"p32.c": generated["p32"], "d.c": generated["d32"]}).output
+    assert "pinned" not in extract({"p32.c": generated["p32"], "d.c": generated["d32"]})
     assert {"mine_p_add", "mine_p_sub", "mine_d_mul"} < callees()
 
 
 def test_a_file_saved_on_windows_gives_the_same_c(generated, extract, tmp_path):
     saved = ("\ufeff" + generated["p64"]).replace("\n", "\r\n")
-    assert extract({"P.C": saved, "n.h": generated["n64"]}).exit_code == 0
+    extract({"P.C": saved, "n.h": generated["n64"]})
     assert (tmp_path / "out/fiat_p.c").read_bytes().endswith(generated["p64"].encode())
 
 
@@ -120,19 +122,26 @@ def test_a_file_saved_on_windows_gives_the_same_c(generated, extract, tmp_path):
     ],
 )
 def test_a_bad_folder_is_refused_and_nothing_is_written(generated, extract, tmp_path, spoil, cause):
-    result = extract({"n.c": generated["n64"], **spoil(generated["p64"])})
-    assert result.exit_code == 1
-    assert cause in result.output
+    with pytest.raises(FiatError, match=cause):
+        extract({"n.c": generated["n64"], **spoil(generated["p64"])})
     assert not (tmp_path / "out").exists()
 
 
 def test_a_missing_folder_is_named(tmp_path):
-    result = CliRunner().invoke(main, [str(tmp_path), "--fiat-c", "nowhere"])
-    assert "cannot read nowhere: No such file" in result.output
+    with pytest.raises(FiatError, match="cannot read nowhere: No such file"):
+        checks.extract(tmp_path, "nowhere")
 
 
 def test_other_limbs_and_names_go_through_the_same_proofs(generated, extract, tmp_path):
-    assert extract({"p.c": generated["p32"], "n.c": generated["n32"]}).exit_code == 0
+    extract({"p.c": generated["p32"], "n.c": generated["n32"]})
+    if (build.COMPILED / "K1/Theorems.vo").exists():  # It only saves time.
+        shutil.copytree(build.COMPILED, tmp_path / "coq")
     build.lay_out(tmp_path / "out", tmp_path / "coq")
     assert "limb_bits := 32" in (tmp_path / "coq/Extracted/FiatP.v").read_text()
-    assert build.compile_module("Theorems", tmp_path / "coq", jobs=2) is None
+    # No other proof sees Fiat-Crypto's code, so the statements of the rest are enough.
+    sources = {x: x.read_text() for x in build.SOURCES.rglob("*.v")}
+    users = [x for x, text in sources.items() if re.search(r"Extracted Require.*(Fiat|Hls)", text)]
+    assert len(users) >= 6
+    for path in users:
+        module = str(path.relative_to(build.SOURCES).with_suffix(""))
+        assert build.compile_module(module, tmp_path / "coq", alone=True) is None

@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 from k1core import _driver, _transports
 
+from board.cores import SIGNER
 from tests.host.registers import Bus, R
 from tools.faults import bench
 from tools.faults.state import find_state
 
-ROOT = Path(__file__).parents[2]
 PROTOTYPES = _transports._SIMULATOR_PROTOTYPES | {
     "flip": (c_bool, [c_char_p, c_uint32, c_uint32]),
     "idle": (None, [c_void_p, c_uint32]),
@@ -35,10 +35,10 @@ def state(tmp_path_factory):
 @pytest.fixture(scope="session")
 def library(verilate, state, tmp_path_factory):
     access = bench.write_access(state, tmp_path_factory.mktemp("access"))
-    includes = " ".join(f"-I{ROOT / x}" for x in ("host/driver", "host/sim", "tools/faults"))
-    options = ["--prefix", "VmkK1Core", "-CFLAGS", includes, "-LDFLAGS", "-shared"]
-    harness = Path(__file__).with_name("damageable.cpp")
-    built = verilate("mkK1Core", harness, *options, "-MAKEFLAGS", "OPT_FAST=-O1", access)
+    harness, verilog = [Path(__file__).with_name("damageable.cpp")], [access, *SIGNER.files]
+    built = verilate(
+        "core.so", "mkK1Core", harness, verilog=verilog, model="VmkK1Core", level="-O1"
+    )
     return _driver.bind(built, PROTOTYPES)
 
 

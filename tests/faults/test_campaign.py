@@ -5,13 +5,14 @@ from collections import Counter
 from random import Random
 
 import pytest
+from k1core._abi import Status
 
+from board.cores import SIGNER
 from tests import reference
 from tests.host.test_driver import STATUSES
 from tools.faults import plan, verdict
 from tools.faults.bench import Answer, Transcript
-from tools.faults.state import VERILOG
-from tools.faults.verdict import FAULT, OK, TIMEOUT, Verdict, judge
+from tools.faults.verdict import OK, Verdict, judge
 
 SIGNING = plan.draw_signing(Random(1), checked=True, with_entropy=False)
 
@@ -37,11 +38,11 @@ RIGHT, OTHER_NONCE, NOTHING = signed(), signed(bytes(32)), bytes(65)
         (OK, flipped(RIGHT, 64), RIGHT, Verdict.INVALID),
         (OK, flipped(RIGHT, 40), flipped(RIGHT, 40), Verdict.INVALID),
         (OK, OTHER_NONCE, OTHER_NONCE, Verdict.WRONG_NONCE),
-        (FAULT, NOTHING, NOTHING, Verdict.FAULT),
-        (FAULT, NOTHING, flipped(RIGHT, 3)[:8] + bytes(56), Verdict.FAULT),
-        (FAULT, NOTHING, flipped(RIGHT, 3, 3), Verdict.INVALID),
-        (FAULT, NOTHING, OTHER_NONCE, Verdict.WRONG_NONCE),
-        (TIMEOUT, NOTHING, NOTHING, Verdict.HANG),
+        (Status.ERROR_FAULT, NOTHING, NOTHING, Verdict.FAULT),
+        (Status.ERROR_FAULT, NOTHING, flipped(RIGHT, 3)[:8] + bytes(56), Verdict.FAULT),
+        (Status.ERROR_FAULT, NOTHING, flipped(RIGHT, 3, 3), Verdict.INVALID),
+        (Status.ERROR_FAULT, NOTHING, OTHER_NONCE, Verdict.WRONG_NONCE),
+        (Status.ERROR_TIMEOUT, NOTHING, NOTHING, Verdict.HANG),
         (STATUSES["ERROR_PROTOCOL"], NOTHING, NOTHING, Verdict.ERROR),
     ],
 )
@@ -56,7 +57,7 @@ def test_the_statuses_are_the_driver_s():
 
 
 def test_the_state_is_all_that_a_clock_edge_assigns(state):
-    text = "".join(path.read_text() for path in VERILOG)
+    text = "".join(path.read_text() for path in SIGNER.files)
     assigned = set(re.findall(r"(\w+) <=\s+`BSV_ASSIGNMENT_DELAY", text)) | {"data", "memory"}
     assert {element.name.rpartition(".")[2] for element in state} == assigned
     assert sum(element.is_memory for element in state) == 4

@@ -1,15 +1,14 @@
 """Each guard of the core, with chosen damage, from the bus and through the driver."""
 
 from dataclasses import replace
-from pathlib import Path
 from random import Random
 
 import k1core
 import pytest
 
 from bluespec.microcode import isa
+from bluespec.microcode.image import read_image
 from bluespec.microcode.isa import Instruction, Opcode
-from formal.mutate.rom import read_image
 from tests import reference
 from tests.host.faults import FaultyTransport
 from tests.host.registers import PERMISSIONS, R, command, field
@@ -18,7 +17,7 @@ from tests.reference import N, to_bytes
 D, Z = (pow(base, 1000, N) for base in (3, 7))
 SIGNATURE = reference.sign(D, Z)
 CHECKED = PERMISSIONS | R.COMMAND_CHECKED_MASK
-IMAGE = read_image(Path(__file__).parents[2])
+IMAGE = read_image()
 MICROCODE = "engine.fetch.rom.memory"
 ZERO = IMAGE.registers.index(0, isa.WRITABLE_REGISTERS)
 # Cycles into a checked signature.

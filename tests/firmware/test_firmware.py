@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from board.cores import CORE_ADDRESS, WINDOW_BYTES
+from bluespec.regmap import WINDOW_BYTES
+from board.cores import CORE_ADDRESS
 from board.firmware import HERE, Settings
 from tests import reference
 from tests.board.jobs import Signature

@@ -1,5 +1,3 @@
-import subprocess
-
 import pytest
 
 from tests.hls import field_core
@@ -13,38 +11,14 @@ def field_verilog():
 
 
 @pytest.fixture(scope="session")
-def field_library(field_verilog, tmp_path_factory):
+def field_library(field_verilog, verilate):
     """The driver and the Verilated HLS core.
 
     host/sim knows only pins, and both cores have the same: here its model class is the HLS core.
     """
-    folder = tmp_path_factory.mktemp("field")
-    includes = [f"-I{ROOT / 'host/driver'}", f"-I{ROOT / 'hls'}"]
-    driver = folder / "k1field.o"
-    compile_driver = ["gcc", "-std=c99", "-O2", "-fPIC", "-c", *includes, "-o", driver]
-    subprocess.run([*compile_driver, ROOT / "host/field/k1field.c"], check=True)
-    subprocess.run(
-        [
-            *(
-                "verilator",
-                "--cc",
-                "--exe",
-                "--build",
-                "-j",
-                "2",
-                "-O3",
-                "-Wno-lint",
-                "--no-timing",
-            ),
-            *("--Mdir", folder, "--prefix", "VmkK1Core", "--top-module", "k1_field_axi"),
-            *(*field_verilog, ROOT / "host/sim/k1core_sim.cpp", driver, "-o", "field.so"),
-            *("-MAKEFLAGS", "OPT_FAST=-O1 OPT_GLOBAL=-O0", "-LDFLAGS", "-shared"),
-            *("-CFLAGS", f"-fPIC {includes[0]}"),
-        ],
-        check=True,
-        stdout=subprocess.DEVNULL,
-    )
-    return field_core.load(folder / "field.so")
+    harness = [ROOT / "host/sim/k1core_sim.cpp", ROOT / "host/field/k1field.c"]
+    settings = {"verilog": field_verilog, "model": "VmkK1Core", "level": "-O1"}
+    return field_core.load(verilate("field.so", "k1_field_axi", harness, **settings))
 
 
 @pytest.fixture

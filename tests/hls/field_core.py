@@ -6,6 +6,8 @@ from ctypes import byref, c_char_p, c_uint32, c_void_p
 from pathlib import Path
 from types import SimpleNamespace
 
+from k1core import _abi
+
 from hls.bus.registers import CONSTANTS
 from tests.host.registers import Bus, TransportStruct, words
 
@@ -73,7 +75,7 @@ class Simulator:
 class Driver:
     def __init__(self, library):
         self._library = library
-        self.device = (c_void_p * 1)()  # k1field_device
+        self.device = ctypes.pointer(_abi.FieldDevice())
 
     def init(self, transport):
         self._transport = transport  # It must outlive the device.

@@ -1,14 +1,10 @@
 """The register block around the open back end's RTL, and the C driver on top of it."""
 
-import ast
 import itertools
 import random
 import re
-from pathlib import Path
 
 import pytest
-from cocotb_tools.check_results import get_results
-from cocotb_tools.runner import get_runner
 from k1core._transports import Simulator as SigningCore
 
 from hls.bus.registers import OFFSETS
@@ -36,11 +32,6 @@ MODELS = {
 }
 EDGES = [0, 1, 2, 2**26 - 1, 2**256 - P, 2**128, 2**255, P // 2, P // 2 + 1, P - 2, P - 1]
 POLLING = {"wait": Hook(), "uses_interrupt": False}
-AXI_CASES = [
-    node.name
-    for node in ast.parse(Path(__file__).with_name("axi_cases.py").read_text()).body
-    if isinstance(node, ast.AsyncFunctionDef)
-]
 
 
 def table(path, pattern):
@@ -66,26 +57,6 @@ def test_both_cores_have_the_same_pins():
     theirs = (ROOT / "bluespec/verilog/mkK1Core.v").read_text()
     pin = r"^ *(input|output) +(?:wire|reg)? *(?:\[ *(\d+) ?: ?0\])? *(\w+)"
     assert set(re.findall(pin, ours, re.M)) == set(re.findall(pin, theirs, re.M)) != set()
-
-
-@pytest.fixture(scope="module")
-def icarus(field_verilog, tmp_path_factory):
-    runner = get_runner("icarus")
-    runner.build(
-        sources=field_verilog,
-        hdl_toplevel="k1_field_axi",
-        timescale=("1ns", "1ns"),
-        build_dir=tmp_path_factory.mktemp("icarus"),
-    )
-    return runner
-
-
-@pytest.mark.parametrize("case", AXI_CASES)
-def test_axi(icarus, case):
-    results = icarus.test(
-        test_module="tests.hls.axi_cases", hdl_toplevel="k1_field_axi", test_filter=rf"\.{case}$"
-    )
-    assert get_results(results) == (1, 0)  # One test run, none failed
 
 
 def begin(bus, operation, a, b):

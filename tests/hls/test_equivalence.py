@@ -6,16 +6,15 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from click.testing import CliRunner
 
+from evidence import Refuted, Unknown, runner
 from extracted.frontend.flatten import inlined
 from extracted.frontend.program import Port
 from extracted.frontend.reader import Source
-from formal.hls import Refuted, Unknown, prover, rtl_folder
-from formal.hls.__main__ import main
+from formal.hls import prover, rtl_folder
+from formal.hls.checks import declare
 from formal.hls.machine import read_machine
 from formal.hls.subject import Case, Division, Subject
-from tools import claims
 
 HERE = Path(__file__).parent
 RTL = (HERE / "products.v").read_text()
@@ -159,12 +158,15 @@ def test_files_are_read_however_they_were_saved_or_named(tmp_path):
     ],
 )
 def test_a_bad_folder_is_recorded_as_unknown(tmp_path, monkeypatch, extracted, files, cause):
-    monkeypatch.setattr(claims, "FOLDER", tmp_path / "claims")
-    monkeypatch.setattr("formal.hls.__main__.WORK", tmp_path / "work")
+    monkeypatch.setattr(runner, "RECORDS", tmp_path)
+    monkeypatch.setattr(runner, "NOTES", tmp_path)
+    monkeypatch.setattr(runner, "version", str)
     folder = tmp_path / "rtl"
     for name, content in (files or {}).items():
         folder.mkdir()
         (folder / name).write_bytes(content)
-    result = CliRunner().invoke(main, ["user", str(folder)])
-    assert (result.exit_code, cause in result.output) == (1, True)
-    assert json.loads((tmp_path / "claims/equiv.hls.user.json").read_text())["status"] == "unknown"
+    assert not runner.run(
+        replace(declare("user", str(folder)), work=tmp_path / "work", records=tmp_path)
+    )
+    record = json.loads((tmp_path / "equiv.hls.user.json").read_text())
+    assert (record["status"], cause in record["evidence"]["why"]) == ("unknown", True)

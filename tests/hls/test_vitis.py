@@ -6,12 +6,15 @@ import shlex
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from evidence import catalogue, runner
+from evidence.status import Reader
+from hls.vitis.checks import record_not_run
 from tests.hls.field_core import ROOT
-from tools.claims import current_status
 
 STEPS = ["csim", "synthesis", "cosim", "export"]
 STAND_IN = Path(__file__).with_name("stand_in_vitis.py")
@@ -22,9 +25,11 @@ def checkout(extracted, tmp_path, monkeypatch):
     """A checkout with a build folder of its own, so that no claim reaches the real one."""
     folder = tmp_path / "a checkout"
     shutil.copytree(extracted, folder / "build/extracted")
-    for name in ("hls", "host", "tools"):
+    for name in ("evidence", "extracted", "hls", "host", "tools"):
         (folder / name).symlink_to(ROOT / name)
+    extraction = catalogue.checks()["extract"]
     monkeypatch.chdir(folder)
+    assert runner.run(replace(extraction, harness=str))  # As if it had made the copy.
 
     programs = tmp_path / "bin"
     programs.mkdir()
@@ -48,12 +53,8 @@ def flow(fault=""):
     )
 
 
-def record_not_run():
-    subprocess.run([sys.executable, "-m", "hls.vitis.claims", "not-run"], check=True)
-
-
 def statuses():
-    return [current_status(f"vitis.{step}") for step in STEPS]
+    return [Reader().status(f"vitis.{step}") for step in STEPS]
 
 
 def record(step):

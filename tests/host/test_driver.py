@@ -6,7 +6,7 @@ from dataclasses import astuple
 
 import k1core
 import pytest
-from k1core import DeviceError, Signature, _driver
+from k1core import DeviceError, Signature, _abi, _driver
 
 from tests import reference
 from tests.host import known_answers
@@ -312,7 +312,7 @@ def test_the_known_answers_are_those_of_libsecp256k1():
 def test_each_status_has_a_text_of_its_own_and_python_agrees_on_the_values():
     text = _driver.library().k1core_status_text
     assert len({text(value) for value in [*STATUSES.values(), 99]}) == len(STATUSES) + 1
-    assert all(STATUSES[status.name] == status for status in _driver.Status)
+    assert all(STATUSES[status.name] == status for status in _abi.Status)
 
 
 class TestFromC:
@@ -328,7 +328,7 @@ class TestFromC:
 
     @pytest.fixture
     def handle(self, c, device):
-        handle = _driver.KeyHandle()
+        handle = _abi.Key()
         assert c.k1core_load_key(device, handle, SECRET, 3) == 0
         return handle
 
@@ -336,7 +336,7 @@ class TestFromC:
         out = ctypes.create_string_buffer(65)
         calls = [
             (c.k1core_init, [_driver.new_device(), transport.address], [0, 1]),
-            (c.k1core_get_info, [device, _driver.DeviceInfo()], [0, 1]),
+            (c.k1core_get_info, [device, _abi.Info()], [0, 1]),
             (c.k1core_load_key, [device, handle, SECRET, 3], [0, 1, 2]),
             (c.k1core_erase_key, [device, handle], [0, 1]),
             (c.k1core_public_key, [device, out, handle], [0, 1, 2]),
@@ -355,7 +355,7 @@ class TestFromC:
 
     @pytest.mark.parametrize(("flag", "checked"), [(0, 1), (4, 1), (8, 0)])
     def test_a_key_is_checked_unless_told_otherwise(self, c, transport, device, flag, checked):
-        assert c.k1core_load_key(device, _driver.KeyHandle(), SECRET, 1 | flag) == 0
+        assert c.k1core_load_key(device, _abi.Key(), SECRET, 1 | flag) == 0
         assert transport.bus.read(R.REG_SLOTS) >> R.SLOTS_CHECKED_SHIFT == checked
 
     def test_a_digest_has_32_bytes_unless_it_is_fitted(self, c, device, handle):
@@ -380,7 +380,7 @@ class TestFromC:
     def test_a_refused_device_is_sent_no_key(self, c, transport, device):
         transport.spoil_read(R.REG_IDENTITY, lambda _: 0)
         assert c.k1core_init(device, transport.address) == STATUSES["ERROR_IDENTITY"]
-        status = c.k1core_load_key(device, _driver.KeyHandle(), SECRET, 3)
+        status = c.k1core_load_key(device, _abi.Key(), SECRET, 3)
         assert status == STATUSES["ERROR_ARGUMENT"]
 
     def test_a_failure_zeroes_what_was_already_read(self, c, transport, device, handle):

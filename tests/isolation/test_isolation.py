@@ -6,14 +6,15 @@ from dataclasses import replace
 
 import pytest
 
+from bluespec.memories import parity
 from bluespec.microcode.isa import ENTRY_WORDS, Instruction, Opcode
 from bluespec.regmap import COMMANDS
+from evidence.bugs import Bug, catch
 from formal import sby
-from formal.bug import Bug
 from formal.isolation import lemmas
-from formal.isolation.__main__ import bug_outcomes, parity_of_memories
 from formal.isolation.bugs import PAIR, Rewiring
 from formal.isolation.certificate import certificate, routine_of
+from formal.isolation.checks import trials_in
 from formal.isolation.design import MICROCODE, RAM, TABLE, Design, Mismatch
 from formal.isolation.taint import instructions, watched_sources
 
@@ -60,11 +61,12 @@ def test_a_missing_signal_is_an_error():
 
 @pytest.mark.parametrize("memory", [MICROCODE, TABLE, RAM])
 def test_a_flipped_bit_fails_the_parity_check(memory):
-    assert parity_of_memories(DESIGN).verdict == "pass"
-    flipped = f"{DESIGN.words(memory)[200] ^ 4:x}"
+    texts = {f"{name}.v": text for name, text in DESIGN.modules.items()}
+    assert parity(texts).status == "proved"
+    flipped = f"{DESIGN.memory(memory).stored_words[200] ^ 4:x}"
     bug = Bug("", f"{memory}.v", r"(memory\[200\] = \d+'h)\w+", rf"\g<1>{flipped}", "")
-    result = parity_of_memories(DESIGN.with_bug(bug))
-    assert (result.verdict, result.failed) == ("fail", [f"{memory}[200]"])
+    found = parity(bug.among(texts))
+    assert (found.status, found.evidence["odd_words"][bug.file]) == ("failed", [200])
 
 
 def left_by_signing(rom):
@@ -98,7 +100,8 @@ def test_only_a_real_bug_is_caught(tmp_path):
     harmless = Rewiring("nothing", real.module, real.caught_by, dict.fromkeys(real.nets, "@"))
     planted = [harmless, real, replace(real, caught_by="no_such_rule")]
     job = lemmas.pair(DESIGN, "search", planted)
-    outcomes = bug_outcomes([x.as_bug() for x in planted], job, sby.run(job, "cover", tmp_path))
+    trials = trials_in([x.as_bug() for x in planted], job, sby.run(job, "cover", tmp_path))
+    outcomes = catch(trials).evidence["bugs"]
     assert [x["caught"] for x in outcomes] == [False, True, False]
 
 

@@ -6,6 +6,7 @@ import json
 from ctypes import c_char, c_char_p, c_uint64, c_void_p
 
 import pytest
+from k1core import _abi
 from k1core._log import chain, records, tree
 from k1core._log.seals import Extent
 
@@ -102,7 +103,7 @@ def test_c_writes_a_frame_that_is_read_back(number, name):
     frame = records.Frame(number, name, records.MAX_NUMBER - 2 * number, LEAVES[0], size)
     header = records.Header(2, bytes(16), "lines" if size else "files", 0, b"")
     hashed = (ctypes.c_uint8 * 32)(*frame.sha256)
-    native = chain._Frame(number, frame.time_us, name.encode(), len(name.encode()), hashed, size)
+    native = _abi.Frame(number, frame.time_us, name.encode(), len(name.encode()), hashed, size)
     line = written_by_c("frame", ctypes.byref(native))
     assert line.count(b"\n") == 1 and records.parse_record(json.loads(line), header) == frame
 
@@ -121,9 +122,9 @@ def test_c_resumes_a_log_in_the_format_of_its_last_seal(version):
     header, library = records.Header(version, bytes(16), "files", 0, b""), chain.library()
     last = records.Seal(3, 8, 4, LEAVES[0], LEAVES[1], b"")
     hashes = map(chain._Hash.from_buffer_copy, (last.root, last.previous, last.digest(header)))
-    log, seal = (c_uint64 * library.k1core_log_size())(), chain._Seal()
+    log, seal = (c_uint64 * library.k1core_log_size())(), _abi.Seal()
     library.k1core_log_start(log, chain.sha256_callback, header.id, 0)
-    library.k1core_log_resume(log, chain._Seal(3, 8, 4, *hashes))
+    library.k1core_log_resume(log, _abi.Seal(3, 8, 4, *hashes))
     library.k1core_log_seal(log, seal)
     closing = records.Seal(4, 12, 0, records.EMPTY_ROOT, last.digest(header), b"")
     assert bytes(seal.digest) == closing.digest(header)
@@ -140,7 +141,7 @@ def test_c_refuses_a_frame_that_no_verifier_would_read(length, time, fits):
     library = chain.library()
     log = (c_uint64 * library.k1core_log_size())()
     library.k1core_log_start(log, chain.sha256_callback, c_char_p(bytes(16)), 0)
-    assert library.k1core_log_add(log, chain._Frame(0, time, b"n" * length, length)) == fits
-    seal = chain._Seal()
+    assert library.k1core_log_add(log, _abi.Frame(0, time, b"n" * length, length)) == fits
+    seal = _abi.Seal()
     library.k1core_log_seal(log, seal)
     assert seal.count == fits

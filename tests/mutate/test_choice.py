@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from bluespec.microcode.image import read_image
 from bluespec.microcode.isa import Instruction, Opcode
-from formal.mutate import rom
-from formal.mutate.mutant import shuffled
-from formal.mutate.operators import c_sites, verilog_sites
+from tools.mutate import rom
+from tools.mutate.mutant import shuffled
+from tools.mutate.operators import c_sites, verilog_sites
 
 VERILOG = """\
 // y = a + 4'd1;
@@ -64,7 +65,7 @@ def test_a_mutant_outlives_edits_to_other_lines_and_files(tmp_path):
 
 @pytest.fixture(scope="module")
 def image():
-    return rom.read_image(Path())
+    return read_image()
 
 
 def test_every_word_of_every_routine_is_a_site(image):

@@ -6,22 +6,21 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
+from evidence import runner
 from formal import sby
-from formal.mutate import __main__ as command
-from formal.mutate import campaign, miter, suite, trial
-from formal.mutate.mutant import shuffled
-from formal.mutate.operators import verilog_sites
-from formal.mutate.solver import finding_of
-from formal.mutate.targets import Group
-from formal.mutate.trial import BrokenCheck, Check, Discarded, Excuse, Finding, judge
-from tools import claims
+from tools.mutate import campaign, miter, suite, trial
+from tools.mutate import checks as command
+from tools.mutate.mutant import shuffled
+from tools.mutate.operators import verilog_sites
+from tools.mutate.solver import finding_of
+from tools.mutate.targets import Group
+from tools.mutate.trial import BrokenCheck, Check, Discarded, Excuse, Finding, judge
 
 ROOT = Path(__file__).parents[2]
 DESIGN, HARNESS = Path("rtl/m.v"), Path("rtl/harness")
 SOUND = "assign y = a + b;\n"
-EXCUSE = Excuse("It meets the specification.", [])
+EXCUSE = Excuse("It meets the specification.")
 
 
 @pytest.fixture
@@ -50,7 +49,7 @@ def check(on_mutant, on_sound="pass"):
         ([check("pass"), check("fail"), EXCUSE], "caught"),
         ([check("unknown"), check("fail")], "caught"),
         ([check("pass"), EXCUSE], "harmless"),
-        ([check("pass"), Excuse("", [], lambda: False)], "survived"),
+        ([check("pass"), Excuse("", lambda: False)], "survived"),
         ([EXCUSE], "survived"),
         ([check("pass"), check("unknown"), EXCUSE], "unknown"),
     ],
@@ -77,14 +76,14 @@ def test_a_verdict_stands_until_what_it_read_changes(mutant):
 def make_mutate(mutant, monkeypatch):
     """Runs the command with the given plan; gives its exit status and its record."""
     monkeypatch.setattr(command, "ProcessPoolExecutor", ThreadPoolExecutor)
-    monkeypatch.setattr(claims, "version", str)
+    monkeypatch.setattr(runner, "version", str)
 
     def run(plan):
         group = Group("rtl", 1, 1, [DESIGN], verilog_sites, plan)
         monkeypatch.setattr(command, "groups", lambda: [group])
-        status = CliRunner().invoke(command.main, catch_exceptions=False).exit_code
+        status = not runner.run(command.declare("mutate", is_sample=False))
         record = Path("build/claims/sanity.mutation.json")
-        return status, json.loads(record.read_text()) if record.exists() else None
+        return status, json.loads(record.read_text())
 
     return run
 
@@ -127,7 +126,9 @@ def test_mutants_that_do_not_compile_fill_no_quota(make_mutate):
     def plan(*_):
         raise Discarded
 
-    assert make_mutate(plan) == (1, None)
+    code, record = make_mutate(plan)
+    assert (code, record["status"]) == (1, "unknown")
+    assert "too few mutants" in record["evidence"]["why"]
 
 
 def test_a_solver_s_error_is_no_counterexample(tmp_path):
@@ -150,7 +151,7 @@ def test_a_solver_s_error_is_no_counterexample(tmp_path):
 def test_only_a_wrong_answer_fails_a_test(tmp_path, monkeypatch, body, verdict):
     if "sleep" in body:
         monkeypatch.setattr(suite, "TIMEOUT_SECONDS", 2)
-    shutil.copytree(ROOT / "formal", tmp_path / "formal")
+    shutil.copytree(ROOT / "tools", tmp_path / "tools")
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
     (tmp_path / "test_one.py").write_text(f"def test_one():\n    {body}\n")
     assert suite.run_tests("test_one.py", "", tmp_path).verdict == verdict

@@ -5,12 +5,14 @@ import random
 from ctypes import POINTER, byref, c_bool, c_size_t, c_uint16, c_uint32, c_uint64, c_void_p
 
 import pytest
+from k1core._abi import Status
 from k1core._transports import Simulator
 
 from tests import reference
 from tests.random.model import Model
 
-OK, ARGUMENT, NO_FREE_SLOT, NO_SEED, NOISE, SEED_STORE = 0, 2, 7, 20, 21, 22
+OK, ARGUMENT, NO_FREE_SLOT = Status.OK, Status.ERROR_ARGUMENT, Status.ERROR_NO_FREE_SLOT
+NO_SEED, NOISE, SEED_STORE = Status.ERROR_NO_SEED, Status.ERROR_NOISE, Status.ERROR_SEED_STORE
 SEED = bytes(range(32))
 
 
@@ -38,7 +40,7 @@ class Generator:
         self.source = lambda: noise.getrandbits(16)
         callbacks = Options.Sample(self._sample), Options.Clock(lambda _: self.now)
         self.options = Options(None, *callbacks, **settings)
-        self.memory = ctypes.create_string_buffer(128)
+        self.memory = ctypes.create_string_buffer(library.generator_bytes())
         self.model = Model()
 
     def _sample(self, _, place):

@@ -57,4 +57,6 @@ def test_proportion(library, eighths):
 
 @pytest.mark.parametrize("eighths", [0, 3, 128, 65540])
 def test_other_entropies_are_refused(library, eighths):
-    assert not library.k1core_health_start(ctypes.create_string_buffer(32), eighths)
+    assert not library.k1core_health_start(
+        ctypes.create_string_buffer(library.generator_bytes()), eighths
+    )

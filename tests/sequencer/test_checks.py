@@ -2,12 +2,10 @@
 
 import pytest
 
+from bluespec.memories import VERILOG, Memory, UnreadableMemory
 from formal.sby import Job
 from formal.sequencer import mutants
-from formal.sequencer.harness import VERILOG
-from formal.sequencer.memories import odd_words, without_contents
 from formal.sequencer.simulation import Run, simulate
-from formal.sequencer.translator import Unsupported
 
 MEMORY = """module m;
   reg [4:0] memory[0:2];
@@ -21,14 +19,15 @@ endmodule
 
 
 def test_a_memory_loses_only_its_contents():
-    assert without_contents(MEMORY) == (
+    memory = Memory.parse(MEMORY)
+    assert (memory.without_contents, list(memory.stored_words)) == (
         "module m;\n  reg [4:0] memory[0:2];\nendmodule\n",
         [0x3, 0x10, 0x1E],
     )
 
 
 def test_a_word_of_odd_parity_is_found():
-    assert odd_words(MEMORY) == [1]
+    assert Memory.parse(MEMORY).odd_words() == [1]
 
 
 @pytest.mark.parametrize(
@@ -43,8 +42,8 @@ def test_a_word_of_odd_parity_is_found():
     ],
 )
 def test_other_contents_are_refused(old, new):
-    with pytest.raises(Unsupported):
-        without_contents(MEMORY.replace(old, new))
+    with pytest.raises(UnreadableMemory):
+        Memory.parse(MEMORY.replace(old, new))
 
 
 @pytest.mark.parametrize(

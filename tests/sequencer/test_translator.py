@@ -2,12 +2,13 @@
 
 import re
 import subprocess
+from pathlib import Path
 from random import Random
 
 import pytest
 
+from evidence.templates import environment
 from formal.sequencer import printing
-from formal.sequencer.harness import TEMPLATES
 from formal.sequencer.model import HASH, SEQUENCER, SPEC, Model
 from formal.sequencer.printing import Function, Many, Module, Record, leaves, variable
 from formal.sequencer.translator import Unsupported
@@ -99,7 +100,7 @@ def verilog_outputs(work, module, printed, vectors):
     outputs.append(("fits", bool))
     ports = [f"input [{width_of(inputs[x]) - 1}:0] in_{variable(x)}" for x in vectors[0]]
     ports += [f"output [{width_of(y) - 1}:0] out_{variable(x)}" for x, y in outputs]
-    macros = TEMPLATES.get_template("model.sv.j2").module
+    macros = environment(Path("formal/sequencer/templates")).get_template("model.sv.j2").module
     lines = [macros.define(printed), f"module top ({', '.join(ports)});", macros.instance(printed)]
     lines += [f"assign {name}_{x} = in_{variable(x)};" for x in vectors[0]]
     lines += [f"assign out_{variable(x)} = {name}_{x};" for x, _ in outputs]

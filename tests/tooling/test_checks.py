@@ -1,6 +1,5 @@
 """The checks fail when they should, and say where."""
 
-import json
 import re
 import shutil
 import subprocess
@@ -8,14 +7,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from extracted.frontend.reader import Source
 from extracted.kernels import ADDER
 from formal import sby
 from formal.equiv import harness
-from formal.equiv.__main__ import describe_failure
-from tools import claims
+from formal.equiv.checks import describe_failure
 
 ROOT = Path(__file__).parents[2]
 
@@ -36,29 +33,6 @@ def test_a_failed_step_is_named_with_its_log(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("status", "edited", "verdict"),
-    [
-        ("proved", False, "proved"),
-        ("proved", True, "stale"),
-        ("failed", False, "failed"),
-        ("unknown", False, "unknown"),
-        (None, False, "not-run"),
-    ],
-)
-def test_only_a_current_record_that_holds_counts(tmp_path, status, edited, verdict):
-    (source := tmp_path / "source").write_text("checked")
-    if status:
-        record = {"status": status, "inputs": claims.hashes([source])}
-        (tmp_path / "a.claim.json").write_text(json.dumps(record))
-    if edited:
-        source.write_text("changed")
-    (required := tmp_path / "required.txt").write_text("# A comment.\na.claim\n")
-    result = CliRunner().invoke(claims.main, [str(required), "--folder", str(tmp_path)])
-    assert f"{verdict}  a.claim" in result.output
-    assert (result.exit_code == 0) == (verdict == "proved")
-
-
-@pytest.mark.parametrize(
     ("file", "old", "new", "named"),
     [
         ("bluespec/src/Adder.bsv", "package", "// Edited.\npackage", "Adder.bsv"),
@@ -69,7 +43,7 @@ def test_only_a_current_record_that_holds_counts(tmp_path, status, edited, verdi
     ],
 )
 def test_lint_notices_verilog_that_is_out_of_date(tmp_path, file, old, new, named):
-    for folder in ("bluespec", "extracted", "tools", "docs", "host/driver"):
+    for folder in ("bluespec", "evidence", "extracted", "docs", "host/driver"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     (tmp_path / file).write_text((ROOT / file).read_text().replace(old, new, 1))
     command = [sys.executable, "-m", "bluespec.generate", "check"]

@@ -1,19 +1,16 @@
 """The proof of the drivers refuses to pass on less than it claims."""
 
-import json
 import shutil
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import pytest
 
+from evidence.bugs import Bug
 from formal import cbmc
-from formal.bug import Bug
-from formal.driver.__main__ import prove
+from formal.driver.checks import Proof
 from formal.driver.prover import ARM, HOST, Program, ToolError
 from formal.driver.subjects import CORE, DRIVERS, FIELD, Method
-from tools import claims
 
 
 @pytest.fixture(autouse=True)
@@ -93,9 +90,6 @@ def test_no_function_rests_on_its_own_stand_in(driver):
 
 
 def test_no_verdict_from_cbmc_is_recorded_as_unknown(tmp_path, monkeypatch):
-    monkeypatch.setattr(claims, "FOLDER", tmp_path)
     monkeypatch.setattr(cbmc, "run", lambda *_: {})
-    claim = partial(claims.Claim, method="", rerun="", inputs={}, tools=[])
-    assert not prove(FIELD, tmp_path / "work", claim)
-    records = [json.loads(path.read_bytes()) for path in tmp_path.glob("*.json")]
-    assert [record["status"] for record in records] == ["unknown", "unknown"]
+    proof = Proof(FIELD, tmp_path)
+    assert [proof.prove().status, proof.cover().status] == ["unknown", "unknown"]

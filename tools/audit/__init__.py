@@ -4,13 +4,5 @@
 that a report's recipient installs nothing.
 """
 
-from typing import Any
-
-Json = dict[str, Any]
-
 FORMAT = 1
 REPORT, PAGE, BOM, MANIFEST = "report.json", "report.html", "bom.cdx.json", "manifest.json"
-
-
-class AuditError(Exception):
-    """An input cannot be used; the text says why."""

@@ -7,10 +7,13 @@ from pathlib import Path
 import click
 
 from board.bitstream.boards import board_names
-from tools.audit import BOM, PAGE, REPORT, Json, bom, page, records, signatures, tree
+from evidence import Json
+from evidence.files import write_if_changed
+from evidence.inputs import sha256
+from evidence.status import holds
+from evidence.text import one_line
+from tools.audit import BOM, PAGE, REPORT, bom, page, signatures
 from tools.audit.report import gather
-from tools.audit.text import one_line
-from tools.files import write_if_changed
 
 FOLDER = Path("build/audit")
 
@@ -19,14 +22,14 @@ def _write(report: Json) -> None:
     texts = {PAGE: page.render(report), BOM: bom.cyclonedx(report)}
     for name, text in texts.items():
         write_if_changed(FOLDER / name, text)
-    files = {name: tree.sha256(FOLDER / name) for name in texts}
+    files = {name: sha256(FOLDER / name) for name in texts}
     write_if_changed(FOLDER / REPORT, json.dumps(report | {"files": files}, indent=2) + "\n")
 
 
 def _summary(report: Json) -> list[str]:
     required = [claim for claim in report["claims"] if claim["required"]]
-    lapsed = [claim for claim in required if not records.holds(claim)]
-    others = [c for c in report["claims"] if not c["required"] and not records.holds(c)]
+    lapsed = [claim for claim in required if not holds(claim)]
+    others = [c for c in report["claims"] if not c["required"] and not holds(c)]
     lines = [f"{c['status']:>7}  {c['id']}  {c['reason']}".rstrip() for c in lapsed]
     lines += [f"The step {row['step']} {row['outcome']}." for row in report["steps"]]
     if others:

@@ -1,14 +1,15 @@
 """The results that `make bench` last saved, and their status today. Nothing is run."""
 
-from tools.audit import Json, records
+from evidence import Json
+from evidence.status import Reader, anonymous
 from tools.bench import results, tables
 
 
-def describe(reader: records.Reader) -> Json:
+def describe(reader: Reader) -> Json:
     status, reason, found = results.read(reader)
     shown = tables.figure(found) if found else {"unit": "", "rows": []}
     return shown | {
         "status": status,
-        "reason": records.anonymous(reason),
+        "reason": anonymous(reason),
         "tables": tables.tables(found) if found else {},
     }

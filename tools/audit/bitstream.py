@@ -7,9 +7,11 @@ from board.bitstream import manifest, release
 from board.bitstream.boards import Board
 from board.bitstream.build import OUTPUTS, Build
 from board.cores import CORES
-from tools import claims
-from tools.audit import MANIFEST, AuditError, Json, records, shape, tree
-from tools.audit.shape import NUMBER
+from evidence import Json, shape
+from evidence.inputs import sha256
+from evidence.shape import NUMBER, Malformed
+from evidence.status import Reader, holds, is_enough
+from tools.audit import MANIFEST
 
 DESCRIPTION = ("board", "part", "core", "flow", "clock_mhz", "estimated_mhz", "resources", "tools")
 
@@ -17,7 +19,7 @@ DESCRIPTION = ("board", "part", "core", "flow", "clock_mhz", "estimated_mhz", "r
 def _read_manifest(path: Path, board: Board) -> Json:
     contents = shape.read_json(path)
     if contents.get("format") != manifest.FORMAT:
-        raise AuditError(f"{path} is not of format {manifest.FORMAT}")
+        raise Malformed(f"{path} is not of format {manifest.FORMAT}")
     expected = {
         "board": {board.name},
         "part": {board.part},
@@ -31,7 +33,7 @@ def _read_manifest(path: Path, board: Board) -> Json:
     }
     shape.require(contents, expected, str(path))
     if min(contents["clock_mhz"], contents["estimated_mhz"]) <= 0:
-        raise AuditError(f"{path} gives a clock that is not positive")
+        raise Malformed(f"{path} gives a clock that is not positive")
     return contents
 
 
@@ -45,7 +47,7 @@ class Published:
     problems: list[str] = field(default_factory=list)
 
     @classmethod
-    def find(cls, name: str, reader: records.Reader) -> "Published":
+    def find(cls, name: str, reader: Reader) -> "Published":
         """Without a usable manifest, `build` is the board's default."""
         board = Board.read(name)
         default = Build(board, CORES["bluespec"], board.flows[0])
@@ -54,20 +56,18 @@ class Published:
             return cls(default, problems=[f"No bitstream has been built for {name}."])
         try:
             found = _read_manifest(path, board)
-        except AuditError as error:
+        except Malformed as error:
             return cls(default, problems=[f"The manifest is unreadable: {error}."])
         problems = [
             f"{path.with_name(output)} does not match the manifest."
             for output in OUTPUTS
-            if tree.sha256(path.with_name(output)) != found["outputs"][output]
+            if sha256(path.with_name(output)) != found["outputs"][output]
         ]
-        if staleness := reader.staleness(found["sources"]):
+        if staleness := reader.staleness(
+            {"inputs": found["sources"], "patterns": CORES[found["core"]].patterns}
+        ):
             problems.append(f"The bitstream is of other Verilog. {staleness}")
-        if lapsed := [
-            key
-            for key, then in found["claims"].items()
-            if then not in claims.HOLDING or claims.falls_short(key, then)
-        ]:
+        if lapsed := [key for key, then in found["claims"].items() if not is_enough(key, then)]:
             problems.append(
                 f"The manifest was written when these did not hold: {', '.join(lapsed)}."
             )
@@ -77,23 +77,18 @@ class Published:
     def copies(self) -> Path:
         return self.build.published / "claims"
 
-    @property
-    def command(self) -> str:
-        build = self.build
-        return f"make bitstream BOARD={build.board.name} CORE={build.core.name} FLOW={build.flow}"
-
     def claim_ids(self) -> set[str]:
         """Those for which only this build's own record may speak."""
         beside = (path.stem for path in self.copies.glob("*.json"))
         return set(filter(release.is_of_board, [*release.required(self.build), *beside]))
 
-    def claim(self, claim_id: str, reader: records.Reader) -> Json:
+    def claim(self, claim_id: str, reader: Reader) -> Json:
         # A build that failed has no manifest, and its own folder says why.
-        folder = self.copies if self.manifest else release.folder_of(claim_id, self.build)
+        folder = self.copies if self.manifest else release.required(self.build)[claim_id]
         claim = reader.claim(claim_id, folder)
         if not claim["recorded_status"]:
-            return claim | {"rerun": self.command}
-        if not self.manifest or not records.holds(claim):
+            return claim | {"rerun": self.build.command}
+        if not self.manifest or not holds(claim):
             return claim
         # A record names the outputs in the flow's working folder, and these are their copies.
         outputs = {
@@ -101,7 +96,7 @@ class Published:
             for name, digest in claim["inputs"].items()
             if Path(name).name in OUTPUTS
         }
-        reason = self.staleness or reader.staleness(outputs)
+        reason = self.staleness or reader.staleness({"inputs": outputs})
         return claim | {"status": "stale", "reason": reason} if reason else claim
 
     def describe(self) -> Json | None:
@@ -112,5 +107,5 @@ class Published:
             "capacity": self.build.board.capacity,
             "sources": self.manifest["sources"],
             "files": {name: self.manifest["outputs"][name] for name in OUTPUTS}
-            | {MANIFEST: tree.sha256(self.build.published / MANIFEST)},
+            | {MANIFEST: sha256(self.build.published / MANIFEST)},
         }

@@ -9,9 +9,10 @@ import os
 import sys
 from pathlib import Path
 
-from tools.audit import REPORT, AuditError, signatures
+from evidence.shape import Malformed
+from evidence.text import one_line
+from tools.audit import REPORT, signatures
 from tools.audit.delivery import Delivery
-from tools.audit.text import one_line
 
 
 def _given(name: str) -> Path | None:
@@ -59,7 +60,7 @@ def main() -> None:
     parser.add_argument("--sign", action="store_true")
     try:
         sys.exit(not check(sign=parser.parse_args().sign))
-    except (AuditError, OSError) as error:
+    except (Malformed, OSError) as error:
         print(f"Error: {one_line(str(error)):.400}", file=sys.stderr)
         sys.exit(2)
 

@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from tools.audit import BOM, FORMAT, MANIFEST, PAGE, REPORT, AuditError, Json, shape, tree
+from evidence import Json, shape
+from evidence.inputs import sha256
+from evidence.shape import Malformed
+from tools.audit import BOM, FORMAT, MANIFEST, PAGE, REPORT, tree
 
 Fault = tuple[str, Path]
 HASHES = {str: str}
@@ -23,7 +26,7 @@ SHAPE = {
 def _read(path: Path) -> Json:
     report = shape.read_json(path)
     if report.get("format") != FORMAT:
-        raise AuditError(f"{path} is not an audit report of format {FORMAT}")
+        raise Malformed(f"{path} is not an audit report of format {FORMAT}")
     shape.require(report, SHAPE, str(path))
     tables = [report["sources"], report["products"], report["files"]]
     if report["bitstream"] is not None:
@@ -32,10 +35,10 @@ def _read(path: Path) -> Json:
         tables.append(report["bitstream"]["files"])
     for name in [report["board"], *(name for table in tables for name in table)]:
         if not tree.is_plain(name):
-            raise AuditError(f"{path} names {name!r:.80}, which is not a plain relative path")
+            raise Malformed(f"{path} names {name!r:.80}, which is not a plain relative path")
     for name, digest in (pair for table in tables for pair in table.items()):
         if not isinstance(digest, str) or not re.fullmatch("[0-9a-f]{64}", digest):
-            raise AuditError(f"{path} gives no SHA-256 for {name!r:.80}")
+            raise Malformed(f"{path} gives no SHA-256 for {name!r:.80}")
     return report
 
 
@@ -58,10 +61,10 @@ class Delivery:
             report = (report if report.is_dir() else report.parent) / REPORT
         contents = _read(report)
         if not sources.is_dir():
-            raise AuditError(f"{sources} is not a folder of sources")
+            raise Malformed(f"{sources} is not a folder of sources")
         if not contents["bitstream"]:
             if manifest:
-                raise AuditError(f"{report} covers no bitstream, so it cannot vouch for {manifest}")
+                raise Malformed(f"{report} covers no bitstream, so it cannot vouch for {manifest}")
             return cls(report, contents, sources, None)
         manifest = manifest or sources / "build/board" / contents["board"] / MANIFEST
         return cls(
@@ -100,11 +103,11 @@ class Delivery:
     def faults(self) -> list[Fault]:
         found = list(self._source_faults())
         for path, digest in (self._beside() | self.products()).items():
-            found += _compare(path, digest, tree.sha256(path))
+            found += _compare(path, digest, sha256(path))
         # The report has the page's hash, and the page the digest of the rest of the report.
         page = self.path.with_name(PAGE)
         digest = tree.digest({key: value for key, value in self.report.items() if key != "files"})
-        is_intact = tree.sha256(page) == self.report["files"][PAGE]
+        is_intact = sha256(page) == self.report["files"][PAGE]
         if is_intact and digest.encode() not in shape.read_bytes(page):
             found.append(("differs", self.path))
         return found

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from tools.audit import Json
+from evidence import Json
 
 COLUMN, ROW, MARGIN = 146, 128, 2
 NODE_HEIGHT, NODE_INSET = 30, 3

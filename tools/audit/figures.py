@@ -1,14 +1,10 @@
 """The report's figures. Each is a table of bars, with the status of the record that it is from."""
 
-from tools.audit import Json
+from evidence import Json
+from tools.bench.tables import command_label
 
 RESOURCES = {"dsp": "DSP48E1", "lut": "LUT", "ff": "Flip-flop", "bram36": "RAMB36"}
 PATHS = {"block_ram": "Block RAM", "dsp": "DSP blocks", "fabric": "Fabric", "ps7": "Processor"}
-COMMANDS = {"ecdh": "ECDH"}
-
-
-def command_label(name: str) -> str:
-    return COMMANDS.get(name, name.replace("_", " ").capitalize())
 
 
 def _figure(title: str, unit: str, source: Json, rows: list[Json], note: str) -> Json:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from tools.audit import Json
+from evidence import Json
 
 RUNS = ("sanity.mutation", "sanity.mutation.sample")
 FATES = ("proof", "test", "harmless", "survived", "unknown")

@@ -7,9 +7,11 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup, escape
 
-from tools.audit import Json, drawing, records, tree
-from tools.audit.plots import plot
-from tools.audit.text import visible
+from evidence import WORST_FIRST, Json
+from evidence.status import holds
+from evidence.text import visible
+from tools.audit import drawing, tree
+from tools.plots import plot
 
 
 def _as_text(value: object) -> object:
@@ -32,8 +34,8 @@ def _is_table(value: object) -> bool:
 def _lapses(claims: list[Json]) -> list[Json]:
     """The claims that do not hold, worst first; those that lapse for one reason are together."""
     groups: dict[tuple[str, str], list[Json]] = defaultdict(list)
-    for claim in sorted(claims, key=lambda claim: records.WORST_FIRST.index(claim["status"])):
-        if not records.holds(claim):
+    for claim in sorted(claims, key=lambda claim: WORST_FIRST.index(claim["status"])):
+        if not holds(claim):
             groups[claim["status"], claim["reason"]].append(claim)
     return [{"status": key[0], "reason": key[1], "claims": group} for key, group in groups.items()]
 
@@ -60,8 +62,7 @@ def _input_sets(claims: list[Json]) -> list[Json]:
     return list(sets.values())
 
 
-def render(report: Json) -> str:
-    """`report` is without its `files`, and the page bears its digest."""
+def _template(name: str) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -72,9 +73,19 @@ def render(report: Json) -> str:
     )
     environment.filters |= {"prose": _prose, "plot": plot, "lapses": _lapses, "digest": tree.digest}
     environment.tests["table"] = _is_table
+    return environment.get_template(name)
+
+
+def render_chain(chain: Json) -> str:
+    """The picture alone, as a file of SVG."""
+    return _template("chain.svg.j2").render(drawing=drawing.lay_out(chain), is_alone=True) + "\n"
+
+
+def render(report: Json) -> str:
+    """`report` is without its `files`, and the page bears its digest."""
     claims = _in_reading_order(report)
     sets = _input_sets(claims)
-    return environment.get_template("report.html.j2").render(
+    return _template("report.html.j2").render(
         report=report,
         claims=claims,
         anchors={claim["id"]: f"claim-{number}" for number, claim in enumerate(claims, 1)},

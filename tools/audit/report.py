@@ -5,31 +5,33 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from board.bitstream import release
-from tools import claims
-from tools.audit import (
-    FORMAT,
-    Json,
-    benchmark,
-    bom,
-    chain,
-    figures,
-    mutation,
-    records,
-    soundness,
-    tree,
-)
+from evidence import CI_GOALS, RECORDS, Json, catalogue
+from evidence.shape import NULL, NUMBER
+from evidence.status import Reader, holds, mishap
+from tools.audit import FORMAT, benchmark, bom, chain, figures, mutation, soundness, tree
 from tools.audit.bitstream import Published
-from tools.audit.steps import STEPS
 
+# The evidence that tables and plots are drawn from, where a record has it.
+_MUTANT = {
+    **dict.fromkeys(["id", "target", "file", "change", "by", "reason"], str),
+    "line": (int, NULL),
+    "outcome": {"caught", "harmless", "survived", "unknown"},
+    "kind": {"proof", "test", ""},
+}
+DRAWN: dict[str, Json] = {
+    **{name: {"mutants": [_MUTANT]} for name in mutation.RUNS},
+    "sim.cycles": {"cycles": {str: int}},
+    "board.timing": {"worst_ns": {str: NUMBER}},
+}
 VERSION_FILE = Path("host/python/k1core/__init__.py")
 
 
-def _claims(required: list[str], published: Published, reader: records.Reader) -> list[Json]:
+def _claims(required: list[str], published: Published, reader: Reader) -> list[Json]:
     own = published.claim_ids()
     if not published.manifest:
         own &= set(required)
     outputs = published.manifest["outputs"] if published.manifest else None
-    recorded = {path.stem for path in claims.FOLDER.glob("*.json")}
+    recorded = {path.stem for path in RECORDS.glob("*.json")}
     found = []
     for name in sorted({*required, *own, *recorded}):
         claim = published.claim(name, reader) if name in own else reader.claim(name)
@@ -42,7 +44,7 @@ def _claims(required: list[str], published: Published, reader: records.Reader) -
     return found
 
 
-def _products(found: list[Json], reader: records.Reader) -> dict[str, str]:
+def _products(found: list[Json], reader: Reader) -> dict[str, str]:
     """The build products that the claims read, as they are now."""
     names = {name for claim in found for name in claim.get("inputs", {})}
     built = sorted(name for name in names if name.startswith("build/") and tree.is_plain(name))
@@ -50,28 +52,36 @@ def _products(found: list[Json], reader: records.Reader) -> dict[str, str]:
 
 
 def gather(board: str, *, for_release: bool) -> Json:
-    reader = records.Reader()
+    reader = Reader(DRAWN)
     published = Published.find(board, reader)
-    listed = release.LIST if for_release else records.CI_LIST
-    required = release.required(published.build) if for_release else claims.read_list(listed)
+    build, of_ci = published.build, catalogue.claim_folders(catalogue.of_goals(CI_GOALS))
+    required = list(release.required(build) if for_release else of_ci)
     found = _claims(required, published, reader)
+    # Each check but those of another build.
+    checks = [
+        check
+        for check in catalogue.checks().values()
+        if build.goal in check.goals or not any(goal.startswith("built/") for goal in check.goals)
+    ]
+    steps = catalogue.with_needs(x for x in checks if x.all_claims and not x.is_external)
+    statuses = {claim["id"]: claim["status"] for claim in found if not claim["other_build"]}
 
-    problems = soundness.missing() + ([] if required else [f"{listed} requires nothing."])
+    problems = [] if required else ["No claim is declared, so none is known to hold."]
     problems += published.problems if for_release else []
-    holds = not problems and all(records.holds(claim) for claim in found if claim["required"])
+    has_passed = not problems and all(holds(claim) for claim in found if claim["required"])
     bitstream = published.describe()
     report = {
         "format": FORMAT,
         "version": re.findall(r'__version__ = "(.*)"', VERSION_FILE.read_text(encoding="utf-8"))[0],
         "generated": datetime.now(UTC).isoformat(timespec="seconds"),
-        "verdict": "pass" if holds else "fail",
+        "verdict": "pass" if has_passed else "fail",
         "list": "release" if for_release else "ci",
         "board": board,
         "problems": problems,
         "warnings": [] if for_release else published.problems,
-        "steps": records.anonymous([mishap for step in STEPS if (mishap := step.mishap())]),
+        "steps": list(filter(None, map(mishap, steps))),
         "claims": found,
-        "chain": chain.chain(found),
+        "chain": chain.chain((claim for check in checks for claim in check.claims), statuses),
         **soundness.describe(),
         "figures": figures.figures(found, bitstream),
         "benchmark": benchmark.describe(reader),

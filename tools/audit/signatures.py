@@ -4,7 +4,8 @@ import os
 import subprocess
 from pathlib import Path
 
-from tools.audit import MANIFEST, PAGE, REPORT, AuditError
+from evidence.shape import Malformed
+from tools.audit import MANIFEST, PAGE, REPORT
 
 PASSPHRASE = "KEY_PASSPHRASE"
 
@@ -27,14 +28,14 @@ def withdraw(folder: Path) -> None:
 def sign(files: dict[str, Path], folder: Path, key: Path) -> list[Path]:
     """All of the files or none. No message gives `key`, in case it is the key and not its name."""
     if not os.path.isfile(key):  # noqa: PTH113 (pathlib raises, with the name, if that is too long)
-        raise AuditError("KEY must name the file of a private key")
+        raise Malformed("KEY must name the file of a private key")
     # Without the variable, OpenSSL asks on the terminal if the key is encrypted.
     passphrase = ["-passin", f"env:{PASSPHRASE}"] if PASSPHRASE in os.environ else []
     made = {}
     for name, path in files.items():
         done = _openssl("dgst", "-sha256", "-sign", key, *passphrase, path)
         if done.returncode:
-            raise AuditError(
+            raise Malformed(
                 "OpenSSL cannot sign with KEY. It must be an EC or RSA private key; if it is "
                 f"encrypted, type its passphrase or export it as {PASSPHRASE}"
             )
@@ -50,7 +51,7 @@ def faults(files: dict[str, Path], folder: Path, public_key: Path) -> list[tuple
         not public_key.is_file()
         or _openssl("pkey", "-pubin", "-noout", "-in", public_key).returncode
     ):
-        raise AuditError("PUB must name the file of a public key that OpenSSL can read")
+        raise Malformed("PUB must name the file of a public key that OpenSSL can read")
     found = []
     for name, path in files.items():
         signature = _signature(folder, name)

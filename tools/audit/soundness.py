@@ -1,97 +1,104 @@
-"""Write the tables of docs/soundness.md from soundness.toml, which the report reads too."""
+"""The threat model, the claims, the trusted base and the gaps, for the report and the manual."""
 
-import re
 import tomllib
+from functools import cache
 from pathlib import Path
 
-import click
-
-from tools.audit import Json, tree
-from tools.files import write_if_changed
+from evidence import Check, Json, Trust, catalogue
+from evidence.inputs import code_of, files, sha256
 
 SOURCE = Path("tools/audit/soundness.toml")
-PAGE = Path("docs/soundness.md")
+_FIRST = ("proofs", "formal", "hls", "board")
+_VERDICT = Trust(
+    "The records, and the verdict on them", "Python, make and the machine that ran them"
+)
 
 
-def _read() -> Json:
+def _written() -> Json:
     return tomllib.loads(SOURCE.read_text(encoding="utf-8"))
 
 
-def _expand(pattern: str) -> list[Path]:
-    """A pattern that ends in a slash is a whole folder."""
-    found = Path().glob(f"{pattern}**/*" if pattern.endswith("/") else pattern)
-    return sorted(path for path in found if path.is_file() and "__pycache__" not in path.parts)
+def _down_the_chain() -> list[Check]:
+    def depth(check: Check) -> int:
+        folder = check.module.partition(".")[0]
+        return [*_FIRST, folder].index(folder)
+
+    return sorted(catalogue.checks().values(), key=depth)
 
 
-def _files(patterns: list[str]) -> list[Path]:
-    return list(dict.fromkeys(path for pattern in patterns for path in _expand(pattern)))
-
-
-def missing() -> list[str]:
-    source = _read()
-    patterns = [pattern for part in source["trusted"] for pattern in part["files"]]
-    return [
-        f"{SOURCE} names {pattern}, which does not exist."
-        for pattern in patterns + source["quoted"]
-        if not _expand(pattern)
-    ]
+def _trusted() -> dict[Trust, list[Path]]:
+    """All the code that has a say in a verdict, and the specifications. Each file is listed once,
+    and planted bugs are not, since they can make no claim hold."""
+    patterns: dict[Trust, set[str]] = {}
+    code = cache(code_of)
+    for check in _down_the_chain():
+        if check.trust:
+            patterns.setdefault(check.trust, set()).update(check.specification, code(check.module))
+    verdict = files(
+        "evidence/*.*", "tools/audit/bitstream.py", "tools/audit/chain.*", "tools/audit/report.py"
+    )
+    parts, seen = {}, {*verdict}
+    for trust, own in patterns.items():
+        parts[trust] = [x for x in files(*own) if x not in seen and not x.stem.endswith("bugs")]
+        seen.update(parts[trust])
+    return parts | {_VERDICT: verdict}
 
 
 def describe() -> Json:
-    """The report's part: the trusted base file by file, and the text of the quoted files."""
-    source = _read()
-    for part in source["trusted"]:
-        part["files"] = [
-            {
-                "path": str(path),
-                "lines": len(path.read_bytes().splitlines()),
-                "sha256": tree.sha256(path),
-            }
-            for path in _files(part["files"])
-        ]
-    source["quoted"] = {
-        str(path): path.read_bytes().decode(errors="replace") for path in _files(source["quoted"])
-    }
-    return source
-
-
-def _table(heads: list[str], rows: list[list[str]]) -> str:
-    lines = [
-        "| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in [heads, *rows]
+    """The report's part: the trusted base file by file, and the text of what gives the theorems
+    and the assertions their meaning."""
+    trusted, proofs = _trusted(), [x for x in catalogue.checks().values() if x.trust]
+    quoted = files(*(pattern for check in proofs for pattern in check.specification))
+    quoted += [
+        x
+        for paths in trusted.values()
+        for x in paths
+        if x.name.endswith((".sv.j2", ".sv", ".c.j2"))
     ]
-    return "\n".join([lines[0], "|---" * len(heads) + "|", *lines[1:]])
+
+    def row(path: Path) -> Json:
+        return {
+            "path": str(path),
+            "lines": len(path.read_bytes().splitlines()),
+            "sha256": sha256(path),
+        }
+
+    return _written() | {
+        "trusted": [{**vars(x), "files": list(map(row, paths))} for x, paths in trusted.items()],
+        "quoted": {str(path): path.read_bytes().decode(errors="replace") for path in quoted},
+    }
 
 
-def _tables(source: Json) -> dict[str, str]:
+def _claims(reach: str) -> list[list[str]]:
+    """Claims with one summary share a row. Those about the checks themselves have none."""
+    rows: dict[str, list[str]] = {}
+    gaps: dict[str, dict[str, None]] = {}
+    for claim in {
+        claim.id: claim for check in _down_the_chain() for claim in check.claims
+    }.values():
+        if claim.reach == reach:
+            rows.setdefault(text := claim.summary or claim.statement, []).append(f"`{claim.id}`")
+            gaps.setdefault(text, {}).update(dict.fromkeys(claim.gaps))
+    body = [[", ".join(ids), text, ", ".join(gaps[text])] for text, ids in rows.items()]
+    return [["Claim", "What it says", "Gaps"], *body]
+
+
+def tables() -> dict[str, list[list[str]]]:
+    """Those of docs/soundness.md."""
+    written = _written()
     trusted = [
-        [part["part"], ", ".join(f"`{name}`" for name in part["files"]), part["tools"]]
-        for part in source["trusted"]
+        [
+            trust.part,
+            ", ".join(dict.fromkeys(f"`{Path(*x.parent.parts[:2])}/`" for x in paths)),
+            trust.tools,
+        ]
+        for trust, paths in _trusted().items()
     ]
-    gaps = [[gap[key] for key in ("id", "gap", "narrowed", "remains")] for gap in source["gaps"]]
+    gaps = [[gap[key] for key in ("id", "gap", "narrowed", "remains")] for gap in written["gaps"]]
     return {
-        "threats": _table(["", ""], [list(row) for row in source["threats"].items()]),
-        "trusted": _table(["Part", "Files", "Tools and data"], trusted),
-        "gaps": _table(["", "Gap", "What narrows it", "What remains"], gaps),
+        "threats": [["", ""], *map(list, written["threats"].items())],
+        "proved": _claims("proved"),
+        "tested": _claims("tested"),
+        "trusted": [["Part", "Our code, in", "Tools and data"], *trusted],
+        "gaps": [["", "Gap", "What narrows it", "What remains"], *gaps],
     }
-
-
-@click.command(help=__doc__)
-@click.option("--check", is_flag=True, help="Only fail if the page is out of date.")
-def main(check: bool) -> None:
-    if absent := missing():
-        raise click.ClickException("\n".join(absent))
-    old = new = PAGE.read_text(encoding="utf-8")
-    for name, table in _tables(_read()).items():
-        start, end = f"<!-- `make soundness` writes this from {SOURCE}: {name} -->", "<!-- end -->"
-        if not (found := re.search(rf"{re.escape(start)}(.*?){end}", new, re.S)):
-            raise click.ClickException(f"{PAGE} has lost the marks {start} and {end}")
-        new = f"{new[: found.start(1)]}\n\n{table}\n\n{new[found.end(1) :]}"
-    if check and new != old:
-        raise click.ClickException(
-            f"{PAGE} differs from {SOURCE}; edit that, then `make soundness`"
-        )
-    write_if_changed(PAGE, new)
-
-
-if __name__ == "__main__":
-    main()

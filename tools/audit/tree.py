@@ -7,10 +7,20 @@ from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from tools.audit import Json
+from evidence import Json
+from evidence.inputs import sha256
 
 # Beside these, the top of a checkout gathers keys, signatures and logs.
-TOP_FILES = ("*[Mm]akefile", "*.mk", "*.py", "*.toml", "*.md", "LICENSE", ".gitignore")
+TOP_FILES = (
+    "*[Mm]akefile",
+    "*.mk",
+    "*.py",
+    "*.toml",
+    "*.md",
+    "LICENSE",
+    "_CoqProject",
+    ".gitignore",
+)
 NOT_AT_TOP = ("build", "venv", ".*")
 HIDDEN_SOURCES = (".ci",)
 NOWHERE = ("__pycache__", "*.egg-info")
@@ -18,14 +28,6 @@ NOWHERE = ("__pycache__", "*.egg-info")
 
 def matches(name: str, patterns: Collection[str]) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in patterns)
-
-
-def sha256(path: Path) -> str | None:
-    """None for anything but a regular file, since a device or a pipe might never end."""
-    if not path.is_file():
-        return None
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def digest(contents: Json) -> str:

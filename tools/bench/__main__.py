@@ -10,26 +10,26 @@ from k1core._bench_report import ARM_INSTRUCTIONS_PER_CYCLE, ARM_MHZ, derive
 
 from bluespec.microcode.image import link
 from board.bitstream.boards import Board
-from board.cores import CORES
+from board.cores import CALCULATOR, SIGNER
 from board.flow.report import describe_resources
-from hls.latency import simulated_latency
-from host.bench import measure
-from host.bench_log import measure_log
-from tools.audit import Json
+from evidence import Json
+from evidence.files import write_if_changed
+from evidence.inputs import snapshot
+from hls import RTL
 from tools.bench import RESULTS, BenchError, design
 from tools.bench.arm import libraries
+from tools.bench.latency import simulated_latency
+from tools.bench.log import measure_log
 from tools.bench.profile import profiles
-from tools.bench.results import BOARD, input_files
+from tools.bench.results import BOARD, input_patterns
+from tools.bench.simulator import measure
 from tools.bench.tables import Table, tables
-from tools.claims import hashes
-from tools.files import write_if_changed
-from tools.resources import HLS_RTL, cells, hls_cells
 
 PUBLISHED = Path(__file__).with_name("published.toml")
 
 
 def _gather() -> Json:
-    inputs, measured = hashes(input_files()), measure()
+    inputs, measured = snapshot(input_patterns()), measure()
     profile = profiles(link(), measured["cycles"])
     floors = {name: sum(x["floor_cycles"] for x in row.values()) for name, row in profile.items()}
     with k1core.open("sim") as core:
@@ -39,10 +39,10 @@ def _gather() -> Json:
         **derive(measured["operations"], floors, arm, Board.read(BOARD).clock_mhz),
         "profile": profile,
         **measure_log(),
-        **design.describe(CORES["bluespec"], cells),
-        "hls": {"cycles": simulated_latency(HLS_RTL), **design.describe(CORES["hls"], hls_cells)},
+        **design.describe(SIGNER),
+        "hls": {"cycles": simulated_latency(RTL), **design.describe(CALCULATOR)},
         **tomllib.loads(PUBLISHED.read_text(encoding="utf-8")),
-        "inputs": inputs,
+        **inputs,
     }
 
 

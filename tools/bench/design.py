@@ -1,15 +1,17 @@
 """A core's resources and routed clocks, from the records that are of today's Verilog."""
 
-from collections.abc import Callable
 from pathlib import Path
 
-from board.bitstream import manifest, synthesis
+from board.bitstream import manifest
 from board.bitstream.boards import Board, board_names
-from board.bitstream.build import Build, netlist_folder, read_json
+from board.bitstream.build import SYNTHESIS_RECORD, Build, netlist_folder
 from board.cores import Core
 from board.flow.netlist import count_resources
-from tools.audit import Json
-from tools.claims import current_status, hashes
+from board.flow.synthesis import Design, count_cells
+from evidence import Json
+from evidence.files import read_json
+from evidence.inputs import hashes
+from evidence.status import Reader
 
 TIMING_CLAIMS = ("board.timing", "vivado.timing")
 
@@ -23,19 +25,24 @@ def _routed(core: Core, board: Board) -> Json | None:
     """A build has a summary well before it has a manifest. Each has its claims beside it."""
     builds = [Build(board, core, flow) for flow in board.flows]
     for path in builds[0].published / manifest.NAME, *(build.summary for build in builds):
-        timed = (current_status(claim, path.with_name("claims")) for claim in TIMING_CLAIMS)
+        timed = (Reader().status(claim, path.with_name("claims")) for claim in TIMING_CLAIMS)
         if (record := _current(core, path)) and "tested" in timed:
             return {"part": board.part} | {k: record[k] for k in ("estimated_mhz", "resources")}
     return None
 
 
-def describe(core: Core, synthesise: Callable[[], dict[str, int]]) -> Json:
-    """`synthesise` counts the cells of the core alone, and runs only if no record is current."""
+def cells(core: Core, stop_before: str = "") -> dict[str, int]:
+    """Of the core alone, by type, at the end of synthesis or before one of its labelled steps."""
+    return count_cells(Design(core.module, core.files, core.defines, core.wide_sums), stop_before)
+
+
+def describe(core: Core) -> Json:
+    """If no record is current, the core is synthesised alone."""
     routed = {name: found for name in board_names() if (found := _routed(core, Board.read(name)))}
-    record = _current(core, netlist_folder(core) / synthesis.RECORD)
+    record = _current(core, netlist_folder(core) / SYNTHESIS_RECORD)
     record = record or next(iter(routed.values()), None)
     return {
-        "resources": record["resources"] if record else count_resources(synthesise()),
+        "resources": record["resources"] if record else count_resources(cells(core)),
         "resources_of": "board design" if record else "core alone",
         "routed": routed,
     }

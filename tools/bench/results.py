@@ -1,20 +1,13 @@
 """Reading the saved results, which may be missing, damaged or of other sources."""
 
-from pathlib import Path
-
-from tools.audit import AuditError, Json, shape
-from tools.audit.records import Reader
-from tools.audit.shape import NULL, NUMBER
+from board.cores import SIGNER
+from evidence import Json, Status, shape
+from evidence.inputs import code_of
+from evidence.shape import NULL, NUMBER, Malformed
+from evidence.status import Reader
 from tools.bench import RESULTS
-from tools.claims import Status
 
 BOARD = "pynq-z2"  # Its file gives the clock that the design is built for.
-# What the cycles, the profile and the ARM's counts depend on.
-INPUTS = (
-    *("bluespec/verilog/*.v", "bluespec/microcode/*.py", f"board/boards/{BOARD}.toml"),
-    *("host/driver/*.[ch]", "host/sim/*.*", "host/python/k1core/_bench*.py"),
-    *("tools/bench/arm/*.*", "tools/bench/profile.py", "tools/bench/published.toml"),
-)
 _OPERATION = {
     **dict.fromkeys(["cycles", "cycles_with_bus"], int),
     **dict.fromkeys(["floor_cycles", "occupancy"], (*NUMBER, NULL)),
@@ -32,8 +25,12 @@ _LOG = {"command": str, **dict.fromkeys(["frames", "frames_per_second", "peak_me
 _DELAY = {"what": str, **dict.fromkeys(["frames", "milliseconds", "peak_memory_kib"], int)}
 
 
-def input_files() -> list[Path]:
-    return [path for pattern in INPUTS for path in Path().glob(pattern)]
+def input_patterns() -> list[str]:
+    """What the cycles, the profile and the ARM's counts depend on."""
+    code = code_of("tools.bench.profile", "tools.bench.arm.libraries", "k1core._bench_report")
+    design = [*SIGNER.patterns, f"board/boards/{BOARD}.toml", "host/driver/*.[ch]", "host/sim/*.*"]
+    # The package's copy of the results is no cause of them.
+    return [*design, *(name for name in code if not name.endswith(".json"))]
 
 
 def _load() -> Json:
@@ -45,7 +42,7 @@ def _load() -> Json:
     for name in (*found["profile"], *found["arm"]["libsecp256k1"]["operations"]):
         shape.require(found["operations"], {name: {}}, f"{RESULTS}: operations")
     if found["clock_mhz"] < 1:
-        raise AuditError(f"{RESULTS} gives a clock below 1 MHz")
+        raise Malformed(f"{RESULTS} gives a clock below 1 MHz")
     return found
 
 
@@ -55,7 +52,7 @@ def read(reader: Reader) -> tuple[Status, str, Json | None]:
         return "not-run", f"There is no {RESULTS}.", None
     try:
         found = _load()
-    except AuditError as error:
+    except Malformed as error:
         return "unknown", f"The results are unreadable: {error}.", None
-    reason = reader.staleness(dict.fromkeys(map(str, input_files())) | found["inputs"])
+    reason = reader.staleness({"inputs": found["inputs"], "patterns": input_patterns()})
     return "stale" if reason else "tested", reason, found

@@ -1,13 +1,17 @@
 """The results as the terminal, the manual and the audit report all show them."""
 
-from tools.audit import Json
-from tools.audit.figures import command_label
+from evidence import Json
 
 type Table = list[list[str]]  # The first row has the headings.
 
 PROFILED = ("sign", "verify", "ecdh")
 # Routines with less than this share of an operation's cycles share one row.
 SMALL = 0.03
+COMMANDS = {"ecdh": "ECDH"}
+
+
+def command_label(name: str) -> str:
+    return COMMANDS.get(name, name.replace("_", " ").capitalize())
 
 
 def _operations(results: Json) -> Table:
@@ -81,7 +85,7 @@ def tables(results: Json) -> dict[str, Table]:
 
 
 def figure(results: Json) -> Json:
-    """For tools/audit/plots.py. Mbed TLS would leave the other bars too short to see."""
+    """For tools.plots.py. Mbed TLS would leave the other bars too short to see."""
     rows = []
     for name, arm in results["arm"]["libsecp256k1"]["operations"].items():
         label = command_label(name)

@@ -1,6 +1,5 @@
 """Builds bench.cpp around the committed Verilog, and speaks its protocol."""
 
-import os
 import subprocess
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,14 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from tools.faults.state import TOP, VERILOG, Element
-from tools.files import write_if_changed
+from k1core import _verilator
 
-DRIVER = sorted(Path("host/driver").glob("*.[ch]"))
-SOURCES = [
-    *map(Path, ("tools/faults/bench.cpp", "tools/faults/signals.h")),
-    *sorted(Path("host/sim").glob("k1core_sim.*")),
-]
+from board.cores import SIGNER
+from evidence.files import write_if_changed
+from evidence.inputs import files
+from tools.faults.state import Element
 
 
 @dataclass(frozen=True)
@@ -63,27 +60,11 @@ def write_access(state: Sequence[Element], folder: Path) -> Path:
 
 
 def build(state: Sequence[Element], folder: Path) -> Path:
-    access, folder = write_access(state, folder), folder.resolve()
-    driver = folder / "driver.o"
-    c_files = [path for path in DRIVER if path.suffix == ".c"]
-    subprocess.run(["cc", "-std=c99", "-O1", "-r", "-o", driver, *c_files], check=True)
-    (folder / "bench").unlink(missing_ok=True)  # Verilator's makefile does not watch the driver.
-    includes = " ".join(f"-I{Path(x).resolve()}" for x in ("host/driver", "host/sim"))
-    subprocess.run(
-        [
-            *("verilator", "--cc", "--exe", "--build", "-j", "0", "--top-module", TOP, "-O3"),
-            *("-DBSV_NO_INITIAL_BLOCKS", "--x-assign", "fast", "--x-initial", "fast"),
-            *("-Wno-fatal", "--Mdir", str(folder), "-o", "bench", "-MAKEFLAGS", "OPT_FAST=-O2"),
-            *("-CFLAGS", f"{includes} -Wall -Wextra -Werror"),
-            *(access, *VERILOG),
-            *(path.resolve() for path in SOURCES if path.suffix == ".cpp"),
-            driver,
-        ],
-        check=True,
-        stdout=subprocess.DEVNULL,
-        env=os.environ | {"MAKEFLAGS": ""},  # An outer make's job server is out of reach.
-    )
-    return folder / "bench"
+    verilog = [write_access(state, folder), *SIGNER.files]
+    harness = files("tools/faults/bench.cpp", "host/sim/*.cpp", "host/driver/*.c")
+    includes = [f"-I{Path(x).absolute()}" for x in ("host/driver", "host/sim")]
+    flags = [*includes, "-Wall", "-Wextra", "-Werror"]
+    return _verilator.build(folder / "bench", SIGNER.module, verilog, harness, flags=flags)
 
 
 def run(

@@ -5,8 +5,9 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-TOP = "mkK1Core"
-VERILOG = sorted(Path("bluespec/verilog").glob("*.v"))
+from board.cores import SIGNER
+
+TOP = SIGNER.module
 # With no flip-flop of another kind and no latch, the plain ones and the memories are all the state.
 OTHER_STATE = "t:$*dff* t:$*latch* t:$sr t:$ff %u %u %u t:$dff %d"
 
@@ -32,7 +33,7 @@ def find_state(folder: Path) -> list[Element]:
     folder.mkdir(parents=True, exist_ok=True)
     outputs, design = folder / "registers.txt", folder / "design.json"
     script = [
-        f"read_verilog -defer -DBSV_NO_INITIAL_BLOCKS {' '.join(map(str, VERILOG))}",
+        f"read_verilog -defer -DBSV_NO_INITIAL_BLOCKS {' '.join(map(str, SIGNER.files))}",
         *(f"hierarchy -check -top {TOP}", "proc -norom -noopt", "flatten"),
         f"select -assert-none {OTHER_STATE}",
         f"select -write {outputs} t:$dff %co:+[Q] w:* %i",

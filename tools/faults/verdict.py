@@ -5,11 +5,11 @@ from enum import StrEnum
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, utils
+from k1core._abi import Status
 
 from tools.faults.bench import Answer, Signing
 
-# Of k1core_status.
-OK, TIMEOUT, FAULT = 0, 13, 18
+OK = Status.OK
 
 
 class Verdict(StrEnum):
@@ -22,6 +22,10 @@ class Verdict(StrEnum):
 
 
 RELEASED = (Verdict.INVALID, Verdict.WRONG_NONCE)
+_WITHHELD: dict[int, Verdict] = {
+    Status.ERROR_FAULT: Verdict.FAULT,
+    Status.ERROR_TIMEOUT: Verdict.HANG,
+}
 
 
 def is_valid(signing: Signing, signature: bytes) -> bool:
@@ -47,6 +51,6 @@ def judge(signing: Signing, fault_free: Answer, answer: Answer) -> Verdict:
     # An attacker would keep what the driver discards. That may be no more than the right signature
     # with the flip itself, which can be read in the two cycles before its alarm.
     if answer.status != OK and _stray_bits(answer.reads, fault_free.reads) <= 1:
-        return {FAULT: Verdict.FAULT, TIMEOUT: Verdict.HANG}.get(answer.status, Verdict.ERROR)
+        return _WITHHELD.get(answer.status, Verdict.ERROR)
     other_nonce = answer.reads[:32] != fault_free.reads[:32] and is_valid(signing, answer.reads)
     return Verdict.WRONG_NONCE if other_nonce else Verdict.INVALID

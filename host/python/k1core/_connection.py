@@ -7,7 +7,9 @@ import weakref
 from collections.abc import Callable
 
 from . import _driver
-from ._driver import KeyHandle, Status, check
+from ._abi import Key as KeyHandle
+from ._abi import Status
+from ._driver import check
 from ._errors import ClosedError
 from ._transports import Hardware, Transport
 

@@ -8,9 +8,11 @@ import weakref
 from dataclasses import dataclass
 from typing import NoReturn
 
-from . import _driver
+from . import _abi, _driver
+from ._abi import NUMBER_BYTES, PUBLIC_KEY_BYTES, SIGNATURE_BYTES, Status
+from ._abi import Key as KeyHandle
 from ._connection import Connection
-from ._driver import NUMBER_BYTES, PUBLIC_KEY_BYTES, SIGNATURE_BYTES, KeyHandle, Status, check
+from ._driver import check
 from ._errors import BadKeyError, InputError
 from ._machine import chosen_device
 from ._points import uncompressed
@@ -52,9 +54,9 @@ class Core:
         With `checked`, the core makes each signature twice, and releases it only if both agree.
         """
         permissions = (
-            (_driver.MAY_SIGN if may_sign else 0)
-            | (_driver.MAY_EXCHANGE if may_exchange else 0)
-            | (0 if checked else _driver.UNCHECKED)
+            (_abi.MAY_SIGN if may_sign else 0)
+            | (_abi.MAY_EXCHANGE if may_exchange else 0)
+            | (0 if checked else _abi.UNCHECKED)
         )
         key = Key(self)
         try:
@@ -106,7 +108,7 @@ class Core:
         return self._connection.last_cycles
 
     def info(self) -> Info:
-        info = _driver.DeviceInfo()
+        info = _abi.Info()
         check(self._connection.call(self._driver.k1core_get_info, info))
         version = (info.version_major, info.version_minor)
         return Info(self._name, version, info.slots, info.free_slots)

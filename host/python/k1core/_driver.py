@@ -1,42 +1,18 @@
 """host/driver/k1core.h as ctypes sees it."""
 
 import ctypes
-import enum
 import functools
 from ctypes import POINTER, c_bool, c_char_p, c_int, c_size_t, c_uint8, c_uint32, c_void_p
 from pathlib import Path
 from typing import Any
 
-from . import _errors, _native
-
-NUMBER_BYTES = 32
-PUBLIC_KEY_BYTES = 65
-SIGNATURE_BYTES = 64
-MAY_SIGN = 1
-MAY_EXCHANGE = 2
-UNCHECKED = 8
+from . import _abi, _errors, _native
+from ._abi import Status
 
 Prototypes = dict[str, tuple[Any, list[Any]]]
 
 
-class Status(enum.IntEnum):
-    """The statuses that Python tells apart. Any other is a device fault."""
-
-    OK = 0
-    NOT_VALID = 1
-    ERROR_ARGUMENT = 2
-    ERROR_DIGEST_LENGTH = 3
-    ERROR_BAD_KEY = 4
-    ERROR_BAD_POINT = 5
-    ERROR_NO_FREE_SLOT = 7
-    ERROR_NO_KEY = 8
-    ERROR_NOT_PERMITTED = 9
-    ERROR_VERSION = 11
-    ERROR_SELF_TEST = 17
-    ERROR_FAULT = 18
-    ERROR_UNSUPPORTED = 19
-
-
+# Any other status is a device fault.
 _EXCEPTIONS: dict[int, type[_errors.Error]] = {
     Status.ERROR_DIGEST_LENGTH: _errors.InputError,
     Status.ERROR_BAD_KEY: _errors.BadKeyError,
@@ -50,30 +26,13 @@ _EXCEPTIONS: dict[int, type[_errors.Error]] = {
 }
 
 
-class KeyHandle(ctypes.Structure):
-    """k1core_key"""
-
-    _fields_ = (("slot", c_uint8), ("loaded", c_bool))
-
-
-class DeviceInfo(ctypes.Structure):
-    """k1core_info"""
-
-    _fields_ = (
-        ("version_major", c_uint32),
-        ("version_minor", c_uint32),
-        ("slots", c_uint32),
-        ("free_slots", c_uint32),
-    )
-
-
 _DEVICE = _BYTES = c_void_p
-_KEY = POINTER(KeyHandle)
+_KEY = POINTER(_abi.Key)
 _PROTOTYPES: Prototypes = {
     "k1core_device_size": (c_size_t, []),
     "k1core_init": (c_int, [_DEVICE, c_void_p]),
     "k1core_init_shared": (c_int, [_DEVICE, c_void_p, c_void_p]),
-    "k1core_get_info": (c_int, [_DEVICE, POINTER(DeviceInfo)]),
+    "k1core_get_info": (c_int, [_DEVICE, POINTER(_abi.Info)]),
     "k1core_last_cycles": (c_uint32, [_DEVICE]),
     "k1core_load_key": (c_int, [_DEVICE, _KEY, _BYTES, c_uint32]),
     "k1core_erase_key": (c_int, [_DEVICE, _KEY]),

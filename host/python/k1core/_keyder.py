@@ -8,7 +8,7 @@ from typing import Any
 
 from asn1crypto import core, keys, parser, x509
 
-from ._driver import NUMBER_BYTES
+from ._abi import NUMBER_BYTES
 from ._errors import ASN1_ERRORS, BadKeyError
 from ._libcrypto import PublicKey, public_key_of
 

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 from asn1crypto import pem
 
 from . import _keyder, _libcrypto
-from ._driver import NUMBER_BYTES
+from ._abi import NUMBER_BYTES
 from ._errors import BadKeyError, DeviceError
 from ._files import FilePath, read_small
 from ._keyder import CURVE, DAMAGED, Content, Encrypted, Private, Public

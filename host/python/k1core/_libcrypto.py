@@ -13,7 +13,8 @@ import weakref
 from collections.abc import Iterator
 from ctypes import POINTER, byref, c_char_p, c_int, c_long, c_size_t, c_void_p
 
-from ._driver import PUBLIC_KEY_BYTES, Prototypes, aligned_memory, declare
+from ._abi import PUBLIC_KEY_BYTES
+from ._driver import Prototypes, aligned_memory, declare
 from ._errors import BadKeyError, DeviceError
 from ._secrets import BytesLike, secret_buffer
 

@@ -6,10 +6,11 @@ C programs get the same answer from host/linux/k1core_default.c. This one needs 
 import os
 from pathlib import Path
 
+from . import _abi
 from ._errors import DeviceError
 
 DEVICE_TREE = "sys/firmware/devicetree/base"
-RUN_FOLDER = "run/k1core"
+RUN_FOLDER = _abi.RUN_FOLDER.removeprefix("/")
 DEPLOYED_DEVICE = f"{RUN_FOLDER}/device"
 
 

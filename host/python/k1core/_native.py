@@ -9,20 +9,18 @@ import hashlib
 import logging
 import os
 import platform
-import shlex
 import shutil
-import subprocess
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from . import _verilator
+from ._compilers import c_compiler, run
 from ._errors import DeviceError
 
 _PACKAGE = Path(__file__).resolve().parent
 _INSTALLED = (_PACKAGE / "sources").is_dir()
 COMPILED = "compiled"
 _TOP = "mkK1Core"
-_FAILURE_LINES = 20
 
 # What each part's sources are called, and where a checkout has them. pyproject.toml copies the
 # same folders into a wheel.
@@ -38,12 +36,6 @@ _SOURCES = {
     "sim": ("host/sim", (".cpp", ".h")),
     "verilog": ("bluespec/verilog", (".v",)),
 }
-
-_VERILATOR_OPTIONS = (
-    *("--cc", "--top-module", _TOP, "-DBSV_NO_INITIAL_BLOCKS", "--no-timing"),
-    *("-O3", "--x-assign", "fast", "--x-initial", "fast"),
-    *("-Wno-fatal", "-Wno-lint", "-Wno-style"),
-)
 
 
 def driver_library() -> Path:
@@ -106,8 +98,8 @@ def _cache_folder() -> Path:
 
 
 def _fingerprint(sources: dict[str, bytes]) -> str:
-    """Covers this file, for its options, and the platform, for home folders that hosts share."""
-    digest = hashlib.sha256(Path(__file__).read_bytes())
+    """Covers the compilers' options, and the platform, for home folders that hosts share."""
+    digest = hashlib.sha256(Path(__file__).read_bytes() + Path(_verilator.__file__).read_bytes())
     digest.update(repr((platform.machine(), platform.libc_ver())).encode())
     for name, content in sources.items():
         digest.update(f"{name} {len(content)}\n".encode() + content)
@@ -150,51 +142,11 @@ def _build_whole(
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _compiler(variable: str, default: str) -> list[str]:
-    return shlex.split(os.environ.get(variable, "")) or [default]
-
-
-def _cxx_compiler() -> list[str]:
-    command = _compiler("CXX", "c++")
-    if not shutil.which(command[0]):
-        raise DeviceError(
-            f"k1core compiles itself on first use and found no C++ compiler ('{command[0]}'); "
-            "install one (apt install g++) or name it in CXX"
-        )
-    return command
-
-
-def _c_compiler() -> list[str]:
-    """A C++ compiler will do."""
-    preferred = _compiler("CC", "cc")
-    for command in (preferred, _compiler("CXX", "c++")):
-        if shutil.which(command[0]):
-            return command
-    raise DeviceError(
-        f"k1core compiles itself on first use and found no C compiler ('{preferred[0]}'); "
-        "install one (apt install gcc) or name it in CC"
-    )
-
-
-def _run(work: Path, *command: str) -> str:
-    result = subprocess.run(
-        command, cwd=work, stdin=subprocess.DEVNULL, capture_output=True, errors="replace"
-    )
-    if result.returncode != 0:
-        ending = "\n".join(result.stderr.splitlines()[-_FAILURE_LINES:])
-        raise DeviceError(f"{command[0]} failed with status {result.returncode}:\n{ending}")
-    return result.stdout
-
-
-def _names(folder: Path, pattern: str) -> list[str]:
-    return sorted(path.name for path in folder.glob(pattern))
-
-
 def _build_c(work: Path, *more_options: str) -> Path:
     # g++ forgets `-x c` after each file.
-    as_c = [word for name in _names(work, "*.c") for word in ("-x", "c", name)]
+    as_c = [word for path in sorted(work.glob("*.c")) for word in ("-x", "c", path.name)]
     options = ("-std=c99", "-O2", "-fPIC", "-shared", "-pthread")
-    _run(work, *_c_compiler(), *options, "-o", "library.so", *as_c, *more_options)
+    run(work, *c_compiler(), *options, "-o", "library.so", *as_c, *more_options)
     return work / "library.so"
 
 
@@ -210,35 +162,6 @@ def _build_provider(work: Path) -> Path:
 
 
 def _build_simulator(work: Path) -> Path:
-    """Calls the compiler itself: Verilator's makefiles need make, and paths without spaces."""
-    compiler = _cxx_compiler()
-    if not shutil.which("verilator"):
-        raise DeviceError(
-            "the simulated core is compiled on first use and needs Verilator 5.006 or later, "
-            "which is not on PATH; install it (apt install verilator)"
-        )
     logging.getLogger("k1core").warning("k1core: compiling the simulated core; this happens once")
-    _run(work, "verilator", *_VERILATOR_OPTIONS, "--Mdir", "model", *_names(work, "*.v"))
-    runtime = Path(_run(work, "verilator", "--getenv", "VERILATOR_ROOT").strip()) / "include"
-    options = ["-std=c++17", "-fPIC", "-Imodel", f"-I{runtime}", f"-I{runtime}/vltstd"]
-
-    # Verilator marks as Slow the code that runs only at start-up.
-    model = _names(work / "model", "*.cpp")
-    cold = [name for name in model if name.endswith("__Slow.cpp")]
-    hot = [name for name in model if name not in cold]
-    units = {
-        "hot": ("-O2", [*hot, "k1core_sim.cpp"]),
-        "runtime": ("-O1", ["verilated.cpp", "verilated_threads.cpp"]),
-        "cold": ("-O0", cold),
-    }
-
-    def compile_unit(unit: str) -> str:
-        level, members = units[unit]
-        (work / f"{unit}.cpp").write_text("".join(f'#include "{name}"\n' for name in members))
-        _run(work, *compiler, *options, level, "-c", f"{unit}.cpp")
-        return f"{unit}.o"
-
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        objects = list(pool.map(compile_unit, units))
-    _run(work, *compiler, "-shared", "-pthread", "-o", "sim.so", *objects)
-    return work / "sim.so"
+    verilog = sorted(work.glob("*.v"))
+    return _verilator.build(work / "sim.so", _TOP, verilog, [work / "k1core_sim.cpp"])

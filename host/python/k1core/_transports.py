@@ -3,10 +3,10 @@
 import ctypes
 import functools
 import os
-from ctypes import POINTER, c_bool, c_char_p, c_int, c_uint32, c_uint64, c_void_p
+from ctypes import POINTER, c_char_p, c_int, c_uint64, c_void_p
 from typing import Protocol
 
-from . import _driver, _native
+from . import _abi, _driver, _native
 from ._errors import DeviceError, InputError
 from ._machine import system_root
 
@@ -17,17 +17,11 @@ _SIMULATOR_PROTOTYPES: _driver.Prototypes = {
     "k1core_sim_clock_edges": (c_uint64, [c_void_p]),
 }
 
-_REASON_BYTES = 512
-
-
-class _LinuxOptions(ctypes.Structure):
-    """k1core_linux_options"""
-
-    _fields_ = (("root", c_char_p), ("lock_timeout_ms", c_uint32), ("deploying", c_bool))
-
-
 _LINUX_PROTOTYPES: _driver.Prototypes = {
-    "k1core_linux_open": (c_int, [POINTER(c_void_p), c_char_p, c_char_p, POINTER(_LinuxOptions)]),
+    "k1core_linux_open": (
+        c_int,
+        [POINTER(c_void_p), c_char_p, c_char_p, POINTER(_abi.LinuxOptions)],
+    ),
     "k1core_linux_close": (None, [c_void_p]),
     "k1core_linux_transport": (c_void_p, [c_void_p]),
     "k1core_linux_owners": (c_void_p, [c_void_p]),
@@ -78,11 +72,11 @@ class Hardware:
             raise InputError("a device's name cannot hold a null character")
         self._library = linux_library()
         self._link = c_void_p()
-        reason = ctypes.create_string_buffer(_REASON_BYTES)
-        options = _LinuxOptions(root=bytes(system_root()).rstrip(b"/"), deploying=deploying)
+        reason = ctypes.create_string_buffer(_abi.REASON_BYTES)
+        options = _abi.LinuxOptions(root=bytes(system_root()).rstrip(b"/"), deploying=deploying)
         status = self._library.k1core_linux_open(self._link, reason, os.fsencode(device), options)
-        if status != _driver.Status.OK:
-            error = InputError if status == _driver.Status.ERROR_ARGUMENT else DeviceError
+        if status != _abi.Status.OK:
+            error = InputError if status == _abi.Status.ERROR_ARGUMENT else DeviceError
             raise error(f"cannot open {device}: {os.fsdecode(reason.value)}")
         self.address: int = self._library.k1core_linux_transport(self._link)
         self.owners: int = self._library.k1core_linux_owners(self._link)

@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from .. import __version__, _bench, _bench_report, _deploy, _files, _keyfiles, _provider
-from .._driver import NUMBER_BYTES
+from .._abi import NUMBER_BYTES
 from .._errors import BadKeyError, DeviceError, InputError
 from .._files import STANDARD_STREAM
 from .._log.records import is_seal_of_format_1

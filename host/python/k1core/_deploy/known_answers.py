@@ -6,13 +6,12 @@ import itertools
 from collections.abc import Callable
 from ctypes import c_char_p, c_int, c_uint32, c_void_p
 
-from .. import _driver, _native
+from .. import _abi, _driver, _native
 from .._core import Core
 from .._errors import DeviceError
 from .._keyder import PRIME
 from .._transports import Hardware
 
-# In the order of their codes in hls/k1_field.h.
 _FIELD_OPERATIONS: dict[str, Callable[[int, int], int]] = {
     "multiply": lambda a, b: a * b,
     "square": lambda a, _: a * a,
@@ -29,19 +28,21 @@ _FIELD_PROTOTYPES: _driver.Prototypes = {
 
 
 def _words(number: int) -> ctypes.Array[c_uint32]:
-    return (c_uint32 * 8)(*(number >> 32 * index & 0xFFFFFFFF for index in range(8)))
+    words = (number >> 32 * index & 0xFFFFFFFF for index in range(_abi.FIELD_WORDS))
+    return (c_uint32 * _abi.FIELD_WORDS)(*words)
 
 
 def _test_field_core(transport: Hardware) -> None:
     driver = _driver.bind(_native.field_library(), _FIELD_PROTOTYPES)
-    device = ctypes.pointer(c_void_p())  # A k1field_device is one pointer.
+    device = ctypes.pointer(_abi.FieldDevice())
 
     def check(status: int) -> None:
-        if status != 0:
+        if status != _abi.FieldStatus.OK:
             raise DeviceError(driver.k1field_status_text(status).decode())
 
     check(driver.k1field_init(device, transport.address))
-    for code, (name, model) in enumerate(_FIELD_OPERATIONS.items()):
+    for name, model in _FIELD_OPERATIONS.items():
+        code = getattr(_abi, f"FIELD_{name.upper()}")
         for a, b in itertools.permutations(_OPERANDS, 2):
             result = _words(0)
             check(driver.k1field_compute(device, result, code, _words(a), _words(b)))

@@ -8,8 +8,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+from .._abi import WINDOW_BYTES
 from .._errors import InputError
-from .zynq import FABRIC, IDCODES, WINDOW_BYTES
+from .zynq import FABRIC, IDCODES
 
 FORMAT = 1
 SIZE_LIMIT = 1 << 20
@@ -17,7 +18,7 @@ BIT, BIN, OVERLAY = "k1core.bit", "k1core.bin", "k1core.dtbo"
 OUTPUTS = (BIT, BIN, "k1core.dtso", OVERLAY)
 CORES = ("bluespec", "hls")
 
-# Patterns of ids. For any other claim, "tested" is enough.
+# Patterns of ids, generated from the declarations. For any other claim, "tested" is enough.
 _PROOFS = Path(__file__).with_name("must-be-proved.txt")
 _FABRIC_INTERRUPTS = (*range(61, 69), *range(84, 92))  # UG585, table 7-4
 _SLOWEST_MHZ, _FASTEST_MHZ = 1, 250  # The upper one is the limit of a fabric clock (DS187).

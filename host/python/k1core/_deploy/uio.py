@@ -2,10 +2,10 @@
 
 import contextlib
 
+from .._abi import WINDOW_BYTES
 from .._errors import DeviceError
 from . import kernel, overlays
 from .manifest import Manifest
-from .zynq import WINDOW_BYTES
 
 _CLASS = "sys/class/uio"
 _NODE_PREFIX = "k1core"  # As in host/linux/k1core_window.c.

@@ -8,11 +8,11 @@ import time
 from collections.abc import Iterator
 from fractions import Fraction
 
+from .._abi import WINDOW_BYTES
 from .._errors import DeviceError, InputError
 from . import kernel
 
 FABRIC = range(0x4000_0000, 0xC000_0000)  # The ports GP0 and GP1
-WINDOW_BYTES = 0x1000
 IDCODES = {
     "xc7z020clg400-1": 0x03727093,
     "xc7z020clg484-1": 0x03727093,

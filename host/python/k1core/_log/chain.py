@@ -3,15 +3,15 @@
 import ctypes
 import functools
 import hashlib
-from ctypes import POINTER, c_bool, c_char_p, c_int, c_int64, c_size_t, c_uint8, c_uint64, c_void_p
+from ctypes import POINTER, c_bool, c_char_p, c_int, c_size_t, c_uint8, c_uint64, c_void_p
 from typing import Any
 
-from .. import _driver, _native
+from .. import _abi, _driver, _native
+from .._abi import NUMBER_BYTES
 from .._core import Key
-from .._driver import NUMBER_BYTES
 from .._errors import InputError
 from .findings import shown
-from .records import FRAMINGS, HASH_BYTES, MAX_NAME_BYTES, Frame, Header, Seal
+from .records import HASH_BYTES, MAX_NAME_BYTES, Frame, Header, Seal
 from .seals import Extent
 
 _Hash = c_uint8 * HASH_BYTES
@@ -20,34 +20,15 @@ _Bytes: Any = (ctypes.c_char * MAX_NAME_BYTES).from_address
 _Sha256 = ctypes.CFUNCTYPE(None, c_void_p, c_void_p, c_size_t, c_void_p, c_size_t)
 
 
-class _Frame(ctypes.Structure):
-    """k1core_frame"""
-
-    _fields_ = (
-        *(("number", c_uint64), ("time_us", c_int64)),
-        *(("name", c_char_p), ("name_length", c_size_t), ("sha256", _Hash)),
-        ("size", c_uint64),
-    )
-
-
-class _Seal(ctypes.Structure):
-    """k1core_seal"""
-
-    _fields_ = (
-        *(("number", c_uint64), ("first", c_uint64), ("count", c_uint64)),
-        *(("root", _Hash), ("previous", _Hash), ("digest", _Hash)),
-    )
-
-
 _PROTOTYPES: _driver.Prototypes = {
     "k1core_log_size": (c_size_t, []),
     "k1core_log_start": (None, [c_void_p, _Sha256, c_char_p, c_uint64]),
     "k1core_log_set_framing": (None, [c_void_p, c_int]),
     "k1core_log_set_segment": (None, [c_void_p, c_uint64, c_uint64]),
     "k1core_log_keep_format_1": (None, [c_void_p]),
-    "k1core_log_resume": (None, [c_void_p, POINTER(_Seal)]),
-    "k1core_log_add": (c_bool, [c_void_p, POINTER(_Frame)]),
-    "k1core_log_seal": (None, [c_void_p, POINTER(_Seal)]),
+    "k1core_log_resume": (None, [c_void_p, POINTER(_abi.Seal)]),
+    "k1core_log_add": (c_bool, [c_void_p, POINTER(_abi.Frame)]),
+    "k1core_log_seal": (None, [c_void_p, POINTER(_abi.Seal)]),
 }
 
 
@@ -71,19 +52,21 @@ class Chain:
         self._library = library()
         self._log = _driver.aligned_memory(self._library.k1core_log_size())
         self._library.k1core_log_start(self._log, sha256_callback, header.id, header.frame_size)
-        self._library.k1core_log_set_framing(self._log, FRAMINGS.index(header.framing))
+        self._library.k1core_log_set_framing(self._log, _abi.Framing[header.framing.upper()])
         if header.version == 1:
             self._library.k1core_log_keep_format_1(self._log)
         if header.rotating:
             self._library.k1core_log_set_segment(self._log, header.segment, header.first)
-        self._frame = _Frame()  # One for all frames, since making it costs as much as the hashing.
+        self._frame = (
+            _abi.Frame()
+        )  # One for all frames, since making it costs as much as the hashing.
         self._frame_hash = (ctypes.c_char * HASH_BYTES).from_buffer(self._frame.sha256)
         self._add_frame = functools.partial(
             self._library.k1core_log_add, self._log, ctypes.pointer(self._frame)
         )
         if last := extent.last:
             digest = _Hash.from_buffer_copy(extent.digest)
-            stored = _Seal(last.number, last.first, last.count, digest=digest)
+            stored = _abi.Seal(last.number, last.first, last.count, digest=digest)
             self._library.k1core_log_resume(self._log, stored)
 
     def add(self, name: str, time_us: int, sha256: bytes, size: int) -> Frame:
@@ -100,7 +83,7 @@ class Chain:
 
     def seal(self, key: Key) -> Seal:
         """Signs the frames added since the last seal; with none, the closing record."""
-        seal = _Seal()
+        seal = _abi.Seal()
         self._library.k1core_log_seal(self._log, seal)
         signature = key.sign(bytes(seal.digest))
         pair = b"".join(half.to_bytes(NUMBER_BYTES, "big") for half in (signature.r, signature.s))

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, timezone
 from typing import Any, NamedTuple
 
-from .._driver import NUMBER_BYTES, PUBLIC_KEY_BYTES, SIGNATURE_BYTES
+from .. import _abi
+from .._abi import NUMBER_BYTES, PUBLIC_KEY_BYTES, SIGNATURE_BYTES
 from .._errors import InputError
 from .._keyder import ORDER
 from .._libcrypto import PublicKey
@@ -16,14 +17,10 @@ from .._signature import Signature
 
 Json = dict[str, Any]
 
-VERSION = 2
-# As in host/log/k1core_log.h.
-HASH_BYTES = 32
-ID_BYTES = 16
-MAX_BATCH_FRAMES = 65_536
-MAX_NAME_BYTES = 4096
-MAX_NUMBER = 2**53 - 1
-MAX_FRAME_BYTES = 64 << 20
+VERSION = _abi.LOG_FORMAT
+HASH_BYTES, ID_BYTES = _abi.HASH_BYTES, _abi.LOG_ID_BYTES
+MAX_BATCH_FRAMES, MAX_NUMBER = _abi.TREE_MAX_LEAVES, _abi.LOG_MAX_NUMBER
+MAX_NAME_BYTES, MAX_FRAME_BYTES = _abi.LOG_MAX_NAME_BYTES, _abi.LOG_MAX_FRAME_BYTES
 FILES, FIXED = "files", "fixed"
 VARYING = ("mjpeg", "lines", "prefixed")
 FRAMINGS = (FILES, FIXED, *VARYING)

@@ -1,0 +1,42 @@
+"""Bugs planted in the bus logic, each with part of the name of the rule that must notice it."""
+
+from evidence.bugs import Bug
+
+_BURST = [
+    ("an ID's top bit lost", "held_id <= id", "held_id <= id[10:0]", "_was_asked_for"),
+    ("a burst a beat short", "beats_after == 4'd0", "beats_after <= 4'd1", "_has_its_length"),
+    ("wrapping bursts increment", "kind == WRAP", "1'b0", "_address"),
+    ("the window aliased", r"\[31:12\]( == WINDOW)\[31:", r"[23:12]\1[23:", "core_gets_the"),
+]
+_BRIDGE = [
+    ("no answer outside the window", r" \|\| !read_in_window", "", "_reads_are_answered"),
+    ("a response only pulsed", r"\? !bready", "? 1'b0", "_b_is_held"),
+    ("a response before the last beat", " && beat_is_last", "", "_follows_the_data"),
+    ("strobes ignored", r"\{wstrb, wlast", "{4'hf, wlast", "core_gets_the_data"),
+]
+_BOARD = [("GP1 deaf to data", r"\.wvalid\(gp1_wvalid", ".wvalid(1'b0", "gp1_writes_are_answered")]
+_SIGNER = [
+    (
+        "no read while busy",
+        r"(assign bus_rg_reading\$D_IN =\s)",
+        r"\1rg_phase == 3'd2 && ",
+        "gp0_reads_are_answered",
+    )
+]
+_CALCULATOR = [
+    ("a write's response lost", "(s_axi_bvalid <=) aresetn", r"\1 1'b0", "gp0_writes_are_answered")
+]
+# The shell is the same for both cores, so its bugs are planted once, with the smaller.
+_SLIPS = {
+    "bluespec": {"mkK1Core.v": _SIGNER},
+    "hls": {
+        "k1_field_axi.v": _CALCULATOR,
+        "k1_burst.v": _BURST,
+        "k1_bridge.v": _BRIDGE,
+        "k1_board.v": _BOARD,
+    },
+}
+BUGS = {
+    core: [Bug(text, file, *edit) for file, slips in by_file.items() for text, *edit in slips]
+    for core, by_file in _SLIPS.items()
+}

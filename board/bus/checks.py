@@ -1,0 +1,114 @@
+"""With either core, the board design keeps the bus rules and answers in time."""
+
+from functools import partial
+from pathlib import Path
+
+from board.axi3 import FROM_PROCESSOR, TO_PROCESSOR
+from board.bus.bugs import BUGS
+from board.cores import CORE_ADDRESS, CORES, SHELL, TOP, Core
+from evidence import Check, Claim
+from evidence.bugs import Bug, planted, trials
+from evidence.templates import render
+from formal import sby
+
+# From the processor's having done its part to the next beat, or the response.
+MOST_CYCLES = 8
+INDUCTION_DEPTH = MOST_CYCLES + 2
+# For covers and bugs: the reset and two beats.
+SEARCH_DEPTH = 22
+CORE_PINS = {
+    **{
+        f"{channel}{pin}": 1
+        for channel in ("aw", "w", "b", "ar", "r")
+        for pin in ("valid", "ready")
+    },
+    **{"awaddr": 12, "wdata": 32, "wstrb": 4, "bresp": 2, "araddr": 12, "rdata": 32, "rresp": 2},
+}
+
+
+def sources_of(core: Core) -> list[Path]:
+    return [*SHELL, *(x for x in core.files if x.stem in (core.module, core.datapath))]
+
+
+def texts_of(core: Core, tree: Path = Path()) -> dict[str, str]:
+    return {path.name: (tree / path).read_text(encoding="utf-8") for path in sources_of(core)}
+
+
+def bus_job(core: Core, files: dict[str, str], *, inductive: bool) -> sby.Job:
+    harness = render(
+        __file__,
+        "axi.sv",
+        from_processor=FROM_PROCESSOR,
+        to_processor=TO_PROCESSOR,
+        core_pins=CORE_PINS,
+        core_address=f"32'h{CORE_ADDRESS:x}",
+        most_cycles=MOST_CYCLES,
+        inductive=inductive,
+    )
+    defines = " ".join(f"-D{define}" for define in core.defines)
+    script = [
+        "read_verilog -lib +/xilinx/cells_xtra.v",
+        "read_verilog -defer +/xilinx/cells_sim.v",
+        f"read_verilog -sv -lib {core.datapath}.v",
+        f"read_verilog -sv {defines} {' '.join(x for x in files if x != f'{core.datapath}.v')}",
+        f"hierarchy -check -top {TOP}",
+        *("proc", f"cutpoint t:{core.datapath}", f"expose -evert -sep _ {TOP}/t:PS7"),
+        # That drops the parity trees: with them, a trace takes minutes to write.
+        *(f"cutpoint {core.module}/w:{wire}" for wire in core.alarms),
+        *("read_verilog -formal -sv proof.sv", "hierarchy -check -top proof", "proc", "flatten"),
+        *("select -assert-none a:hierconn", "prep -top proof"),
+    ]
+    depth = INDUCTION_DEPTH if inductive else SEARCH_DEPTH
+    return sby.Job("axi", files | {"proof.sv": harness}, script, depth, sby.INCREMENTAL)
+
+
+def _check(core: Core) -> Check:
+    def attempt(bug: Bug, folder: Path) -> list[str]:
+        # Without the invariants, which would object first: the rules themselves must notice.
+        job = bus_job(core, bug.among(texts_of(core)), inductive=False)
+        return sby.run(job, "bmc", folder).failed
+
+    claim = Claim(
+        f"formal.axi{core.claim_suffix}",
+        f"With {core.module}, idle or busy, the board design keeps the AXI3 rules on both of the "
+        "PS7's ports and the AXI4-Lite rules inside. It echoes IDs, passes each beat in the core's "
+        "window once and unchanged, reads zero elsewhere, and at every address gives each beat or "
+        f"response within {MOST_CYCLES} cycles.",
+        lambda work: sby.decide([bus_job(core, texts_of(core), inductive=True)], "prove", work),
+        "Unbounded time from configuration, with resets at any moment. The processor holds what it "
+        "offers until it is taken, and uses legal sizes and kinds of burst.",
+        f"The outputs of {core.datapath} are arbitrary"
+        f"{', and so is the parity alarm' if core.alarms else ''}.",
+        "SymbiYosys with Bitwuzla: k-induction.",
+        reach="proved",
+        link="bus",
+        summary="With either core, the board design keeps the AXI rules, passes each transfer on "
+        f"once and unchanged, and answers every address within {MOST_CYCLES} cycles.",
+    )
+    covers = Claim(
+        f"sanity.axi.covers{core.claim_suffix}",
+        "Under the proof's assumptions, bursts of reads and of writes end on both ports.",
+        lambda work: sby.decide([bus_job(core, texts_of(core), inductive=False)], "cover", work),
+        "One trace for each cover.",
+    )
+    caught = planted(
+        f"sanity.axi.bugs{core.claim_suffix}",
+        "Bugs planted in the bus logic make the assertion fail that should notice.",
+        partial(trials, BUGS[core.name], attempt, match="*{}*"),
+    )
+    return Check(
+        __name__,
+        f"equiv-axi-{core.name}",
+        claims=[claim],
+        covers=[covers],
+        bugs=[caught],
+        method="SymbiYosys with Bitwuzla: a bounded search.",
+        tools=sby.TOOLS,
+        trust=sby.TRUST,
+        inputs=sources_of(core),
+        goals=["equiv"],
+        work=Path(f"build/equiv/axi-{core.name}"),
+    )
+
+
+CHECKS = list(map(_check, CORES.values()))

@@ -1,0 +1,105 @@
+"""The claims about each core's netlist. They take minutes, so only `make bitstream` needs them."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from board import sim
+from board.bitstream.build import ROOT, TRUST, builds, netlist_folder
+from board.cores import CORES, Core
+from board.netlist.equivalence import Comparison
+from board.netlist.known_answers import Examination
+from board.netlist.obligations import Part
+from evidence import Check, Claim
+from evidence.bugs import planted
+
+ANSWERS = {
+    "bluespec": (
+        "The synthesised netlist of the board design passes the driver's self test, and gives "
+        "OpenSSL's public key, signature, verdicts and ECDH secret for another key."
+    ),
+    "hls": (
+        "The synthesised netlist of the board design with the HLS core multiplies, squares, adds "
+        "and subtracts modulo p, and refuses bad operands and operations."
+    ),
+}
+PARTS: dict[Part, str] = {
+    "pins": "every input of the PS7 has the RTL's value, and all state is on the RTL's one clock",
+    "flip-flops": (
+        "every flip-flop and bit of LUT RAM corresponds again after the clock edge, and so do the "
+        "RTL's invariants that synthesis used. Initial values that the RTL gives are kept"
+    ),
+    "dsp": "every register inside a DSP48E1 corresponds again after the clock edge",
+    "block-ram": (
+        "every block RAM gets the RTL's addresses, enables and data. Each starts with every bit "
+        "that the Verilog gives it"
+    ),
+}
+ABSTRACTIONS = (
+    "One step of an induction: the parts together, and only together, show that the designs agree "
+    "for ever once their states correspond. That they correspond after configuration is not "
+    "proved. Trusted: Yosys's front end and cell models, this project's block RAM model and "
+    "comparison, and ABC. Both designs' products are expanded by one definition of multiplication."
+)
+
+
+def _checks(core: Core) -> Iterator[Check]:
+    netlist, suffix = netlist_folder(core) / "netlist.json", core.claim_suffix
+    own_goal = f"netlist-{core.name}"
+    goals = [own_goal, *(build.goal for build in builds("open") if build.core == core)]
+    check = partial(Check, __name__, trust=TRUST, goals=goals, is_shown=True)
+    answers = Claim(
+        f"board.netlist.known-answers{suffix}",
+        ANSWERS[core.name],
+        Examination.judge,
+        abstractions="No delays. The block RAM model is this project's, after UG473. DSP registers "
+        "start at zero. The cells that hold planted bugs are followed by a switch, which is off.",
+        link="synthesis",
+        summary="In simulation, the netlist gives known answers through the C driver.",
+    )
+    noticed = "The known answers notice each bug that is planted in the netlist."
+    yield check(
+        f"board-known-answers-{core.name}",
+        partial(Examination, core, netlist),
+        [answers],
+        bugs=[planted(f"sanity.{answers.id}", noticed, Examination.bugs, in_turn=True)],
+        method="Verilator runs the netlist that goes to place and route, with Yosys's models of "
+        "the cells. The C driver reaches it through the AXI3 pins of a stand-in for the PS7.",
+        tools=["yosys", "verilator", "g++"],
+        inputs=[netlist, *core.inputs, *sim.INPUTS],
+        work=ROOT / f"known-answers-{core.name}",
+    )
+    parts = [part for part in PARTS if core.has_block_ram or part != "block-ram"]
+    claims = [
+        Claim(
+            f"board.netlist.equivalence.{part}{suffix}",
+            "Whenever the state of the synthesised netlist corresponds to a state of the RTL, and "
+            f"for any inputs, {PARTS[part]}.",
+            partial(Comparison.judge, part=part),
+            abstractions=ABSTRACTIONS,
+            reach="proved",
+            link="synthesis",
+            summary="From any state in which they correspond, the netlist and the Verilog agree on "
+            "every pin and correspond again a cycle later. The start is only tested.",
+        )
+        for part in parts
+    ]
+    noticed = "The comparison with the RTL notices each bug that is planted in the netlist."
+    yield check(
+        f"board-equivalence-{core.name}",
+        partial(Comparison, core, netlist, parts),
+        claims,
+        bugs=[
+            planted(
+                f"sanity.board.netlist.equivalence{suffix}", noticed, Comparison.bugs, in_turn=True
+            )
+        ],
+        method="Structural hashing, then ABC's SAT sweeping, BDDs and Kissat.",
+        tools=["yosys"],
+        inputs=[netlist, *core.inputs],
+        # That leaves the other processor to place and route.
+        after=[f"board-known-answers-{core.name}"],
+        work=ROOT / f"equivalence-{core.name}",
+    )
+
+
+CHECKS = [check for core in CORES.values() for check in _checks(core)]

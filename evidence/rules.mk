@@ -1,0 +1,34 @@
+# The declared checks. Each is the target build/stamps/NAME, which goes by hashes and not by times.
+
+EVIDENCE := $(RUN) $(PYTHON_HERE) -m evidence
+
+build/checks.mk: $(TOOLS_READY) FORCE
+	@$(EVIDENCE) rules $@
+
+# A claim about a bitstream has a step for each build.
+CLAIM_STEPS := $(if $(filter ID,$(GIVEN)),$(STEPS_OF_$(value ID)))
+REPEATED := $(if $(filter claim,$(GOALS)),$(firstword $(filter %-$(BOARD)-$(CORE),$(CLAIM_STEPS)) $(CLAIM_STEPS)))
+claim: $(addprefix build/stamps/,$(REPEATED))
+	@$(call require_choice,ID,$(CLAIM_IDS))
+
+ifeq ($(filter RTL,$(GIVEN)),)
+EQUIV_SUITE := equiv
+else
+EQUIV_SUITE := equiv-rtl
+REPEATED += equiv-hls-user
+endif
+JUNIT_SUITES := $(sort $(if $(filter all check bitstream prove,$(GOALS)),prove) \
+	$(if $(filter all check bitstream equiv,$(GOALS)),$(EQUIV_SUITE)))
+
+.PHONY: $(STEPS)
+$(STEPS): build/stamps/%: $(TOOLS_READY)
+	@$(if $(filter $*,$(REPEATED)),,$(if $(filter $*,$(SETTLED_STEPS)),true,$(EVIDENCE) current $*) ||) \
+		tools/step.sh $(if $(filter $*,$(SHOWN_STEPS) $(REPEATED)),--show) $* \
+		$(EVIDENCE) run $* $(JUNIT_SUITES) $(IF_IT_FAILS)
+
+extract prove hls-testbench cycles faults mutate-sample: %: goal/%
+equiv: goal/$(EQUIV_SUITE)
+prove:
+	@$(EVIDENCE) require prove
+equiv:
+	@$(EVIDENCE) require $(EQUIV_SUITE)

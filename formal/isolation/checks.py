@@ -1,0 +1,181 @@
+"""Fixed timing, key isolation and wiping. docs/hardware-proofs.md says how the lemmas fit."""
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+from pathlib import Path
+
+from bluespec.memories import VERILOG, parity
+from bluespec.regmap import REGISTERS
+from evidence import Check, Claim, Finding
+from evidence.bugs import Bug, Trial, planted
+from formal import sby
+from formal.isolation import bugs, lemmas
+from formal.isolation.design import Design
+
+
+def trials_in(planted: Sequence[Bug], job: sby.Job, result: sby.Result) -> list[Trial]:
+    """A search has the cover `bug_N` for the Nth bug, unless that bug names no rule."""
+    found = set(job.labels("cover")) - set(result.failed) if result.verdict != "unknown" else set()
+    return [
+        Trial(bug.description, bug.file, ([bug.caught_by] * (f"bug_{number}" in found)).copy)
+        for number, bug in enumerate(planted, 1)
+    ]
+
+
+class Proofs:
+    def __init__(self, work: Path) -> None:
+        self.design, self.work = Design.read(), work
+        jobs = [lemma(self.design, "prove") for lemma in lemmas.LEMMAS.values()]
+        self.runs = dict(zip(lemmas.LEMMAS, sby.run_all(jobs, "prove", work), strict=True))
+
+    def prove(self, names: Sequence[str]) -> Finding:
+        """The `core` lemma takes the memories' parity for granted."""
+        texts = {f"{name}.v": text for name, text in self.design.modules.items()}
+        return sby.finding((self.runs[name] for name in names), "prove") & parity(texts)
+
+    @cached_property
+    def _searches(self) -> list[tuple[list[Bug], sby.Run]]:
+        """Each looks for a lemma's covers and for its planted bugs."""
+        design, dropped = self.design, bugs.microcode_bugs(self.design)
+        searches = [
+            (lemmas.core(design, "search", bugs.CORE), [x.as_bug() for x in bugs.CORE]),
+            (lemmas.taint(design, "search", bugs.TAINT), [x.as_bug() for x in bugs.TAINT]),
+            (lemmas.pair(design, "search", bugs.PAIR), [x.as_bug() for x in bugs.PAIR]),
+            (lemmas.microcode(design, "search", dropped), dropped),
+            (lemmas.pair(design, "replay"), []),
+        ]
+        runs = sby.run_all([job for job, _ in searches], "cover", self.work)
+        return [(planted, run) for (_, planted), run in zip(searches, runs, strict=True)]
+
+    def cover(self) -> Finding:
+        covers, unreached = [], []
+        for _, (job, result) in self._searches:
+            own = [label for label in job.labels("cover") if not label.startswith("bug_")]
+            covers += own
+            unreached += [x for x in own if x in result.failed or result.verdict == "unknown"]
+            if result.verdict != "pass":
+                print(sby.describe(job, result))
+        return Finding(
+            "failed" if unreached else "tested", {"covers": covers, "unreached": unreached}
+        )
+
+    def bugs(self) -> list[Trial]:
+        return [trial for planted, run in self._searches for trial in trials_in(planted, *run)]
+
+
+ANY_BUS = (
+    "Unbounded time from the first reset, from any power-up state, with any bus accesses, aborts "
+    "and resets, and no fault in the hardware."
+)
+TWO_CORES = f"{ANY_BUS} The two cores' bus registers are alike at power-up."
+ANY_ENGINE = (
+    "The microcode is any ROM, and all that the engine computes is arbitrary. Each memory's fixed "
+    "words have even parity, which a script checks word by word."
+)
+REAL_RETURNS = f"{ANY_ENGINE} That no routine ends before a CALL is proved of the real microcode."
+# Every proof about the core needs its alarms to be quiet, and so the constants to stay as they are.
+ONE = ("taint", "core")
+TWO = (*ONE, "microcode", "pair")
+
+_isolating = partial(
+    Claim,
+    reach="proved",
+    link="isolation",
+    gaps=["G4", "G6", "G7"],
+    summary="No sequence of accesses, aborts and resets reads a secret, changes part of a key or "
+    "disturbs a job. Erasing and idling leave no secret behind.",
+)
+_CLAIMS = [
+    _isolating(
+        "formal.timing",
+        "Two cores get the same resets and accesses, but different data in every operand, keys out "
+        "of range included. They agree on every handshake in every cycle. They agree on irq, BUSY, "
+        "DONE and CYCLES in every cycle too, unless, since the last reset, just one has refused a "
+        "command. That happens only on a slot whose LOAD_KEY succeeded in just one.",
+        lambda proofs: proofs.prove(TWO),
+        TWO_CORES,
+        REAL_RETURNS,
+        link="timing",
+        gaps=["G4"],
+        summary="Two cores with different secrets agree on every handshake in every cycle.",
+    ),
+    _isolating(
+        "formal.key-isolation.reads",
+        "Those two cores read alike but for the outcome of a finished command, the results and "
+        "recovery id of one that succeeded, the flags of a slot that only one loaded, and, once "
+        "just one has refused a command, STATUS, CYCLES and SLOTS. Results hold only what OUTPUT "
+        "instructions of that very command gave. The outcome is the documented refusal, ABORTED, "
+        "the first REQUIRE that failed, or FAULT if a second run did not repeat the first. No "
+        "parity alarm ever rises.",
+        lambda proofs: proofs.prove(TWO),
+        TWO_CORES,
+        f"{REAL_RETURNS} What the real microcode gives to OUTPUT and REQUIRE is left to "
+        "coq.ecdsa.sign, coq.ecdsa.verify, coq.ecdh and equiv.sequencer.",
+    ),
+    _isolating(
+        "formal.key-isolation.slots",
+        "A slot's key changes only as a whole: to zero, or, in an empty slot, to a staged key "
+        "whose 32 bytes were all written since the last clear. Its flags are set by that load, and "
+        "stay until an erase or a reset. The engine starts only a command that they permit.",
+        lambda proofs: proofs.prove(ONE),
+        ANY_BUS,
+        ANY_ENGINE,
+    ),
+    _isolating(
+        "formal.key-isolation.jobs",
+        "No access changes a running job's command, operands, keys or the engine's inputs. Only "
+        "ABORT and reset stop or restart it, and an aborted job releases nothing and changes "
+        "no slot.",
+        lambda proofs: proofs.prove(ONE),
+        ANY_BUS,
+        ANY_ENGINE,
+    ),
+    _isolating(
+        "formal.key-isolation.wiping",
+        "Erase and reset zero a key a cycle after its flags. A command's end, CLEAR and reset zero "
+        "the operands, and the bus's data registers are zero once used. Whenever the core is idle, "
+        "two engines with the same starts and resets agree in every register and every word of "
+        "the register file, whatever their inputs and their data at power-up were.",
+        lambda proofs: proofs.prove(TWO),
+        f"{TWO_CORES} So are the two engines' control registers and constants.",
+        "The microcode is the real one. The table and each arithmetic stage are any function of "
+        "their inputs. Outside the engine, all that it computes is arbitrary.",
+    ),
+]
+_SEARCH = (
+    "SymbiYosys with Bitwuzla: a bounded search from any state that the proved invariants allow. "
+    "In the real microcode it sees only entry 0."
+)
+_COVERS = Claim(
+    "sanity.isolation.covers",
+    "Under the proofs' assumptions keys are loaded, used and erased, jobs are aborted, results "
+    "differ and taints go. From power-up, on a cut ROM, a key is refused in one core only and the "
+    "cores part.",
+    Proofs.cover,
+    "One trace for each cover.",
+    method=_SEARCH,
+)
+_BUGS = planted(
+    "sanity.isolation.bugs",
+    "Leaks, stalls and leftovers planted in the Verilog and the microcode each break the rule that "
+    "should notice.",
+    Proofs.bugs,
+    _SEARCH,
+)
+CHECKS = [
+    Check(
+        __name__,
+        "equiv-isolation",
+        Proofs,
+        _CLAIMS,
+        [_COVERS],
+        [_BUGS],
+        method="SymbiYosys with Bitwuzla: induction.",
+        tools=sby.TOOLS,
+        trust=sby.TRUST,
+        inputs=[VERILOG / "*.v"],
+        specification=[REGISTERS],
+        goals=["equiv"],
+        work=Path("build/equiv/isolation"),
+    )
+]

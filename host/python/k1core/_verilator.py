@@ -1,0 +1,86 @@
+"""The one way to build with Verilator: for the `sim` device, and for the project's own benches."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from ._compilers import c_compiler, cxx_compiler, run
+from ._errors import DeviceError
+
+# Warnings about the Verilog are for the linter; a design with a planted bug must still build.
+_OPTIONS = (
+    *("--cc", "-DBSV_NO_INITIAL_BLOCKS", "--no-timing", "-O3", "--x-assign", "fast"),
+    *("--x-initial", "fast", "-Wno-fatal", "-Wno-lint", "-Wno-style", "--Mdir", "model"),
+)
+
+
+def translate(
+    work: Path, top: str, verilog: Sequence[Path], options: Sequence[str] = ()
+) -> list[str]:
+    """Writes the model's C++ into `work`/model, and gives the options that compile it there."""
+    if not shutil.which("verilator"):
+        raise DeviceError(
+            "the simulated core is compiled on first use and needs Verilator 5.006 or later, "
+            "which is not on PATH; install it (apt install verilator)"
+        )
+    shutil.rmtree(work / "model", ignore_errors=True)
+    work.mkdir(parents=True, exist_ok=True)
+    # Relative paths, since Verilator takes a space for the end of a name.
+    sources = [os.path.relpath(path, work) for path in verilog]
+    run(work, "verilator", *_OPTIONS, "--top-module", top, *options, *sources)
+    runtime = Path(run(work, "verilator", "--getenv", "VERILATOR_ROOT").strip()) / "include"
+    return [
+        "-std=c++17",
+        "-fPIC",
+        *(f"-isystem{x}" for x in ("model", runtime, runtime / "vltstd")),
+    ]
+
+
+def build(
+    output: Path,
+    top: str,
+    verilog: Sequence[Path],
+    harness: Sequence[Path],
+    *,
+    options: Sequence[str] = (),
+    flags: Sequence[str] = (),
+    level: str = "-O2",
+) -> Path:
+    """A program or, if `output` ends in .so, a library. `harness` is C and C++, compiled with
+    `flags`; `options` are Verilator's; `level` is for the code that runs in every cycle.
+
+    It calls the compiler itself: Verilator's makefiles need make, and paths without spaces.
+    """
+    compiler, work = cxx_compiler(), output.parent
+    model = [*compiler, *translate(work, top, verilog, options)]
+    # Verilator marks as Slow the code that runs only at start-up.
+    names = sorted(path.name for path in work.glob("model/*.cpp"))
+    cold = [name for name in names if name.endswith("__Slow.cpp")]
+    runtime = ["verilated.cpp", "verilated_threads.cpp"]
+    runtime += ["verilated_save.cpp"] * ("--savable" in options)
+    runtime += ["verilated_dpi.cpp"] * any("__Dpi" in name for name in names)
+    units = {"hot": [x for x in names if x not in cold], "cold": cold, "runtime": runtime}
+    commands: list[list[str | Path]] = []
+    for unit, members in units.items():
+        (work / f"{unit}.cpp").write_text("".join(f'#include "{name}"\n' for name in members))
+        commands.append(
+            [*model, level if unit == "hot" else "-O0" if unit == "cold" else "-O1", f"{unit}.cpp"]
+        )
+    for path in harness:
+        own = [*c_compiler(), "-std=c99", "-fPIC"] if path.suffix == ".c" else model
+        commands.append([*own, level, *flags, path.absolute()])
+    objects = [f"{number}.o" for number in range(len(commands))]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(lambda x, name: run(work, *x, "-c", "-o", name), commands, objects))
+    run(
+        work,
+        *compiler,
+        *["-shared"] * (output.suffix == ".so"),
+        "-pthread",
+        "-o",
+        output.name,
+        *objects,
+    )
+    return output

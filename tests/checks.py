@@ -1,0 +1,82 @@
+"""The test suite, by area. An area is a folder here. It runs again when it changes, or code that it
+imports, or anything listed for it. The Python package counts only for the areas that list it."""
+
+import os
+import subprocess
+from functools import partial
+from pathlib import Path
+
+from evidence import Check, Refuted
+from evidence.inputs import code_of
+
+C = ["build/extracted/*"]
+DRIVER = ["host/driver/*"]
+SIGNER = ["bluespec/verilog/*.v", "host/sim/*", *DRIVER]
+CALCULATOR = ["build/hls/rtl/*.v", "hls/bus/*", "hls/*.h", "host/field/*"]
+DESIGN = [*SIGNER, *CALCULATOR, "board/rtl/*", "board/boards/*"]
+BUILDER = [f"host/python/k1core/_{name}.py" for name in ("compilers", "native", "verilator")]
+PACKAGE = [*SIGNER, "host/python/**/*", "host/linux/*", "host/log/*", "tests/host/standin/*"]
+LIBRARIES = [
+    *SIGNER,
+    "tests/host/standin/*",
+    *(f"host/{x}/*" for x in ("link", "linux", "service")),
+]
+MAKE = ["Makefile", "*/rules.mk", "*/*/rules.mk", "evidence/*", "tools/step.sh"]
+DECLARATIONS = [*MAKE, "*/checks.py", "*/*/checks.py"]
+
+# The slowest come first.
+AREAS = {
+    "board": [*DESIGN, *MAKE, "board/**/*"],
+    "hls": [*C, *SIGNER, *CALCULATOR, "hls/vitis/*", "docs/hls-interface.md"],
+    "log": [*PACKAGE, "docs/log.md"],
+    "host": [*PACKAGE, *DESIGN, *MAKE, "host/*", "board/hardware/*"],
+    "extraction": [*C, "proofs/**/*.v", "bluespec/verilog/k1_*.v"],
+    "engine": SIGNER,
+    "evidence": [*C, *DECLARATIONS, "tools/*.py", "CONTRIBUTING.md", "pyproject.toml"],
+    "audit": [*DECLARATIONS, "tools/audit/**/*"],
+    "faults": SIGNER,
+    "firmware": [*DESIGN, "board/firmware/**/*", "host/log/*", "host/random/*", "docs/firmware.md"],
+    "bus": [*SIGNER, *CALCULATOR],
+    "arithmetic": [*C, *SIGNER],
+    "isolation": SIGNER,
+    "sequencer": [*SIGNER, "proofs/Spec/*.v"],
+    "tooling": [*C, *SIGNER, *CALCULATOR, "bluespec/**/*", "formal/driver/harness/*", *MAKE],
+    "bench": [*DESIGN, "docs/performance.md", "host/python/k1core/_bench*.py"],
+    "mutate": SIGNER,
+    "random": [*SIGNER, "host/random/*"],
+    "install": ["host/**/*", *SIGNER, "pyproject.toml", "tools/wheel.py", "*.md", "docs/*.md"],
+    "mbedtls": [*LIBRARIES, "host/mbedtls/**/*", "host/random/*"],
+    "tls": [*LIBRARIES, *PACKAGE, "host/openssl/**/*", "docs/tls.md"],
+}
+OWN_GOALS = ("install", "mbedtls", "tls")
+
+
+def run(area, work):
+    """Several areas compile the same simulators."""
+    cache = {"CCACHE_DIR": str(Path("build/cache/ccache").absolute()), "CXX": "ccache c++"}
+    if area in ("board", "firmware"):  # These also call the compilers by name.
+        cache = {"CCACHE_DIR": cache["CCACHE_DIR"], "PATH": f"/usr/lib/ccache:{os.environ['PATH']}"}
+    command = ["pytest", "-q", f"--junitxml={work}.xml", "-o", f"cache_dir={work}", f"tests/{area}"]
+    if subprocess.run(command, env=os.environ | cache).returncode:
+        raise Refuted(f"tests/{area} failed")
+
+
+def imported(area):
+    modules = [".".join(path.with_suffix("").parts) for path in Path("tests", area).glob("*.py")]
+    return [x for x in code_of("tests.conftest", *modules) if not x.startswith("host/python/")]
+
+
+def declare(area):
+    return Check(
+        __name__,
+        f"test-{area}",
+        partial(run, area),
+        inputs=[f"tests/{area}/**/*", *BUILDER, *AREAS.get(area, [*PACKAGE, *DESIGN, *C])],
+        find_inputs=partial(imported, area),
+        settings={name: os.environ.get(name) for name in ("K1CORE_VECTORS", "K1CORE_MBEDTLS")},
+        goals=[f"test-{area}" if area in OWN_GOALS else "test"],
+    )
+
+
+FOLDERS = sorted(path.parent.name for path in Path("tests").glob("*/test_*.py"))
+CHECKS = list(map(declare, dict.fromkeys([*AREAS, *FOLDERS])))

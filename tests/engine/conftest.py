@@ -1,0 +1,3 @@
+from tests.host.conftest import core
+
+__all__ = ["core"]

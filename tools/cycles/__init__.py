@@ -1,0 +1,1 @@
+"""The cycles that each command takes on the simulated core."""

@@ -1,0 +1,56 @@
+"""The Coq proofs as a check on a mutant of something that they import."""
+
+import re
+import shutil
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from evidence.inputs import files
+from proofs import build
+from proofs.build import COMPILED
+from proofs.report import claim_id
+from tools.mutate.mutant import read
+from tools.mutate.trial import Finding
+
+# The lemmas of Microcode/RomChecked.v, which has one for each command.
+ROM_CLAIMS = {
+    "wipe": "coq.ecdsa.wipe",
+    **dict.fromkeys(("load_key", "public_key"), "coq.ecdsa.keys"),
+    **dict.fromkeys(("sign", "sign_with_entropy"), "coq.ecdsa.sign"),
+    **dict.fromkeys(("verify", "verify_low_s"), "coq.ecdsa.verify"),
+    "exchange": "coq.ecdh",
+}
+
+
+def sources() -> list[Path]:
+    return files(f"{COMPILED}/K1/**/*.v")
+
+
+def _claim_resting_on(module: str) -> str:
+    """The first headline theorem whose proof uses the module, directly or through others."""
+    theorems = re.findall(r"^Theorem (\w+)(.*?)Qed", read(COMPILED / "K1/Theorems.v"), re.M | re.S)
+    users = [module]
+    for user in users:
+        for name, text in theorems:
+            if re.search(rf"\b{user}\.\w", text):
+                return claim_id(name)
+        users += [
+            path.stem
+            for path in sorted(COMPILED.glob("K1/*/*.v"))
+            if path.stem not in users and re.search(rf"Require .*\.{user}\b", read(path))
+        ]
+    return "coq.recheck"
+
+
+def recompile(tree: Path, import_mutant: Callable[[Path], None], first: Iterable[str]) -> Finding:
+    """Compile the modules that are likeliest to fail, and then all the theorems."""
+    work = shutil.copytree(COMPILED, tree / COMPILED)
+    import_mutant(work)
+    for module in (*first, "Theorems"):
+        if failure := build.compile_module(module, work):
+            if not failure.lemma or re.search("Stack overflow|Out of memory", failure.output):
+                return Finding("unknown", failure.output[-200:])
+            stem, _, lemma = failure.lemma.partition(".")
+            claim = ROM_CLAIMS[lemma] if stem == "RomChecked" else _claim_resting_on(stem)
+            return Finding("fail", f"Coq rejects {failure.lemma}.", claim)
+    return Finding("pass")

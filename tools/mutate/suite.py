@@ -1,0 +1,64 @@
+"""Files of the test suite as checks."""
+
+import json
+import os
+import subprocess
+from functools import partial
+from pathlib import Path
+
+from evidence.inputs import code_of, files
+from tools.mutate.trial import Check, Finding
+
+TIMEOUT_SECONDS = 1800
+# A mutant's simulator runs for a moment, so it is cheaper to build it with less optimisation.
+COMPILER = "bash -c 'exec ccache c++ \"${@/#-O2/-Og}\"' -"
+SIMULATOR = files("bluespec/verilog/*.v", "host/driver/*", "host/sim/*")
+
+
+def run_tests(test: str, chosen: str, tree: Path) -> Finding:
+    report = tree / "failure.json"
+    report.unlink(missing_ok=True)
+    caches = {"K1CORE_NATIVE_CACHE": "native", "CCACHE_DIR": "ccache"}
+    environment = {name: str(tree.parent / folder) for name, folder in caches.items()}
+    with (tree / f"{Path(test).stem}.log").open("w") as log:
+        done = subprocess.run(
+            [
+                *("timeout", str(TIMEOUT_SECONDS), "pytest", "-x", "--tb=short", test),
+                *("-k", chosen, "-p", "tools.mutate.plugin", "--basetemp", tree / "temporary"),
+            ],
+            cwd=tree,
+            env=os.environ | environment | {"CXX": COMPILER, "PYTHON_CPU_COUNT": "1"},
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            check=False,
+        )
+    if done.returncode == 0:
+        return Finding("pass")
+    if done.returncode != 1 or not report.exists():
+        return Finding("unknown", f"pytest ended with status {done.returncode}")
+    failure = json.loads(report.read_bytes())
+    if not failure["is_verdict"]:
+        return Finding("unknown", failure["message"])
+    return Finding("fail", failure["message"], failure["test"], "test")
+
+
+def tests(test: str, design: list[Path], chosen: str = "") -> Check:
+    """`chosen` is as for pytest's -k."""
+    modules = [Path(test).with_suffix(""), *(folder / "conftest" for folder in Path(test).parents)]
+    reads = [*design, *files(*code_of(*(".".join(module.parts) for module in modules)))]
+    return Check(f"{test} {chosen}".strip(), partial(run_tests, test, chosen), reads)
+
+
+# The tests of the signing core's Verilog. The slow ones build simulators of their own.
+QUICK_TESTS = [
+    tests(f"tests/host/test_{name}.py", SIMULATOR)
+    for name in ("pitfalls", "timing", "registers", "reference")
+]
+WIPING = tests("tests/engine/test_wipe.py", SIMULATOR)
+# Only these reach the second run and the parity checks.
+GUARDS = [
+    tests("tests/host/test_checked.py", SIMULATOR),
+    tests("tests/faults/test_guards.py", [*SIMULATOR, *files("tools/faults/*.h")]),
+]
+SLOW_TESTS = [tests("tests/bus/test_axi.py", SIMULATOR), WIPING]
