@@ -20,9 +20,13 @@ endif
 JUNIT_SUITES := $(sort $(if $(filter all check bitstream prove,$(GOALS)),prove) \
 	$(if $(filter all check bitstream equiv,$(GOALS)),$(EQUIV_SUITE)))
 
+# These goals change what the steps will find.
+UNSETTLING := $(filter clean bluespec generated soundness,$(GOALS))
+SKIPPED := $(if $(UNSETTLING),,$(SETTLED_STEPS))
+
 .PHONY: $(STEPS)
-$(STEPS): build/stamps/%: $(TOOLS_READY)
-	@$(if $(filter $*,$(REPEATED)),,$(if $(filter $*,$(SETTLED_STEPS)),true,$(EVIDENCE) current $*) ||) \
+$(STEPS): build/stamps/%: $(TOOLS_READY) | $(UNSETTLING)
+	@$(if $(filter $*,$(REPEATED)),,$(if $(filter $*,$(SKIPPED)),true,$(EVIDENCE) current $*) ||) \
 		tools/step.sh $(if $(filter $*,$(SHOWN_STEPS) $(REPEATED)),--show) $* \
 		$(EVIDENCE) run $* $(JUNIT_SUITES) $(IF_IT_FAILS)
 

@@ -73,6 +73,7 @@ def test_a_killed_run_leaves_nothing_that_holds(clone):
     assert Reader().status("of-verilog.claim") == "unknown"
     assert not Path("build/junit/equiv.xml").exists()
     assert clone.make("equiv") == (True, ["of-verilog"])
+    assert clone.make("equiv", "clean") == (True, ["of-verilog"])
 
 
 def test_a_users_own_rtl_has_its_own_junit_file(clone):
