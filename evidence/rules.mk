@@ -2,7 +2,7 @@
 
 EVIDENCE := $(RUN) $(PYTHON_HERE) -m evidence
 
-build/checks.mk: $(TOOLS_READY) FORCE
+build/checks.mk: $(TOOLS_READY) $(if $(MAKE_RESTARTS),,FORCE)
 	@$(EVIDENCE) rules $@
 
 # A claim about a bitstream has a step for each build.
@@ -22,11 +22,11 @@ JUNIT_SUITES := $(sort $(if $(filter all check bitstream prove,$(GOALS)),prove) 
 
 # These goals change what the steps will find.
 UNSETTLING := $(filter clean bluespec generated soundness,$(GOALS))
-SKIPPED := $(if $(UNSETTLING),,$(SETTLED_STEPS))
+is_current = $(or $(if $(UNSETTLING),,$(IS_CURRENT_$(1))),$(EVIDENCE) current $(1))
 
 .PHONY: $(STEPS)
 $(STEPS): build/stamps/%: $(TOOLS_READY) | $(UNSETTLING)
-	@$(if $(filter $*,$(REPEATED)),,$(if $(filter $*,$(SKIPPED)),true,$(EVIDENCE) current $*) ||) \
+	@$(if $(filter $*,$(REPEATED)),,$(call is_current,$*) ||) \
 		tools/step.sh $(if $(filter $*,$(SHOWN_STEPS) $(REPEATED)),--show) $* \
 		$(EVIDENCE) run $* $(JUNIT_SUITES) $(IF_IT_FAILS)
 

@@ -54,8 +54,6 @@ OWN_GOALS = ("install", "mbedtls", "tls")
 def run(area, work):
     """Several areas compile the same simulators."""
     cache = {"CCACHE_DIR": str(Path("build/cache/ccache").absolute()), "CXX": "ccache c++"}
-    if area in ("board", "firmware"):  # These also call the compilers by name.
-        cache = {"CCACHE_DIR": cache["CCACHE_DIR"], "PATH": f"/usr/lib/ccache:{os.environ['PATH']}"}
     command = ["pytest", "-q", f"--junitxml={work}.xml", "-o", f"cache_dir={work}", f"tests/{area}"]
     if subprocess.run(command, env=os.environ | cache).returncode:
         raise Refuted(f"tests/{area} failed")

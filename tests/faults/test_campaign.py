@@ -53,7 +53,7 @@ def test_verdicts(status, signature, reads, expected):
 
 def test_the_statuses_are_the_driver_s():
     wanted = [STATUSES[name] for name in ("OK", "ERROR_TIMEOUT", "ERROR_FAULT")]
-    assert wanted == [verdict.OK, verdict.TIMEOUT, verdict.FAULT]
+    assert wanted == [verdict.OK, *sorted(verdict._WITHHELD)]
 
 
 def test_the_state_is_all_that_a_clock_edge_assigns(state):
