@@ -15,6 +15,7 @@ from evidence.files import read_json, write_json
 from evidence.versions import PINS, version
 
 NOTES = Path("build/steps")
+_NO_RUN = {"tools": {}, "seconds": 0}
 
 
 def note_path(check: Check) -> Path:
@@ -26,7 +27,7 @@ def settings_of(check: Check) -> str:
     return json.dumps([check.settings, os.environ.get("TOOLS")], sort_keys=True)
 
 
-def _record(check: Check, claim: Claim, finding: Finding, read: Json, seconds: float) -> None:
+def _record(check: Check, claim: Claim, finding: Finding, read: Json, run: Json) -> None:
     record = {
         "id": claim.id,
         "status": finding.status,
@@ -37,8 +38,7 @@ def _record(check: Check, claim: Claim, finding: Finding, read: Json, seconds: f
         "rerun": check.rerun(claim),
         "inputs": read["inputs"] | dict(finding.hashes),
         "patterns": read["patterns"],
-        "tools": {tool: version(tool) for tool in check.tools if seconds},
-        "seconds": round(seconds, 1),
+        **run,
         "finished": datetime.now(timezone.utc).isoformat(timespec="seconds"),
         "evidence": finding.evidence,
     }
@@ -55,7 +55,7 @@ def begin(check: Check, status: Status = "unknown") -> Json:
     outcome = "did not finish" if status == "unknown" else None
     write_json(note_path(check), read | {"outcome": outcome, "passed": False})
     for claim in check.all_claims:
-        _record(check, claim, Finding(status, why if outcome else {}), read, 0)
+        _record(check, claim, Finding(status, why if outcome else {}), read, _NO_RUN)
     return read
 
 
@@ -78,7 +78,9 @@ def _passes(check: Check, read: Json) -> bool:
         for claim in claims:
             began = time.monotonic() - shared_seconds
             finding = harness if is_stopped else _attempt(partial(claim.decide, harness))
-            _record(check, claim, finding, read, seconds := time.monotonic() - began)
+            seconds = round(time.monotonic() - began, 1)
+            tools = {tool: version(tool) for tool in check.tools}
+            _record(check, claim, finding, read, {"tools": tools, "seconds": seconds})
             print(f"{finding.status:>7}  {claim.id} ({seconds:.0f} s)", flush=True)
             met.append(claim.is_met_by(finding.status))
         return all(met)
