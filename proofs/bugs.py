@@ -11,178 +11,117 @@ from proofs import build
 from proofs.microcode_bugs import REFERENCE_BUGS, memory_bugs
 from proofs.report import unlisted_assumptions
 
-_LAST_CARRY = r"(addcarryx_u\d+\(&x\d+, &x\d+,) x\d+,"
+_DROPPED_CARRY = r"(addcarryx_u\d+\(&x\d+, &x\d+,) x\d+,", r"\1 0x0,"
 
-
-def _fiat_bugs(modulus: str) -> list[Bug]:
-    file = f"fiat_{modulus}.c"
-    prefix = prefix_of((FOLDER / file).read_text(encoding="utf-8"))
-    return [
-        Bug(
-            f"a carry dropped in {name}",
-            file,
-            _LAST_CARRY,
-            r"\1 0x0,",
-            f"Fiat{modulus.upper()}Correct.{name}_correct",
-            c_function(prefix + name),
-        )
-        for name in PROVED
-    ]
-
-
-def _kernel_bug(description: str, function: str, pattern: str, replacement: str, lemma: str) -> Bug:
-    return Bug(description, "kernels.c", pattern, replacement, lemma, c_function(f"k1_{function}"))
-
-
-_KERNEL_BUGS = [
-    _kernel_bug(*row)
-    for row in [
-        (
-            "a sum that passes p without a carry is kept",
-            "add_high",
-            r"(\? x\d+ :) x\d+;(?=\n.*\?)",
-            r"\1 0;",
-            "AdderCorrect.fp_add_correct",
-        ),
-        ("the wrong modulus", "fp_sub", "scalar = 0", "scalar = 1", "AdderCorrect.fp_sub_correct"),
-        ("the wrong modulus", "fn_add", "scalar = 1", "scalar = 0", "AdderCorrect.fn_add_correct"),
-        (
-            "n off by two",
-            "add_middle",
-            "0xbfd25e8cd0364141",
-            "0xbfd25e8cd0364143",
-            "AdderCorrect.fn_sub_correct",
-        ),
-        (
-            "operands swapped",
-            "less",
-            r"a = \*a;(\s+request.b =) \*b",
-            r"a = *b;\1 *a",
-            "AdderCorrect.less_correct",
-        ),
-        (
-            "a wrong constant in the last fold",
-            "mul_merge",
-            "0x3d1u",
-            "0x3d0u",
-            "MultiplierCorrect.fp_mul_correct",
-        ),
-        (
-            "a product just above p is kept",
-            "mul_merge",
-            r"\)0x1u",
-            ")0x0u",
-            "MultiplierCorrect.fp_mul_correct",
-        ),
-        (
-            "the lower half twice",
-            "mul_upper",
-            "upper = 1",
-            "upper = 0",
-            "MultiplierCorrect.mul_wide_correct",
-        ),
-        (
-            "a wrong inverse of n",
-            "fn_mul",
-            r"(?<=x\d = \()\(k1_u256\)0x2",
-            "(k1_u256)0x3",
-            "ScalarProduct.fn_mul_correct",
-        ),
-        ("a carry lost", "inv_lane", r"lane->m_carry", "lane->m_carry & 0", "Parts.lane_correct"),
-        ("zeta's sign misread", "inv_decide", ">> 11", ">> 10", "Parts.decide_correct"),
-        ("n off by two", "inv_start", "d0364141", "d0364143", "Correct.start_correct"),
-        ("the sign bit misread", "inv_step", ">> 65", ">> 64", "Correct.step_correct"),
-        ("the sign of f misread", "inv_read", r">> 1\)", ">> 2)", "Correct.read_correct"),
-    ]
-]
-
-_HLS_BUGS = [
-    Bug(description, file, pattern, replacement, lemma, c_function(function))
-    for description, file, function, pattern, replacement, lemma in [
-        (
-            "a wrong constant in Dettman's fold",
-            *("fiat_dettman_32.c", r"\w*mul", "0x3d1(?!0)", "0x3d3"),
-            "HlsParts.product_correct",
-        ),
-        (
-            "a bit lost in unpacking",
-            *("k1_field.c", "k1_field_unpack", "0x3fffu", "0x1fffu"),
-            "HlsParts.product_correct",
-        ),
-        (
-            "the last limb's odd bit lost",
-            *("k1_field.c", "k1_field_reduce", "& 1u", "& 0u"),
-            "HlsParts.reduce_correct",
-        ),
-        (
-            "p itself taken as in range",
-            *("k1_field.c", "k1_field_out_of_range", "977u", "976u"),
-            "HlsParts.out_of_range_correct",
-        ),
-        *(
+# By file, and by the lemma that must fail. A bug is its description, a pattern and its replacement,
+# and in C the function that they apply to.
+_EDITS: dict[str, dict[str, list[tuple[str, ...]]]] = {
+    "kernels.c": {
+        "AdderCorrect.fp_add_correct": [
             (
-                f"a carry dropped in {name}",
-                *("fiat_p_32.c", rf"\w*_{name}", _LAST_CARRY, r"\1 0x0,"),
-                f"HlsParts.{name}_correct",
+                "a sum that passes p without a carry is kept",
+                r"(\? x\d+ :) x\d+;(?=\n.*\?)",
+                r"\1 0;",
+                "k1_add_high",
             )
-            for name in ("add", "sub")
-        ),
-        (
-            "codes 4 to 7 accepted",
-            *("k1_field.c", "k1_field", "operation >> 2", "operation >> 3"),
-            "HlsCorrect.kernel_runs",
-        ),
-    ]
-]
-
-_COQ_BUGS = [
-    Bug("p made composite", "Spec/Secp256k1.v", "- 977", "- 975", "Moduli.p_is_prime"),
-    Bug("n made composite", "Spec/Secp256k1.v", "D0364141", "D0364143", "Moduli.n_is_prime"),
-    Bug(
-        "a step too few",
-        "Inverter/Termination.v",
-        r"(?s)\(627 <=(.*)567 627",
-        r"(626 <=\g<1>567 626",
-        "Termination.enough_steps",
-    ),
-    *(
-        Bug(description, "Field/Replacement.v", pattern, replacement, f"Replacement.{lemma}")
-        for description, pattern, replacement, lemma in [
-            (
-                "the inverse for the other modulus",
-                "R_inverse n mod n",
-                "R_inverse p mod n",
-                "radix_inverts",
-            ),
-            (
-                "no representation map",
-                r"\(montgomery p\) k1_fp_mul",
-                "(fun a => a) k1_fp_mul",
-                "fp_mul_replaces",
-            ),
-            ("the wrong Fiat-Crypto function", r"FiatN\.mul\.", "FiatN.add.", "fn_mul_replaces"),
-        ]
-    ),
-]
-
-_SPECIFICATION_BUGS = [
-    Bug("a wrong tangent", "Spec/Curve.v", r"3 \* x1", "2 * x1", "Group.to_point_plus"),
-    Bug("G off the curve", "Spec/Curve.v", "FB10D4B8", "FB10D4B9", "Order.G_on_curve"),
-    Bug(
-        "a wrong lambda",
-        "Spec/Curve.v",
-        r"(lambda : Z := )",
-        r"\g<1>1 + ",
-        "Endomorphism.rotated_by_beta",
-    ),
-    Bug("a wrong sign in s", "Spec/Ecdsa.v", r"z \+ r", "z - r", "Schemes.signatures_verify"),
-    Bug("the peer ignored", "Spec/Ecdsa.v", "times d Q", "times d G", "Schemes.exchanges_agree"),
-    Bug("the digest unreduced", "Spec/Ecdsa.v", r"\(z mod n\)", "z", "Answers.signature_known"),
-]
-
+        ],
+        "AdderCorrect.fp_sub_correct": [
+            ("the wrong modulus", "scalar = 0", "scalar = 1", "k1_fp_sub")
+        ],
+        "AdderCorrect.fn_add_correct": [
+            ("the wrong modulus", "scalar = 1", "scalar = 0", "k1_fn_add")
+        ],
+        "AdderCorrect.fn_sub_correct": [
+            ("n off by two", "0xbfd25e8cd0364141", "0xbfd25e8cd0364143", "k1_add_middle")
+        ],
+        "AdderCorrect.less_correct": [
+            ("operands swapped", r"a = \*a;(\s+request.b =) \*b", r"a = *b;\1 *a", "k1_less")
+        ],
+        "MultiplierCorrect.fp_mul_correct": [
+            ("a wrong constant in the last fold", "0x3d1u", "0x3d0u", "k1_mul_merge"),
+            ("a product just above p is kept", r"\)0x1u", ")0x0u", "k1_mul_merge"),
+        ],
+        "MultiplierCorrect.mul_wide_correct": [
+            ("the lower half twice", "upper = 1", "upper = 0", "k1_mul_upper")
+        ],
+        "ScalarProduct.fn_mul_correct": [
+            ("a wrong inverse of n", r"(?<=x\d = \()\(k1_u256\)0x2", "(k1_u256)0x3", "k1_fn_mul")
+        ],
+        "Parts.lane_correct": [
+            ("a carry lost", "lane->m_carry", "lane->m_carry & 0", "k1_inv_lane")
+        ],
+        "Parts.decide_correct": [("zeta's sign misread", ">> 11", ">> 10", "k1_inv_decide")],
+        "Correct.start_correct": [("n off by two", "d0364141", "d0364143", "k1_inv_start")],
+        "Correct.step_correct": [("the sign bit misread", ">> 65", ">> 64", "k1_inv_step")],
+        "Correct.read_correct": [("the sign of f misread", r">> 1\)", ">> 2)", "k1_inv_read")],
+    },
+    "fiat_dettman_32.c": {
+        "HlsParts.product_correct": [
+            ("a wrong constant in Dettman's fold", "0x3d1(?!0)", "0x3d3", r"\w*mul")
+        ],
+    },
+    "fiat_p_32.c": {
+        "HlsParts.add_correct": [("a carry dropped in add", *_DROPPED_CARRY, r"\w*_add")],
+        "HlsParts.sub_correct": [("a carry dropped in sub", *_DROPPED_CARRY, r"\w*_sub")],
+    },
+    "k1_field.c": {
+        "HlsParts.product_correct": [
+            ("a bit lost in unpacking", "0x3fffu", "0x1fffu", "k1_field_unpack")
+        ],
+        "HlsParts.reduce_correct": [
+            ("the last limb's odd bit lost", "& 1u", "& 0u", "k1_field_reduce")
+        ],
+        "HlsParts.out_of_range_correct": [
+            ("p itself taken as in range", "977u", "976u", "k1_field_out_of_range")
+        ],
+        "HlsCorrect.kernel_runs": [
+            ("codes 4 to 7 accepted", "operation >> 2", "operation >> 3", "k1_field")
+        ],
+    },
+    "Inverter/Termination.v": {
+        "Termination.enough_steps": [
+            ("a step too few", r"(?s)\(627 <=(.*)567 627", r"(626 <=\g<1>567 626")
+        ],
+    },
+    "Field/Replacement.v": {
+        "Replacement.radix_inverts": [
+            ("the inverse for the other modulus", "R_inverse n mod n", "R_inverse p mod n")
+        ],
+        "Replacement.fp_mul_replaces": [
+            ("no representation map", r"\(montgomery p\) k1_fp_mul", "(fun a => a) k1_fp_mul")
+        ],
+        "Replacement.fn_mul_replaces": [
+            ("the wrong Fiat-Crypto function", r"FiatN\.mul\.", "FiatN.add.")
+        ],
+    },
+    "Spec/Secp256k1.v": {
+        "Moduli.p_is_prime": [("p made composite", "- 977", "- 975")],
+        "Moduli.n_is_prime": [("n made composite", "D0364141", "D0364143")],
+    },
+    "Spec/Curve.v": {
+        "Group.to_point_plus": [("a wrong tangent", r"3 \* x1", "2 * x1")],
+        "Order.G_on_curve": [("G off the curve", "FB10D4B8", "FB10D4B9")],
+        "Endomorphism.rotated_by_beta": [("a wrong lambda", r"(lambda : Z := )", r"\g<1>1 + ")],
+    },
+    "Spec/Ecdsa.v": {
+        "Schemes.signatures_verify": [("a wrong sign in s", r"z \+ r", "z - r")],
+        "Schemes.exchanges_agree": [("the peer ignored", "times d Q", "times d G")],
+        "Answers.signature_known": [("the digest unreduced", r"\(z mod n\)", "z")],
+    },
+}
 _UNPROVED = Bug(
     "a theorem left unproved", "Theorems.v", r"exact \(conj Moduli.*Qed", "Admitted", "primes"
 )
+
+
+def _fiat_edits(modulus: str) -> dict[str, list[tuple[str, ...]]]:
+    prefix = prefix_of((FOLDER / f"fiat_{modulus}.c").read_text(encoding="utf-8"))
+    return {
+        f"Fiat{modulus.upper()}Correct.{name}_correct": [
+            (f"a carry dropped in {name}", *_DROPPED_CARRY, prefix + name)
+        ]
+        for name in PROVED
+    }
 
 
 def _attempt(bug: Bug, work: Path) -> list[str]:
@@ -213,5 +152,11 @@ def _attempt(bug: Bug, work: Path) -> list[str]:
 
 
 def all_trials(work: Path) -> list[Trial]:
-    bugs = [*memory_bugs(), *REFERENCE_BUGS, *_fiat_bugs("p"), *_fiat_bugs("n"), *_KERNEL_BUGS]
-    return trials([*bugs, *_HLS_BUGS, *_COQ_BUGS, *_SPECIFICATION_BUGS, _UNPROVED], _attempt, work)
+    edits = {"fiat_p.c": _fiat_edits("p"), "fiat_n.c": _fiat_edits("n"), **_EDITS}
+    edited = [
+        Bug(description, file, pattern, replacement, lemma, *map(c_function, function))
+        for file, lemmas in edits.items()
+        for lemma, rows in lemmas.items()
+        for description, pattern, replacement, *function in rows
+    ]
+    return trials([*memory_bugs(), *REFERENCE_BUGS, *edited, _UNPROVED], _attempt, work)

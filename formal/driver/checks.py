@@ -54,7 +54,7 @@ class Proof:
         return Finding(status, {"reached": reached, "unreached": unreached})
 
     def bugs(self) -> list[Trial]:
-        places = {planted.bug: planted for planted in BUGS[self.driver.name]}
+        places = BUGS[self.driver.name]
 
         def attempt(bug: Bug, folder: Path) -> list[str]:
             program = Program(self.driver, places[bug].model, folder, bug)
