@@ -1,21 +1,10 @@
-"""Affine arithmetic on y^2 = x^3 + 7, for deriving constants. No sum may be infinity."""
+"""Multiples of G on y^2 = x^3 + 7, for deriving constants. Coq checks what is made of them."""
 
-from extracted.curve import G, N, P
+from cryptography.hazmat.primitives.asymmetric import ec
 
-type Coordinates = tuple[int, int]
-
-
-def add(p: Coordinates, q: Coordinates) -> Coordinates:
-    rise, run = (3 * p[0] ** 2, 2 * p[1]) if p == q else (q[1] - p[1], q[0] - p[0])
-    slope = rise * pow(run, -1, P)
-    x = (slope**2 - p[0] - q[0]) % P
-    return x, (slope * (p[0] - x) - p[1]) % P
+from extracted.curve import N
 
 
-def times_g(scalar: int) -> Coordinates:
-    point = G
-    for bit in f"{scalar % N:b}"[1:]:
-        point = add(point, point)
-        if bit == "1":
-            point = add(point, G)
-    return point
+def times_g(scalar: int) -> tuple[int, int]:
+    point = ec.derive_private_key(scalar % N, ec.SECP256K1()).public_key().public_numbers()
+    return point.x, point.y

@@ -6,7 +6,7 @@ An entry is the sum for the bits under the teeth in the lowest column of one blo
 from functools import cache
 
 from bluespec.microcode import affine
-from bluespec.microcode.isa import COMB_BLOCKS, COMB_COLUMNS, TEETH
+from bluespec.microcode.isa import COMB_BLOCKS, COMB_COLUMNS, POINTS_PER_BLOCK, TEETH
 from bluespec.microcode.points import X_SCALE, Y_SCALE
 from extracted.curve import BITS, N, P
 
@@ -15,14 +15,16 @@ HALF = pow(2, -1, N)
 COMB_OFFSET = (2**BITS - 1) * HALF % N
 
 
+def _signed_sum(teeth: int) -> int:
+    return sum((1 if teeth >> i & 1 else -1) << COMB_COLUMNS * i for i in range(TEETH))
+
+
 @cache
 def fixed_base_table() -> list[int]:
     """Every point's x, and then every point's y, scaled as in points.py."""
-    entries: list[affine.Coordinates] = []
-    for block in range(COMB_BLOCKS):
-        *teeth, top = (1 << COMB_COLUMNS * (TEETH * block + i) for i in range(TEETH))
-        points = [affine.times_g((top - sum(teeth)) * HALF)]
-        for tooth in map(affine.times_g, teeth):
-            points += [affine.add(point, tooth) for point in points]
-        entries += points
+    entries = [
+        affine.times_g(_signed_sum(teeth) * HALF << COMB_COLUMNS * TEETH * block)
+        for block in range(COMB_BLOCKS)
+        for teeth in range(POINTS_PER_BLOCK, 2**TEETH)  # those with the top tooth set
+    ]
     return [x * X_SCALE % P for x, _ in entries] + [y * Y_SCALE % P for _, y in entries]
