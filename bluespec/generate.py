@@ -1,7 +1,6 @@
 """Regenerate the committed files of the engine, or check that they are current."""
 
 import hashlib
-import re
 import shutil
 from functools import partial
 from pathlib import Path
@@ -87,18 +86,6 @@ def _manifest_lines(rendered: dict[Path, str]) -> list[str]:
     return [f"{hashlib.sha256(texts[name].encode()).hexdigest()}  {name}" for name in sorted(texts)]
 
 
-def stale_files() -> list[str]:
-    rendered = rendered_files()
-    stale = [
-        str(path)
-        for path, text in rendered.items()
-        if not path.exists() or path.read_text(encoding="utf-8") != text
-    ]
-    recorded = MANIFEST.read_text(encoding="utf-8").splitlines()
-    changed = set(recorded) ^ set(_manifest_lines(rendered))
-    return stale + sorted({re.sub(r"^\w+  ", "", line) for line in changed})
-
-
 @click.group(help=__doc__)
 def main() -> None:
     pass
@@ -127,7 +114,16 @@ def collect() -> None:
 @main.command()
 def check() -> None:
     """Fail if any committed file is out of date."""
-    if stale := stale_files():
+    rendered = rendered_files()
+    stale = [
+        str(path)
+        for path, text in rendered.items()
+        if not path.exists() or path.read_text(encoding="utf-8") != text
+    ]
+    recorded = MANIFEST.read_text(encoding="utf-8").splitlines()
+    changed = set(recorded) ^ set(_manifest_lines(rendered))
+    stale += sorted({line.split("  ", 1)[-1] for line in changed})
+    if stale:
         raise click.ClickException(
             f"out of date, or changed since the Verilog was made: {', '.join(stale)}. "
             "Run `make bluespec`."

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import batched
 
 from bluespec.microcode.isa import DIGIT_LATENCY, HASH_LATENCY, INVERSE_LATENCY, Opcode
 from bluespec.regmap import OPERANDS, OUTCOMES
@@ -70,10 +71,8 @@ class Block:
         # Registers that the block must leave alone, though they are no variables.
         self.reserved: set[int] = set()
         self._digit_users: list[Number] = []
-        self._cursor_order: list[tuple[Number, int]] = []
-        self._inverse_order: list[tuple[Number, int]] = []
-        self._hash_order: list[tuple[Number, int]] = []
-        self._require_order: list[tuple[Number, int]] = []
+        # For each unit with a state: its last user, and the cycles that the next must wait.
+        self._turns: dict[str, list[tuple[Number, int]]] = {}
 
     def emit(self, opcode: Opcode, *operands: Operand, immediate: int = 0) -> Number:
         self.instructions.append(Number(self, opcode, operands, immediate))
@@ -110,22 +109,21 @@ class Block:
     def output(self, result: int, value: Number) -> None:
         self.effects.append(self.emit(Opcode.OUTPUT, value, immediate=result))
 
+    def _in_turn(self, unit: str, user: Number, wait: int = 1) -> Number:
+        user.after, self._turns[unit] = self._turns.get(unit, []), [(user, wait)]
+        return user
+
     def require(self, condition: Number, outcome: str) -> None:
         """Fail with `outcome` unless the condition holds. The command still runs to its end."""
         check = self.emit(Opcode.REQUIRE, condition, immediate=OUTCOMES[outcome])
-        check.after, self._require_order = self._require_order, [(check, 1)]
-        self.effects.append(check)
-
-    def _using_cursor(self, user: Number) -> Number:
-        user.after, self._cursor_order = self._cursor_order, [(user, 1)]
-        return user
+        self.effects.append(self._in_turn("outcome", check))
 
     def set_cursor(self, cursor: Operand) -> None:
-        self._using_cursor(self.emit(Opcode.CURSOR, cursor))
+        self._in_turn("cursor", self.emit(Opcode.CURSOR, cursor))
 
     def take_digit(self, opcode: Opcode, number: Operand) -> Number:
         """WINDOW or COMB, at the cursor last set."""
-        taker = self._using_cursor(self.emit(opcode, number))
+        taker = self._in_turn("cursor", self.emit(opcode, number))
         taker.after += [(user, 1) for user in self._digit_users]
         self._digit_users = [taker]
         return taker
@@ -148,22 +146,16 @@ class Block:
 
     def start_inverter(self, opcode: Opcode, value: Operand) -> None:
         """FP_INVERT or FN_INVERT. If a later routine takes the result, those between must last."""
-        starter = self.emit(opcode, value)
-        starter.after = [(earlier, 1) for earlier, _ in self._inverse_order]
-        self._inverse_order = [(starter, INVERSE_LATENCY)]
+        starter = self._in_turn("inverter", self.emit(opcode, value), INVERSE_LATENCY)
+        starter.after = [(earlier, 1) for earlier, _ in starter.after]  # it awaits no result
         self.effects.append(starter)
 
     def inverter_word(self, word: int) -> Number:
-        reader = self.emit(Opcode.INVERSE, immediate=word)
-        reader.after, self._inverse_order = self._inverse_order, [(reader, 1)]
-        return reader
+        return self._in_turn("inverter", self.emit(Opcode.INVERSE, immediate=word))
 
     def compress(self, state: Operand, halves: Sequence[Operand]) -> Number:
         """SHA-256's state after some blocks, each given as two big-endian halves."""
-        chain = [(self.emit(Opcode.HASH_SET, state), 1)]
-        for first, second in zip(halves[::2], halves[1::2], strict=True):
-            chain.append((self.emit(Opcode.HASH_BLOCK, first, second), HASH_LATENCY))
-        chain.append((self.emit(Opcode.HASH_GET), 1))
-        for instruction, delay in chain:
-            instruction.after, self._hash_order = self._hash_order, [(instruction, delay)]
-        return chain[-1][0]
+        self._in_turn("hash", self.emit(Opcode.HASH_SET, state))
+        for pair in batched(halves, 2, strict=True):
+            self._in_turn("hash", self.emit(Opcode.HASH_BLOCK, *pair), HASH_LATENCY)
+        return self._in_turn("hash", self.emit(Opcode.HASH_GET))

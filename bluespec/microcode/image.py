@@ -5,18 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bluespec import memories
+from bluespec.microcode import isa
 from bluespec.microcode.block import Block
 from bluespec.microcode.commands import PROGRAMS, Routine
-from bluespec.microcode.isa import (
-    ENTRY_WORDS,
-    FIELD_BITS,
-    LATENCY,
-    REGISTERS,
-    ROM_ADDRESS_BITS,
-    WRITABLE_REGISTERS,
-    Instruction,
-    Opcode,
-)
+from bluespec.microcode.isa import Instruction, Opcode
 from bluespec.microcode.scheduler import schedule
 from bluespec.microcode.table import fixed_base_table
 from bluespec.microcode.variables import SCRATCH
@@ -48,30 +40,30 @@ def link(programs: Mapping[str, Sequence[tuple[Routine, int]]] = PROGRAMS) -> Im
     body: list[Instruction] = []
 
     def constant_register(value: int) -> int:
-        return constants.setdefault(value, WRITABLE_REGISTERS + len(constants))
+        return constants.setdefault(value, isa.WRITABLE_REGISTERS + len(constants))
 
     def call(routine: Routine, runs: int) -> Instruction:
         if routine not in addresses:
-            addresses[routine] = entry_count * ENTRY_WORDS + len(body)
+            addresses[routine] = entry_count * isa.ENTRY_WORDS + len(body)
             routine(block := Block())
             tries = TRIES_FOR_A_LOOP if runs > 1 else TRIES
             body.extend(schedule(block, SCRATCH, constant_register, tries))
-        high, low = divmod(addresses[routine], 2 ** FIELD_BITS["b"])
+        high, low = divmod(addresses[routine], 2 ** isa.FIELD_BITS["b"])
         return Instruction(Opcode.CALL, destination=runs - 1, a=high, b=low)
 
     halt = Instruction(Opcode.HALT)
     # After an abort, what is still in a pipeline must land before it is wiped.
-    entries = {0: [Instruction(pause=max(LATENCY.values())), call(wipe_upper, 1)]}
+    entries = {0: [Instruction(pause=max(isa.LATENCY.values())), call(wipe_upper, 1)]}
     entries |= {COMMANDS[name]: [call(*step) for step in steps] for name, steps in programs.items()}
     microcode: list[int] = []
     for code in range(entry_count):
         words = [x.encode() for x in (*entries.get(code, []), call(wipe, 1), halt)]
-        microcode += _filled(words, ENTRY_WORDS, halt.encode(), f"the entry of command {code}")
+        microcode += _filled(words, isa.ENTRY_WORDS, halt.encode(), f"the entry of command {code}")
     microcode += [instruction.encode() for instruction in body]
-
+    registers = [0] * isa.WRITABLE_REGISTERS + list(constants)
     return Image(
-        _filled(microcode, 2**ROM_ADDRESS_BITS, halt.encode(), "the microcode"),
-        _filled([0] * WRITABLE_REGISTERS + list(constants), REGISTERS, 0, "the register file"),
+        _filled(microcode, 2**isa.ROM_ADDRESS_BITS, halt.encode(), "the microcode"),
+        _filled(registers, isa.REGISTERS, 0, "the register file"),
         fixed_base_table(),
         {routine.__name__: address for routine, address in addresses.items()},
     )

@@ -5,7 +5,6 @@ in isa.py, or on an operand outside the bounds for which its operation is proved
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 
 from bluespec.microcode import isa
 from bluespec.microcode.image import Image
@@ -73,19 +72,14 @@ def trace(microcode: Sequence[int], entry: int) -> Iterator[Instruction]:
             yield from routine * (outer.destination + 1)
 
 
-@dataclass
 class Model:
     """One run of the engine, from a wiped state."""
 
-    image: Image
-    inputs: Mapping[int, int]
-    compress: Compress
-    cycle: int = 0
-    outcome: int = 0
-    results: dict[int, int] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self.registers = list(self.image.registers)
+    def __init__(self, image: Image, inputs: Mapping[int, int], compress: Compress) -> None:
+        self.image, self.inputs, self.compress = image, inputs, compress
+        self.cycle = self.outcome = 0
+        self.results: dict[int, int] = {}
+        self.registers = list(image.registers)
         self._cursor = self._hash = 0
         self._digit = isa.Digit(False, 0)
         self._inverse = (0, 0)
