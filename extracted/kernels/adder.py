@@ -6,7 +6,7 @@ if a < b and zero otherwise.
 """
 
 from extracted.curve import BITS, N, P
-from extracted.kernels.pipeline import REQUEST, Step, Unit, stage
+from extracted.kernels.pipeline import REQUEST, Step, Unit, next_step, stage
 from extracted.kernels.values import ZERO, Fields, Record, Value, constant, join, select, split
 
 HALF = BITS // 2
@@ -78,19 +78,12 @@ def _adder() -> Unit:
     request = Record(
         "add_request", {"a": BITS, "b": BITS, "subtract": 1, "scalar": 1, "compare": 1}
     )
-    prepare = stage(add_prepare, "add_operands", request)
-    low = stage(add_low, "add_begun", prepare.output)
-    middle = stage(add_middle, "add_halves", low.output)
-    high = stage(add_high, "add_candidates", middle.output)
-    choose = stage(add_choose, "add_response", high.output)
-    steps = (
-        Step("operands", prepare, 0, (REQUEST,)),
-        Step("begun", low, 1, ("operands",)),
-        Step("halves", middle, 2, ("begun",)),
-        Step("candidates", high, 3, ("halves",)),
-        Step("chosen", choose, 4, ("candidates",)),
-    )
-    return Unit("adder", request, 1, steps)
+    operands = Step("operands", stage(add_prepare, "add_operands", request), 0, (REQUEST,))
+    begun = next_step("begun", add_low, "add_begun", operands)
+    halves = next_step("halves", add_middle, "add_halves", begun)
+    candidates = next_step("candidates", add_high, "add_candidates", halves)
+    chosen = next_step("chosen", add_choose, "add_response", candidates)
+    return Unit("adder", request, 1, (operands, begun, halves, candidates, chosen))
 
 
 ADDER = _adder()

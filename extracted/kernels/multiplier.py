@@ -11,6 +11,7 @@ from extracted.kernels.pipeline import (
     Step,
     Unit,
     feedback_stage,
+    next_step,
     numbered,
     series,
     stage,
@@ -200,12 +201,6 @@ def _multiplier() -> Unit:
     accumulate = feedback_stage(mul_accumulate, Record("mul_total", {}), columns.output)
     empty_lower = Record("mul_retired", {**{f"word{i}": 1 for i in range(PASSES)}, "carry": 1})
     retire = feedback_stage(mul_retire, empty_lower, accumulate.output)
-    fold = stage(mul_fold, "mul_folded", accumulate.output)
-    gather = stage(mul_gather, "mul_gathered", retire.output, fold.output)
-    merge = stage(mul_merge, "mul_merged", gather.output)
-    finish_low = stage(mul_finish_low, "mul_halves", merge.output)
-    finish_high = stage(mul_finish_high, "mul_candidates", finish_low.output)
-    choose = stage(mul_choose, "mul_response", finish_high.output)
 
     steps = []
     operands, total, lower = REQUEST, CLEARED, CLEARED
@@ -220,14 +215,15 @@ def _multiplier() -> Unit:
             Step(f"lower{i}", retire, i + 4, (lower, f"total{i}")),
         ]
         total, lower = f"total{i}", f"lower{i}"
-    steps += [
-        Step("folded", fold, PASSES + 3, (total,)),
-        Step("gathered", gather, PASSES + 4, (lower, "folded")),
-        Step("merged", merge, PASSES + 5, ("gathered",)),
-        Step("halves", finish_low, PASSES + 6, ("merged",)),
-        Step("candidates", finish_high, PASSES + 7, ("halves",)),
-        Step("chosen", choose, PASSES + 8, ("candidates",)),
-    ]
+
+    *_, last_total, last_lower = steps
+    folded = next_step("folded", mul_fold, "mul_folded", last_total)
+    gathered = next_step("gathered", mul_gather, "mul_gathered", last_lower, folded)
+    merged = next_step("merged", mul_merge, "mul_merged", gathered)
+    halves = next_step("halves", mul_finish_low, "mul_halves", merged)
+    candidates = next_step("candidates", mul_finish_high, "mul_candidates", halves)
+    chosen = next_step("chosen", mul_choose, "mul_response", candidates)
+    steps += [folded, gathered, merged, halves, candidates, chosen]
     return Unit("multiplier", request, PASSES, tuple(steps))
 
 

@@ -90,6 +90,12 @@ def stage(body: Callable[..., Fields], output: str | Record, *inputs: Record) ->
     return Stage(body.__name__, inspect.getdoc(body) or "", records, output, results)
 
 
+def next_step(name: str, body: Callable[..., Fields], output: str, *sources: Step) -> Step:
+    """A new stage on the outputs of earlier steps, in the cycle after the last of them."""
+    traced = stage(body, output, *(x.stage.output for x in sources))
+    return Step(name, traced, max(x.cycle for x in sources) + 1, tuple(x.name for x in sources))
+
+
 def call(callee: Stage, fields: Fields) -> Fields:
     """Use a stage of one input inside another. It stays a function of its own, to prove once."""
     (record,) = callee.inputs.values()
