@@ -17,6 +17,9 @@ from hls.calyx.program import Component, Wire, literal
 # k1_choose has 16 inputs.
 CHOICE_BITS = 4
 
+# Sums of products, each with its products in turn.
+type Columns = dict[Operand, list[Assignment]]
+
 
 @dataclass
 class Factor:
@@ -63,14 +66,13 @@ class Lowering:
         # Where each value that outlives a cycle is found.
         self.held: dict[Operand, Wire] = dict(self.inputs.items())
 
-        columns = self._columns()
+        columns, partial_sums = self._columns()
         lane_of = self._allocate(columns, lanes)
-        within_columns = self._within(columns)
         chained: set[Operand] = set()
         for target, step in self.steps.items():
             if target in columns:
                 self._accumulate(target, columns[target], lane_of[target])
-            elif target not in within_columns and _is_adder(step):
+            elif target not in partial_sums and _is_adder(step):
                 # Two additions in a row make one three-input adder, which fits a cycle.
                 feeds_one_adder = [_is_adder(user) for user in self.users[target]] == [True]
                 if feeds_one_adder and chained.isdisjoint(step.operands):
@@ -91,9 +93,10 @@ class Lowering:
     def _bits(self, value: Operand) -> int:
         return max(1, self.bounds[value].bit_length())
 
-    def _columns(self) -> dict[Operand, list[Assignment]]:
-        """The longest sums of products p + (q + ...), each with its products in turn."""
-        columns: dict[Operand, list[Assignment]] = {}
+    def _columns(self) -> tuple[Columns, set[Operand]]:
+        """The longest sums of products p + (q + ...), and the partial sums within them."""
+        columns: Columns = {}
+        partial_sums: set[Operand] = set()
         for target, step in self.steps.items():
             if step.operator == "mul":
                 columns[target] = [step]
@@ -104,19 +107,13 @@ class Lowering:
                 last, earlier = step.operands
                 if len(columns[last]) == 1:
                     columns[target] = columns.pop(earlier) + columns.pop(last)
-        return columns
-
-    def _within(self, columns: dict[Operand, list[Assignment]]) -> set[Operand]:
-        """The partial sums."""
-        longer = [products for products in columns.values() if len(products) > 1]
-        return {self.users[step.target][0].target for products in longer for step in products}
+                    partial_sums.add(earlier)
+        return columns, partial_sums
 
     def _by_constant(self, product: Assignment) -> bool:
         return any(isinstance(x, Constant) for x in product.operands)
 
-    def _allocate(
-        self, columns: dict[Operand, list[Assignment]], count: int
-    ) -> dict[Operand, Lane]:
+    def _allocate(self, columns: Columns, count: int) -> dict[Operand, Lane]:
         """Each column goes whole to the lane with the fewest products so far.
 
         Products by constants wait for carries, and would hold up the others in a lane of theirs.

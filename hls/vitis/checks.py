@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from evidence import Check, Claim, Finding, Json, runner, status
+from evidence import Check, Claim, Finding, Json, Refuted, runner, status
 from evidence.bugs import planted
 from hls.vitis import outputs, project
-from hls.vitis.outputs import WORK, BadOutput
+from hls.vitis.outputs import WORK
 from hls.vitis.testbench import Bench
 
 FAILURE_LINES = 20
@@ -23,9 +23,9 @@ def _of_vitis(name: str, statement: str, bounds: str, inspect: Callable[[str], J
         evidence = {"log": str(log_file), "vitis": version.strip()}
         try:
             if exit_status := int((WORK / f"{name}.status").read_bytes()):
-                raise BadOutput(f"exit status {exit_status}")
+                raise Refuted(f"exit status {exit_status}")
             return Finding("tested", evidence | inspect(log))
-        except BadOutput as error:
+        except Refuted as error:
             print(*log.splitlines()[-FAILURE_LINES:], sep="\n")
             print(f"Vitis's {name} failed: {error}. Its log is {log_file}.")
             return Finding("failed", evidence | {"why": str(error)})

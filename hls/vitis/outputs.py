@@ -23,22 +23,18 @@ ESTIMATES = {
 }
 
 
-class BadOutput(Refuted):
-    pass
-
-
 def _read(path: Path) -> str:
     if not path.is_file():
-        raise BadOutput(f"Vitis did not write {path}")
+        raise Refuted(f"Vitis did not write {path}")
     return path.read_text(encoding="utf-8", errors="replace")
 
 
 def _simulation(log: str, verdict: str) -> Json:
-    cases, mismatches = project.bench_counts(log) or (0, 0)
+    cases, mismatches = project.bench_counts(log)
     if not cases or mismatches:
-        raise BadOutput("the log does not show that the test bench passed")
+        raise Refuted("the log does not show that the test bench passed")
     if verdict not in log:
-        raise BadOutput(f"the log does not say '{verdict}'")
+        raise Refuted(f"the log does not say '{verdict}'")
     return {"cases": cases}
 
 
@@ -54,7 +50,7 @@ def synthesis(_log: str) -> Json:
     try:
         report = ElementTree.fromstring(_read(REPORT))
     except ElementTree.ParseError as error:
-        raise BadOutput(f"{REPORT} is damaged: {error}") from error
+        raise Refuted(f"{REPORT} is damaged: {error}") from error
     _read(KERNEL_RTL / "k1_field.v")
     estimates = {name: report.findtext(place) for name, place in ESTIMATES.items()}
     print("Vitis estimates:", ", ".join(f"{name} {value}" for name, value in estimates.items()))
@@ -77,6 +73,6 @@ def export(_log: str) -> Json:
         for name, value in re.findall(r"#define \w+?_ADDR_(\w+) +(0x[0-9a-fA-F]+)", header)
     }
     if moved := [name for name, offset in OFFSETS.items() if found.get(name) != offset]:
-        raise BadOutput(f"the IP lacks these registers at the driver's offsets: {', '.join(moved)}")
+        raise Refuted(f"the IP lacks these registers at the driver's offsets: {', '.join(moved)}")
     print(f"The IP is in {IP}.")
     return {"ip": str(IP), "offsets": found}

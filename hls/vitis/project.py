@@ -25,7 +25,7 @@ def stage(folder: Path) -> None:
         shutil.copyfile(source, folder / source.name)
 
 
-def bench_counts(output: str) -> tuple[int, int] | None:
-    """The cases and the mismatches in the test bench's last summary, if it got that far."""
+def bench_counts(output: str) -> tuple[int, int]:
+    """The cases and the mismatches in the test bench's last summary. Without one, none ran."""
     summaries = re.findall(r"k1_field_bench: (\d+) cases, (\d+) mismatches", output)
-    return (int(summaries[-1][0]), int(summaries[-1][1])) if summaries else None
+    return (int(summaries[-1][0]), int(summaries[-1][1])) if summaries else (0, 0)

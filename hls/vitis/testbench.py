@@ -47,7 +47,7 @@ class Bench:
         done = subprocess.run(
             ["./bench"], cwd=folder, stdout=subprocess.PIPE, text=True, timeout=TIMEOUT_SECONDS
         )
-        return done, *(project.bench_counts(done.stdout) or (0, 0))
+        return done, *project.bench_counts(done.stdout)
 
     def judge(self) -> Finding:
         done, cases, mismatches = self._run(self._work)
