@@ -26,6 +26,13 @@ BSC_ARGUMENTS = [
     *("-opt-undetermined-vals", "-unspecified-to", "0", "-promote-warnings", "ALL"),
     *("-steps-warn-interval", "2000000", "K1Core.bsv"),
 ]
+# What bsc writes for simulators and for other kinds of reset, and what stands there instead.
+_MACROS = {
+    r"(?ms)^`ifdef .*?^`endif\n\n": "",
+    r"(?ms)^\n  // synopsys translate_off$.*?^  // synopsys translate_on\n": "",
+    r"`BSV_ASSIGNMENT_DELAY ?": "",
+    r"`BSV_RESET_VALUE": "1'b0",
+}
 
 _render = partial(render, __file__)
 environment(Path(__file__).with_name("templates")).filters["camel"] = camel
@@ -76,6 +83,13 @@ def _compiler_inputs() -> dict[str, str]:
     }
 
 
+def _without_macros(path: Path) -> str:
+    text = path.read_text(encoding="utf-8")
+    for pattern, replacement in _MACROS.items():
+        text = re.sub(pattern, replacement, text)
+    return text
+
+
 def _manifest_lines(rendered: dict[Path, str]) -> list[str]:
     compiled = {
         path.name: path.read_text(encoding="utf-8")
@@ -103,7 +117,7 @@ def prepare() -> None:
 def collect() -> None:
     """Put bsc's output, and the files that need no compiler, in their committed places."""
     rendered = rendered_files()
-    compiled = {VERILOG / path.name: path.read_text(encoding="utf-8") for path in WORK.glob("*.v")}
+    compiled = {VERILOG / path.name: _without_macros(path) for path in WORK.glob("*.v")}
     for path in set(VERILOG.glob("*.v")) - {*rendered, *compiled}:
         path.unlink()
     for path, text in (rendered | compiled).items():

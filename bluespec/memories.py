@@ -1,53 +1,39 @@
 """The one reader of the engine's three memories in the Verilog. Coq's theorems trust it."""
 
-import hashlib
-import json
 import re
-import subprocess
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from evidence import Finding, Unknown
-from evidence.files import read_json, write_json
+from evidence.elaboration import declared_modules, elaborate
 
 VERILOG = Path("bluespec/verilog")
 MICROCODE, TABLE, RAM = MEMORIES = ("k1_microcode_rom.v", "k1_table_rom.v", "k1_register_ram.v")
 
-_CACHE = Path("build/cache/memories")
 _BLOCK = re.compile(r"^  initial begin\n(.*?)^  end\n", re.M | re.S)
 _DECLARATION = re.compile(r"reg \[(\d+):0\] memory\[0:(\d+)\];")
+_MEMORY = re.compile(r"^  memory width (\d+) size (\d+) \\", re.M)
+_CONTENTS = re.compile(r"^    connect \\ADDR 0\n    connect \\DATA \d+'([01]+)$", re.M)
 
 
 class UnreadableMemory(Unknown):
     """The Verilog does not give one memory as a plain list of its words."""
 
 
-def _read_by_yosys(text: str) -> list[int]:
-    with NamedTemporaryFile("w", encoding="utf-8") as file:
-        print(text, file=file, flush=True)
-        command = ["yosys", "-q", "-f", "verilog", "-p", "proc; memory_collect; write_json"]
-        done = subprocess.run([*command, file.name], capture_output=True, text=True, check=False)
-    if done.returncode:
-        raise UnreadableMemory(f"Yosys cannot read a memory: {done.stderr}")
-    modules = json.loads(done.stdout)["modules"].values()
-    cells = [cell for module in modules for cell in module["cells"].values()]
-    found = [cell["parameters"] for cell in cells if cell["type"] == "$mem_v2"]
-    if len(found) != 1 or int(found[0]["OFFSET"], 2) or "x" in found[0]["INIT"]:
-        raise UnreadableMemory("this is not one memory from address 0 with every bit given")
-    bits, width = found[0]["INIT"], int(found[0]["WIDTH"], 2)
-    return [int(bits[end - width : end], 2) for end in range(len(bits), 0, -width)]
-
-
 @cache
 def _stored_words(text: str) -> tuple[int, ...]:
-    """Yosys reads them, so that these are the bits that synthesis sees. That takes seconds."""
-    key = hashlib.sha256(subprocess.check_output(["yosys", "-V"]) + text.encode()).hexdigest()
-    if not (kept := _CACHE / key).exists():
-        write_json(kept, {"words": _read_by_yosys(text)})
-    return tuple(read_json(kept)["words"])
+    """From the elaborated memory, so that these are the bits that synthesis sees."""
+    [module] = declared_modules(text)
+    rtlil = elaborate(f"{module}.v", text)
+    memories, contents = _MEMORY.findall(rtlil), _CONTENTS.findall(rtlil)
+    if (len(memories), len(contents), rtlil.count("cell $meminit")) != (1, 1, 1):
+        raise UnreadableMemory("this is not one memory with one list of words from address 0")
+    (width, size), bits = map(int, memories[0]), contents[0]
+    if len(bits) != width * size:
+        raise UnreadableMemory("not every word of the memory is given")
+    return tuple(int(bits[end - width : end], 2) for end in range(len(bits), 0, -width))
 
 
 @dataclass(frozen=True)
@@ -81,10 +67,6 @@ class Memory:
     @classmethod
     def read(cls, path: Path) -> "Memory":
         return cls.parse(path.read_text(encoding="utf-8"))
-
-    @property
-    def without_contents(self) -> str:
-        return self.head + self.tail
 
     def with_only(self, addresses: Container[int | None]) -> str:
         """Its other words are undefined."""

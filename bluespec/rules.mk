@@ -14,5 +14,5 @@ lint/bluespec: $(TOOLS_READY)
 
 # bsc declares a wire for every method and struct bit, used or not.
 lint/verilog: $(TOOLS_READY)
-	$(call step,lint-verilog) verilator --lint-only -Wall -Wno-UNUSEDSIGNAL -DBSV_NO_INITIAL_BLOCKS \
+	$(call step,lint-verilog) verilator --lint-only -Wall -Wno-UNUSEDSIGNAL \
 		--top-module mkK1Core bluespec/verilog/*.v

@@ -4,7 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import hls
-from evidence.inputs import files
+from evidence import Json
+from evidence.elaboration import digests, elaborated, read_verilog, require_plain
+from evidence.files import write_if_changed
+from evidence.inputs import files, hashes
 
 # As in board/rtl/k1_board.v.
 TOP = "k1_board"
@@ -43,9 +46,22 @@ class Core:
     def inputs(self) -> list[str | Path]:
         return [*SHELL, *self.patterns]
 
-    @property
-    def defines(self) -> list[str]:
-        return [f"K1_CORE={self.module}", "BSV_NO_INITIAL_BLOCKS"]
+    def verilog(self, tree: Path = Path()) -> dict[str, str]:
+        """The board design with this core. It is all that any tool is given."""
+        texts = read_verilog(*(tree / path for path in self.sources))
+        return texts | {f"{TOP}.v": texts[f"{TOP}.v"].replace("K1_CORE ", f"{self.module} ")}
+
+    def record(self) -> Json:
+        """The hashes of its sources, and of what they are elaborated into."""
+        return {"sources": hashes(self.sources), "elaborated": digests(elaborated(self.verilog()))}
+
+    def export(self, folder: Path) -> list[Path]:
+        """For a tool that reads the text itself. The shell's files come first."""
+        verilog = self.verilog()
+        for name, text in verilog.items():
+            require_plain(name, text)
+            write_if_changed(folder / name, text)
+        return [folder / name for name in verilog]
 
 
 SIGNER = Core(

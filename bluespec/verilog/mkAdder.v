@@ -17,19 +17,6 @@
 //
 //
 
-`ifdef BSV_ASSIGNMENT_DELAY
-`else
-  `define BSV_ASSIGNMENT_DELAY
-`endif
-
-`ifdef BSV_POSITIVE_RESET
-  `define BSV_RESET_VALUE 1'b1
-  `define BSV_RESET_EDGE posedge
-`else
-  `define BSV_RESET_VALUE 1'b0
-  `define BSV_RESET_EDGE negedge
-`endif
-
 module mkAdder(CLK,
 	       RST_N,
 
@@ -136,41 +123,22 @@ module mkAdder(CLK,
 
   always@(posedge CLK)
   begin
-    if (RST_N == `BSV_RESET_VALUE)
+    if (RST_N == 1'b0)
       begin
-        tags_rg_started <= `BSV_ASSIGNMENT_DELAY 4'd0;
+        tags_rg_started <= 4'd0;
       end
     else
       begin
         if (tags_rg_started$EN)
-	  tags_rg_started <= `BSV_ASSIGNMENT_DELAY tags_rg_started$D_IN;
+	  tags_rg_started <= tags_rg_started$D_IN;
       end
-    if (rg_begun$EN) rg_begun <= `BSV_ASSIGNMENT_DELAY rg_begun$D_IN;
+    if (rg_begun$EN) rg_begun <= rg_begun$D_IN;
     if (rg_candidates$EN)
-      rg_candidates <= `BSV_ASSIGNMENT_DELAY rg_candidates$D_IN;
-    if (rg_halves$EN) rg_halves <= `BSV_ASSIGNMENT_DELAY rg_halves$D_IN;
-    if (rg_operands$EN) rg_operands <= `BSV_ASSIGNMENT_DELAY rg_operands$D_IN;
+      rg_candidates <= rg_candidates$D_IN;
+    if (rg_halves$EN) rg_halves <= rg_halves$D_IN;
+    if (rg_operands$EN) rg_operands <= rg_operands$D_IN;
     if (tags_rg_tags$EN)
-      tags_rg_tags <= `BSV_ASSIGNMENT_DELAY tags_rg_tags$D_IN;
+      tags_rg_tags <= tags_rg_tags$D_IN;
   end
-
-  // synopsys translate_off
-  `ifdef BSV_NO_INITIAL_BLOCKS
-  `else // not BSV_NO_INITIAL_BLOCKS
-  initial
-  begin
-    rg_begun =
-	388'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    rg_candidates =
-	514'h2AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    rg_halves =
-	389'h0AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    rg_operands =
-	515'h2AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    tags_rg_started = 4'hA;
-    tags_rg_tags = 28'hAAAAAAA;
-  end
-  `endif // BSV_NO_INITIAL_BLOCKS
-  // synopsys translate_on
 endmodule  // mkAdder
 

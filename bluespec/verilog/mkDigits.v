@@ -18,19 +18,6 @@
 //
 //
 
-`ifdef BSV_ASSIGNMENT_DELAY
-`else
-  `define BSV_ASSIGNMENT_DELAY
-`endif
-
-`ifdef BSV_POSITIVE_RESET
-  `define BSV_RESET_VALUE 1'b1
-  `define BSV_RESET_EDGE posedge
-`else
-  `define BSV_RESET_VALUE 1'b0
-  `define BSV_RESET_EDGE negedge
-`endif
-
 module mkDigits(CLK,
 		RST_N,
 
@@ -496,29 +483,13 @@ module mkDigits(CLK,
 
   always@(posedge CLK)
   begin
-    if (rg_block$EN) rg_block <= `BSV_ASSIGNMENT_DELAY rg_block$D_IN;
-    if (rg_by_comb$EN) rg_by_comb <= `BSV_ASSIGNMENT_DELAY rg_by_comb$D_IN;
-    if (rg_cursor$EN) rg_cursor <= `BSV_ASSIGNMENT_DELAY rg_cursor$D_IN;
-    if (rg_index$EN) rg_index <= `BSV_ASSIGNMENT_DELAY rg_index$D_IN;
-    if (rg_negative$EN) rg_negative <= `BSV_ASSIGNMENT_DELAY rg_negative$D_IN;
-    if (rg_teeth$EN) rg_teeth <= `BSV_ASSIGNMENT_DELAY rg_teeth$D_IN;
-    if (rg_window$EN) rg_window <= `BSV_ASSIGNMENT_DELAY rg_window$D_IN;
+    if (rg_block$EN) rg_block <= rg_block$D_IN;
+    if (rg_by_comb$EN) rg_by_comb <= rg_by_comb$D_IN;
+    if (rg_cursor$EN) rg_cursor <= rg_cursor$D_IN;
+    if (rg_index$EN) rg_index <= rg_index$D_IN;
+    if (rg_negative$EN) rg_negative <= rg_negative$D_IN;
+    if (rg_teeth$EN) rg_teeth <= rg_teeth$D_IN;
+    if (rg_window$EN) rg_window <= rg_window$D_IN;
   end
-
-  // synopsys translate_off
-  `ifdef BSV_NO_INITIAL_BLOCKS
-  `else // not BSV_NO_INITIAL_BLOCKS
-  initial
-  begin
-    rg_block = 3'h2;
-    rg_by_comb = 1'h0;
-    rg_cursor = 5'h0A;
-    rg_index = 10'h2AA;
-    rg_negative = 1'h0;
-    rg_teeth = 8'hAA;
-    rg_window = 5'h0A;
-  end
-  `endif // BSV_NO_INITIAL_BLOCKS
-  // synopsys translate_on
 endmodule  // mkDigits
 

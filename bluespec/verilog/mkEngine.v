@@ -18,19 +18,6 @@
 //
 //
 
-`ifdef BSV_ASSIGNMENT_DELAY
-`else
-  `define BSV_ASSIGNMENT_DELAY
-`endif
-
-`ifdef BSV_POSITIVE_RESET
-  `define BSV_RESET_VALUE 1'b1
-  `define BSV_RESET_EDGE posedge
-`else
-  `define BSV_RESET_VALUE 1'b0
-  `define BSV_RESET_EDGE negedge
-`endif
-
 module mkEngine(CLK,
 		RST_N,
 
@@ -900,39 +887,25 @@ module mkEngine(CLK,
 
   always@(posedge CLK)
   begin
-    if (RST_N == `BSV_RESET_VALUE)
+    if (RST_N == 1'b0)
       begin
-        entries_rg_parts <= `BSV_ASSIGNMENT_DELAY 8'd0;
-	rg_damaged <= `BSV_ASSIGNMENT_DELAY 1'd0;
-	rg_executing <= `BSV_ASSIGNMENT_DELAY 36'd0;
-	rg_reading <= `BSV_ASSIGNMENT_DELAY 36'd0;
+        entries_rg_parts <= 8'd0;
+	rg_damaged <= 1'd0;
+	rg_executing <= 36'd0;
+	rg_reading <= 36'd0;
       end
     else
       begin
         if (entries_rg_parts$EN)
-	  entries_rg_parts <= `BSV_ASSIGNMENT_DELAY entries_rg_parts$D_IN;
+	  entries_rg_parts <= entries_rg_parts$D_IN;
 	if (rg_damaged$EN)
-	  rg_damaged <= `BSV_ASSIGNMENT_DELAY rg_damaged$D_IN;
+	  rg_damaged <= rg_damaged$D_IN;
 	if (rg_executing$EN)
-	  rg_executing <= `BSV_ASSIGNMENT_DELAY rg_executing$D_IN;
+	  rg_executing <= rg_executing$D_IN;
 	if (rg_reading$EN)
-	  rg_reading <= `BSV_ASSIGNMENT_DELAY rg_reading$D_IN;
+	  rg_reading <= rg_reading$D_IN;
       end
-    if (rg_direct$EN) rg_direct <= `BSV_ASSIGNMENT_DELAY rg_direct$D_IN;
+    if (rg_direct$EN) rg_direct <= rg_direct$D_IN;
   end
-
-  // synopsys translate_off
-  `ifdef BSV_NO_INITIAL_BLOCKS
-  `else // not BSV_NO_INITIAL_BLOCKS
-  initial
-  begin
-    entries_rg_parts = 8'hAA;
-    rg_damaged = 1'h0;
-    rg_direct = 3'h2;
-    rg_executing = 36'hAAAAAAAAA;
-    rg_reading = 36'hAAAAAAAAA;
-  end
-  `endif // BSV_NO_INITIAL_BLOCKS
-  // synopsys translate_on
 endmodule  // mkEngine
 

@@ -16,19 +16,6 @@
 //
 //
 
-`ifdef BSV_ASSIGNMENT_DELAY
-`else
-  `define BSV_ASSIGNMENT_DELAY
-`endif
-
-`ifdef BSV_POSITIVE_RESET
-  `define BSV_RESET_VALUE 1'b1
-  `define BSV_RESET_EDGE posedge
-`else
-  `define BSV_RESET_VALUE 1'b0
-  `define BSV_RESET_EDGE negedge
-`endif
-
 module mkFetch(CLK,
 	       RST_N,
 
@@ -268,39 +255,23 @@ module mkFetch(CLK,
 
   always@(posedge CLK)
   begin
-    if (RST_N == `BSV_RESET_VALUE)
+    if (RST_N == 1'b0)
       begin
-        rg_damaged <= `BSV_ASSIGNMENT_DELAY 1'd0;
-	rg_phase <= `BSV_ASSIGNMENT_DELAY 2'd0;
+        rg_damaged <= 1'd0;
+	rg_phase <= 2'd0;
       end
     else
       begin
         if (rg_damaged$EN)
-	  rg_damaged <= `BSV_ASSIGNMENT_DELAY rg_damaged$D_IN;
-	if (rg_phase$EN) rg_phase <= `BSV_ASSIGNMENT_DELAY rg_phase$D_IN;
+	  rg_damaged <= rg_damaged$D_IN;
+	if (rg_phase$EN) rg_phase <= rg_phase$D_IN;
       end
-    if (rg_address$EN) rg_address <= `BSV_ASSIGNMENT_DELAY rg_address$D_IN;
+    if (rg_address$EN) rg_address <= rg_address$D_IN;
     if (rg_pause_left$EN)
-      rg_pause_left <= `BSV_ASSIGNMENT_DELAY rg_pause_left$D_IN;
-    if (rg_reruns$EN) rg_reruns <= `BSV_ASSIGNMENT_DELAY rg_reruns$D_IN;
-    if (rg_return$EN) rg_return <= `BSV_ASSIGNMENT_DELAY rg_return$D_IN;
-    if (rg_routine$EN) rg_routine <= `BSV_ASSIGNMENT_DELAY rg_routine$D_IN;
+      rg_pause_left <= rg_pause_left$D_IN;
+    if (rg_reruns$EN) rg_reruns <= rg_reruns$D_IN;
+    if (rg_return$EN) rg_return <= rg_return$D_IN;
+    if (rg_routine$EN) rg_routine <= rg_routine$D_IN;
   end
-
-  // synopsys translate_off
-  `ifdef BSV_NO_INITIAL_BLOCKS
-  `else // not BSV_NO_INITIAL_BLOCKS
-  initial
-  begin
-    rg_address = 12'hAAA;
-    rg_damaged = 1'h0;
-    rg_pause_left = 7'h2A;
-    rg_phase = 2'h2;
-    rg_reruns = 7'h2A;
-    rg_return = 12'hAAA;
-    rg_routine = 12'hAAA;
-  end
-  `endif // BSV_NO_INITIAL_BLOCKS
-  // synopsys translate_on
 endmodule  // mkFetch
 

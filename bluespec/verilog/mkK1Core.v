@@ -29,19 +29,6 @@
 //
 //
 
-`ifdef BSV_ASSIGNMENT_DELAY
-`else
-  `define BSV_ASSIGNMENT_DELAY
-`endif
-
-`ifdef BSV_POSITIVE_RESET
-  `define BSV_RESET_VALUE 1'b1
-  `define BSV_RESET_EDGE posedge
-`else
-  `define BSV_RESET_VALUE 1'b0
-  `define BSV_RESET_EDGE negedge
-`endif
-
 module mkK1Core(aclk,
 		aresetn,
 
@@ -5178,281 +5165,192 @@ module mkK1Core(aclk,
 
   always@(posedge aclk)
   begin
-    if (aresetn == `BSV_RESET_VALUE)
+    if (aresetn == 1'b0)
       begin
-        bus_rg_bvalid <= `BSV_ASSIGNMENT_DELAY 1'd0;
-	bus_rg_has_address <= `BSV_ASSIGNMENT_DELAY 1'd0;
-	bus_rg_has_data <= `BSV_ASSIGNMENT_DELAY 1'd0;
-	bus_rg_rdata <= `BSV_ASSIGNMENT_DELAY 32'd0;
-	bus_rg_reading <= `BSV_ASSIGNMENT_DELAY 1'd0;
-	bus_rg_rvalid <= `BSV_ASSIGNMENT_DELAY 1'd0;
-	bus_rg_wdata <= `BSV_ASSIGNMENT_DELAY 32'd0;
-	bus_rg_writing <= `BSV_ASSIGNMENT_DELAY 1'd0;
-	inputs_rg_wrong <= `BSV_ASSIGNMENT_DELAY 32'd0;
-	keys_rg_slots_0 <= `BSV_ASSIGNMENT_DELAY 4'd0;
-	keys_rg_slots_0_parity <= `BSV_ASSIGNMENT_DELAY 1'd1;
-	keys_rg_slots_1 <= `BSV_ASSIGNMENT_DELAY 4'd0;
-	keys_rg_slots_1_parity <= `BSV_ASSIGNMENT_DELAY 1'd1;
-	keys_rg_slots_2 <= `BSV_ASSIGNMENT_DELAY 4'd0;
-	keys_rg_slots_2_parity <= `BSV_ASSIGNMENT_DELAY 1'd1;
-	keys_rg_slots_3 <= `BSV_ASSIGNMENT_DELAY 4'd0;
-	keys_rg_slots_3_parity <= `BSV_ASSIGNMENT_DELAY 1'd1;
-	results_rg_compared <= `BSV_ASSIGNMENT_DELAY 3'd0;
-	results_stored_rg_wrong <= `BSV_ASSIGNMENT_DELAY 17'd0;
-	rg_alarm <= `BSV_ASSIGNMENT_DELAY 1'd0;
-	rg_clear_operands <= `BSV_ASSIGNMENT_DELAY 1'd1;
-	rg_clear_operands_parity <= `BSV_ASSIGNMENT_DELAY 1'd0;
-	rg_clear_results <= `BSV_ASSIGNMENT_DELAY 1'd1;
-	rg_clear_results_parity <= `BSV_ASSIGNMENT_DELAY 1'd0;
-	rg_command <= `BSV_ASSIGNMENT_DELAY 19'd0;
-	rg_command_parity <= `BSV_ASSIGNMENT_DELAY 1'd1;
-	rg_cycles <= `BSV_ASSIGNMENT_DELAY 32'd0;
-	rg_done <= `BSV_ASSIGNMENT_DELAY 1'd0;
-	rg_irq_enabled <= `BSV_ASSIGNMENT_DELAY 1'd0;
-	rg_outcome <= `BSV_ASSIGNMENT_DELAY 8'd0;
-	rg_outcome_parity <= `BSV_ASSIGNMENT_DELAY 1'd1;
-	rg_phase <= `BSV_ASSIGNMENT_DELAY 3'd0;
-	rg_phase_parity <= `BSV_ASSIGNMENT_DELAY 1'd1;
-	rg_run <= `BSV_ASSIGNMENT_DELAY 2'd0;
-	rg_run_parity <= `BSV_ASSIGNMENT_DELAY 1'd1;
+        bus_rg_bvalid <= 1'd0;
+	bus_rg_has_address <= 1'd0;
+	bus_rg_has_data <= 1'd0;
+	bus_rg_rdata <= 32'd0;
+	bus_rg_reading <= 1'd0;
+	bus_rg_rvalid <= 1'd0;
+	bus_rg_wdata <= 32'd0;
+	bus_rg_writing <= 1'd0;
+	inputs_rg_wrong <= 32'd0;
+	keys_rg_slots_0 <= 4'd0;
+	keys_rg_slots_0_parity <= 1'd1;
+	keys_rg_slots_1 <= 4'd0;
+	keys_rg_slots_1_parity <= 1'd1;
+	keys_rg_slots_2 <= 4'd0;
+	keys_rg_slots_2_parity <= 1'd1;
+	keys_rg_slots_3 <= 4'd0;
+	keys_rg_slots_3_parity <= 1'd1;
+	results_rg_compared <= 3'd0;
+	results_stored_rg_wrong <= 17'd0;
+	rg_alarm <= 1'd0;
+	rg_clear_operands <= 1'd1;
+	rg_clear_operands_parity <= 1'd0;
+	rg_clear_results <= 1'd1;
+	rg_clear_results_parity <= 1'd0;
+	rg_command <= 19'd0;
+	rg_command_parity <= 1'd1;
+	rg_cycles <= 32'd0;
+	rg_done <= 1'd0;
+	rg_irq_enabled <= 1'd0;
+	rg_outcome <= 8'd0;
+	rg_outcome_parity <= 1'd1;
+	rg_phase <= 3'd0;
+	rg_phase_parity <= 1'd1;
+	rg_run <= 2'd0;
+	rg_run_parity <= 1'd1;
       end
     else
       begin
         if (bus_rg_bvalid$EN)
-	  bus_rg_bvalid <= `BSV_ASSIGNMENT_DELAY bus_rg_bvalid$D_IN;
+	  bus_rg_bvalid <= bus_rg_bvalid$D_IN;
 	if (bus_rg_has_address$EN)
-	  bus_rg_has_address <= `BSV_ASSIGNMENT_DELAY bus_rg_has_address$D_IN;
+	  bus_rg_has_address <= bus_rg_has_address$D_IN;
 	if (bus_rg_has_data$EN)
-	  bus_rg_has_data <= `BSV_ASSIGNMENT_DELAY bus_rg_has_data$D_IN;
+	  bus_rg_has_data <= bus_rg_has_data$D_IN;
 	if (bus_rg_rdata$EN)
-	  bus_rg_rdata <= `BSV_ASSIGNMENT_DELAY bus_rg_rdata$D_IN;
+	  bus_rg_rdata <= bus_rg_rdata$D_IN;
 	if (bus_rg_reading$EN)
-	  bus_rg_reading <= `BSV_ASSIGNMENT_DELAY bus_rg_reading$D_IN;
+	  bus_rg_reading <= bus_rg_reading$D_IN;
 	if (bus_rg_rvalid$EN)
-	  bus_rg_rvalid <= `BSV_ASSIGNMENT_DELAY bus_rg_rvalid$D_IN;
+	  bus_rg_rvalid <= bus_rg_rvalid$D_IN;
 	if (bus_rg_wdata$EN)
-	  bus_rg_wdata <= `BSV_ASSIGNMENT_DELAY bus_rg_wdata$D_IN;
+	  bus_rg_wdata <= bus_rg_wdata$D_IN;
 	if (bus_rg_writing$EN)
-	  bus_rg_writing <= `BSV_ASSIGNMENT_DELAY bus_rg_writing$D_IN;
+	  bus_rg_writing <= bus_rg_writing$D_IN;
 	if (inputs_rg_wrong$EN)
-	  inputs_rg_wrong <= `BSV_ASSIGNMENT_DELAY inputs_rg_wrong$D_IN;
+	  inputs_rg_wrong <= inputs_rg_wrong$D_IN;
 	if (keys_rg_slots_0$EN)
-	  keys_rg_slots_0 <= `BSV_ASSIGNMENT_DELAY keys_rg_slots_0$D_IN;
+	  keys_rg_slots_0 <= keys_rg_slots_0$D_IN;
 	if (keys_rg_slots_0_parity$EN)
-	  keys_rg_slots_0_parity <= `BSV_ASSIGNMENT_DELAY
+	  keys_rg_slots_0_parity <= 
 	      keys_rg_slots_0_parity$D_IN;
 	if (keys_rg_slots_1$EN)
-	  keys_rg_slots_1 <= `BSV_ASSIGNMENT_DELAY keys_rg_slots_1$D_IN;
+	  keys_rg_slots_1 <= keys_rg_slots_1$D_IN;
 	if (keys_rg_slots_1_parity$EN)
-	  keys_rg_slots_1_parity <= `BSV_ASSIGNMENT_DELAY
+	  keys_rg_slots_1_parity <= 
 	      keys_rg_slots_1_parity$D_IN;
 	if (keys_rg_slots_2$EN)
-	  keys_rg_slots_2 <= `BSV_ASSIGNMENT_DELAY keys_rg_slots_2$D_IN;
+	  keys_rg_slots_2 <= keys_rg_slots_2$D_IN;
 	if (keys_rg_slots_2_parity$EN)
-	  keys_rg_slots_2_parity <= `BSV_ASSIGNMENT_DELAY
+	  keys_rg_slots_2_parity <= 
 	      keys_rg_slots_2_parity$D_IN;
 	if (keys_rg_slots_3$EN)
-	  keys_rg_slots_3 <= `BSV_ASSIGNMENT_DELAY keys_rg_slots_3$D_IN;
+	  keys_rg_slots_3 <= keys_rg_slots_3$D_IN;
 	if (keys_rg_slots_3_parity$EN)
-	  keys_rg_slots_3_parity <= `BSV_ASSIGNMENT_DELAY
+	  keys_rg_slots_3_parity <= 
 	      keys_rg_slots_3_parity$D_IN;
 	if (results_rg_compared$EN)
-	  results_rg_compared <= `BSV_ASSIGNMENT_DELAY
+	  results_rg_compared <= 
 	      results_rg_compared$D_IN;
 	if (results_stored_rg_wrong$EN)
-	  results_stored_rg_wrong <= `BSV_ASSIGNMENT_DELAY
+	  results_stored_rg_wrong <= 
 	      results_stored_rg_wrong$D_IN;
-	if (rg_alarm$EN) rg_alarm <= `BSV_ASSIGNMENT_DELAY rg_alarm$D_IN;
+	if (rg_alarm$EN) rg_alarm <= rg_alarm$D_IN;
 	if (rg_clear_operands$EN)
-	  rg_clear_operands <= `BSV_ASSIGNMENT_DELAY rg_clear_operands$D_IN;
+	  rg_clear_operands <= rg_clear_operands$D_IN;
 	if (rg_clear_operands_parity$EN)
-	  rg_clear_operands_parity <= `BSV_ASSIGNMENT_DELAY
+	  rg_clear_operands_parity <= 
 	      rg_clear_operands_parity$D_IN;
 	if (rg_clear_results$EN)
-	  rg_clear_results <= `BSV_ASSIGNMENT_DELAY rg_clear_results$D_IN;
+	  rg_clear_results <= rg_clear_results$D_IN;
 	if (rg_clear_results_parity$EN)
-	  rg_clear_results_parity <= `BSV_ASSIGNMENT_DELAY
+	  rg_clear_results_parity <= 
 	      rg_clear_results_parity$D_IN;
 	if (rg_command$EN)
-	  rg_command <= `BSV_ASSIGNMENT_DELAY rg_command$D_IN;
+	  rg_command <= rg_command$D_IN;
 	if (rg_command_parity$EN)
-	  rg_command_parity <= `BSV_ASSIGNMENT_DELAY rg_command_parity$D_IN;
-	if (rg_cycles$EN) rg_cycles <= `BSV_ASSIGNMENT_DELAY rg_cycles$D_IN;
-	if (rg_done$EN) rg_done <= `BSV_ASSIGNMENT_DELAY rg_done$D_IN;
+	  rg_command_parity <= rg_command_parity$D_IN;
+	if (rg_cycles$EN) rg_cycles <= rg_cycles$D_IN;
+	if (rg_done$EN) rg_done <= rg_done$D_IN;
 	if (rg_irq_enabled$EN)
-	  rg_irq_enabled <= `BSV_ASSIGNMENT_DELAY rg_irq_enabled$D_IN;
+	  rg_irq_enabled <= rg_irq_enabled$D_IN;
 	if (rg_outcome$EN)
-	  rg_outcome <= `BSV_ASSIGNMENT_DELAY rg_outcome$D_IN;
+	  rg_outcome <= rg_outcome$D_IN;
 	if (rg_outcome_parity$EN)
-	  rg_outcome_parity <= `BSV_ASSIGNMENT_DELAY rg_outcome_parity$D_IN;
-	if (rg_phase$EN) rg_phase <= `BSV_ASSIGNMENT_DELAY rg_phase$D_IN;
+	  rg_outcome_parity <= rg_outcome_parity$D_IN;
+	if (rg_phase$EN) rg_phase <= rg_phase$D_IN;
 	if (rg_phase_parity$EN)
-	  rg_phase_parity <= `BSV_ASSIGNMENT_DELAY rg_phase_parity$D_IN;
-	if (rg_run$EN) rg_run <= `BSV_ASSIGNMENT_DELAY rg_run$D_IN;
+	  rg_phase_parity <= rg_phase_parity$D_IN;
+	if (rg_run$EN) rg_run <= rg_run$D_IN;
 	if (rg_run_parity$EN)
-	  rg_run_parity <= `BSV_ASSIGNMENT_DELAY rg_run_parity$D_IN;
+	  rg_run_parity <= rg_run_parity$D_IN;
       end
     if (bus_rg_read_offset$EN)
-      bus_rg_read_offset <= `BSV_ASSIGNMENT_DELAY bus_rg_read_offset$D_IN;
+      bus_rg_read_offset <= bus_rg_read_offset$D_IN;
     if (bus_rg_write_offset$EN)
-      bus_rg_write_offset <= `BSV_ASSIGNMENT_DELAY bus_rg_write_offset$D_IN;
+      bus_rg_write_offset <= bus_rg_write_offset$D_IN;
     if (bus_rg_wstrb$EN)
-      bus_rg_wstrb <= `BSV_ASSIGNMENT_DELAY bus_rg_wstrb$D_IN;
+      bus_rg_wstrb <= bus_rg_wstrb$D_IN;
     if (keys_rg_keys_0$EN)
-      keys_rg_keys_0 <= `BSV_ASSIGNMENT_DELAY keys_rg_keys_0$D_IN;
+      keys_rg_keys_0 <= keys_rg_keys_0$D_IN;
     if (keys_rg_keys_1$EN)
-      keys_rg_keys_1 <= `BSV_ASSIGNMENT_DELAY keys_rg_keys_1$D_IN;
+      keys_rg_keys_1 <= keys_rg_keys_1$D_IN;
     if (keys_rg_keys_2$EN)
-      keys_rg_keys_2 <= `BSV_ASSIGNMENT_DELAY keys_rg_keys_2$D_IN;
+      keys_rg_keys_2 <= keys_rg_keys_2$D_IN;
     if (keys_rg_keys_3$EN)
-      keys_rg_keys_3 <= `BSV_ASSIGNMENT_DELAY keys_rg_keys_3$D_IN;
+      keys_rg_keys_3 <= keys_rg_keys_3$D_IN;
     if (keys_rg_parities_0$EN)
-      keys_rg_parities_0 <= `BSV_ASSIGNMENT_DELAY keys_rg_parities_0$D_IN;
+      keys_rg_parities_0 <= keys_rg_parities_0$D_IN;
     if (keys_rg_parities_1$EN)
-      keys_rg_parities_1 <= `BSV_ASSIGNMENT_DELAY keys_rg_parities_1$D_IN;
+      keys_rg_parities_1 <= keys_rg_parities_1$D_IN;
     if (keys_rg_parities_2$EN)
-      keys_rg_parities_2 <= `BSV_ASSIGNMENT_DELAY keys_rg_parities_2$D_IN;
+      keys_rg_parities_2 <= keys_rg_parities_2$D_IN;
     if (keys_rg_parities_3$EN)
-      keys_rg_parities_3 <= `BSV_ASSIGNMENT_DELAY keys_rg_parities_3$D_IN;
+      keys_rg_parities_3 <= keys_rg_parities_3$D_IN;
     if (operands_rg_key_bytes$EN)
-      operands_rg_key_bytes <= `BSV_ASSIGNMENT_DELAY
+      operands_rg_key_bytes <= 
 	  operands_rg_key_bytes$D_IN;
     if (operands_rg_parities_0$EN)
-      operands_rg_parities_0 <= `BSV_ASSIGNMENT_DELAY
+      operands_rg_parities_0 <= 
 	  operands_rg_parities_0$D_IN;
     if (operands_rg_parities_1$EN)
-      operands_rg_parities_1 <= `BSV_ASSIGNMENT_DELAY
+      operands_rg_parities_1 <= 
 	  operands_rg_parities_1$D_IN;
     if (operands_rg_parities_2$EN)
-      operands_rg_parities_2 <= `BSV_ASSIGNMENT_DELAY
+      operands_rg_parities_2 <= 
 	  operands_rg_parities_2$D_IN;
     if (operands_rg_words_0$EN)
-      operands_rg_words_0 <= `BSV_ASSIGNMENT_DELAY operands_rg_words_0$D_IN;
+      operands_rg_words_0 <= operands_rg_words_0$D_IN;
     if (operands_rg_words_1$EN)
-      operands_rg_words_1 <= `BSV_ASSIGNMENT_DELAY operands_rg_words_1$D_IN;
+      operands_rg_words_1 <= operands_rg_words_1$D_IN;
     if (operands_rg_words_2$EN)
-      operands_rg_words_2 <= `BSV_ASSIGNMENT_DELAY operands_rg_words_2$D_IN;
+      operands_rg_words_2 <= operands_rg_words_2$D_IN;
     if (operands_rg_words_3$EN)
-      operands_rg_words_3 <= `BSV_ASSIGNMENT_DELAY operands_rg_words_3$D_IN;
+      operands_rg_words_3 <= operands_rg_words_3$D_IN;
     if (operands_rg_words_4$EN)
-      operands_rg_words_4 <= `BSV_ASSIGNMENT_DELAY operands_rg_words_4$D_IN;
+      operands_rg_words_4 <= operands_rg_words_4$D_IN;
     if (operands_rg_words_5$EN)
-      operands_rg_words_5 <= `BSV_ASSIGNMENT_DELAY operands_rg_words_5$D_IN;
+      operands_rg_words_5 <= operands_rg_words_5$D_IN;
     if (operands_rg_words_6$EN)
-      operands_rg_words_6 <= `BSV_ASSIGNMENT_DELAY operands_rg_words_6$D_IN;
+      operands_rg_words_6 <= operands_rg_words_6$D_IN;
     if (results_rg_confirmed$EN)
-      results_rg_confirmed <= `BSV_ASSIGNMENT_DELAY results_rg_confirmed$D_IN;
+      results_rg_confirmed <= results_rg_confirmed$D_IN;
     if (results_rg_equal_0$EN)
-      results_rg_equal_0 <= `BSV_ASSIGNMENT_DELAY results_rg_equal_0$D_IN;
+      results_rg_equal_0 <= results_rg_equal_0$D_IN;
     if (results_rg_equal_1$EN)
-      results_rg_equal_1 <= `BSV_ASSIGNMENT_DELAY results_rg_equal_1$D_IN;
+      results_rg_equal_1 <= results_rg_equal_1$D_IN;
     if (results_rg_equal_id$EN)
-      results_rg_equal_id <= `BSV_ASSIGNMENT_DELAY results_rg_equal_id$D_IN;
+      results_rg_equal_id <= results_rg_equal_id$D_IN;
     if (results_rg_parities_0$EN)
-      results_rg_parities_0 <= `BSV_ASSIGNMENT_DELAY
+      results_rg_parities_0 <= 
 	  results_rg_parities_0$D_IN;
     if (results_rg_parities_1$EN)
-      results_rg_parities_1 <= `BSV_ASSIGNMENT_DELAY
+      results_rg_parities_1 <= 
 	  results_rg_parities_1$D_IN;
     if (results_rg_recovery_id$EN)
-      results_rg_recovery_id <= `BSV_ASSIGNMENT_DELAY
+      results_rg_recovery_id <= 
 	  results_rg_recovery_id$D_IN;
     if (results_rg_recovery_parity$EN)
-      results_rg_recovery_parity <= `BSV_ASSIGNMENT_DELAY
+      results_rg_recovery_parity <= 
 	  results_rg_recovery_parity$D_IN;
     if (results_rg_words_0$EN)
-      results_rg_words_0 <= `BSV_ASSIGNMENT_DELAY results_rg_words_0$D_IN;
+      results_rg_words_0 <= results_rg_words_0$D_IN;
     if (results_rg_words_1$EN)
-      results_rg_words_1 <= `BSV_ASSIGNMENT_DELAY results_rg_words_1$D_IN;
+      results_rg_words_1 <= results_rg_words_1$D_IN;
   end
-
-  // synopsys translate_off
-  `ifdef BSV_NO_INITIAL_BLOCKS
-  `else // not BSV_NO_INITIAL_BLOCKS
-  initial
-  begin
-    bus_rg_bvalid = 1'h0;
-    bus_rg_has_address = 1'h0;
-    bus_rg_has_data = 1'h0;
-    bus_rg_rdata = 32'hAAAAAAAA;
-    bus_rg_read_offset = 12'hAAA;
-    bus_rg_reading = 1'h0;
-    bus_rg_rvalid = 1'h0;
-    bus_rg_wdata = 32'hAAAAAAAA;
-    bus_rg_write_offset = 12'hAAA;
-    bus_rg_writing = 1'h0;
-    bus_rg_wstrb = 4'hA;
-    inputs_rg_wrong = 32'hAAAAAAAA;
-    keys_rg_keys_0 =
-	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    keys_rg_keys_1 =
-	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    keys_rg_keys_2 =
-	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    keys_rg_keys_3 =
-	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    keys_rg_parities_0 = 32'hAAAAAAAA;
-    keys_rg_parities_1 = 32'hAAAAAAAA;
-    keys_rg_parities_2 = 32'hAAAAAAAA;
-    keys_rg_parities_3 = 32'hAAAAAAAA;
-    keys_rg_slots_0 = 4'hA;
-    keys_rg_slots_0_parity = 1'h0;
-    keys_rg_slots_1 = 4'hA;
-    keys_rg_slots_1_parity = 1'h0;
-    keys_rg_slots_2 = 4'hA;
-    keys_rg_slots_2_parity = 1'h0;
-    keys_rg_slots_3 = 4'hA;
-    keys_rg_slots_3_parity = 1'h0;
-    operands_rg_key_bytes = 32'hAAAAAAAA;
-    operands_rg_parities_0 = 32'hAAAAAAAA;
-    operands_rg_parities_1 = 32'hAAAAAAAA;
-    operands_rg_parities_2 = 32'hAAAAAAAA;
-    operands_rg_words_0 =
-	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    operands_rg_words_1 =
-	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    operands_rg_words_2 =
-	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    operands_rg_words_3 =
-	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    operands_rg_words_4 =
-	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    operands_rg_words_5 =
-	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    operands_rg_words_6 =
-	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    results_rg_compared = 3'h2;
-    results_rg_confirmed = 3'h2;
-    results_rg_equal_0 = 8'hAA;
-    results_rg_equal_1 = 8'hAA;
-    results_rg_equal_id = 1'h0;
-    results_rg_parities_0 = 8'hAA;
-    results_rg_parities_1 = 8'hAA;
-    results_rg_recovery_id = 2'h2;
-    results_rg_recovery_parity = 1'h0;
-    results_rg_words_0 =
-	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    results_rg_words_1 =
-	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    results_stored_rg_wrong = 17'h0AAAA;
-    rg_alarm = 1'h0;
-    rg_clear_operands = 1'h0;
-    rg_clear_operands_parity = 1'h0;
-    rg_clear_results = 1'h0;
-    rg_clear_results_parity = 1'h0;
-    rg_command = 19'h2AAAA;
-    rg_command_parity = 1'h0;
-    rg_cycles = 32'hAAAAAAAA;
-    rg_done = 1'h0;
-    rg_irq_enabled = 1'h0;
-    rg_outcome = 8'hAA;
-    rg_outcome_parity = 1'h0;
-    rg_phase = 3'h2;
-    rg_phase_parity = 1'h0;
-    rg_run = 2'h2;
-    rg_run_parity = 1'h0;
-  end
-  `endif // BSV_NO_INITIAL_BLOCKS
-  // synopsys translate_on
 endmodule  // mkK1Core
 

@@ -17,19 +17,6 @@
 //
 //
 
-`ifdef BSV_ASSIGNMENT_DELAY
-`else
-  `define BSV_ASSIGNMENT_DELAY
-`endif
-
-`ifdef BSV_POSITIVE_RESET
-  `define BSV_RESET_VALUE 1'b1
-  `define BSV_RESET_EDGE posedge
-`else
-  `define BSV_RESET_VALUE 1'b0
-  `define BSV_RESET_EDGE negedge
-`endif
-
 module mkMultiplier(CLK,
 		    RST_N,
 
@@ -236,59 +223,28 @@ module mkMultiplier(CLK,
 
   always@(posedge CLK)
   begin
-    if (RST_N == `BSV_RESET_VALUE)
+    if (RST_N == 1'b0)
       begin
-        tags_rg_started <= `BSV_ASSIGNMENT_DELAY 12'd0;
+        tags_rg_started <= 12'd0;
       end
     else
       begin
         if (tags_rg_started$EN)
-	  tags_rg_started <= `BSV_ASSIGNMENT_DELAY tags_rg_started$D_IN;
+	  tags_rg_started <= tags_rg_started$D_IN;
       end
     if (rg_candidates$EN)
-      rg_candidates <= `BSV_ASSIGNMENT_DELAY rg_candidates$D_IN;
-    if (rg_columns$EN) rg_columns <= `BSV_ASSIGNMENT_DELAY rg_columns$D_IN;
-    if (rg_folded$EN) rg_folded <= `BSV_ASSIGNMENT_DELAY rg_folded$D_IN;
-    if (rg_gathered$EN) rg_gathered <= `BSV_ASSIGNMENT_DELAY rg_gathered$D_IN;
-    if (rg_halves$EN) rg_halves <= `BSV_ASSIGNMENT_DELAY rg_halves$D_IN;
-    if (rg_lower$EN) rg_lower <= `BSV_ASSIGNMENT_DELAY rg_lower$D_IN;
-    if (rg_merged$EN) rg_merged <= `BSV_ASSIGNMENT_DELAY rg_merged$D_IN;
-    if (rg_operands$EN) rg_operands <= `BSV_ASSIGNMENT_DELAY rg_operands$D_IN;
-    if (rg_tiles$EN) rg_tiles <= `BSV_ASSIGNMENT_DELAY rg_tiles$D_IN;
-    if (rg_total$EN) rg_total <= `BSV_ASSIGNMENT_DELAY rg_total$D_IN;
+      rg_candidates <= rg_candidates$D_IN;
+    if (rg_columns$EN) rg_columns <= rg_columns$D_IN;
+    if (rg_folded$EN) rg_folded <= rg_folded$D_IN;
+    if (rg_gathered$EN) rg_gathered <= rg_gathered$D_IN;
+    if (rg_halves$EN) rg_halves <= rg_halves$D_IN;
+    if (rg_lower$EN) rg_lower <= rg_lower$D_IN;
+    if (rg_merged$EN) rg_merged <= rg_merged$D_IN;
+    if (rg_operands$EN) rg_operands <= rg_operands$D_IN;
+    if (rg_tiles$EN) rg_tiles <= rg_tiles$D_IN;
+    if (rg_total$EN) rg_total <= rg_total$D_IN;
     if (tags_rg_tags$EN)
-      tags_rg_tags <= `BSV_ASSIGNMENT_DELAY tags_rg_tags$D_IN;
+      tags_rg_tags <= tags_rg_tags$D_IN;
   end
-
-  // synopsys translate_off
-  `ifdef BSV_NO_INITIAL_BLOCKS
-  `else // not BSV_NO_INITIAL_BLOCKS
-  initial
-  begin
-    rg_candidates =
-	513'h0AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    rg_columns =
-	349'h0AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    rg_folded =
-	780'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    rg_gathered =
-	379'h2AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    rg_halves =
-	390'h2AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    rg_lower =
-	264'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    rg_merged =
-	348'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    rg_operands =
-	514'h2AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    rg_tiles =
-	1730'h2AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    rg_total =
-	370'h2AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    tags_rg_started = 12'hAAA;
-    tags_rg_tags = 84'hAAAAAAAAAAAAAAAAAAAAA;
-  end
-  `endif // BSV_NO_INITIAL_BLOCKS
-  // synopsys translate_on
 endmodule  // mkMultiplier
 

@@ -19,19 +19,6 @@
 //
 //
 
-`ifdef BSV_ASSIGNMENT_DELAY
-`else
-  `define BSV_ASSIGNMENT_DELAY
-`endif
-
-`ifdef BSV_POSITIVE_RESET
-  `define BSV_RESET_VALUE 1'b1
-  `define BSV_RESET_EDGE posedge
-`else
-  `define BSV_RESET_VALUE 1'b0
-  `define BSV_RESET_EDGE negedge
-`endif
-
 module mkRegisterFile(CLK,
 		      RST_N,
 
@@ -1254,56 +1241,36 @@ module mkRegisterFile(CLK,
 
   always@(posedge CLK)
   begin
-    if (RST_N == `BSV_RESET_VALUE)
+    if (RST_N == 1'b0)
       begin
-        constants_0_rg_parts <= `BSV_ASSIGNMENT_DELAY 8'd0;
-	constants_1_rg_parts <= `BSV_ASSIGNMENT_DELAY 8'd0;
-	rg_constant_0 <= `BSV_ASSIGNMENT_DELAY 1'd0;
-	rg_constant_1 <= `BSV_ASSIGNMENT_DELAY 1'd0;
-	rg_pending <= `BSV_ASSIGNMENT_DELAY
+        constants_0_rg_parts <= 8'd0;
+	constants_1_rg_parts <= 8'd0;
+	rg_constant_0 <= 1'd0;
+	rg_constant_1 <= 1'd0;
+	rg_pending <= 
 	    { 1'd0, 7'b0 /* unspecified value */  };
       end
     else
       begin
         if (constants_0_rg_parts$EN)
-	  constants_0_rg_parts <= `BSV_ASSIGNMENT_DELAY
+	  constants_0_rg_parts <= 
 	      constants_0_rg_parts$D_IN;
 	if (constants_1_rg_parts$EN)
-	  constants_1_rg_parts <= `BSV_ASSIGNMENT_DELAY
+	  constants_1_rg_parts <= 
 	      constants_1_rg_parts$D_IN;
 	if (rg_constant_0$EN)
-	  rg_constant_0 <= `BSV_ASSIGNMENT_DELAY rg_constant_0$D_IN;
+	  rg_constant_0 <= rg_constant_0$D_IN;
 	if (rg_constant_1$EN)
-	  rg_constant_1 <= `BSV_ASSIGNMENT_DELAY rg_constant_1$D_IN;
+	  rg_constant_1 <= rg_constant_1$D_IN;
 	if (rg_pending$EN)
-	  rg_pending <= `BSV_ASSIGNMENT_DELAY rg_pending$D_IN;
+	  rg_pending <= rg_pending$D_IN;
       end
-    if (rg_newest$EN) rg_newest <= `BSV_ASSIGNMENT_DELAY rg_newest$D_IN;
-    if (rg_older$EN) rg_older <= `BSV_ASSIGNMENT_DELAY rg_older$D_IN;
+    if (rg_newest$EN) rg_newest <= rg_newest$D_IN;
+    if (rg_older$EN) rg_older <= rg_older$D_IN;
     if (rg_origins_0$EN)
-      rg_origins_0 <= `BSV_ASSIGNMENT_DELAY rg_origins_0$D_IN;
+      rg_origins_0 <= rg_origins_0$D_IN;
     if (rg_origins_1$EN)
-      rg_origins_1 <= `BSV_ASSIGNMENT_DELAY rg_origins_1$D_IN;
+      rg_origins_1 <= rg_origins_1$D_IN;
   end
-
-  // synopsys translate_off
-  `ifdef BSV_NO_INITIAL_BLOCKS
-  `else // not BSV_NO_INITIAL_BLOCKS
-  initial
-  begin
-    constants_0_rg_parts = 8'hAA;
-    constants_1_rg_parts = 8'hAA;
-    rg_constant_0 = 1'h0;
-    rg_constant_1 = 1'h0;
-    rg_newest =
-	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    rg_older =
-	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    rg_origins_0 = 2'h2;
-    rg_origins_1 = 2'h2;
-    rg_pending = 8'hAA;
-  end
-  `endif // BSV_NO_INITIAL_BLOCKS
-  // synopsys translate_on
 endmodule  // mkRegisterFile
 

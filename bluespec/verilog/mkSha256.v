@@ -17,19 +17,6 @@
 //
 //
 
-`ifdef BSV_ASSIGNMENT_DELAY
-`else
-  `define BSV_ASSIGNMENT_DELAY
-`endif
-
-`ifdef BSV_POSITIVE_RESET
-  `define BSV_RESET_VALUE 1'b1
-  `define BSV_RESET_EDGE posedge
-`else
-  `define BSV_RESET_VALUE 1'b0
-  `define BSV_RESET_EDGE negedge
-`endif
-
 module mkSha256(CLK,
 		RST_N,
 
@@ -321,39 +308,20 @@ module mkSha256(CLK,
 
   always@(posedge CLK)
   begin
-    if (RST_N == `BSV_RESET_VALUE)
+    if (RST_N == 1'b0)
       begin
-        rg_phase <= `BSV_ASSIGNMENT_DELAY 2'd0;
+        rg_phase <= 2'd0;
       end
     else
       begin
-        if (rg_phase$EN) rg_phase <= `BSV_ASSIGNMENT_DELAY rg_phase$D_IN;
+        if (rg_phase$EN) rg_phase <= rg_phase$D_IN;
       end
-    if (rg_next$EN) rg_next <= `BSV_ASSIGNMENT_DELAY rg_next$D_IN;
-    if (rg_schedule$EN) rg_schedule <= `BSV_ASSIGNMENT_DELAY rg_schedule$D_IN;
-    if (rg_state$EN) rg_state <= `BSV_ASSIGNMENT_DELAY rg_state$D_IN;
-    if (rg_sum$EN) rg_sum <= `BSV_ASSIGNMENT_DELAY rg_sum$D_IN;
-    if (rg_sum_d$EN) rg_sum_d <= `BSV_ASSIGNMENT_DELAY rg_sum_d$D_IN;
-    if (rg_working$EN) rg_working <= `BSV_ASSIGNMENT_DELAY rg_working$D_IN;
+    if (rg_next$EN) rg_next <= rg_next$D_IN;
+    if (rg_schedule$EN) rg_schedule <= rg_schedule$D_IN;
+    if (rg_state$EN) rg_state <= rg_state$D_IN;
+    if (rg_sum$EN) rg_sum <= rg_sum$D_IN;
+    if (rg_sum_d$EN) rg_sum_d <= rg_sum_d$D_IN;
+    if (rg_working$EN) rg_working <= rg_working$D_IN;
   end
-
-  // synopsys translate_off
-  `ifdef BSV_NO_INITIAL_BLOCKS
-  `else // not BSV_NO_INITIAL_BLOCKS
-  initial
-  begin
-    rg_next = 6'h2A;
-    rg_phase = 2'h2;
-    rg_schedule =
-	512'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    rg_state =
-	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-    rg_sum = 32'hAAAAAAAA;
-    rg_sum_d = 32'hAAAAAAAA;
-    rg_working =
-	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
-  end
-  `endif // BSV_NO_INITIAL_BLOCKS
-  // synopsys translate_on
 endmodule  // mkSha256
 

@@ -8,16 +8,15 @@ from board.flow import report
 from board.flow.netlist import count_resources
 from board.flow.synthesis import Design, synthesise
 from evidence.files import write_json
-from evidence.inputs import hashes
 from evidence.versions import version
 
 
 def synthesise_core(core: Core, folder: Path) -> None:
     """Writes netlist.json, and last a record of what it was made from."""
     (folder / SYNTHESIS_RECORD).unlink(missing_ok=True)
-    sources = hashes(core.sources)
-    netlist = synthesise(Design(TOP, core.sources, core.defines, core.wide_sums), folder)
+    record = core.record()
+    netlist = synthesise(Design(TOP, core.verilog(), core.wide_sums), folder)
     resources = count_resources(netlist.cell_counts())
     print(report.describe_resources(resources))
-    record = {"sources": sources, "resources": resources, "tools": {"yosys": version("yosys")}}
+    record |= {"resources": resources, "tools": {"yosys": version("yosys")}}
     write_json(folder / SYNTHESIS_RECORD, record)

@@ -6,7 +6,7 @@ _BURST = [
     ("an ID's top bit lost", "held_id <= id", "held_id <= id[10:0]", "_was_asked_for"),
     ("a burst a beat short", "beats_after == 4'd0", "beats_after <= 4'd1", "_has_its_length"),
     ("wrapping bursts increment", "kind == WRAP", "1'b0", "_address"),
-    ("the window aliased", r"\[31:12\]( == WINDOW)\[31:", r"[23:12]\1[23:", "core_gets_the"),
+    ("the window aliased", r"\[31:12\]( == window)", r"[23:12]\1[23:12]", "core_gets_the"),
 ]
 _BRIDGE = [
     ("no answer outside the window", r" \|\| !read_in_window", "", "_reads_are_answered"),

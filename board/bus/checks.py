@@ -1,13 +1,15 @@
 """With either core, the board design keeps the bus rules and answers in time."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from board.axi3 import FROM_PROCESSOR, TO_PROCESSOR
 from board.bus.bugs import BUGS
-from board.cores import CORE_ADDRESS, CORES, SHELL, TOP, Core
+from board.cores import CORE_ADDRESS, CORES, TOP, Core
 from evidence import Check, Claim
 from evidence.bugs import Bug, planted, trials
+from evidence.elaboration import Verilog
 from evidence.templates import render
 from formal import sby
 
@@ -16,6 +18,13 @@ MOST_CYCLES = 8
 INDUCTION_DEPTH = MOST_CYCLES + 2
 # For covers and bugs: the reset and two beats.
 SEARCH_DEPTH = 22
+# The PS7's pins become the design's ports.
+WITHOUT_PROCESSOR = [
+    "read_verilog -lib +/xilinx/cells_xtra.v",
+    "read_verilog -defer +/xilinx/cells_sim.v",
+    f"hierarchy -check -top {TOP}",
+    f"expose -evert -sep _ {TOP}/t:PS7",
+]
 CORE_PINS = {
     **{
         f"{channel}{pin}": 1
@@ -26,15 +35,7 @@ CORE_PINS = {
 }
 
 
-def sources_of(core: Core) -> list[Path]:
-    return [*SHELL, *(x for x in core.files if x.stem in (core.module, core.datapath))]
-
-
-def texts_of(core: Core, tree: Path = Path()) -> dict[str, str]:
-    return {path.name: (tree / path).read_text(encoding="utf-8") for path in sources_of(core)}
-
-
-def bus_job(core: Core, files: dict[str, str], *, inductive: bool) -> sby.Job:
+def bus_job(core: Core, verilog: Verilog, *, inductive: bool) -> sby.Job:
     harness = render(
         __file__,
         "axi.sv",
@@ -45,27 +46,17 @@ def bus_job(core: Core, files: dict[str, str], *, inductive: bool) -> sby.Job:
         most_cycles=MOST_CYCLES,
         inductive=inductive,
     )
-    defines = " ".join(f"-D{define}" for define in core.defines)
-    script = [
-        "read_verilog -lib +/xilinx/cells_xtra.v",
-        "read_verilog -defer +/xilinx/cells_sim.v",
-        f"read_verilog -sv -lib {core.datapath}.v",
-        f"read_verilog -sv {defines} {' '.join(x for x in files if x != f'{core.datapath}.v')}",
-        f"hierarchy -check -top {TOP}",
-        *("proc", f"cutpoint t:{core.datapath}", f"expose -evert -sep _ {TOP}/t:PS7"),
-        # That drops the parity trees: with them, a trace takes minutes to write.
-        *(f"cutpoint {core.module}/w:{wire}" for wire in core.alarms),
-        *("read_verilog -formal -sv proof.sv", "hierarchy -check -top proof", "proc", "flatten"),
-        *("select -assert-none a:hierconn", "prep -top proof"),
-    ]
+    # That of the alarms drops the parity trees: with them, a trace takes minutes to write.
+    cuts = [f"cutpoint {core.datapath}", *(f"cutpoint {core.module}/w:{x}" for x in core.alarms)]
     depth = INDUCTION_DEPTH if inductive else SEARCH_DEPTH
-    return sby.Job("axi", files | {"proof.sv": harness}, script, depth, sby.INCREMENTAL)
+    job = sby.flat_job("axi", verilog, harness, depth, setup=WITHOUT_PROCESSOR, cuts=cuts)
+    return replace(job, engine=sby.INCREMENTAL)
 
 
 def _check(core: Core) -> Check:
     def attempt(bug: Bug, folder: Path) -> list[str]:
         # Without the invariants, which would object first: the rules themselves must notice.
-        job = bus_job(core, bug.among(texts_of(core)), inductive=False)
+        job = bus_job(core, bug.among(core.verilog()), inductive=False)
         return sby.run(job, "bmc", folder).failed
 
     claim = Claim(
@@ -74,7 +65,7 @@ def _check(core: Core) -> Check:
         "PS7's ports and the AXI4-Lite rules inside. It echoes IDs, passes each beat in the core's "
         "window once and unchanged, reads zero elsewhere, and at every address gives each beat or "
         f"response within {MOST_CYCLES} cycles.",
-        lambda work: sby.decide([bus_job(core, texts_of(core), inductive=True)], "prove", work),
+        lambda work: sby.decide([bus_job(core, core.verilog(), inductive=True)], "prove", work),
         "Unbounded time from configuration, with resets at any moment. The processor holds what it "
         "offers until it is taken, and uses legal sizes and kinds of burst.",
         f"The outputs of {core.datapath} are arbitrary"
@@ -88,7 +79,7 @@ def _check(core: Core) -> Check:
     covers = Claim(
         f"sanity.axi.covers{core.claim_suffix}",
         "Under the proof's assumptions, bursts of reads and of writes end on both ports.",
-        lambda work: sby.decide([bus_job(core, texts_of(core), inductive=False)], "cover", work),
+        lambda work: sby.decide([bus_job(core, core.verilog(), inductive=False)], "cover", work),
         "One trace for each cover.",
     )
     caught = planted(
@@ -105,7 +96,7 @@ def _check(core: Core) -> Check:
         method="SymbiYosys with Bitwuzla: a bounded search.",
         tools=sby.TOOLS,
         trust=sby.TRUST,
-        inputs=sources_of(core),
+        inputs=core.inputs,
         goals=["equiv"],
         work=Path(f"build/equiv/axi-{core.name}"),
     )

@@ -11,6 +11,7 @@ from board.flow import faults, programs
 from board.flow.carry_luts import absorb_operands
 from board.flow.netlist import Netlist
 from board.flow.retime import register_products_last
+from evidence.elaboration import Verilog, lay_out
 
 # Shift registers stay flip-flops: Yosys drops the clock enable of those that it infers.
 OPTIONS = "-flatten -abc9 -nowidelut -nosrl"
@@ -34,24 +35,17 @@ TIMEOUT_SECONDS = 1800
 @dataclass(frozen=True)
 class Design:
     top: str
-    sources: Sequence[Path]
-    defines: Sequence[str] = ()
+    verilog: Verilog
     wide_sums: Sequence[str] = ()
     """Modules, each in a file of its name."""
 
 
 def _run_yosys(design: Design, steps: Sequence[str], folder: Path) -> None:
-    # Cells are named after their source file, and names steer the placer. Reading the sources by
-    # their base names keeps the result the same wherever they are.
-    copies = [f"{index}-{source.name}" for index, source in enumerate(design.sources)]
-    for source, copy in zip(design.sources, copies, strict=True):
-        (folder / copy).write_bytes(source.read_bytes())
     # Yosys's own description of block RAM, with a RAMB36 made far dearer than two RAMB18.
     blocks = programs.shared_data("yosys/xilinx/brams_xc4v.txt").read_text(encoding="utf-8")
     (folder / "half_blocks.txt").write_text(blocks.replace("cost 257", "cost 9999"), "utf-8")
     (folder / LONE_ADDER.name).write_bytes(LONE_ADDER.read_bytes())
-    read = ["read_verilog -sv", *(f"-D{define}" for define in design.defines), *copies]
-    script = "; ".join([" ".join(read), WIRE_DELAY, *steps])
+    script = "; ".join([lay_out(design.verilog, folder), WIRE_DELAY, *steps])
     programs.run(["yosys", "-qq", "-l", "yosys.log", "-p", script], folder, TIMEOUT_SECONDS)
 
 

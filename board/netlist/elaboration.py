@@ -11,6 +11,7 @@ from board.flow.synthesis import Design
 from board.netlist import UnsupportedError, block_ram, models
 from board.netlist.block_ram import Bit
 from board.netlist.circuit import Circuit, Column, Net, Register
+from evidence.elaboration import lay_out
 
 TIMEOUT_SECONDS = 600
 _PROCESSES = ["proc -norom -noopt", "flatten", "delete t:$scopeinfo", "opt_clean"]
@@ -149,11 +150,9 @@ def _add_cell(
 def rtl_circuit(design: Design, netlist: Netlist, folder: Path) -> Circuit:
     """The memories that `netlist` has in block RAM stay memories. The others become registers."""
     blocks = _block_address_bits(netlist)
-    defines = [f"-D{define}" for define in design.defines]
-    sources = [f'"{source.resolve()}"' for source in design.sources]
     others = " ".join(["t:$mem_v2", *(f"c:{name} %d" for name in blocks)])
     steps = [
-        " ".join(["read_verilog -sv", *defines, *sources]),
+        lay_out(design.verilog, folder),
         "read_verilog -lib +/xilinx/cells_sim.v +/xilinx/cells_xtra.v",
         f"hierarchy -check -purge_lib -top {design.top}",
         *(*_PROCESSES, "memory_collect", f"memory_map {others}", "memory_dff", *_TO_GATES),

@@ -43,7 +43,7 @@ class Comparison:
     def __init__(self, core: Core, path: Path, parts: list[Part], work: Path) -> None:
         self._netlist = Netlist.read(path, TOP)
         log = path.with_name("yosys.log").read_text(encoding="utf-8")
-        self._proof = Proof(Design(TOP, core.sources, core.defines), self._netlist, log, work)
+        self._proof = Proof(Design(TOP, core.verilog()), self._netlist, log, work)
         self._results = self._proof.compare(self._netlist, SOLVER_SECONDS)
         if {*self._results} != {*parts}:
             raise Unknown(f"the netlist's parts are not those declared: {', '.join(self._results)}")

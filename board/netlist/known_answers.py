@@ -44,7 +44,7 @@ class Examination:
         self._planted = [bugs.inverted_lut(netlist), bugs.toggled_dsp_register(netlist)]
         self._planted += bugs.flipped_rom_bit(netlist)
         sources = simulation.write_sources(netlist, self._planted, work)
-        self._library = sim.load(sim.build(sources, [], work))
+        self._library = sim.load(sim.build(sources, work))
 
     def judge(self) -> Finding:
         run = ask(self._library, self._core)

@@ -1,4 +1,5 @@
-// The board design: the PS7, and a core on its port GP0. K1_CORE names the core's module.
+// The board design: the PS7, and a core on its port GP0. A build puts its core's module
+// in place of K1_CORE.
 //
 // The processor's pins and memory are set up by the boot firmware, so the design has no ports and
 // is the same for every board. Port GP1 gets a bridge to nothing, so that it answers too.
@@ -71,7 +72,7 @@ module k1_board;
       .IRQF2P({19'd0, irq})
   );
 
-  k1_bridge #(CORE_ADDRESS) gp0 (
+  k1_bridge gp0 (
       .awvalid(gp0_awvalid), .awready(gp0_awready), .awid(gp0_awid), .awaddr(gp0_awaddr),
       .awlen(gp0_awlen), .awsize(gp0_awsize), .awburst(gp0_awburst),
       .wvalid(gp0_wvalid), .wready(gp0_wready), .wdata(gp0_wdata), .wstrb(gp0_wstrb),
@@ -91,10 +92,10 @@ module k1_board;
       .core_araddr(core_araddr),
       .core_rvalid(core_rvalid), .core_rready(core_rready),
       .core_rdata(core_rdata), .core_rresp(core_rresp),
-      .clock(clock), .reset_n(reset_n)
+      .clock(clock), .reset_n(reset_n), .window(CORE_ADDRESS[31:12])
   );
 
-  `K1_CORE core (
+  K1_CORE core (
       .s_axi_awvalid(core_awvalid), .s_axi_awready(core_awready),
       .s_axi_awaddr(core_awaddr),
       .s_axi_wvalid(core_wvalid), .s_axi_wready(core_wready),
@@ -109,7 +110,7 @@ module k1_board;
   );
 
   // Its window lies outside GP1's addresses. Were it ever hit, these ties would answer at once.
-  k1_bridge #(CORE_ADDRESS) gp1 (
+  k1_bridge gp1 (
       .awvalid(gp1_awvalid), .awready(gp1_awready), .awid(gp1_awid), .awaddr(gp1_awaddr),
       .awlen(gp1_awlen), .awsize(gp1_awsize), .awburst(gp1_awburst),
       .wvalid(gp1_wvalid), .wready(gp1_wready), .wdata(gp1_wdata), .wstrb(gp1_wstrb),
@@ -123,7 +124,7 @@ module k1_board;
       .core_arready(1'b1), .core_rvalid(1'b1), .core_rdata(32'd0), .core_rresp(2'd0),
       .core_awvalid(), .core_awaddr(), .core_wvalid(), .core_wdata(), .core_wstrb(), .core_bready(),
       .core_arvalid(), .core_araddr(), .core_rready(),
-      .clock(clock), .reset_n(reset_n)
+      .clock(clock), .reset_n(reset_n), .window(CORE_ADDRESS[31:12])
   );
 endmodule
 

@@ -1,15 +1,14 @@
-// From an AXI3 port of the PS7 to an AXI4-Lite core at WINDOW, a beat at a time.
+// From an AXI3 port of the PS7 to an AXI4-Lite core in a window of 4 KiB, a beat at a time.
 //
 // An access that is never answered hangs the processor, and an error response aborts it. So every
 // address is answered: outside the window, reads give zero and writes are dropped. Reads and writes
 // proceed independently, one burst of each at a time, and every output comes from a register.
 `default_nettype none
 
-module k1_bridge #(
-    parameter [31:0] WINDOW = 32'h0
-) (
+module k1_bridge (
     input wire clock,
     input wire reset_n,
+    input wire [31:12] window,  // constant
 
     input wire awvalid,
     output wire awready,
@@ -69,8 +68,8 @@ module k1_bridge #(
   wire write_ends = writing && (core_bvalid || !write_in_window);
   assign wready = !beat_held;
 
-  k1_burst #(WINDOW) write_burst (
-      .clock(clock), .reset_n(reset_n),
+  k1_burst write_burst (
+      .clock(clock), .reset_n(reset_n), .window(window),
       .valid(awvalid), .ready(awready), .id(awid), .address(awaddr),
       .length(awlen), .size(awsize), .kind(awburst),
       .advance(write_ends), .finish(bvalid && bready),
@@ -100,8 +99,8 @@ module k1_bridge #(
   wire read_begins = read_held && !reading && !rvalid;
   wire read_ends = reading && (core_rvalid || !read_in_window);
 
-  k1_burst #(WINDOW) read_burst (
-      .clock(clock), .reset_n(reset_n),
+  k1_burst read_burst (
+      .clock(clock), .reset_n(reset_n), .window(window),
       .valid(arvalid), .ready(arready), .id(arid), .address(araddr),
       .length(arlen), .size(arsize), .kind(arburst),
       .advance(rvalid && rready), .finish(rvalid && rready && rlast),

@@ -1,11 +1,10 @@
 // One address channel of an AXI3 slave. It holds a burst, and gives the address of each beat.
 `default_nettype none
 
-module k1_burst #(
-    parameter [31:0] WINDOW = 32'h0
-) (
+module k1_burst (
     input wire clock,
     input wire reset_n,
+    input wire [31:12] window,
 
     input wire valid,
     output wire ready,
@@ -37,7 +36,7 @@ module k1_burst #(
     held <= reset_n && (held ? !finish : valid);
     if (!held) begin
       held_id <= id;
-      in_window <= address[31:12] == WINDOW[31:12];
+      in_window <= address[31:12] == window;
       offset <= address[11:0];
       beats_after <= length;
       held_size <= size;

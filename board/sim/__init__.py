@@ -25,14 +25,13 @@ def write_bench(folder: Path) -> Path:
     return folder / "bench.v"
 
 
-def build(sources: Sequence[Path], defines: Sequence[str], folder: Path) -> Path:
+def build(sources: Sequence[Path], folder: Path) -> Path:
     harness = [HERE / "k1board_sim.cpp", *(x for x in files(*INPUTS) if x.suffix == ".c")]
     return _verilator.build(
         folder / "board.so",
         "bench",
         [write_bench(folder), *sources],
         harness,
-        options=[f"-D{define}" for define in defines],
         flags=INCLUDES,
         level="-O1",
     )

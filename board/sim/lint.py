@@ -12,7 +12,7 @@ from board.sim import HERE, INCLUDES, write_bench
 
 
 def _lint_harness(source: Path, top: str, verilog: list[Path], folder: Path) -> None:
-    options = _verilator.translate(folder, top, verilog, [f"-D{x}" for x in SIGNER.defines])
+    options = _verilator.translate(folder, top, verilog)
     command = ["g++", *options, "-fsyntax-only", *WARNINGS, *INCLUDES, str(source.absolute())]
     subprocess.run(command, cwd=folder, check=True)
 
@@ -20,9 +20,9 @@ def _lint_harness(source: Path, top: str, verilog: list[Path], folder: Path) -> 
 if __name__ == "__main__":
     bench = write_bench(work := Path(sys.argv[1]))
     lint = ["verilator", "--lint-only", "-Wall", "--no-timing", "--top-module", "bench"]
-    for core in CORES.values():
-        defines = [f"-D{define}" for define in core.defines]
-        subprocess.run([*lint, *defines, HERE / "lint.vlt", bench, *core.sources], check=True)
+    designs = {core: core.export(work / core.name) for core in CORES.values()}
+    for sources in designs.values():
+        subprocess.run([*lint, HERE / "lint.vlt", bench, *sources], check=True)
     # The model's pins are the same with either core.
-    _lint_harness(HERE / "k1board_sim.cpp", "bench", [bench, *SIGNER.sources], work)
+    _lint_harness(HERE / "k1board_sim.cpp", "bench", [bench, *designs[SIGNER]], work)
     _lint_harness(Path("host/sim/k1core_sim.cpp"), SIGNER.module, SIGNER.files, work)

@@ -26,11 +26,7 @@ write_line version.txt [version -short]
 
 read_verilog -sv [concat $shell_sources $core_sources]
 read_xdc board.xdc
-set options {}
-foreach define $defines {
-    lappend options -verilog_define $define
-}
-synth_design -top $top -part $part {*}$options
+synth_design -top $top -part $part
 opt_design
 # Placement stops if the design is too large, and this report then says by how much.
 report_utilization -file utilization.rpt

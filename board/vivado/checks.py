@@ -65,7 +65,7 @@ def _ip(build: Build) -> Finding:
     if missing := [name for name, kind in INTERFACES.items() if interfaces.get(name) != kind]:
         raise FlowError(f"{component} lacks the interfaces {', '.join(missing)}")
     summary = {
-        "sources": read_json(build.work / project.RECORD),
+        **read_json(build.work / project.RECORD),
         "resources": reports.resources(build.work),
         "estimated_mhz": _estimated_mhz(build),
         "tools": _version(build),

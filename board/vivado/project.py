@@ -6,7 +6,6 @@ from pathlib import Path
 from board.bitstream.build import Build
 from board.cores import SHELL, TOP
 from evidence.files import write_json
-from evidence.inputs import sha256
 from evidence.templates import render
 
 HERE = Path("board/vivado")
@@ -16,14 +15,11 @@ RECORD = "sources.json"
 
 
 def prepare(build: Build) -> None:
-    """Vivado reads copies, so their hashes are of what it built even if a source is edited."""
+    """Vivado reads copies, so the record is of what it built even if a source is edited."""
     work = build.work
     shutil.rmtree(work, ignore_errors=True)
-    (work / "sources").mkdir(parents=True)
-    copies = {path: f"sources/{path.name}" for path in build.core.sources}
-    for path, copy in copies.items():
-        shutil.copyfile(path, work / copy)
-    write_json(work / RECORD, {str(path): sha256(work / copy) for path, copy in copies.items()})
+    write_json(work / RECORD, build.core.record())
+    copies = [str(path.relative_to(work)) for path in build.core.export(work / "sources")]
     for name in SCRIPTS:
         shutil.copyfile(HERE / name, work / name)
     for name in TEMPLATES:
@@ -33,7 +29,7 @@ def prepare(build: Build) -> None:
             board=build.board,
             core=build.core,
             top=TOP,
-            shell_sources=[copies[path] for path in SHELL],
-            core_sources=[copies[path] for path in build.core.files],
+            shell_sources=copies[: len(SHELL)],
+            core_sources=copies[len(SHELL) :],
         )
         (work / name).write_text(text, encoding="utf-8")

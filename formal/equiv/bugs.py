@@ -113,7 +113,7 @@ def _control_bugs(unit: Unit) -> list[Bug]:
             r"assign done = ",
             f"assign done = tags_rg_started[{unit.depth - 2}] || ",
         ),
-        ("reset ignored", r"RST_N == `BSV_RESET_VALUE", "1'd0"),
+        ("reset ignored", "RST_N == 1'b0", "1'd0"),
     ]
     return [Bug(text, unit_file(unit), old, new, f"{unit.name}__done") for text, old, new in slips]
 

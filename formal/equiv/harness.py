@@ -4,13 +4,13 @@ A stage lemma shows that a Verilog module and a C function agree on every input.
 cuts out those same modules and functions, and assumes just that of them, on the same pins.
 """
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 from bluespec.microcode.isa import FIELD_BITS
 from evidence import Unknown
+from evidence.elaboration import describe
 from evidence.templates import render
 from extracted.frontend.print_verilog import input_name, output_name, verilog_modules
 from extracted.frontend.program import Call, Function
@@ -101,22 +101,23 @@ def unit_files(unit: Unit | Recurrence) -> list[str]:
 def stage_job(stage: Stage, verilog: dict[str, str], c: Source) -> Job:
     harness = render(__file__, "stage.sv", stage=stage, pins=_stage_pins(stage, c))
     files = {name: verilog[name] for name in map(stage_file, (stage, *stage.callees))}
-    files["c.v"] = verilog_modules([c.function(f"k1_{stage.name}")])
+    beside = {"c.v": verilog_modules([c.function(f"k1_{stage.name}")])}
     # With state of its own, a module could agree with the C only for a while.
     stateless = ["select -assert-none t:$*ff* t:$*latch* t:$mem*"]
-    return flat_job(stage.name, files, harness, stateless, depth=1)
+    return flat_job(stage.name, files, harness, 1, beside=beside, before=stateless)
 
 
 def control_job(unit: Unit, verilog: dict[str, str], _: Source) -> Job:
     files = {name: verilog[name] for name in unit_files(unit)}
     harness = _unit_harness("control.sv", unit)
-    return flat_job(f"{unit.name}_control", files, harness, [], depth=unit.depth + 2)
+    return flat_job(f"{unit.name}_control", files, harness, unit.depth + 2)
 
 
 def _instances(
     unit: Unit | Recurrence, stages: list[Stage], verilog: dict[str, str]
 ) -> dict[str, str]:
-    instances = re.findall(r"^ *module_(\w+) (\w+)\(", verilog[unit_file(unit)], re.M)
+    children = describe(unit_file(unit), verilog[unit_file(unit)]).children
+    instances = [(module.removeprefix("module_"), name) for name, module in children.items()]
     if sorted(name for name, _ in instances) != sorted(stage.name for stage in stages):
         raise Mismatch(f"{unit_file(unit)} does not hold each stage exactly once")
     return dict(instances)
@@ -126,8 +127,8 @@ def recurrence_job(unit: Recurrence, verilog: dict[str, str], _: Source) -> Job:
     stages = [unit.start, unit.step, unit.read]
     harness = _unit_harness("recurrence.sv", unit, instances=_instances(unit, stages, verilog))
     files = {name: verilog[name] for name in unit_files(unit)}
-    passes = [f"cutpoint module_{stage.name}" for stage in stages]
-    return flat_job(f"{unit.name}_recurrence", files, harness, passes, depth=3)
+    cuts = [f"cutpoint module_{stage.name}" for stage in stages]
+    return flat_job(f"{unit.name}_recurrence", files, harness, 3, cuts=cuts)
 
 
 def composition_job(unit: Unit, verilog: dict[str, str], c: Source) -> Job:
@@ -144,14 +145,13 @@ def composition_job(unit: Unit, verilog: dict[str, str], c: Source) -> Job:
         pins_of={stage.name: _stage_pins(stage, c) for stage in unit.stages},
     )
     # An initial value would narrow "any state" down to one.
-    passes = [f"select -assert-none {unit_file(unit).removesuffix('.v')}/a:init"]
+    before = [f"select -assert-none {unit_file(unit).removesuffix('.v')}/a:init"]
     # A Verilog stage may give anything in any cycle. A C stage is given one input for all time.
-    passes += [f"cutpoint module_{stage.name} k1_{stage.name}" for stage in unit.stages]
-    passes += [f"chtype -map $anyseq $anyconst k1_{stage.name}" for stage in unit.stages]
-    files = {name: verilog[name] for name in unit_files(unit)} | {
-        "c.v": verilog_modules([function])
-    }
-    return flat_job(f"{unit.name}_composition", files, harness, passes, depth=unit.depth + 1)
+    cuts = [f"cutpoint module_{stage.name} k1_{stage.name}" for stage in unit.stages]
+    cuts += [f"chtype -map $anyseq $anyconst k1_{stage.name}" for stage in unit.stages]
+    files = {name: verilog[name] for name in unit_files(unit)}
+    name, beside = f"{unit.name}_composition", {"c.v": verilog_modules([function])}
+    return flat_job(name, files, harness, unit.depth + 1, beside=beside, before=before, cuts=cuts)
 
 
 def job_makers(unit: Unit | Recurrence) -> list[MakeJob]:

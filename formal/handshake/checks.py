@@ -33,7 +33,7 @@ _SLIPS = [
 def job(verilog: str = "") -> sby.Job:
     harness = render(__file__, "handshake.sv", kernel_pins=KERNEL_PINS, offsets=registers.OFFSETS)
     files = {BLOCK.name: verilog or BLOCK.read_text(encoding="utf-8")}
-    return sby.flat_job("handshake", files, harness, [], DEPTH)
+    return sby.flat_job("handshake", files, harness, DEPTH)
 
 
 def _covers_and_bugs(work: Path) -> Finding:

@@ -5,6 +5,7 @@ from copy import copy
 from pathlib import Path
 
 from evidence.bugs import Bug, Trial, trials
+from evidence.elaboration import elaborated
 from formal import sby
 from formal.hls.lemmas import Lemmas, Schedule
 from formal.hls.machine import read_machine
@@ -60,7 +61,8 @@ def trials_of(files: dict[str, str], subject: Subject, sound: Induction, work: P
     lemma_of = {Bug(text, FILE, old, new, label): lemma for text, old, new, lemma, label in _BUGS}
 
     def attempt(bug: Bug, folder: Path) -> list[str]:
-        machine = read_machine(bug.among(files), subject.flat, subject.parameters, None, folder)
+        design = elaborated(bug.among(files))
+        machine = read_machine(design, subject.flat, subject.parameters, None, folder)
         # Were the registers numbered otherwise, the lemma would fail whatever the bug.
         if machine.registers != sound.lemmas.machine.registers:
             return []

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from evidence import Check, Claim, Finding, Unknown, option
 from evidence.bugs import planted
+from evidence.elaboration import digests, elaborated
 from extracted import FOLDER
 from formal import sby
 from formal.hls.bugs import trials_of
@@ -28,23 +29,22 @@ def _summary(induction: Induction) -> dict[str, int]:
 
 
 class Proof:
-    def __init__(self, folder: str, top: str, work: Path) -> None:
+    def __init__(self, folder: str, top: str, is_ours: bool, work: Path) -> None:
         if not folder:
             raise Unknown("name the folder of your RTL: make equiv RTL=DIR")
         shutil.rmtree(work, ignore_errors=True)
         self.files, self.work = read_rtl(rtl_paths(Path(folder))), work
         self.subject = subject = field_subject(FOLDER / "k1_field.c")
-        machine = read_machine(
-            self.files, subject.flat, subject.parameters, top or None, work / "model"
-        )
-        self.module = machine.module
+        files = elaborated(self.files) if is_ours else self.files
+        machine = read_machine(files, subject.flat, subject.parameters, top or None, work / "model")
+        self.read = {"module": machine.module, "elaborated": digests(files)}
         self.division, self.inductions = Prover(machine, subject, work).prove()
 
     def prove(self) -> Finding:
         bounds = f"{self.division.covers} Any number of operations, back to back or apart."
-        print(f"{self.module}: {bounds}")
+        print(f"{self.read['module']}: {bounds}")
         summaries = {x.case.name: _summary(x) for x in self.inductions}
-        return Finding("proved", {"module": self.module} | summaries, bounds)
+        return Finding("proved", self.read | summaries, bounds)
 
     def cover(self) -> Finding:
         """Between them, these two hold every assumption that any lemma makes."""
@@ -90,7 +90,7 @@ def declare(name: str, folder: str, top: str = "") -> Check:
     return Check(
         __name__,
         f"equiv-hls-{name}",
-        partial(Proof, folder, top),
+        partial(Proof, folder, top, is_ours),
         [claim],
         [covers],
         [_BUGS] * (name == "fast"),

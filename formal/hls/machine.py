@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from evidence import Unknown
+from evidence.elaboration import digests
 from evidence.templates import render
 from extracted.frontend.program import Function
 from formal.hls.interface import TIED_HIGH, find_interface
@@ -88,14 +89,18 @@ def _open_registers(netlist: dict[str, Any]) -> tuple[list[Register], int]:
 def read_machine(
     files: dict[str, str], function: Function, parameters: list[str], top: str | None, work: Path
 ) -> Machine:
-    """`files` gives each source's text, by a name that needs no quoting. Headers end in h."""
+    """`files` gives each source's text, by a name that needs no quoting. Headers end in h.
+
+    They are Verilog from anywhere, or else a design of ours as it was elaborated.
+    """
     shutil.rmtree(work, ignore_errors=True)
     (work / "rtl").mkdir(parents=True)
     for name, text in files.items():
         (work / "rtl" / name).write_text(text, encoding="utf-8")
     sources = " ".join(f"rtl/{name}" for name in files if not name.endswith("h"))
+    reader = "read_rtlil" if digests(files) else "read_verilog -sv"
 
-    _yosys(work, f"read_verilog -sv -lib {sources}", "write_json ports.json")
+    _yosys(work, f"{reader} -lib {sources}", "write_json ports.json")
     modules = {
         name: {port: len(fields["bits"]) for port, fields in module["ports"].items()}
         for name, module in json.loads((work / "ports.json").read_bytes())["modules"].items()
@@ -106,7 +111,8 @@ def read_machine(
 
     _yosys(
         work,
-        f"read_verilog -sv -defer {sources} adapter.v",
+        f"{reader}{'' if digests(files) else ' -defer'} {sources}",
+        "read_verilog -sv -defer adapter.v",
         *("hierarchy -simcheck -top machine", "proc -noopt"),
         # For messages: of a register's many aliases, the one that it was declared with.
         "setattr -set k1_register 1 t:$dff %co:+[Q] w:* %i",

@@ -47,7 +47,9 @@ def with_switched_bugs(design: Design, bugs: list[Rewiring]) -> Design:
         for edit in bug.edits(number):
             design = design.with_bug(edit)
     for module in {bug.module for bug in bugs}:
-        text = design.modules[module].replace("  // register ", f"  wire [7:0] {SWITCH};\n  // ", 1)
+        text = design.verilog[f"{module}.v"].replace(
+            "  // register ", f"  wire [7:0] {SWITCH};\n  // ", 1
+        )
         design = design.with_module(module, text)
     return design
 

@@ -30,8 +30,9 @@ class Proofs:
 
     def prove(self, names: Sequence[str]) -> Finding:
         """The `core` lemma takes the memories' parity for granted."""
-        texts = {f"{name}.v": text for name, text in self.design.modules.items()}
-        return sby.finding((self.runs[name] for name in names), "prove") & parity(texts)
+        return sby.finding((self.runs[name] for name in names), "prove") & parity(
+            self.design.verilog
+        )
 
     @cached_property
     def _searches(self) -> list[tuple[list[Bug], sby.Run]]:

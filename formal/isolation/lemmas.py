@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Literal
 
 from bluespec.microcode import isa
@@ -12,7 +13,15 @@ from evidence.templates import render
 from formal import sby
 from formal.isolation.bugs import SWITCH, Rewiring, with_switched_bugs
 from formal.isolation.certificate import UNIT_DEPTHS, certificate
-from formal.isolation.design import MICROCODE, RAM, TABLE, Design
+from formal.isolation.design import (
+    MICROCODE,
+    RAM,
+    TABLE,
+    Design,
+    any_contents,
+    any_words,
+    naming_words,
+)
 from formal.isolation.taint import TAINTS, instructions, watched_sources
 
 type Task = Literal["prove", "search", "replay"]
@@ -21,7 +30,8 @@ type Task = Literal["prove", "search", "replay"]
 DEPTHS = {"search": 4, "replay": 60}
 SIDES = ("left", "right")
 ENTRIES = [0, *(COMMANDS[name] for name in PROGRAMS)]
-UNITS = {"mkMultiplier", "mkAdder", "mkInverter", "mkDigits", "mkSha256"}
+MEMORIES = (MICROCODE, TABLE, RAM)
+ANY_UNITS = "cutpoint mkMultiplier mkAdder mkInverter mkDigits mkSha256"
 # The registers of mkK1Core that may hold a secret or a result, or follow from an outcome.
 DATA = re.compile(
     r"bus_rg_[rw]data|(keys_rg_keys|operands_rg_words|(keys|operands)_rg_parities)_\d"
@@ -74,7 +84,7 @@ CONSTANTS: dict[str, object] = {
 def _connected(harness: str, design: Design) -> str:
     """Yosys has no hierarchical names. After flattening, a `hierconn` wire joins its namesake."""
     tops = {name: module for module, name in re.findall(r"^  (mk\w+) (\w+) \(", harness, re.M)}
-    path = re.compile(rf"\b({'|'.join(tops)})\.([\w.$]+)")
+    path = re.compile(rf"(?<!\\)\b({'|'.join(tops)})\.([\w.$]+)")
     wires = "".join(
         f"  (* hierconn *) wire [{design.width(tops[top], signal) - 1}:0] \\{top}.{signal} ;\n"
         for top, signal in dict.fromkeys(path.findall(harness))
@@ -89,10 +99,9 @@ def _job(
     design: Design,
     task: Task,
     bugs: Sequence[Bug | Rewiring],
-    cut: set[str],
+    cuts: list[str],
     **values: object,
 ) -> sby.Job:
-    """The outputs of the modules in `cut` are arbitrary in every cycle."""
     switched = [bug for bug in bugs if isinstance(bug, Rewiring)]
     design = with_switched_bugs(design, switched)
     copies = {"core": ["core"], "microcode": ["engine"]}.get(name, SIDES)
@@ -110,27 +119,18 @@ def _job(
             if any(bug.module == module for bug in switched)
         ],
     )
-    files = {f"{module}.v": design.modules[module] for _, module in design.instances(top)}
-    script = [
-        f"read_verilog -DBSV_NO_INITIAL_BLOCKS {' '.join(files)}",
-        "read_verilog -formal -sv proof.sv",
-        "hierarchy -check -top proof",
-        # An induction would forget the contents of any memory, so each `case` stays logic.
-        "proc -norom",
-        # Else a stage would be no function of its inputs.
-        "select -assert-none module_*/t:$*ff* module_*/t:$*latch* module_*/t:$mem*",
-        f"cutpoint {' '.join(sorted(cut))}",
-        "flatten",
-        "check -assert",  # a `hierconn` wire that met nothing would be undriven
-        # Without names a trace is quickly written, and only a failed proof's is ever read.
-        *(["rename -hide w:* i:* %d", "opt_clean -purge"] if task != "prove" else []),
-        "prep -top proof",
-        *(["memory_map -rom-only", "opt_clean"] if name == "microcode" else []),
-    ]
-    files["proof.sv"] = _connected(harness, design)
+    before = [line for memory in MEMORIES for line in naming_words(memory)]
+    # Else a stage would be no function of its inputs.
+    before.append("select -assert-none module_*/t:$*ff* module_*/t:$*latch* module_*/t:$mem*")
+    # Without names a trace is quickly written, and only a failed proof's is ever read.
+    after = ["rename -hide w:* i:* %d", "opt_clean -purge"] * (task != "prove")
+    harness = _connected(harness, design)
+    job = sby.flat_job(name, design.files(top), harness, 1, before=before, cuts=cuts, after=after)
+    if name == "microcode":
+        job.script.extend(["memory_map -rom-only", "opt_clean"])
     if task == "prove":
-        return sby.Job(name, files, script, depth=1)
-    return sby.Job(f"{name}_{task}", files, script, DEPTHS[task], sby.INCREMENTAL)
+        return job
+    return replace(job, name=f"{name}_{task}", depth=DEPTHS[task], engine=sby.INCREMENTAL)
 
 
 def _stages(design: Design) -> dict[str, str]:
@@ -142,33 +142,33 @@ def _stages(design: Design) -> dict[str, str]:
     }
 
 
-def _with_any_memories(design: Design) -> Design:
-    return design.with_any_words(MICROCODE).with_any_words(TABLE).with_any_words(RAM)
+def _any_stages(design: Design) -> str:
+    return f"cutpoint {' '.join(sorted({*_stages(design).values()}))}"
 
 
 def pair(design: Design, task: Task, bugs: Sequence[Rewiring] = ()) -> sby.Job:
-    design, cut = _with_any_memories(design), UNITS | {"mkRegisterFile"}
-    return _job("pair", "mkK1Core", design, task, bugs, cut, holds_data=DATA.fullmatch)
+    cuts = [*any_words(*MEMORIES), f"{ANY_UNITS} mkRegisterFile"]
+    return _job("pair", "mkK1Core", design, task, bugs, cuts, holds_data=DATA.fullmatch)
 
 
 def core(design: Design, task: Task, bugs: Sequence[Rewiring] = ()) -> sby.Job:
-    return _job("core", "mkK1Core", _with_any_memories(design), task, bugs, UNITS, entries=ENTRIES)
+    cuts = [*any_words(*MEMORIES), ANY_UNITS]
+    return _job("core", "mkK1Core", design, task, bugs, cuts, entries=ENTRIES)
 
 
 def taint(design: Design, task: Task, bugs: Sequence[Rewiring] = ()) -> sby.Job:
     sources, stages = watched_sources(design), _stages(design)
     functions = [([f"{rom}.address"], f"{rom}.word") for rom in ("fetch.rom", "table_rom")]
     for prefix, module in stages.items():
-        inputs = re.findall(r"^ *input .*?(\w+);", design.modules[module], re.M)
+        inputs = design.module(module).inputs
         functions.append(([prefix + x for x in inputs], prefix + module.removeprefix("module_")))
-    design = design.with_any_words(MICROCODE).with_any_words(TABLE)
     return _job(
         "taint",
         "mkEngine",
-        design.without_contents(RAM).with_probes(RAM, 1 + len(sources)),
+        design,
         task,
         bugs,
-        set(stages.values()),
+        [*any_words(MICROCODE, TABLE), *any_contents(RAM), _any_stages(design)],
         sources=sources,
         functions=functions,
         taint_of={x: name for name, group in TAINTS.items() for x in group.registers.split()},
@@ -187,10 +187,10 @@ def microcode(design: Design, task: Task, bugs: Sequence[Bug] = ()) -> sby.Job:
     return _job(
         "microcode",
         "mkEngine",
-        design.with_any_words(TABLE).with_any_words(RAM),
+        design,
         task,
         bugs,
-        set(_stages(design).values()),
+        [*any_words(TABLE, RAM), _any_stages(design)],
         sources=sources,
         entries=entries,
         certificate=guess,

@@ -3,14 +3,16 @@
 import re
 import shutil
 import subprocess
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import MappingProxyType
 from typing import Literal
 
 from vcd.reader import TokenKind, tokenize
 
-from evidence import Finding, Status, Trust
+from evidence import Finding, Json, Status, Trust
+from evidence.elaboration import Verilog, digests, elaborated, reading
 from evidence.parallel import in_parallel
 from evidence.templates import render
 
@@ -30,34 +32,55 @@ type Mode = Literal["prove", "bmc", "cover"]
 TRUST = Trust("The harnesses for SymbiYosys", "Yosys, SymbiYosys and Bitwuzla")
 TOOLS = ("bitwuzla", "sby", "yosys")
 
+# A `hierconn` wire that met nothing would be undriven.
+FLAT = ["flatten", "chtype -map read_port $memrd", "check -assert"]
+_READ_PORT = Path(__file__).with_name("read_port.sv")
+
 
 @dataclass(frozen=True)
 class Job:
-    """`files` go in by their text. The harness is proof.sv, and its assertions are all labelled."""
+    """`files` go in by their text. The harness is proof.sv, and its properties are all labelled."""
 
     name: str
     files: dict[str, str]
     script: list[str]
     depth: int
     engine: str = WORD_LEVEL
+    cuts: Sequence[str] = ()
+    """The lines of the script that make something arbitrary. Without them, all is real."""
 
     def labels(self, keyword: str) -> list[str]:
         return re.findall(rf"(\w+): {keyword} \(", self.files["proof.sv"])
 
 
-def flat_job(name: str, files: dict[str, str], harness: str, passes: list[str], depth: int) -> Job:
-    """The harness around the flattened Verilog. Yosys runs `passes` just before it flattens."""
+def flat_job(
+    name: str,
+    verilog: Verilog,
+    harness: str,
+    depth: int,
+    *,
+    beside: Mapping[str, str] = MappingProxyType({}),
+    setup: Sequence[str] = (),
+    before: Sequence[str] = (),
+    cuts: Sequence[str] = (),
+    after: Sequence[str] = (),
+) -> Job:
+    """The harness, with the files `beside` it, around the design as it was elaborated.
+
+    Yosys runs `setup` on the design alone, `before` and the `cuts` on the harness's hierarchy, and
+    `after` once that is flat.
+    """
+    own = {_READ_PORT.name: _READ_PORT.read_text(encoding="utf-8"), **beside, "proof.sv": harness}
     script = [
-        f"read_verilog -DBSV_NO_INITIAL_BLOCKS {' '.join(files)}",
-        "read_verilog -formal -sv proof.sv",
+        reading(verilog),
+        *setup,
+        f"read_verilog -formal -sv {' '.join(own)}",
         "hierarchy -check -top proof",
-        "proc",
-        *passes,
-        "flatten",
-        "check -assert",  # a `hierconn` wire that met nothing would be undriven
-        "prep -top proof",
+        # An induction would forget the contents of any memory, so each `case` stays logic.
+        "proc -norom",
+        *(*before, *cuts, *FLAT, *after, "prep -top proof"),
     ]
-    return Job(name, {**files, "proof.sv": harness}, script, depth)
+    return Job(name, elaborated(verilog) | own, script, depth, cuts=cuts)
 
 
 @dataclass
@@ -128,7 +151,9 @@ def finding(
         print(failure, flush=True)
     status: Status = "unknown" if failures else "proved" if mode == "prove" else "tested"
     key, keyword = ("covers", "cover") if mode == "cover" else ("assertions", "assert")
-    evidence = {key: {job.name: job.labels(keyword) for job, _ in runs}, "failures": failures}
+    evidence: Json = {key: {job.name: job.labels(keyword) for job, _ in runs}, "failures": failures}
+    if mode != "cover":
+        evidence["elaborated"] = digests({x: y for job, _ in runs for x, y in job.files.items()})
     return Finding("failed" if any(x.verdict == "fail" for _, x in runs) else status, evidence)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bluespec.memories import MEMORIES, Memory
+from bluespec.memories import MEMORIES
 from bluespec.microcode.isa import Opcode
 from bluespec.regmap import COMMANDS, OUTCOMES, REGISTER_MAP
 from evidence.templates import render
@@ -13,6 +13,11 @@ from formal.sequencer.model import HASH, SEQUENCER, Model
 from formal.sequencer.printing import Printed
 
 _ENGINE = ["mkEngine.v", "mkFetch.v", "mkRegisterFile.v", "mkDigits.v", *MEMORIES]
+# Turn the model's shifts and masks into wiring, so that the solver sees the design's words.
+_TO_WIRING = [
+    *("opt_expr -keepdc", "opt_clean -purge", "opt_expr -fine -keepdc t:$and t:$or"),
+    *("opt_clean", "wreduce -keepdc"),
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,24 +54,12 @@ def job(harness: Harness, verilog: dict[str, str], model: dict[str, Printed]) ->
         commands=COMMANDS,
         outcomes=OUTCOMES,
     )
-    files = {
-        name: Memory.parse(verilog[name]).without_contents if name in MEMORIES else verilog[name]
-        for name in harness.files
-    }
-    script = [
-        f"read_verilog -DBSV_NO_INITIAL_BLOCKS {' '.join(files)}",
-        "read_verilog -formal -sv proof.sv",
-        "hierarchy -check -top proof",
-        "proc -norom",
+    files = {name: verilog[name] for name in harness.files}
+    modules = [name.removesuffix(".v") for name in files]
+    before = [
         # An initial value would narrow "any state" down to one.
-        "select -assert-none t:$meminit* "
-        + " ".join(f"{name.removesuffix('.v')}/a:init" for name in files),
+        f"select -assert-none {' '.join(f'{module}/a:init' for module in modules)}",
         *(f"delete mk*/w:{name} %ci1 mk*/t:$dff %i" for name in harness.opened),
-        "flatten",
-        "chtype -map read_port $memrd",
-        "check -assert",  # a `hierconn` wire that met nothing would be undriven
-        # Turn the model's shifts and masks into wiring, so that the solver sees the design's words.
-        *("opt_expr -keepdc", "opt_clean -purge", "opt_expr -fine -keepdc t:$and t:$or"),
-        *("opt_clean", "wreduce -keepdc", "prep -top proof"),
     ]
-    return sby.Job(harness.name, {**files, "proof.sv": text}, script, depth=1)
+    cuts = [f"delete {module}/t:$meminit*" for module in modules if f"{module}.v" in MEMORIES]
+    return sby.flat_job(harness.name, files, text, 1, before=before, cuts=cuts, after=_TO_WIRING)

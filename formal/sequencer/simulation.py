@@ -9,6 +9,8 @@ import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from bluespec.memories import VERILOG, Memory
+from evidence.elaboration import elaborated
 from evidence.templates import render
 from formal import sby
 from formal.sequencer.translator import Unsupported
@@ -32,9 +34,11 @@ class Seen:
     kept_assumptions: bool
 
 
-def _with_contents(text: str, words: dict[int, int]) -> str:
+def _with_contents(name: str, words: dict[int, int]) -> dict[str, str]:
+    """The elaborated memory, with these words and no others."""
     lines = (f"initial memory[{x}] = {y.bit_length() + 1}'h{y:x};\n" for x, y in words.items())
-    return text.replace("endmodule", "".join(lines) + "endmodule")
+    text = Memory.read(VERILOG / name).with_only(())
+    return elaborated({name: text.replace("endmodule", "".join(lines) + "endmodule")})
 
 
 def simulate(job: sby.Job, run: Run, folder: Path) -> Seen:
@@ -43,7 +47,8 @@ def simulate(job: sby.Job, run: Run, folder: Path) -> Seen:
         for pin, value in changes.items():
             pins.setdefault(pin, {})[cycle] = value
     files = job.files | {"bench.sv": render(__file__, "bench.sv", pins=pins)}
-    files |= {name: _with_contents(files[name], words) for name, words in run.memories.items()}
+    for name, words in run.memories.items():
+        files |= _with_contents(name, words)
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8")
@@ -51,7 +56,7 @@ def simulate(job: sby.Job, run: Run, folder: Path) -> Seen:
     # The job's own script, but for its checks and what only helps the solver.
     flat = job.script[: job.script.index("check -assert")]
     script = [
-        *(line for line in flat if not line.startswith("select")),
+        *(line for line in flat if not line.startswith("select") and "$meminit" not in line),
         *("memory_collect", "cd proof", "delete t:$anyseq t:$anyconst"),
         *[f"connect -nounset -set watched 8'd{run.watched}"] * (run.watched is not None),
         *("setundef -undriven -random 1", "cd", "opt_clean"),

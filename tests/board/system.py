@@ -12,7 +12,8 @@ def library(name, folder):
     """Built once a session, whichever folder of tests asks first."""
     core = CORES[name]
     assert all(path.exists() for path in core.sources), "run `make hls` first"
-    return sim.load(sim.build(core.sources, core.defines, folder / f"board-{name}"))
+    work = folder / f"board-{name}"
+    return sim.load(sim.build(core.export(work / "sources"), work))
 
 
 class Board:

@@ -40,7 +40,7 @@ def test_a_deep_rom_is_built_from_half_blocks(tmp_path):
         " reg [8:0] rom[0:4095]; initial for (int i = 0; i < 4096; i++) rom[i] = i * i >> 5;"
         " always @(posedge clock) data <= rom[address]; endmodule"
     )
-    counts = synthesise(Design("top", [source]), tmp_path).cell_counts()
+    counts = synthesise(Design("top", {"top.v": source.read_text()}), tmp_path).cell_counts()
     assert ("RAMB18E1" in counts, "RAMB36E1" in counts) == (True, False)
 
 
@@ -51,7 +51,7 @@ def test_an_instantiated_dsp_that_yosys_would_repack_is_refused(tmp_path):
         " DSP48E1 #(.ADREG(0)) suspect(.A(a), .P(p)); endmodule"
     )
     with pytest.raises(FlowError, match="suspect"):
-        synthesise(Design("top", [source]), tmp_path)
+        synthesise(Design("top", {"top.v": source.read_text()}), tmp_path)
 
 
 def test_a_dsp_input_is_tied_to_the_constant_that_nextpnr_meant():

@@ -14,7 +14,8 @@ from board.netlist.equivalence import objections, planted_bugs
 from board.netlist.proof import Proof
 from board.netlist.solver import Solver
 
-DESIGN = Design("sample", [Path(__file__).with_suffix(".v")])
+SOURCE = Path(__file__).with_suffix(".v")
+DESIGN = Design("sample", {"sample.v": SOURCE.read_text()})
 SECONDS = 300
 WARM_UP = 1000
 
@@ -62,7 +63,7 @@ def compiled(sources, folder):
 
 
 def test_the_simulated_netlist_follows_the_rtl_unless_a_bug_is_chosen(netlist, tmp_path):
-    wanted = compiled(DESIGN.sources, tmp_path)()[WARM_UP:]
+    wanted = compiled([SOURCE], tmp_path)()[WARM_UP:]
     assert len(set(wanted)) > 100 and not any(b"x" in line for line in wanted)
     planted = [bugs.inverted_lut(netlist), bugs.toggled_dsp_register(netlist)]
     planted += bugs.flipped_rom_bit(netlist)

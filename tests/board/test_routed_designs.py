@@ -10,6 +10,7 @@ from board.flow import FlowError, arcs, graph, programs, sdf, timing
 from board.flow.arcs import Arcs, Kind
 from board.flow.place_and_route import Options, place_and_route
 from board.flow.synthesis import Design, synthesise
+from evidence.elaboration import read_verilog
 
 HERE = Path(__file__).parent
 OPTIONS = Options(part="xc7z010clg400-1", mhz=100, timeout_seconds=600)
@@ -17,7 +18,9 @@ OPTIONS = Options(part="xc7z010clg400-1", mhz=100, timeout_seconds=600)
 
 @pytest.fixture(scope="module")
 def blocks_netlist(tmp_path_factory):
-    return synthesise(Design("blocks", [HERE / "blocks.v"]), tmp_path_factory.mktemp("blocks"))
+    return synthesise(
+        Design("blocks", read_verilog(HERE / "blocks.v")), tmp_path_factory.mktemp("blocks")
+    )
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +32,7 @@ def blocks(blocks_netlist, tmp_path_factory):
 def fabric(tmp_path_factory):
     """The routed design, and its folder."""
     folder = tmp_path_factory.mktemp("fabric")
-    netlist = synthesise(Design("fabric", [HERE / "fabric.v"]), folder)
+    netlist = synthesise(Design("fabric", read_verilog(HERE / "fabric.v")), folder)
     options = replace(OPTIONS, constraints=HERE / "fabric.xdc")
     return place_and_route(netlist, options, folder), folder
 

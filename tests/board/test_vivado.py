@@ -54,7 +54,7 @@ def test_it_gives_the_outputs_the_ip_and_a_manifest(tree, stand_in):
     calls = (tree.folder / WORK / "calls.txt").read_text()
     assert "create_clock -name fclk0 -period 10.000" in calls
     assert "get_pins {processor/FCLKCLK[0]}" in calls
-    assert "-top k1_board -part xc7z010clg400-1 -verilog_define K1_CORE=mkK1Core" in calls
+    assert "-top k1_board -part xc7z010clg400-1" in calls
     order = ["read_xdc", "synth_design", "place_design", "route_design", "write_bitstream"]
     assert sorted(order, key=calls.index) == order
     assert steps_run(build(tree, **stand_in)) == ["board-manifest"]

@@ -24,7 +24,6 @@ def icarus(name, folder):
     runner.build(
         sources=CORES[name].files,
         hdl_toplevel=CORES[name].module,
-        defines={"BSV_NO_INITIAL_BLOCKS": 1},
         timescale=("1ns", "1ns"),
         build_dir=folder / f"icarus-{name}",
     )

@@ -9,6 +9,7 @@ from board.cores import Core
 from board.flow.netlist import count_resources
 from board.flow.synthesis import Design, count_cells
 from evidence import Json
+from evidence.elaboration import read_verilog
 from evidence.files import read_json
 from evidence.inputs import hashes
 from evidence.status import Reader
@@ -33,7 +34,7 @@ def _routed(core: Core, board: Board) -> Json | None:
 
 def cells(core: Core, stop_before: str = "") -> dict[str, int]:
     """Of the core alone, by type, at the end of synthesis or before one of its labelled steps."""
-    return count_cells(Design(core.module, core.files, core.defines, core.wide_sums), stop_before)
+    return count_cells(Design(core.module, read_verilog(*core.files), core.wide_sums), stop_before)
 
 
 def describe(core: Core) -> Json:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from board.cores import SIGNER
+from evidence.elaboration import lay_out, read_verilog
 
 TOP = SIGNER.module
 # With no flip-flop of another kind and no latch, the plain ones and the memories are all the state.
@@ -33,13 +34,13 @@ def find_state(folder: Path) -> list[Element]:
     folder.mkdir(parents=True, exist_ok=True)
     outputs, design = folder / "registers.txt", folder / "design.json"
     script = [
-        f"read_verilog -defer -DBSV_NO_INITIAL_BLOCKS {' '.join(map(str, SIGNER.files))}",
-        *(f"hierarchy -check -top {TOP}", "proc -norom -noopt", "flatten"),
+        lay_out(read_verilog(*SIGNER.files), folder),
+        *(f"hierarchy -check -top {TOP}", "flatten"),
         f"select -assert-none {OTHER_STATE}",
-        f"select -write {outputs} t:$dff %co:+[Q] w:* %i",
-        f"write_json {design}",
+        f"select -write {outputs.name} t:$dff %co:+[Q] w:* %i",
+        f"write_json {design.name}",
     ]
-    subprocess.run(["yosys", "-qq", "-w", "translate_off", "-p", "; ".join(script)], check=True)
+    subprocess.run(["yosys", "-qq", "-p", "; ".join(script)], cwd=folder, check=True)
     module = json.loads(design.read_bytes())["modules"][TOP]
     names = [line.removeprefix(f"{TOP}/") for line in outputs.read_text("utf-8").split()]
     # Yosys adds registers of its own, whose names begin with $, to describe a memory's write port.

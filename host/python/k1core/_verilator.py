@@ -11,7 +11,7 @@ from ._errors import DeviceError
 
 # Warnings about the Verilog are for the linter; a design with a planted bug must still build.
 _OPTIONS = (
-    *("--cc", "-DBSV_NO_INITIAL_BLOCKS", "--no-timing", "-O3", "--x-assign", "fast"),
+    *("--cc", "--no-timing", "-O3", "--x-assign", "fast"),
     *("--x-initial", "fast", "-Wno-fatal", "-Wno-lint", "-Wno-style", "--Mdir", "model"),
 )
 
