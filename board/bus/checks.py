@@ -1,12 +1,12 @@
 """With either core, the board design keeps the bus rules and answers in time."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from board import chip
 from board.axi3 import FROM_PROCESSOR, TO_PROCESSOR
 from board.bus.bugs import BUGS
-from board.cores import CORE_ADDRESS, CORES, TOP, Core
+from board.cores import CORE_ADDRESS, CORES, Core
 from evidence import Check, Claim
 from evidence.bugs import Bug, planted, trials
 from evidence.elaboration import Verilog
@@ -18,13 +18,6 @@ MOST_CYCLES = 8
 INDUCTION_DEPTH = MOST_CYCLES + 2
 # For covers and bugs: the reset and two beats.
 SEARCH_DEPTH = 22
-# The PS7's pins become the design's ports.
-WITHOUT_PROCESSOR = [
-    "read_verilog -lib +/xilinx/cells_xtra.v",
-    "read_verilog -defer +/xilinx/cells_sim.v",
-    f"hierarchy -check -top {TOP}",
-    f"expose -evert -sep _ {TOP}/t:PS7",
-]
 CORE_PINS = {
     **{
         f"{channel}{pin}": 1
@@ -49,8 +42,7 @@ def bus_job(core: Core, verilog: Verilog, *, inductive: bool) -> sby.Job:
     # That of the alarms drops the parity trees: with them, a trace takes minutes to write.
     cuts = [f"cutpoint {core.datapath}", *(f"cutpoint {core.module}/w:{x}" for x in core.alarms)]
     depth = INDUCTION_DEPTH if inductive else SEARCH_DEPTH
-    job = sby.flat_job("axi", verilog, harness, depth, setup=WITHOUT_PROCESSOR, cuts=cuts)
-    return replace(job, engine=sby.INCREMENTAL)
+    return chip.job("axi", verilog, harness, depth, ["processor"], cuts=cuts)
 
 
 def _check(core: Core) -> Check:

@@ -2,7 +2,7 @@
 //
 // An access that is never answered hangs the processor, and an error response aborts it. So every
 // address is answered: outside the window, reads give zero and writes are dropped. Reads and writes
-// proceed independently, one burst of each at a time, and every output comes from a register.
+// proceed independently, one burst of each at a time, and no input reaches an output in its cycle.
 `default_nettype none
 
 module k1_bridge (
@@ -45,7 +45,7 @@ module k1_bridge (
     output wire [11:0] core_awaddr,
     output reg core_wvalid,
     input wire core_wready,
-    output reg [31:0] core_wdata,
+    output wire [31:0] core_wdata,
     output reg [3:0] core_wstrb,
     input wire core_bvalid,
     output wire core_bready,
@@ -67,6 +67,9 @@ module k1_bridge (
   wire write_begins = write_held && beat_held && !writing && !bvalid;
   wire write_ends = writing && (core_bvalid || !write_in_window);
   assign wready = !beat_held;
+  // Data may come before its address, and the core must not see a beat that is meant for another.
+  reg [31:0] beat;
+  assign core_wdata = core_wvalid ? beat : 32'd0;
 
   k1_burst write_burst (
       .clock(clock), .reset_n(reset_n), .window(window),
@@ -85,8 +88,8 @@ module k1_bridge (
     bvalid <= reset_n && (bvalid ? !bready : write_ends && beat_is_last);
 
     // The data registers are zeroed once used: they carry words of keys and of shared secrets.
-    if (!reset_n || write_ends) core_wdata <= 32'd0;
-    else if (wvalid && wready) core_wdata <= wdata;
+    if (!reset_n || write_ends) beat <= 32'd0;
+    else if (wvalid && wready) beat <= wdata;
     if (wready) {core_wstrb, beat_is_last} <= {wstrb, wlast};
 
     // A burst fails if any of its beats does.

@@ -1,0 +1,52 @@
+"""The job that shows where data may go in the shell, which is all that lies around the core."""
+
+from pathlib import Path
+
+from board import chip
+from board.axi3 import TO_PROCESSOR
+from board.cores import Core
+from board.shell.clocking import BUS_CLOCKS
+from evidence import Json, Refuted
+from evidence.elaboration import Verilog
+from evidence.templates import render
+from formal import sby
+
+# The reset, and a word's whole way to the core and back.
+DEPTH = 14
+_ANSWERS = [f"MAXIGP{port}{name.upper()}" for port in (0, 1) for name in TO_PROCESSOR]
+
+
+def _pins(cell: Json, direction: str) -> dict[str, int]:
+    """The widths of those that are connected."""
+    return {
+        pin: len(bits)
+        for pin, bits in cell["connections"].items()
+        if bits and cell["port_directions"][pin] == direction
+    }
+
+
+def job(core: Core, verilog: Verilog, folder: Path) -> sby.Job:
+    """The pins and the registers are taken from the design, so that none is left out."""
+    shell = chip.flat(verilog, folder, [core.module])
+    boxes = {x: cell["type"] for x, cell in shell["cells"].items() if cell["type"][0] != "$"}
+    if shell["ports"] or shell.get("memories"):
+        raise Refuted("shape: the shell has a port or a memory")
+    if boxes != {"processor": "PS7", "clock_buffer": "BUFG", "core": core.module}:
+        raise Refuted(f"shape: the shell must hold the PS7, a buffer and the core, not {boxes}")
+    parts = {name: shell["cells"][name] for name in ("processor", "core")}
+    if _pins(parts["processor"], "inout"):
+        raise Refuted("shape: the shell is connected to the PS7's own pins")
+    shown = {name: _pins(cell, "input") for name, cell in parts.items()}
+    harness = render(
+        __file__,
+        "shell.sv",
+        given={name: _pins(cell, "output") for name, cell in parts.items()},
+        shown=shown,
+        spare=sorted(shown["processor"].keys() - {*_ANSWERS, *BUS_CLOCKS, "IRQF2P"}),
+        registers={
+            name: len(net["bits"])
+            for name, net in shell["netnames"].items()
+            if "register" in net["attributes"]
+        },
+    )
+    return chip.job("shell", verilog, harness, DEPTH, list(parts), setup=chip.SHOW_REGISTERS)
