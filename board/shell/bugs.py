@@ -20,7 +20,9 @@ READINGS = [
     ]
 ] + [
     Bug("an assumption that voids proofs", _TOP, _END, rf"always @* assume (0); {_END}", "* a st*"),
-    Bug("an attribute that hides a module", _TOP, "(?m)^module", "(* blackbox *) module", "* an at*"),
+    Bug(
+        "an attribute that hides a module", _TOP, "(?m)^module", "(* blackbox *) module", "* an at*"
+    ),
     Bug("a second adder", "k1_burst.v", _END, f"{_END} module mkAdder; {_END}", "* declared twice"),
     Bug("a name that reaches into the core", _BOARD, "19'd0", "core.rg_cycles[18:0]", "*implicit*"),
 ]
@@ -42,7 +44,7 @@ CLOCKS = {
                 "an asynchronous reset",
                 _BOARD,
                 _END,
-                f"reg x; always @(posedge clock, posedge irq) x <= irq ? 0 : reset_n; {_END}",
+                f"reg x; always @(posedge clock, posedge irq) if (irq) x <= 0; else x <= 1; {_END}",
                 "kind",
             ),
         ]
@@ -61,15 +63,33 @@ FLOWS = [
             _BOARD,
             r"PS7 processor \(",
             rf"{_COPY} \g<0> .EMIOGPIOI({{32'd0, copy}}),",
-            "shows_no_data_on_EMIOGPIOI",
+            "*_EMIOGPIOI",
         ),
-        ("a register that only keeps them", _BOARD, _END, f"{_COPY} {_END}", "keeps_no_data_in_copy"),
-        ("an unused input that changes", _BOARD, _PS7, r".DDRARB(reset_n), \g<0>", "constant_DDRARB"),
+        (
+            "a register that only keeps them",
+            _BOARD,
+            _END,
+            f"{_COPY} {_END}",
+            "keeps_no_data_in_copy",
+        ),
+        (
+            "an unused input that changes",
+            _BOARD,
+            _PS7,
+            r".DDRARB(reset_n), \g<0>",
+            "constant_DDRARB",
+        ),
         ("data on another interrupt", _BOARD, "19'd0", "core_wdata[18:0]", "the_interrupt_*"),
         ("a core without reset", _BOARD, r"\.aresetn\(reset_n", ".aresetn(1'b1", "the_core_has_*"),
         ("data read back on GP1", _BOARD, r"rdata\(32'd0", "rdata(core_wdata", "*_gp1_rdata"),
         ("a word that stays", "k1_bridge.v", r" \|\| write_ends\) beat", ") beat", "*_once_used_*"),
-        ("data shown to any core", "k1_bridge.v", r"core_wvalid \? beat", "1 ? beat", "*_offering_*"),
+        (
+            "data shown to any core",
+            "k1_bridge.v",
+            r"core_wvalid \? beat",
+            "1 ? beat",
+            "*_offering_*",
+        ),
         (
             "a stall on a bit of the data",
             "k1_bridge.v",
@@ -77,6 +97,12 @@ FLOWS = [
             "&& !bvalid && (beat[0] || rready);",
             "keeps_no_data_in_gp?_writing",
         ),
-        ("data on a pin of the chip", _BOARD, "k1_board;", "k1_board (output wire [31:0] pins); assign pins = core_wdata;", "shape:*"),
+        (
+            "data on a pin of the chip",
+            _BOARD,
+            "k1_board;",
+            "k1_board (output wire [31:0] pins); assign pins = core_wdata;",
+            "shape:*",
+        ),
     ]
 ]

@@ -98,28 +98,14 @@ def stage_bugs(stage: Stage, verilog: str) -> list[Bug]:
     raise LookupError(f"no bug to plant in {stage.name}")
 
 
-def _composition_bugs(unit: Unit) -> list[Bug]:
-    slips = [
-        *_UNIT_SLIPS[unit.name],
-        ("the tag inverted", r"assign tag = ", "assign tag = ~", f"{unit.name}__tag"),
-    ]
-    return [Bug(description, unit_file(unit), *edit) for description, *edit in slips]
-
-
-def _control_bugs(unit: Unit) -> list[Bug]:
-    slips = [
-        (
-            "done also a cycle early",
-            r"assign done = ",
-            f"assign done = tags_rg_started[{unit.depth - 2}] || ",
-        ),
-        ("reset ignored", "RST_N == 1'b0", "1'd0"),
-    ]
-    return [Bug(text, unit_file(unit), old, new, f"{unit.name}__done") for text, old, new in slips]
-
-
-def unit_bugs(unit: Unit | Recurrence) -> list[list[Bug]]:
-    """For each of the jobs that come before the stage lemmas."""
+def unit_bugs(unit: Unit | Recurrence) -> list[Bug]:
+    """For its refinement."""
+    slips = list(_UNIT_SLIPS[unit.name])
     if isinstance(unit, Unit):
-        return [_composition_bugs(unit), _control_bugs(unit)]
-    return [[Bug(text, unit_file(unit), *edit) for text, *edit in _UNIT_SLIPS[unit.name]]]
+        early, done = f"tags_rg_started[{unit.depth - 2}]", f"{unit.name}__done"
+        slips += [
+            ("the tag inverted", "assign tag = ", "assign tag = ~", f"{unit.name}__tag"),
+            ("done also a cycle early", "assign done = ", f"assign done = {early} || ", done),
+            ("reset ignored", "RST_N == 1'b0", "1'd0", done),
+        ]
+    return [Bug(description, unit_file(unit), *edit) for description, *edit in slips]

@@ -7,6 +7,7 @@ from pathlib import Path
 from bluespec.memories import VERILOG
 from evidence import Check, Claim, Finding
 from evidence.bugs import Bug, Trial, planted, trials
+from evidence.elaboration import read_verilog
 from extracted import FOLDER
 from extracted.frontend.reader import Source
 from extracted.kernels import UNITS
@@ -18,9 +19,9 @@ from formal.equiv.bugs import C_FILE, stage_bugs, unit_bugs
 
 def describe_failure(job: sby.Job, result: sby.Result) -> str:
     """Name the stage, and give the counterexample and the waveform."""
-    if result.waveform is None:
+    if result.waveform is None or not any("__" in label for label in result.failed):
         return sby.describe(job, result)
-    failures = [label.split("__") for label in result.failed]
+    failures = [label.split("__") for label in result.failed if "__" in label]
     differing = {f"{side}_{what}" for _, what in failures for side in ("rtl", "c")}
     shown = [
         f"  {name} = {value:#x}"
@@ -34,63 +35,66 @@ def describe_failure(job: sby.Job, result: sby.Result) -> str:
 
 
 class Proof:
-    """A unit's stage lemmas, and their composition."""
+    """A unit's stage lemmas, and its refinement of its contract."""
 
     def __init__(self, unit: Unit | Recurrence, work: Path) -> None:
-        self.unit, self.work, self.makers = unit, work, harness.job_makers(unit)
-        names, c = harness.unit_files(unit), Source(FOLDER / C_FILE)
-        self.verilog = {name: (VERILOG / name).read_text(encoding="utf-8") for name in names}
-        self.jobs = [make(self.verilog, c) for make in self.makers]
+        self.unit, self.work, self.c = unit, work, Source(FOLDER / C_FILE)
+        self.verilog = read_verilog(*(VERILOG / name for name in harness.unit_files(unit)))
+        self.jobs = [make(self.verilog, self.c) for make in harness.job_makers(unit)]
+        self._search = partial(harness.refinement_job, unit, inductive=False)
 
     def prove(self) -> Finding:
-        return sby.finding(sby.run_all(self.jobs, "prove", self.work), "prove", describe_failure)
+        runs = sby.run_all(self.jobs, "prove", self.work)
+        runs[0] = sby.explained(runs[0], lambda: self._search(self.verilog, self.c), self.work)
+        return sby.finding(runs, "prove", describe_failure)
 
     def cover(self) -> Finding:
-        return sby.decide(self.jobs, "cover", self.work)
+        return sby.decide([self._search(self.verilog, self.c), *self.jobs[1:]], "cover", self.work)
 
     def bugs(self) -> list[Trial]:
-        groups = unit_bugs(self.unit)
-        groups += [stage_bugs(s, self.verilog[harness.stage_file(s)]) for s in self.unit.stages]
-        makers = {bug: make for make, bugs in zip(self.makers, groups, strict=True) for bug in bugs}
+        makers: dict[Bug, harness.MakeJob] = dict.fromkeys(unit_bugs(self.unit), self._search)
+        for stage in self.unit.stages:
+            bugs = stage_bugs(stage, self.verilog[harness.stage_file(stage)])
+            makers |= dict.fromkeys(bugs, partial(harness.stage_job, stage))
 
         def attempt(bug: Bug, folder: Path) -> list[str]:
             shutil.copytree(FOLDER, folder, dirs_exist_ok=True)
             if bug.file == C_FILE:
                 bug.plant_in(folder)
             verilog = self.verilog if bug.file == C_FILE else bug.among(self.verilog)
-            return sby.run(makers[bug](verilog, Source(folder / C_FILE)), "prove", folder).failed
+            return sby.run(makers[bug](verilog, Source(folder / C_FILE)), "bmc", folder).failed
 
         return trials(makers, attempt, self.work, "{}*")
 
 
-def _what_is_proved(unit: Unit | Recurrence) -> tuple[str, str]:
-    """The statement, and how the stage lemmas are put together."""
+def lemmas() -> list[sby.Job]:
+    return [job for unit in UNITS for job in Proof(unit, Path()).jobs]
+
+
+def _statement(unit: Unit | Recurrence) -> str:
     if isinstance(unit, Recurrence):
         return (
             f"t + 1 cycles after its latest start, {harness.unit_file(unit)} shows what the "
             f"extracted C computes by k1_{unit.start.name}, t times k1_{unit.step.name}, and "
-            f"k1_{unit.read.name}.",
-            "and k-induction for the register between them",
+            f"k1_{unit.read.name}."
         )
     spacing = f" and no other starts in the {unit.interval - 1} cycles after it"
     return (
         f"{unit.depth} cycles after any start, {harness.unit_file(unit)} raises done with that "
         f"start's tag and the value that k1_{unit.name} in the extracted C computes, provided that "
-        f"no reset comes between{spacing * (unit.interval > 1)}. It raises done at no other time.",
-        "their composition over the real registers, from every state of those; and k-induction "
-        "for the done signal",
+        f"no reset comes between{spacing * (unit.interval > 1)}. It raises done at no other time."
     )
 
 
 def _check(unit: Unit | Recurrence) -> Check:
-    statement, method = _what_is_proved(unit)
     claim = Claim(
         f"equiv.bluespec.{unit.name}",
-        statement,
+        _statement(unit),
         Proof.prove,
         "All operands and modes, any neighbours, any earlier history, unbounded time.",
-        "The composition cuts out each stage and assumes only its lemma.",
-        f"SymbiYosys with Bitwuzla: a lemma for each stage on its real logic; {method}.",
+        "The refinement cuts out each stage and assumes only its lemma.",
+        "SymbiYosys with Bitwuzla: a lemma for each stage on its real logic, and an induction over "
+        "the real registers, which shows that the unit refines its contract module.",
         reach="proved",
         link="datapath",
         summary="Each arithmetic unit's Verilog gives what its C gives, in a fixed time.",
