@@ -216,9 +216,8 @@ def test_the_manual_works_as_written(cli):
 def test_a_long_run_shows_progress_and_a_short_one_does_not(monkeypatch, capsys):
     now = [0.0]
     monkeypatch.setattr(progress.time, "monotonic", lambda: now[0])
-    with progress.Progress("frames signed", 100_000) as shown:
-        for now[0] in (0.5, 2, 3, 13):
-            shown.advance(1000)
+    for moment in progress.tracked("frames signed", (0.5, 2, 3, 13), 100_000, lambda _: 1000):
+        now[0] = moment
     assert capsys.readouterr().err.splitlines() == [
         "k1core: frames signed: 2,000 of 100,000",
         "k1core: frames signed: 4,000 of 100,000",

@@ -9,7 +9,7 @@ from .. import _files, _keyfiles
 from .._errors import InputError
 from .._files import STANDARD_STREAM
 from .._log import heads, proofs, segments, showing
-from .._log.findings import label, shown
+from .._log.findings import NotValidError, label, shown
 from .._log.folders import decoded
 from .._log.showing import Bound
 from .log_sign import sign
@@ -89,7 +89,7 @@ def show(
         raise InputError(f"{log_file} has no such frame")
     try:
         _files.write_output(output, showing.content_of(log_file, source, found))
-    except showing.NotTheFrameError as error:
+    except NotValidError as error:
         fail(Exit.NOT_VALID, error)
 
 
@@ -107,7 +107,7 @@ def prove(output: str, log_file: str, name: str) -> None:
     try:
         with blaming(log_file):
             proof = proofs.prove(log_file, decoded(os.fsencode(name)))
-    except proofs.NotProvableError as error:
+    except NotValidError as error:
         fail(Exit.NOT_VALID, f"{log_file} does not prove that frame. {error}")
     _files.write_output(output, proof.to_text())
 

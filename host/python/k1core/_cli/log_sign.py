@@ -26,9 +26,7 @@ FRAME_SIZE = click.IntRange(1, MAX_NUMBER)
 _SIZE = re.compile(r"([1-9]\d{0,14}) ?(?:([KMGT])i?)?B?", re.IGNORECASE)
 
 
-def _parse_size(_: click.Context, __: click.Parameter, text: str | None) -> int | None:
-    if text is None:
-        return None
+def _parse_size(text: str) -> int:
     if not (match := _SIZE.fullmatch(text)):
         raise click.BadParameter("give a whole number of bytes, or one with K, M, G or T")
     return int(match[1]) << 10 * " KMGT".index((match[2] or " ").upper())
@@ -72,7 +70,7 @@ def _require_recordable(record: str, output: str, frame_size: int | None, *input
 @click.option(
     "--rotate",
     metavar="SIZE",
-    callback=_parse_size,
+    type=_parse_size,
     help="Start a new segment when the log or the recording has this size, such as 100M.",
 )
 @click.option(
@@ -150,15 +148,14 @@ def sign(
         )
         log = stack.enter_context(resuming.opened(output, record, fresh))
         if log.extent.frames:
-            frames = counted(log.extent.frames, "signed frame", "signed frames")
-            notify(f"{output} has {frames} already")
+            notify(f"{output} has {counted(log.extent.frames, 'signed frame')} already")
         batcher = Batcher(log, key, Policy(batch_frames, batch_age, append or following, rotate))
         if stream:
             sign_stream(batcher, stream, replay)
         else:
-            (follow if following else sign_folder)(batcher, source, rotating=rotating)
+            (follow if following else sign_folder)(batcher, source)
     if log.header.segment:
-        parts = counted(log.header.segment + 1, "segment", "segments")
+        parts = counted(log.header.segment + 1, "segment")
     else:
-        parts = counted(log.extent.batches, "batch", "batches")
-    say(f"signed: {counted(log.extent.frames, 'frame', 'frames')} in {parts}")
+        parts = counted(log.extent.batches, "batch")
+    say(f"signed: {counted(log.extent.frames, 'frame')} in {parts}")

@@ -14,27 +14,22 @@ from .log_sign import FRAME_SIZE
 from .shared import Exit, blaming, device_option, public_key_option, say
 
 
-def _frame_count(outcome: Outcome) -> int:
-    first, last = outcome.coverage.first, outcome.coverage.last
-    return last.number + 1 - first.number if first and last else 0
-
-
 def _verdict(outcome: Outcome) -> str:
     """For a whole log that is closed and not rotating, only the two counts."""
     coverage, first, last = outcome.coverage, outcome.coverage.first, outcome.coverage.last
-    clauses = [counted(_frame_count(outcome), "frame", "frames")]
+    clauses = [counted(coverage.frames, "frame")]
     if not (first and first.number):
-        clauses[0] += f" in {counted(outcome.extent.batches, 'batch', 'batches')}"
+        clauses[0] += f" in {counted(outcome.extent.batches, 'batch')}"
     if first and last and outcome.header and (outcome.header.rotating or not outcome.extent.closed):
-        frames = span("frame", "frames", first.number, last.number + 1)
+        frames = span("frame", first.number, last.number + 1)
         clauses.append(f"{frames}, from {first.time} to {last.time}")
     if first and first.number:
-        clauses.append(f"deleted, and not vouched for: {span('frame', 'frames', 0, first.number)}")
+        clauses.append(f"deleted, and not vouched for: {span('frame', 0, first.number)}")
     if coverage.older_files:
-        files = counted(coverage.older_files, "file", "files")
+        files = counted(coverage.older_files, "file")
         clauses.append(f"older than that, and not vouched for: {files}")
     if coverage.replaced:
-        frames = counted(coverage.replaced, "frame", "frames")
+        frames = counted(coverage.replaced, "frame")
         clauses.append(f"replaced by later ones of the same name: {frames}")
     if not outcome.extent.closed:
         clauses.append("the log is open, so later frames may be missing")
@@ -50,7 +45,7 @@ def _facts(outcome: Outcome, *, valid: bool) -> dict[str, Any]:
         "valid": valid,
         "format": header and header.version,
         "id": header and header.id.hex(),
-        "frames": _frame_count(outcome),
+        "frames": coverage.frames,
         "batches": outcome.extent.batches,
         **{end: frame and frame.to_json() for end, frame in ends.items()},
         "closed": outcome.extent.closed,
@@ -90,7 +85,7 @@ def _verify_as_text(request: verifying.Request) -> bool:
 
     outcome = verifying.verify(request, report)
     if findings:
-        say(f"not valid: {counted(findings, 'finding', 'findings')}")
+        say(f"not valid: {counted(findings, 'finding')}")
     else:
         say(f"valid: {_verdict(outcome)}")
     return not findings

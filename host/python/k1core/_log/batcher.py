@@ -1,6 +1,7 @@
 """Gathers frames into batches, has the core sign each, and appends it to the log."""
 
 import contextlib
+import math
 import signal
 import time
 from collections.abc import Callable, Iterator
@@ -29,23 +30,20 @@ class Policy:
 
 class Batcher:
     def __init__(self, log: OpenLog, key: Key, policy: Policy) -> None:
-        self.log, self._key, self._policy = log, key, policy
+        self.log, self._key, self.policy = log, key, policy
         self.after_rotation: Callable[[], None] = lambda: None
         self.interrupted = False
         self.is_sound = True
         """False once a batch has been dropped."""
         self._public_key = PublicKey(log.header.public_key)
         self._chain = Chain(log.header, log.extent)
-        self._lines: list[bytes] = []
-        self._line_bytes = 0
-        self._deadline = 0.0
-
-    @property
-    def next_number(self) -> int:
-        return self.log.extent.frames + len(self._lines)
+        self.next_number = log.extent.frames
+        self._lines = bytearray()
+        self._deadline = math.inf
+        """When the open batch is due, if there is one."""
 
     def require_open(self) -> None:
-        if self.log.extent.closed and not self._policy.append:
+        if self.log.extent.closed and not self.policy.append:
             raise InputError(
                 f"{self.log.path} is closed, and there are new frames; "
                 "give --append to go on with it, or name another log"
@@ -54,10 +52,10 @@ class Batcher:
     def make_room(self, recorded_bytes: int = 0) -> None:
         """Before each new frame. Starts a new segment if this one has a frame, and is full."""
         self.require_open()
-        limit, log = self._policy.segment_bytes, self.log
+        limit, log = self.policy.segment_bytes, self.log
         if limit is None or self.next_number == log.header.first:
             return
-        if log.journal.size + self._line_bytes >= limit or (
+        if log.journal.size + len(self._lines) >= limit or (
             log.recording and log.recording.size + recorded_bytes > limit
         ):
             self._seal_any()
@@ -66,11 +64,12 @@ class Batcher:
             self.after_rotation()
 
     def add(self, name: str, time_us: int, sha256: bytes, size: int = 0) -> None:
-        if not self._lines:
-            self._deadline = time.monotonic() + self._policy.seconds
-        self._lines.append(self._chain.add(name, time_us, sha256, size).line())
-        self._line_bytes += len(self._lines[-1])
-        if len(self._lines) >= self._policy.frames or time.monotonic() >= self._deadline:
+        self._lines += self._chain.add(name, time_us, sha256, size).line()
+        self.next_number += 1
+        count, now = self.next_number - self.log.extent.frames, time.monotonic()
+        if count == 1:
+            self._deadline = now + self.policy.seconds
+        if count >= self.policy.frames or now >= self._deadline:
             self._seal()
 
     def tick(self) -> float:
@@ -78,18 +77,17 @@ class Batcher:
         if self.interrupted:
             raise KeyboardInterrupt
         if time.monotonic() >= self._deadline:
-            self._seal_any()
-        left = self._deadline - time.monotonic() if self._lines else _POLL_SECONDS
-        return max(0.0, min(left, _POLL_SECONDS))
+            self._seal()
+        return max(0.0, min(self._deadline - time.monotonic(), _POLL_SECONDS))
 
     def _seal(self) -> None:
         """A batch that fails is dropped, so that nothing is ever chained to it."""
-        lines, self._lines, self._line_bytes = self._lines, [], 0
+        lines, self._lines, self._deadline = bytes(self._lines), bytearray(), math.inf
         self.is_sound = False
         seal = self._chain.seal(self._key)
         if not seal.is_signed_by(self._public_key, self.log.header):
             raise DeviceError("the core gave a wrong signature, which is withheld")
-        self.log.commit(b"".join(lines), seal)
+        self.log.commit(lines, seal)
         self.is_sound = True
 
     def _seal_any(self) -> None:
@@ -102,9 +100,10 @@ class Batcher:
     @contextlib.contextmanager
     def running(self, source: str) -> Iterator[None]:
         """However it ends, the open batch is signed. Only a good end closes the log."""
-        heeded = [ending for ending in _ENDINGS if signal.getsignal(ending) != signal.SIG_IGN]
-        handlers = {ending: signal.signal(ending, self._note_signal) for ending in heeded}
-        try:
+        with contextlib.ExitStack() as stack:
+            for ending in _ENDINGS:
+                if signal.getsignal(ending) != signal.SIG_IGN:
+                    stack.callback(signal.signal, ending, signal.signal(ending, self._note_signal))
             try:
                 yield
             finally:
@@ -114,6 +113,3 @@ class Batcher:
                 raise InputError(f"{source} gave no frame, so nothing is signed")
             if not self.log.extent.closed:
                 self._seal()
-        finally:
-            for ending, handler in handlers.items():
-                signal.signal(ending, handler)

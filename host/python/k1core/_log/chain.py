@@ -57,9 +57,8 @@ class Chain:
             self._library.k1core_log_keep_format_1(self._log)
         if header.rotating:
             self._library.k1core_log_set_segment(self._log, header.segment, header.first)
-        self._frame = (
-            _abi.Frame()
-        )  # One for all frames, since making it costs as much as the hashing.
+        # One for all frames, since making it costs as much as the hashing.
+        self._frame = _abi.Frame()
         self._frame_hash = (ctypes.c_char * HASH_BYTES).from_buffer(self._frame.sha256)
         self._add_frame = functools.partial(
             self._library.k1core_log_add, self._log, ctypes.pointer(self._frame)

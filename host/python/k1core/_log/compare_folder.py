@@ -3,10 +3,10 @@
 import sqlite3
 
 from .._errors import InputError
-from .comparing import Coverage
+from .coverage import Coverage
 from .findings import Report, label, shown
 from .folders import Folder, decoded, encoded, folded, is_temporary, natural_order
-from .progress import Progress
+from .progress import tracked
 from .records import Frame, is_name
 from .stored import FRAME_COLUMNS, StoredLog
 
@@ -56,9 +56,7 @@ class FolderComparer:
             "SELECT count(DISTINCT number), max(time_us) FROM frames"
         ).fetchone()
         self._records, self._latest_us = self._records + count, max(self._latest_us, latest or 0)
-        first, last = log.ends()
-        self.coverage.first = self.coverage.first or first
-        self.coverage.last = last or self.coverage.last
+        self.coverage.extend(*log.ends())
 
     def _examine(self, name: str) -> None:
         """Only names that the folder lists are opened, so a log cannot point outside it."""
@@ -139,10 +137,8 @@ class FolderComparer:
 
     def finish(self, *, rotating: bool) -> None:
         oldest, count = self.coverage.first, "SELECT count(*) FROM frames"
-        with Progress("files read", self._ask(count).fetchone()[0]) as progress:
-            for name in self._folder.walk():
-                self._examine(name)
-                progress.advance()
+        for name in tracked("files read", self._folder.walk(), self._ask(count).fetchone()[0]):
+            self._examine(name)
         self._match_other_spellings()
         if rotating:
             self._drop_deleted()

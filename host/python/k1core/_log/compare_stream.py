@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from .._files import STANDARD_STREAM
 from . import segments
-from .comparing import Coverage
+from .coverage import Coverage
 from .findings import Report, counted, span
 from .framing import TooLargeError, cutter_for
-from .progress import Progress
+from .progress import tracked
 from .records import MAX_FRAME_BYTES, Frame, hash_of
 from .stored import StoredLog
 from .streams import Stream
@@ -47,15 +47,12 @@ class _Rest:
         self._ask, self._table, self._weight = database.execute, table, weight
 
     def add(self, item: _Item) -> None:
-        self._ask(f"INSERT OR IGNORE INTO {self._table} VALUES (?, ?)", item)
-        self._count(item, self._weight * self._ask("SELECT changes()").fetchone()[0])
+        if self._ask(f"INSERT OR IGNORE INTO {self._table} VALUES (?, ?)", item).rowcount:
+            self._ask(_ADD_SURPLUS, (item.sha256, self._weight))
 
     def remove(self, item: _Item) -> None:
         self._ask(f"DELETE FROM {self._table} WHERE position = ?", (item.position,))
-        self._count(item, -self._weight)
-
-    def _count(self, item: _Item, change: int) -> None:
-        self._ask(_ADD_SURPLUS, (item.sha256, change))
+        self._ask(_ADD_SURPLUS, (item.sha256, -self._weight))
 
     def first(self, sha256: bytes | None = None) -> _Item | None:
         """The earliest frame; with `sha256`, the earliest with that content."""
@@ -64,40 +61,38 @@ class _Rest:
         row = self._ask(query, values).fetchone()
         return _Item(*row) if row else None
 
-    def has_spare(self, item: _Item | None) -> bool:
+    def has_spare(self, item: _Item) -> bool:
         """Whether more of this content is left here than on the other side."""
-        if item is None:
-            return False
         row = self._ask("SELECT surplus FROM balance WHERE sha256 = ?", (item.sha256,)).fetchone()
         return bool(row[0] * self._weight > 0)
 
 
-def _account_for_next(signed: _Rest, found: _Rest, report: Report) -> bool:
-    """Removes a frame from one side, or one from each. False once both are empty."""
-    wanted, given = signed.first(), found.first()
-    if wanted and given and wanted.sha256 != given.sha256:
-        lost, strange = signed.has_spare(wanted), found.has_spare(given)
-        if lost and strange:
-            report("changed", f"frame {wanted.position}")
-        elif lost or strange:
-            wanted, given = (wanted, None) if lost else (None, given)
-        else:  # Each turns up later on the other side. The one that went farther has moved.
-            later, origin = found.first(wanted.sha256), signed.first(given.sha256)
-            assert later and origin
-            if later.position - given.position >= origin.position - wanted.position:
-                given = later
-            else:
-                wanted = origin
-            report("reordered", f"frame {wanted.position} is at position {given.position}")
-    if wanted:
-        signed.remove(wanted)
-        if not given:
-            report("missing", f"frame {wanted.position}")
-    if given:
-        found.remove(given)
-        if not wanted:
-            report("added", f"the frame at position {given.position}")
-    return bool(wanted or given)
+def _account_for_all(signed: _Rest, found: _Rest, report: Report) -> None:
+    """Each step removes a frame from one side, or one from each, until both are empty."""
+    firsts = iter(lambda: (signed.first(), found.first()), (None, None))
+    for wanted, given in tracked("frames lined up", firsts):
+        if wanted and given and wanted.sha256 != given.sha256:
+            lost, strange = signed.has_spare(wanted), found.has_spare(given)
+            if lost and strange:
+                report("changed", f"frame {wanted.position}")
+            elif lost or strange:
+                wanted, given = (wanted, None) if lost else (None, given)
+            else:  # Each turns up later on the other side. The one that went farther has moved.
+                later, origin = found.first(wanted.sha256), signed.first(given.sha256)
+                assert later and origin
+                if later.position - given.position >= origin.position - wanted.position:
+                    given = later
+                else:
+                    wanted = origin
+                report("reordered", f"frame {wanted.position} is at position {given.position}")
+        if wanted:
+            signed.remove(wanted)
+            if not given:
+                report("missing", f"frame {wanted.position}")
+        if given:
+            found.remove(given)
+            if not wanted:
+                report("added", f"the frame at position {given.position}")
 
 
 class _Source:
@@ -139,17 +134,12 @@ def _line_up(log: StoredLog, found: Iterator[bytes], report: Report) -> None:
     sides = _Rest(log.database, "signed", 1), _Rest(log.database, "found", -1)
     recorded = (_Item(frame.number, frame.sha256) for frame in log.frames())
     given = itertools.starmap(_Item, enumerate(found, log.header.first))
-    parted = False
-    with Progress("frames read") as progress:
-        for pair in itertools.zip_longest(recorded, given):
-            if parted := parted or pair[0] != pair[1]:
-                for side, item in zip(sides, pair, strict=True):
-                    if item:
-                        side.add(item)
-            progress.advance()
-    with Progress("frames lined up") as progress:
-        while _account_for_next(*sides, report):
-            progress.advance()
+    pairs = itertools.zip_longest(recorded, given)
+    for pair in itertools.dropwhile(lambda pair: pair[0] == pair[1], tracked("frames read", pairs)):
+        for side, item in zip(sides, pair, strict=True):
+            if item:
+                side.add(item)
+    _account_for_all(*sides, report)
 
 
 class StreamComparer:
@@ -175,8 +165,7 @@ class StreamComparer:
             _line_up(log, itertools.islice(source.hashes(), log.count), self._report)
             self.coverage.is_ahead = is_last and bool(stream.peek(1))
         if source.leftover:
-            left = counted(source.leftover, "byte", "bytes")
-            self._report("added", f"{left} after the last whole frame")
+            self._report("added", f"{counted(source.leftover, 'byte')} after the last whole frame")
 
     def _reach(self, first: Frame, log: StoredLog, stream: Stream) -> None:
         """One stream may still begin with the frames of segments that were deleted."""
@@ -201,10 +190,9 @@ class StreamComparer:
         elif number < self._recorded[0] and not is_last:
             return  # The oldest recordings were deleted.
         elif first and last:
-            frames = span("frame", "frames", first.number, last.number + 1)
+            frames = span("frame", first.number, last.number + 1)
             self._report("missing", f"{segments.name(self._source, number)}, with {frames}")
-        self.coverage.first = self.coverage.first or first
-        self.coverage.last = last or self.coverage.last
+        self.coverage.extend(first, last)
 
     def finish(self, *, rotating: bool) -> None:
         for number in self._recorded:

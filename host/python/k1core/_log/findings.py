@@ -12,6 +12,10 @@ Kind = Literal[
 Report = Callable[[Kind, str], None]
 
 
+class NotValidError(Exception):
+    """The log does not sign the frame that was asked for, or the source has another."""
+
+
 def notify(text: str) -> None:
     """For whoever watches the run."""
     print(f"k1core: {text}", file=sys.stderr, flush=True)
@@ -30,10 +34,14 @@ def label(record: Frame | Seal) -> str:
     return f"{shown(record.name)} (frame {record.number})"
 
 
-def span(singular: str, plural: str, start: int, end: int) -> str:
+def _plural(noun: str) -> str:
+    return f"{noun}es" if noun.endswith("ch") else f"{noun}s"
+
+
+def span(noun: str, start: int, end: int) -> str:
     """From `start` up to, but without, `end`."""
-    return f"{singular} {start}" if end - start == 1 else f"{plural} {start} to {end - 1}"
+    return f"{noun} {start}" if end - start == 1 else f"{_plural(noun)} {start} to {end - 1}"
 
 
-def counted(count: int, singular: str, plural: str) -> str:
-    return f"{count:,} {singular if count == 1 else plural}"
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun if count == 1 else _plural(noun)}"

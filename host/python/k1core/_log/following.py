@@ -100,11 +100,11 @@ class _Follower:
         self._give_scans_a_turn()
 
 
-def follow(batcher: Batcher, path: str, *, rotating: bool) -> None:
+def follow(batcher: Batcher, path: str) -> None:
     """A signal is this run's good end, so it closes the log."""
     with reporting("watch", path):
         kernel = INotify()
-    with kernel, folder_signer(batcher, path, rotating=rotating, following=True) as signer:
+    with kernel, folder_signer(batcher, path, following=True) as signer:
         follower = _Follower(signer, kernel)
         try:
             follower.scan()
@@ -120,4 +120,4 @@ def follow(batcher: Batcher, path: str, *, rotating: bool) -> None:
         for name in signer.waiting:
             signer.give_up(f"{shown(name)} is still being written")
     if signer.unsigned:
-        raise InputError(f"{counted(signer.unsigned, 'file', 'files')} could not be signed")
+        raise InputError(f"{counted(signer.unsigned, 'file')} could not be signed")

@@ -19,8 +19,7 @@ class TooLargeError(InputError):
 class Cutter:
     """It remembers how far it has looked into a frame that is not whole yet."""
 
-    def __init__(self) -> None:
-        self._seen = 0
+    _seen = 0
 
     def end(self, data: bytearray, start: int) -> int | None:
         """Of the frame that begins at `start`, or None if that needs more data."""
@@ -32,7 +31,7 @@ class Cutter:
 
     def may_end_stream(self, rest: bytes) -> bool:
         """Whether bytes that are left at the end of the input are a frame, and not part of one."""
-        return False
+        return self.is_stray(rest)
 
     def padding(self, rest: bytes) -> bytes:
         """What makes part of a frame whole, so that a player still finds those after it."""
@@ -113,9 +112,6 @@ class Mjpeg(Cutter):
 
     def is_stray(self, frame: bytes) -> bool:
         return not frame.startswith(self._START)
-
-    def may_end_stream(self, rest: bytes) -> bool:
-        return self.is_stray(rest)
 
 
 def cutter_for(header: Header) -> Cutter:

@@ -1,5 +1,6 @@
 """A head: a short checkpoint of a log's last seal, which someone keeps away from the signer."""
 
+import collections
 import os
 import re
 from dataclasses import dataclass
@@ -35,10 +36,9 @@ def latest_head(path: str) -> Head:
     for name in reversed(segments.files(path)):
         if name != path and not os.path.getsize(name):  # noqa: PTH202  # It is just being started.
             continue
-        header, last = header_of(name), None
-        for record in skim(name, containing=b'"previous"'):
-            last = record if isinstance(record, Seal) else last
-        if last:
+        header = header_of(name)
+        if latest := collections.deque(skim(name, Seal), maxlen=1):
+            last = latest.pop()
             if not last.is_signed_by(PublicKey(header.public_key), header):
                 raise InputError(f"the last seal of {name} is not valid; run `k1core log verify`")
             return Head(last.number, last.end, last.digest(header))
@@ -69,7 +69,7 @@ class HeadCheck:
         self._is_met |= head in (head_of(extent), Head(seal.number - 1, seal.first, seal.previous))
 
     def finish(self, extent: Extent, report: Report) -> None:
-        head = f"the head, which had {counted(self._head.frames, 'frame', 'frames')}"
+        head = f"the head, which had {counted(self._head.frames, 'frame')}"
         if self._is_met:
             return
         if not extent.last or extent.last.number < self._head.seal:

@@ -72,8 +72,11 @@ class AppendOnly:
         except OSError as error:
             raise self._cannot_write(error) from None
 
-    def _is_resized(self) -> bool:
-        return os.fstat(self._descriptor).st_size != self.size
+    def _is_in_place(self) -> bool:
+        try:
+            return self.is_same_file(Path(self.path).stat())
+        except OSError:
+            return False
 
     def _rescue(self, start: bytes) -> str:
         """Copies `start` and then the file, whose bytes may have no other name any more."""
@@ -94,20 +97,15 @@ class AppendOnly:
     def require_undisturbed(self, header: bytes = b"") -> None:
         """`header` is for the rescue of a file that has lost its own."""
         status = os.fstat(self._descriptor)
-        try:
-            is_in_place = self.is_same_file(Path(self.path).stat())
-        except OSError:
-            is_in_place = False
-        if is_in_place and not self._is_resized():
-            return
-        if self._is_resized():
+        if status.st_size != self.size:
+            what = "truncated or written to"
             has_header = os.pread(self._descriptor, len(header), 0) == header
-            what, rescue = "truncated or written to", "" if has_header else self._rescue(header)
+            rescue = "" if has_header else self._rescue(header)
+        elif not self._is_in_place():
+            what = "moved, replaced or removed"
+            rescue = "" if status.st_nlink else self._rescue(b"")
         else:
-            what, rescue = (
-                "moved, replaced or removed",
-                "" if status.st_nlink else self._rescue(b""),
-            )
+            return
         raise InputError(
             f"{self.path} was {what} while it was being signed{rescue}. "
             "To keep files small, use --rotate"

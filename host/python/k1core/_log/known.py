@@ -37,9 +37,8 @@ class Known:
             database.execute("DELETE FROM known")
         for number in segments.numbers(log.path):
             if (reached[0] if reached else 0) <= number < log.header.segment:
-                for record in skim(segments.name(log.path, number)):
-                    if isinstance(record, Frame):
-                        self.note(record.name, record.sha256, None)
+                for frame in skim(segments.name(log.path, number), Frame):
+                    self.note(frame.name, frame.sha256, None)
         for frame in log.stored.frames():
             self.note(frame.name, frame.sha256, None)
         self.save()

@@ -8,17 +8,13 @@ from .._errors import InputError
 from .._files import read_up_to
 from .._libcrypto import PublicKey
 from . import records, segments, tree
-from .findings import Kind, label, shown
+from .findings import Kind, NotValidError, label, shown
 from .folders import folded
 from .records import Frame, Header, MalformedError, Seal
 from .seals import checked_leaves
 from .stored import read_stored, skim
 
 SIZE_LIMIT = 64 * 1024
-
-
-class NotProvableError(Exception):
-    """The log has the frame, but no valid signature of it."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +76,7 @@ def read_proof(path: str) -> Proof:
 
 
 def _refuse(kind: Kind, text: str) -> NoReturn:
-    raise NotProvableError(f"{kind}: {text}")
+    raise NotValidError(f"{kind}: {text}")
 
 
 def _find(path: str, name: str) -> tuple[str, Frame]:
@@ -88,14 +84,13 @@ def _find(path: str, name: str) -> tuple[str, Frame]:
     numbered, spelling = None, folded(name)
     for file in reversed(segments.files(path)):
         exact = respelt = None
-        for frame in skim(file):
-            if isinstance(frame, Frame):
-                if frame.name == name:
-                    exact = frame
-                elif spelling and folded(frame.name) == spelling:
-                    respelt = frame
-                elif str(frame.number) == name:
-                    numbered = file, frame
+        for frame in skim(file, Frame):
+            if frame.name == name:
+                exact = frame
+            elif spelling and folded(frame.name) == spelling:
+                respelt = frame
+            elif str(frame.number) == name:
+                numbered = file, frame
         if found := exact or respelt:
             return file, found
     if not numbered:

@@ -1,12 +1,12 @@
 """Checks a log's signatures, its chain and its trees. The frames' contents take no part."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from .._libcrypto import PublicKey
 from . import tree
 from .findings import Report, label, span
-from .progress import Progress
+from .progress import tracked
 from .records import HASH_BYTES, Frame, Header, Seal
 from .stored import StoredLog
 
@@ -35,7 +35,7 @@ class Extent:
 
 def _report_absent(start: int, end: int, report: Report) -> None:
     if start < end:
-        report("missing", f"the log has no record of {span('frame', 'frames', start, end)}")
+        report("missing", f"the log has no record of {span('frame', start, end)}")
 
 
 def checked_leaves(log: StoredLog, batch: Seal, report: Report) -> list[bytes]:
@@ -58,19 +58,21 @@ def checked_leaves(log: StoredLog, batch: Seal, report: Report) -> list[bytes]:
     return leaves
 
 
+def report_unsigned(frames: Iterable[Frame], report: Report) -> None:
+    for frame in frames:
+        report("unsigned", label(frame))
+
+
 def _check_link(log: StoredLog, before: Extent, seal: Seal, report: Report) -> None:
+    number, first = before.last.number + 1 if before.last else 0, before.frames
     if not before.last and log.header.segment:  # The segments before this one are not at hand.
         _report_absent(log.header.first, seal.first, report)
-        for frame in log.frames(log.header.first, seal.first):
-            report("unsigned", label(frame))
-        return
-    number, first = before.last.number + 1 if before.last else 0, before.frames
-    if seal.number > number:
-        batches = span("batch", "batches", number, seal.number)
-        frames = f", of {span('frame', 'frames', first, seal.first)}" if first < seal.first else ""
+        report_unsigned(log.frames(log.header.first, seal.first), report)
+    elif seal.number > number:
+        batches = span("batch", number, seal.number)
+        frames = f", of {span('frame', first, seal.first)}" if first < seal.first else ""
         report("missing", f"the log has no valid record of {batches}{frames}")
-        for frame in log.frames(first, seal.first):
-            report("unsigned", label(frame))
+        report_unsigned(log.frames(first, seal.first), report)
     elif (seal.previous, seal.first) != (before.digest, first):
         report("changed", f"{label(seal)} was signed after another record than the one before it")
 
@@ -85,16 +87,14 @@ def check_seals(
     """Goes on from `extent`. Frames after the last valid seal are left to the caller."""
     for frame in log.frames(0, extent.frames if extent.last else log.header.first):
         report("added", f"{label(frame)} does not belong in this segment")
-    with Progress("frames checked") as progress:
-        for seal in log.seals():
-            if not seal.is_signed_by(key, log.header):
-                report("forged", f"the signature of {label(seal)} is not valid")
-            elif extent.last and seal.number == extent.last.number:
-                report("added", f"the log has a second {label(seal)}")
-            else:
-                _check_link(log, extent, seal, report)
-                if seal.count:
-                    checked_leaves(log, seal, report)
-                on_valid(extent := extent.after(seal, log.header))
-            progress.advance(seal.count)
+    for seal in tracked("frames checked", log.seals(), weight=lambda seal: seal.count):
+        if not seal.is_signed_by(key, log.header):
+            report("forged", f"the signature of {label(seal)} is not valid")
+        elif extent.last and seal.number == extent.last.number:
+            report("added", f"the log has a second {label(seal)}")
+        else:
+            _check_link(log, extent, seal, report)
+            if seal.count:
+                checked_leaves(log, seal, report)
+            on_valid(extent := extent.after(seal, log.header))
     return extent

@@ -1,7 +1,6 @@
 """`k1core log show`: finds frames in a log, and one's content in its recording or folder."""
 
 import contextlib
-import hashlib
 import itertools
 import os
 from collections.abc import Iterator
@@ -12,15 +11,11 @@ from pathlib import Path
 from .._errors import InputError
 from .._files import STANDARD_STREAM
 from . import segments
-from .findings import label
+from .findings import NotValidError, label
 from .folders import Folder
-from .records import EPOCH, FILES, MAX_FRAME_BYTES, Frame, Header
+from .records import EPOCH, FILES, MAX_FRAME_BYTES, Frame, Header, hash_of
 from .stored import header_of, skim
 from .streams import Stream
-
-
-class NotTheFrameError(Exception):
-    """The source has other content in the frame's place."""
 
 
 @dataclass(frozen=True)
@@ -56,14 +51,10 @@ def _segments_from(path: str, number: int) -> list[int]:
     return numbers
 
 
-def _frames(name: str) -> Iterator[Frame]:
-    return (record for record in skim(name) if isinstance(record, Frame))
-
-
 def listed(path: str, start: Bound | None, end: Bound | None) -> Iterator[Frame]:
     """Both bounds are included. Times need not rise, since a clock can be set back."""
     for number in _segments_from(path, start.value if start and not start.is_time else 0):
-        for frame in _frames(segments.name(path, number)):
+        for frame in skim(segments.name(path, number), Frame):
             if end and not end.is_time and frame.number > end.value:
                 return
             if (not start or start.of(frame) >= start.value) and (
@@ -74,7 +65,7 @@ def listed(path: str, start: Bound | None, end: Bound | None) -> Iterator[Frame]
 
 def _bytes_before(name: str, header: Header, end: int) -> int:
     """Of a segment's frames, up to but without `end`."""
-    frames = itertools.takewhile(lambda frame: frame.number < end, _frames(name))
+    frames = itertools.takewhile(lambda frame: frame.number < end, skim(name, Frame))
     return sum(frame.size or header.frame_size for frame in frames)
 
 
@@ -96,7 +87,7 @@ def content_of(path: str, source: str, frame: Frame) -> bytes:
             raise InputError(f"{path} is the log of a folder, and {source} is not one")
         folder = Folder(source, path)
         if frame.name not in folder.walk() or not (status := folder.status(frame.name)):
-            raise NotTheFrameError(f"{source} has no file for {label(frame)}")
+            raise NotValidError(f"{source} has no file for {label(frame)}")
         file, offset, size = os.fsdecode(folder.place(frame.name)), 0, status.st_size
     else:
         file, offset, size = _place(path, source, frame)
@@ -105,6 +96,6 @@ def content_of(path: str, source: str, frame: Frame) -> bytes:
     with contextlib.closing(Stream(file)) as stream:
         stream.pass_over(offset)
         content = stream.peek(size)
-    if hashlib.sha256(content).digest() != frame.sha256:
-        raise NotTheFrameError(f"{stream.name} has other content than that of {label(frame)}")
+    if hash_of(content) != frame.sha256:
+        raise NotValidError(f"{stream.name} has other content than that of {label(frame)}")
     return content

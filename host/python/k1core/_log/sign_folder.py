@@ -12,16 +12,14 @@ from .batcher import Batcher
 from .findings import notify, shown
 from .folders import Folder, Reading, is_temporary, natural_order, stamp
 from .known import Known, known_files
-from .progress import Progress
+from .progress import tracked
 from .records import MAX_NAME_BYTES, is_name
 
 # Unless the kernel has announced that a file was closed, it must have lain unchanged for this long;
 # and for longer, if the kernel will not say whether anybody has it open.
 _QUIET_SECONDS, _QUIET_SECONDS_UNSURE = 0.7, 5.0
 RETRY_SECONDS = 0.05
-_NEW_FILES = """
-CREATE TABLE IF NOT EXISTS new (scan, place, name, PRIMARY KEY (scan, place, name)) WITHOUT ROWID
-"""
+_NEW_FILES = "CREATE TABLE new (scan, place, name, PRIMARY KEY (scan, place, name)) WITHOUT ROWID"
 
 
 def _is_quiet(reading: Reading) -> bool:
@@ -39,6 +37,8 @@ class FolderSigner:
         self.unsigned = 0
         self.has_lost_one = False
         self._scan_numbers = itertools.count()
+        self._ask = batcher.log.stored.database.execute
+        self._ask(_NEW_FILES)
 
     def give_up(self, reason: str) -> None:
         if not self._following:
@@ -98,7 +98,7 @@ class FolderSigner:
                 if reading.has_writer or not is_over:
                     continue
                 self._sign(name, reading)
-            elif self._following and announced and not os.path.lexists(self.folder.place(name)):
+            elif announced and not os.path.lexists(self.folder.place(name)):
                 self.give_up(f"{shown(name)} was gone before it could be read")
             del self.waiting[name]
 
@@ -120,31 +120,26 @@ class FolderSigner:
     ) -> Iterator[None]:
         """Pauses after each file, and another scan may run in the pause. Unless following, nothing
         is signed if any entry is unfit."""
-        ask, count, scan = self.batcher.log.stored.database.execute, 0, next(self._scan_numbers)
-        ask(_NEW_FILES)
-        with Progress("files listed") as progress:
-            for name in filter(self.is_wanted, self.folder.walk(prefix, on_folder)):
-                status = self._fit_status(name)
-                if status and self.known.look_up(name)[1] != stamp(status):
-                    row = scan, natural_order(name), name
-                    ask("INSERT OR IGNORE INTO new VALUES (?, ?, ?)", row)
-                    count += 1
-                self.batcher.tick()
-                progress.advance()
-                yield
-        with Progress("frames signed", count) as progress:
-            for (name,) in ask("SELECT name FROM new WHERE scan = ? ORDER BY place, name", (scan,)):
-                self._sign_in_its_turn(name)
-                progress.advance()
-                yield
-        ask("DELETE FROM new WHERE scan = ?", (scan,))
+        count, scan = 0, next(self._scan_numbers)
+        wanted = filter(self.is_wanted, self.folder.walk(prefix, on_folder))
+        for name in tracked("files listed", wanted):
+            status = self._fit_status(name)
+            if status and self.known.look_up(name)[1] != stamp(status):
+                row = scan, natural_order(name), name
+                self._ask("INSERT OR IGNORE INTO new VALUES (?, ?, ?)", row)
+                count += 1
+            self.batcher.tick()
+            yield
+        new = self._ask("SELECT name FROM new WHERE scan = ? ORDER BY place, name", (scan,))
+        for (name,) in tracked("frames signed", new, count):
+            self._sign_in_its_turn(name)
+            yield
+        self._ask("DELETE FROM new WHERE scan = ?", (scan,))
 
 
 @contextlib.contextmanager
-def folder_signer(
-    batcher: Batcher, path: str, *, rotating: bool, following: bool
-) -> Iterator[FolderSigner]:
-    log = batcher.log
+def folder_signer(batcher: Batcher, path: str, *, following: bool) -> Iterator[FolderSigner]:
+    log, rotating = batcher.log, batcher.policy.segment_bytes is not None
     with known_files(log, lasting=rotating or log.header.rotating) as known:
         batcher.after_rotation = known.save
         with reporting("read", path):
@@ -157,8 +152,8 @@ def folder_signer(
                 known.save()
 
 
-def sign_folder(batcher: Batcher, path: str, *, rotating: bool) -> None:
-    with folder_signer(batcher, path, rotating=rotating, following=False) as signer:
+def sign_folder(batcher: Batcher, path: str) -> None:
+    with folder_signer(batcher, path, following=False) as signer:
         signer.has_lost_one = True
         while signer.has_lost_one:  # A file that has gone may now have its final name.
             signer.has_lost_one = False

@@ -3,22 +3,15 @@
 import contextlib
 import sqlite3
 from collections.abc import Iterator
+from dataclasses import astuple
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from .._errors import InputError
 from .._files import reporting
 from .findings import Report, label
-from .progress import Progress
-from .records import (
-    Frame,
-    Header,
-    MalformedError,
-    Seal,
-    parse_header,
-    parse_json,
-    parse_record,
-)
+from .progress import tracked
+from .records import Frame, Header, MalformedError, Seal, parse_header, parse_json, parse_record
 from .scratch import scratch
 
 LINE_LIMIT = 32 * 1024
@@ -33,6 +26,7 @@ CREATE TABLE frames (line INTEGER PRIMARY KEY, number, name, time_us, sha256, si
 CREATE INDEX frames_by_number ON frames (number);
 CREATE TABLE seals (line INTEGER PRIMARY KEY, number, first, count, root, previous, signature);
 """
+_Record = TypeVar("_Record", Frame, Seal)
 
 
 class NotALogError(InputError):
@@ -80,13 +74,17 @@ class StoredLog:
         """Up to the end of the last seal's line."""
         self.torn_line: int | None = None
         database.executescript(_TABLES)
-        with Progress("lines read") as progress:
-            before = None
-            for line, end, record in self._records(file, report):
-                if before and _place(record) < _place(before):
-                    report("reordered", f"{label(before)} stands before {label(record)} in the log")
-                self._store(line, end, before := record)
-                progress.advance()
+        before = None
+        for line, end, record in tracked("lines read", self._records(file, report)):
+            if before and _place(record) < _place(before):
+                report("reordered", f"{label(before)} stands before {label(record)} in the log")
+            if isinstance(record, Frame):
+                database.execute("INSERT INTO frames VALUES (?, ?, ?, ?, ?, ?)", (line, *record))
+            else:
+                row = line, *astuple(record)
+                database.execute("INSERT INTO seals VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+                self.sealed_bytes = end
+            before = record
 
     def _records(self, file: BinaryIO, report: Report) -> Iterator[tuple[int, int, Frame | Seal]]:
         line, end = 1, self.sealed_bytes
@@ -104,15 +102,6 @@ class StoredLog:
                     report("damaged", f"line {line}: {error}")
                 else:
                     self.torn_line = line
-
-    def _store(self, line: int, end: int, record: Frame | Seal) -> None:
-        if isinstance(record, Frame):
-            self.database.execute("INSERT INTO frames VALUES (?, ?, ?, ?, ?, ?)", (line, *record))
-        else:
-            extent = (line, record.number, record.first, record.count)
-            seal = (*extent, record.root, record.previous, record.signature)
-            self.database.execute("INSERT INTO seals VALUES (?, ?, ?, ?, ?, ?, ?)", seal)
-            self.sealed_bytes = end
 
     @property
     def count(self) -> int:
@@ -153,14 +142,16 @@ def header_of(path: str) -> Header:
         return read_header(file, path)[0]
 
 
-def skim(path: str, *, containing: bytes = b"") -> Iterator[Frame | Seal]:
-    """A segment's records as they stand, with no index made. Damaged lines are passed over."""
+def skim(path: str, kind: type[_Record]) -> Iterator[_Record]:
+    """A segment's frames or seals as they stand, with no index made. Damaged lines are passed
+    over, and a search for seals does not parse the frames."""
+    mark = b'"previous"' if kind is Seal else b""
     with reporting("read", path), Path(path).open("rb") as file:
         header, _ = read_header(file, path)
         while text := file.readline(LINE_LIMIT):
-            if containing in text:
-                try:
-                    record = parse_record(parse_json(text), header)
-                except MalformedError:
-                    continue
+            try:
+                record = parse_record(parse_json(text), header) if mark in text else None
+            except MalformedError:
+                continue
+            if isinstance(record, kind):
                 yield record

@@ -52,14 +52,6 @@ class Stream:
         """Of bytes that are waiting."""
         self._start += size
 
-    def parts(self, size: int) -> Iterator[bytes]:
-        """Takes that many bytes, or as many as there are, in constant memory."""
-        while size and (self.waiting or self._read_more()):
-            part = self.peek(min(size, self.waiting))
-            self.skip(len(part))
-            size -= len(part)
-            yield part
-
     def pass_over(self, size: int) -> None:
         """Before anything is read."""
         try:
@@ -68,9 +60,12 @@ class Stream:
             self.hash_of_next(size)
 
     def hash_of_next(self, size: int) -> tuple[bytes, int]:
-        """The SHA-256 of `parts`, and their length."""
+        """Takes that many bytes, or as many as there are, in constant memory. Gives their SHA-256
+        and their length."""
         digest, length = hashlib.sha256(), 0
-        for part in self.parts(size):
+        while length < size and (self.waiting or self._read_more()):
+            part = self.peek(min(size - length, self.waiting))
+            self.skip(len(part))
             digest.update(part)
             length += len(part)
         return digest.digest(), length

@@ -10,13 +10,13 @@ from .._libcrypto import PublicKey
 from . import segments
 from .compare_folder import FolderComparer
 from .compare_stream import StreamComparer
-from .comparing import Comparer, Coverage
-from .findings import Kind, Report, label
+from .coverage import Coverage
+from .findings import Report
 from .folders import Folder
 from .heads import Head, HeadCheck
 from .records import FILES, Header
 from .scratch import scratch
-from .seals import Extent, check_seals
+from .seals import Extent, check_seals, report_unsigned
 from .stored import NotALogError, StoredLog, read_stored
 
 
@@ -41,13 +41,13 @@ class Outcome:
 
 class _Verification:
     def __init__(self, request: Request, report: Report, stack: contextlib.ExitStack) -> None:
-        self.outcome = Outcome()
+        self._outcome = Outcome()
         self._request, self._report, self._stack = request, report, stack
         self._key = PublicKey(request.public_key)
         self._head = request.since and HeadCheck(request.since)
-        self._comparer: Comparer | None = None
+        self._comparer: FolderComparer | StreamComparer | None = None
 
-    def _comparer_for(self, header: Header) -> Comparer:
+    def _comparer_for(self, header: Header) -> FolderComparer | StreamComparer:
         path, source, is_open = self._request.path, self._request.source, self._request.is_open
         if self._request.frame_size not in (None, header.frame_size):
             raise InputError(f"{path} is not the log of frames of {self._request.frame_size} bytes")
@@ -60,7 +60,7 @@ class _Verification:
 
     def _check_segment(self, log: StoredLog, number: int, report: Report, *, is_last: bool) -> bool:
         """False if nothing more can be said."""
-        outcome = self.outcome
+        outcome = self._outcome
         self._comparer = self._comparer or self._comparer_for(log.header)
         outcome.header = outcome.header or log.header
         if log.header.public_key != self._request.public_key:
@@ -79,8 +79,7 @@ class _Verification:
         if is_last and self._request.is_open:
             log.drop_from(extent.frames)
         else:
-            for frame in log.frames(extent.frames):
-                report("unsigned", label(frame))
+            report_unsigned(log.frames(extent.frames), report)
             if log.torn_line:
                 report("damaged", f"line {log.torn_line}: it is cut short")
         if is_last:
@@ -89,7 +88,7 @@ class _Verification:
         return True
 
     def _check_end(self) -> None:
-        extent = self.outcome.extent
+        extent = self._outcome.extent
         if not extent.closed and not (self._request.is_open and extent.last):
             text = "the log has no closing record, so later frames may be missing"
             self._report("unclosed", text)
@@ -97,12 +96,9 @@ class _Verification:
             self._head.finish(extent, self._report)
 
     def _naming(self, name: str) -> Report:
-        def report(kind: Kind, text: str) -> None:
-            self._report(kind, f"{name}: {text}")
+        return lambda kind, text: self._report(kind, f"{name}: {text}")
 
-        return report
-
-    def run(self) -> None:
+    def run(self) -> Outcome:
         numbers = segments.numbers(self._request.path) or [0]
         for number in numbers:
             name, is_last = segments.name(self._request.path, number), number == numbers[-1]
@@ -110,7 +106,7 @@ class _Verification:
             try:
                 with read_stored(name, report) as log:
                     if not self._check_segment(log, number, report, is_last=is_last):
-                        return
+                        return self._outcome
             except NotALogError as error:
                 if len(numbers) == 1:
                     raise
@@ -118,15 +114,14 @@ class _Verification:
                     self._report("damaged", str(error))
                 if is_last:
                     self._check_end()
-        if self._comparer and self.outcome.header:
-            rotating = self.outcome.header.rotating and self.outcome.extent.last is not None
+        if self._comparer and self._outcome.header:
+            rotating = self._outcome.header.rotating and self._outcome.extent.last is not None
             self._comparer.finish(rotating=rotating)
-            self.outcome.coverage = self._comparer.coverage
+            self._outcome.coverage = self._comparer.coverage
+        return self._outcome
 
 
 def verify(request: Request, report: Report) -> Outcome:
     """The log and its frames are valid if nothing is reported."""
     with contextlib.ExitStack() as stack:
-        verification = _Verification(request, report, stack)
-        verification.run()
-    return verification.outcome
+        return _Verification(request, report, stack).run()

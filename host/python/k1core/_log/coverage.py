@@ -1,10 +1,8 @@
-"""What the two ways of holding frames against a log have in common."""
+"""How far a verdict reaches, whether it is on a folder or on a stream."""
 
 from dataclasses import dataclass
-from typing import Protocol
 
 from .records import Frame
-from .stored import StoredLog
 
 
 @dataclass
@@ -20,11 +18,10 @@ class Coverage:
     is_ahead: bool = False
     """Whether an open log's source has data that is not sealed yet."""
 
+    def extend(self, first: Frame | None, last: Frame | None) -> None:
+        """By the next segment's span."""
+        self.first, self.last = self.first or first, last or self.last
 
-class Comparer(Protocol):
-    coverage: Coverage
-
-    def take(self, log: StoredLog, number: int, *, is_last: bool) -> None:
-        """Each segment in turn, with the number in its file's name."""
-
-    def finish(self, *, rotating: bool) -> None: ...
+    @property
+    def frames(self) -> int:
+        return self.last.number + 1 - self.first.number if self.first and self.last else 0
