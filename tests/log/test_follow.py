@@ -7,8 +7,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from k1core._log.following import _Follower
 
-from tests.log.conftest import signed_names, until, write_finished
+from tests.log.conftest import NAMES, signed_names, until, write_finished
 
 VERIFY = "verify --pub pub log frames"
 
@@ -158,6 +159,25 @@ def test_no_file_is_lost_when_the_kernel_drops_events(follow):
     following.send_signal(signal.SIGCONT)
     until(lambda: "unannounced" in signed_names())
     stop(following)
+
+
+def test_a_scan_that_is_dropped_leaves_no_rows(signed, k1core, monkeypatch):
+    """Each step lists one file, and a signal after the third makes the scan start afresh."""
+    step, rows = _Follower.step, []
+
+    def counting_step(follower, seconds):
+        step(follower, seconds)
+        database = follower._signer.batcher.log.stored.database
+        rows.append(database.execute("SELECT count(*) FROM new").fetchone()[0])
+        if len(rows) == 3:
+            signal.raise_signal(signal.SIGTERM)
+
+    monkeypatch.setattr("k1core._log.following._TURN_SECONDS", 0)
+    monkeypatch.setattr(_Follower, "step", counting_step)
+    Path("log").unlink()
+    k1core("sign --key key -o log --follow frames")
+    assert rows[:4] == [1, 2, 3, 1] and rows[-1] == 0
+    assert signed_names() == NAMES
 
 
 def test_a_folder_that_goes_ends_the_run(follow):

@@ -54,6 +54,7 @@ class _Follower:
     def scan_afresh(self, prefixes: list[str]) -> None:
         """In the place of the scans under way."""
         self.scans.clear()
+        self._signer.forget_scans()
         for prefix in prefixes:
             self.scan(prefix)
 

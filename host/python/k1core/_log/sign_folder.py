@@ -136,6 +136,10 @@ class FolderSigner:
             yield
         self._ask("DELETE FROM new WHERE scan = ?", (scan,))
 
+    def forget_scans(self) -> None:
+        """Once all that were under way have been dropped."""
+        self._ask("DELETE FROM new")
+
 
 @contextlib.contextmanager
 def folder_signer(batcher: Batcher, path: str, *, following: bool) -> Iterator[FolderSigner]:
