@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import resource
 import shutil
 from pathlib import Path
 
@@ -104,6 +105,17 @@ def test_the_start_of_a_segment_or_of_a_plain_log_cannot_be_cut_off(signed, k1co
     assert "forged: " in k1core("verify --pub pub cut stream", status=1)[0]
     remove("frames/frame0.raw")
     assert k1core("verify --pub pub log frames", status=1)[0].startswith("missing: frame0.raw")
+
+
+def test_a_header_that_claims_countless_earlier_frames_gets_a_verdict(signed, cli):
+    header, *rest = lines_of("stream.log")
+    claim = json.dumps(json.loads(header) | {"segment": 1, "first": 2**53 - 1}).encode() + b"\n"
+    Path("cut.000001").write_bytes(b"".join([claim, *rest[5:]]))
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+
+    assert b"forged: " in cli("log verify --pub pub cut stream", status=1, preexec_fn=limit).stdout
 
 
 def test_a_folders_oldest_files_may_go_and_no_others(fresh, k1core):

@@ -170,11 +170,14 @@ class StreamComparer:
     def _reach(self, first: Frame, log: StoredLog, stream: Stream) -> None:
         """One stream may still begin with the frames of segments that were deleted."""
         size = log.header.frame_size
-        if hash_of(stream.peek(min(first.size or size, MAX_FRAME_BYTES))) != first.sha256:
-            frames = (stream.hash_of_next(size) for _ in itertools.count())
+        if hash_of(stream.peek(min(first.size or size, MAX_FRAME_BYTES))) == first.sha256:
+            return
+        if size:
+            stream.hash_of_next(size * log.header.first)
+        else:
+            frames = stream.frames(cutter_for(log.header))
             with contextlib.suppress(TooLargeError):
-                earlier = frames if size else stream.frames(cutter_for(log.header))
-                for _ in itertools.islice(earlier, log.header.first):
+                for _ in zip(range(log.header.first), frames, strict=False):
                     pass
 
     def take(self, log: StoredLog, number: int, *, is_last: bool) -> None:

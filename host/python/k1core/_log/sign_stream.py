@@ -1,7 +1,6 @@
 """Signs a stream's frames, and records them."""
 
 import contextlib
-import itertools
 import stat
 import time
 from collections.abc import Iterator
@@ -80,7 +79,7 @@ class _StreamSigner:
 
     def _replay(self) -> None:
         """Passes over the signed frames, of the earlier segments and then of the open one."""
-        for _ in itertools.islice(self._new_frames(), self._log.header.first):
+        for _ in zip(range(self._log.header.first), self._new_frames(), strict=False):
             pass
         self._pass_signed(self._stream, _REPLAY_HINT)
 
