@@ -311,6 +311,15 @@ class TestMake:
         assert "needs a real board" in make(f"test-board {device}", succeeds=False)
         assert not Path("build/claims").exists()
 
+    @pytest.mark.parametrize("device", ["uio:", "mem:zz"])
+    def test_a_malformed_name_leaves_the_earlier_record(self, board, make, device):
+        make(f"test-board DEVICE={MEM}", succeeds=False)
+        assert "no design is loaded" in self.claim()["evidence"]["reason"]
+        earlier = {path: path.read_bytes() for path in Path("build").rglob("*.json")}
+        shown = make(f"test-board DEVICE={device}", succeeds=False)
+        assert "Usage:" in shown and f"cannot open {device}" in shown
+        assert {path: path.read_bytes() for path in Path("build").rglob("*.json")} == earlier
+
     def test_a_stand_in_earns_none_that_holds(self, board, cli, make):
         cli(DEPLOY)
         make(f"test-board DEVICE={UIO}", succeeds=False)
