@@ -9,32 +9,28 @@ from pathlib import Path
 from ._errors import DeviceError
 
 _FAILURE_LINES = 20
+_DEFAULTS = {"CC": "cc", "CXX": "c++"}
 
 
-def _compiler(variable: str, default: str) -> list[str]:
-    return shlex.split(os.environ.get(variable, "")) or [default]
+def _find(language: str, package: str, *variables: str) -> list[str]:
+    """The first compiler that exists, of those that these environment variables name."""
+    commands = [shlex.split(os.environ.get(name, "")) or [_DEFAULTS[name]] for name in variables]
+    for command in commands:
+        if shutil.which(command[0]):
+            return command
+    raise DeviceError(
+        f"k1core compiles itself on first use and found no {language} compiler "
+        f"('{commands[0][0]}'); install one (apt install {package}) or name it in {variables[0]}"
+    )
 
 
 def cxx_compiler() -> list[str]:
-    command = _compiler("CXX", "c++")
-    if not shutil.which(command[0]):
-        raise DeviceError(
-            f"k1core compiles itself on first use and found no C++ compiler ('{command[0]}'); "
-            "install one (apt install g++) or name it in CXX"
-        )
-    return command
+    return _find("C++", "g++", "CXX")
 
 
 def c_compiler() -> list[str]:
     """A C++ compiler will do."""
-    preferred = _compiler("CC", "cc")
-    for command in (preferred, _compiler("CXX", "c++")):
-        if shutil.which(command[0]):
-            return command
-    raise DeviceError(
-        f"k1core compiles itself on first use and found no C compiler ('{preferred[0]}'); "
-        "install one (apt install gcc) or name it in CC"
-    )
+    return _find("C", "gcc", "CC", "CXX")
 
 
 def run(work: Path, *command: str | Path) -> str:

@@ -10,7 +10,7 @@ import logging
 import os
 import platform
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from . import _verilator
@@ -21,70 +21,50 @@ _PACKAGE = Path(__file__).resolve().parent
 _INSTALLED = (_PACKAGE / "sources").is_dir()
 COMPILED = "compiled"
 _TOP = "mkK1Core"
-
-# What each part's sources are called, and where a checkout has them. pyproject.toml copies the
-# same folders into a wheel.
-_SOURCES = {
-    "driver": ("host/driver", (".c", ".h")),
-    "linux": ("host/linux", (".c", ".h")),
-    "field": ("host/field", (".c", ".h")),
-    "log": ("host/log", (".c", ".h")),
-    "service": ("host/service", (".c", ".h")),
-    "link": ("host/link", (".c", ".h")),
-    "openssl": ("host/openssl", (".c", ".h")),
-    "hls": ("hls", (".h",)),
-    "sim": ("host/sim", (".cpp", ".h")),
-    "verilog": ("bluespec/verilog", (".v",)),
-}
+_DRIVER_HEADERS = "host/driver/*.h"
 
 
 def driver_library() -> Path:
     """The C driver as a shared library. Needs a C compiler, the first time."""
-    return _cached("driver", _sources("driver"), _build_c)
+    return _cached("driver", _build_c, "host/driver/*.[ch]")
 
 
 def linux_library() -> Path:
     """The transports to a board, likewise."""
-    return _cached("linux", _driver_headers() + _sources("linux"), _build_c)
+    return _cached("linux", _build_c, _DRIVER_HEADERS, "host/linux/*.[ch]")
 
 
 def field_library() -> Path:
     """The driver of the HLS field core, likewise."""
-    return _cached("field", _driver_headers() + _sources("hls") + _sources("field"), _build_c)
+    return _cached("field", _build_c, _DRIVER_HEADERS, "hls/*.h", "host/field/*.[ch]")
 
 
 def log_library() -> Path:
     """The tree and the chain of a signed log, likewise."""
-    return _cached("log", _driver_headers() + _sources("log"), _build_c)
+    return _cached("log", _build_c, _DRIVER_HEADERS, "host/log/*.[ch]")
 
 
 def provider_library() -> Path:
     """The OpenSSL provider. Needs OpenSSL's headers too, the first time."""
-    parts = ("driver", "linux", "service", "link", "openssl")
-    sources = [path for part in parts for path in _sources(part)]
-    simulator_header = [path for path in _sources("sim") if path.suffix == ".h"]
-    return _cached("provider", sources + simulator_header, _build_provider)
+    parts = [f"host/{part}/*.[ch]" for part in ("driver", "linux", "service", "link", "openssl")]
+    return _cached("provider", _build_provider, *parts, "host/sim/*.h")
 
 
 def simulator_library() -> Path:
     """The Verilated core and its transport. Needs C++ and Verilator, the first time."""
-    sources = _driver_headers() + _sources("sim") + _sources("verilog")
-    return _cached("sim", sources, _build_simulator)
-
-
-def _driver_headers() -> list[Path]:
-    return [path for path in _sources("driver") if path.suffix == ".h"]
+    sources = (_DRIVER_HEADERS, "host/sim/*.cpp", "host/sim/*.h", "bluespec/verilog/*.v")
+    return _cached("sim", _build_simulator, *sources)
 
 
 def _checkout() -> Path:
     return _PACKAGE.parents[2]
 
 
-def _sources(part: str) -> list[Path]:
-    in_checkout, suffixes = _SOURCES[part]
-    folder = _PACKAGE / "sources" / part if _INSTALLED else _checkout() / in_checkout
-    found = sorted(path for path in folder.glob("*") if path.suffix in suffixes)
-    if not found:
+def _sources(pattern: str) -> list[Path]:
+    """`pattern` is as in a checkout. pyproject.toml copies each folder into a wheel's `sources`."""
+    place, name = os.path.split(pattern)
+    folder = _PACKAGE / "sources" / Path(place).name if _INSTALLED else _checkout() / place
+    if not (found := sorted(folder.glob(name))):
         raise DeviceError(f"this copy of k1core is incomplete: {folder} holds no sources")
     return found
 
@@ -106,7 +86,8 @@ def _fingerprint(sources: dict[str, bytes]) -> str:
     return digest.hexdigest()[:16]
 
 
-def _cached(name: str, paths: Sequence[Path], build: Callable[[Path], Path]) -> Path:
+def _cached(name: str, build: Callable[[Path], Path], *patterns: str) -> Path:
+    paths = [path for pattern in patterns for path in _sources(pattern)]
     if (shipped := _PACKAGE / COMPILED / f"{name}.so").exists():
         return shipped
     cache = _cache_folder()

@@ -31,11 +31,8 @@ def translate(
     sources = [os.path.relpath(path, work) for path in verilog]
     run(work, "verilator", *_OPTIONS, "--top-module", top, *options, *sources)
     runtime = Path(run(work, "verilator", "--getenv", "VERILATOR_ROOT").strip()) / "include"
-    return [
-        "-std=c++17",
-        "-fPIC",
-        *(f"-isystem{x}" for x in ("model", runtime, runtime / "vltstd")),
-    ]
+    includes = [f"-isystem{folder}" for folder in ("model", runtime, runtime / "vltstd")]
+    return ["-std=c++17", "-fPIC", *includes]
 
 
 def build(
@@ -61,26 +58,18 @@ def build(
     runtime = ["verilated.cpp", "verilated_threads.cpp"]
     runtime += ["verilated_save.cpp"] * ("--savable" in options)
     runtime += ["verilated_dpi.cpp"] * any("__Dpi" in name for name in names)
-    units = {"hot": [x for x in names if x not in cold], "cold": cold, "runtime": runtime}
+    hot = [name for name in names if name not in cold]
+    units = {"hot.cpp": (hot, level), "cold.cpp": (cold, "-O0"), "runtime.cpp": (runtime, "-O1")}
     commands: list[list[str | Path]] = []
-    for unit, members in units.items():
-        (work / f"{unit}.cpp").write_text("".join(f'#include "{name}"\n' for name in members))
-        commands.append(
-            [*model, level if unit == "hot" else "-O0" if unit == "cold" else "-O1", f"{unit}.cpp"]
-        )
+    for unit, (members, unit_level) in units.items():
+        (work / unit).write_text("".join(f'#include "{name}"\n' for name in members))
+        commands.append([*model, unit_level, unit])
     for path in harness:
         own = [*c_compiler(), "-std=c99", "-fPIC"] if path.suffix == ".c" else model
         commands.append([*own, level, *flags, path.absolute()])
     objects = [f"{number}.o" for number in range(len(commands))]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(lambda x, name: run(work, *x, "-c", "-o", name), commands, objects))
-    run(
-        work,
-        *compiler,
-        *["-shared"] * (output.suffix == ".so"),
-        "-pthread",
-        "-o",
-        output.name,
-        *objects,
-    )
+    kind = ["-shared"] if output.suffix == ".so" else []
+    run(work, *compiler, *kind, "-pthread", "-o", output.name, *objects)
     return output
