@@ -2,21 +2,24 @@
 
 import enum
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from asn1crypto import core, keys, parser, x509
 
 from ._abi import NUMBER_BYTES
 from ._errors import ASN1_ERRORS, BadKeyError
-from ._libcrypto import PublicKey, public_key_of
+from ._libcrypto import PublicKey, decrypt_pkcs8, public_key_of
+from ._secrets import BytesLike
 
 # SEC 2, section 2.4.1
 CURVE = "secp256k1"
 PRIME = 2**256 - 2**32 - 977
 ORDER = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141
 _A, _B = 0, 7
+_ALGORITHM = {"algorithm": "ec", "parameters": ("named", CURVE)}
 
 DAMAGED = "the key is truncated or damaged"
 
@@ -39,9 +42,11 @@ class Public:
     point: bytes
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Encrypted:
-    der: bytes
+    """A key that a passphrase opens. `decrypt` gives None for a wrong one."""
+
+    decrypt: Callable[[BytesLike], bytes | None]
 
 
 Content = Private | Public | Encrypted
@@ -139,7 +144,7 @@ def _contents(data: bytes) -> Iterator[Content]:
                 _require_algorithm(info["private_key_algorithm"])
                 yield _sec1(info["private_key"].parsed, curve_is_known=True)
             case [_Tag.SEQUENCE, _Tag.OCTETS]:
-                yield Encrypted(element)
+                yield Encrypted(partial(decrypt_pkcs8, element))
             case [_Tag.SEQUENCE, _Tag.BITS]:
                 yield _public(keys.PublicKeyInfo.load(element))
             case [_Tag.SEQUENCE, _Tag.SEQUENCE, _Tag.BITS]:
@@ -170,17 +175,13 @@ def end_entities(certificates: list[bytes]) -> list[bytes]:
     return list(dict.fromkeys(der for der, (subject, _) in pairs if subject not in issuers))
 
 
-def _algorithm() -> dict[str, object]:
-    return {"algorithm": "ec", "parameters": keys.ECDomainParameters(name="named", value=CURVE)}
-
-
 def public_key_info(point: bytes) -> bytes:
-    return bytes(keys.PublicKeyInfo({"algorithm": _algorithm(), "public_key": point}).dump())
+    return bytes(keys.PublicKeyInfo({"algorithm": _ALGORITHM, "public_key": point}).dump())
 
 
 def private_key_info(secret: bytearray, point: bytes) -> bytes:
     number = int.from_bytes(secret, "big")
     key = keys.ECPrivateKey({"version": 1, "private_key": number, "public_key": point})
     key.set_key_size(NUMBER_BYTES)
-    fields = {"version": 0, "private_key_algorithm": _algorithm(), "private_key": key}
+    fields = {"version": 0, "private_key_algorithm": _ALGORITHM, "private_key": key}
     return bytes(keys.PrivateKeyInfo(fields).dump())

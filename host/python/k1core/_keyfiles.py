@@ -38,15 +38,8 @@ _UNKNOWN_FORMAT = "this is not a key in PEM, DER or hex (text must be ASCII or U
 
 
 class _Block(NamedTuple):
-    label: str
     cipher: bytes | None
     body: bytes
-
-
-class _Locked(NamedTuple):
-    """A key that a passphrase opens. `decrypt` gives None for a wrong one."""
-
-    decrypt: Callable[[BytesLike], bytes | None]
 
 
 def read_private_key(path: FilePath, passphrase: Passphrase | None = None) -> bytearray:
@@ -95,7 +88,7 @@ def _read(path: FilePath, half: type[_Half], ask: Callable[[], str | BytesLike] 
     with wiping(read_small(path)) as raw, wiping(raw.removeprefix(codecs.BOM_UTF8)) as data:
         try:
             found = _parse(data, half)
-            if isinstance(found, _Locked) and half is Private:
+            if isinstance(found, Encrypted) and half is Private:
                 found = _unlock(found, ask)
             if isinstance(found, half):
                 return found
@@ -108,7 +101,7 @@ def _read(path: FilePath, half: type[_Half], ask: Callable[[], str | BytesLike] 
     raise BadKeyError(f"{os.fspath(path)}: {reason}")
 
 
-def _unlock(locked: _Locked, ask: Callable[[], str | BytesLike] | None) -> Content | _Locked:
+def _unlock(locked: Encrypted, ask: Callable[[], str | BytesLike] | None) -> Content:
     if ask is None:
         raise BadKeyError("the key is encrypted, and no passphrase was given")
     given = ask()
@@ -120,7 +113,7 @@ def _unlock(locked: _Locked, ask: Callable[[], str | BytesLike] | None) -> Conte
     return contents[0]
 
 
-def _parse(data: bytearray, half: type[_Half]) -> Content | _Locked:
+def _parse(data: bytearray, half: type[_Half]) -> Content:
     """The key that the file holds, which is the other half only if it has no better."""
     if not data or data.isspace():
         raise BadKeyError("the file is empty")
@@ -131,7 +124,7 @@ def _parse(data: bytearray, half: type[_Half]) -> Content | _Locked:
     if _PEM_BEGIN.search(data):
         block = _chosen_block(data, half)
         if cipher := block.cipher:
-            return _Locked(lambda phrase: _libcrypto.decrypt_pem(cipher, block.body, phrase))
+            return Encrypted(lambda phrase: _libcrypto.decrypt_pem(cipher, block.body, phrase))
         return _from_der(block.body, half, DAMAGED)
     if data.lstrip().startswith(b"-----"):
         raise BadKeyError(f"{DAMAGED}: its BEGIN line is not whole")
@@ -145,15 +138,12 @@ def _only(count: int) -> None:
         raise BadKeyError(f"the file holds {count} keys; keep the one that is meant")
 
 
-def _from_der(der: bytes, half: type[_Half], otherwise: str) -> Content | _Locked:
+def _from_der(der: bytes, half: type[_Half], otherwise: str) -> Content:
     if not (contents := _keyder.read(der)):
         raise BadKeyError(otherwise)
     fitting = [each for each in contents if isinstance(each, Public) == (half is Public)]
     _only(len(fitting))
-    key = (fitting or contents)[0]
-    if isinstance(key, Encrypted):
-        return _Locked(lambda phrase: _libcrypto.decrypt_pkcs8(key.der, phrase))
-    return key
+    return (fitting or contents)[0]
 
 
 def _hex_digits(data: bytearray) -> bytes | None:
@@ -210,7 +200,7 @@ def _block(data: bytearray, begin: re.Match[bytes]) -> _Block:
     header = _PEM_CIPHER.match(data, begin.end(), end)
     try:
         text = b"".join(data[(header or begin).end() : end].split())
-        return _Block(label, header and bytes(header[1]), base64.b64decode(text, validate=True))
+        return _Block(header and bytes(header[1]), base64.b64decode(text, validate=True))
     except binascii.Error:
         raise BadKeyError(f"{DAMAGED}: its base64 is not valid") from None
 
@@ -223,7 +213,7 @@ def _chosen_block(data: bytearray, half: type[_Half]) -> _Block:
         blocks = [_block(data, begin) for begin in begins if begin[1].decode().endswith(ending)]
         if ending == "CERTIFICATE":
             leaves = _keyder.end_entities([block.body for block in blocks])
-            blocks = [_Block(ending, None, leaf) for leaf in leaves]
+            blocks = [_Block(None, leaf) for leaf in leaves]
         if blocks:
             _only(len(blocks))
             return blocks[0]
