@@ -4,7 +4,7 @@ import platform
 from pathlib import Path
 
 import k1core
-from k1core import _bench, _deploy
+from k1core import _bench
 from k1core._machine import system_root
 
 from evidence import Check, Claim, Finding, Json
@@ -14,7 +14,7 @@ def _examine(device: str) -> Finding:
     found: Json = {"device": device, "system": platform.platform()}
     try:
         with k1core.open(device) as core:
-            design = _deploy.deployed_manifest()  # It cannot change while the core is open.
+            design = _bench.design_of(core)
             core.self_test()
             found["benchmark"] = _bench.measure(core, _bench.SECONDS)
     except k1core.InputError as error:

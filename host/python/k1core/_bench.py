@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TypedDict, TypeVar
 
 from ._core import Core
-from ._deploy import deployed_manifest
+from ._deploy.fabric_lock import deployed_manifest
 from ._deploy.manifest import Manifest
 from ._errors import DeviceError
 from ._signature import Signature

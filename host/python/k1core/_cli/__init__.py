@@ -9,8 +9,9 @@ from pathlib import Path
 
 import click
 
-from .. import __version__, _bench, _bench_report, _deploy, _files, _keyfiles, _provider
+from .. import __version__, _bench, _bench_report, _files, _keyfiles, _provider
 from .._abi import NUMBER_BYTES
+from .._deploy import loaders, steps
 from .._errors import BadKeyError, DeviceError, InputError
 from .._files import STANDARD_STREAM
 from .._log.records import is_seal_of_format_1
@@ -218,12 +219,12 @@ def bench(seconds: float, as_json: bool, output: str | None) -> None:
 @click.option("--dry-run", is_flag=True, help="Make the checks, print the plan, change nothing.")
 @click.option(
     "--loader",
-    type=click.Choice(list(_deploy.LOADERS)),
+    type=click.Choice(list(loaders.LOADERS)),
     help="How to load the design.  [default: the first of these that the board has]",
 )
 def deploy(manifest: Path, dry_run: bool, loader: str | None) -> None:
     """Load the design that MANIFEST describes into this board's FPGA, and test it."""
-    _deploy.deploy(manifest, loader, dry_run=dry_run, say=say)
+    steps.deploy(manifest, loader, dry_run=dry_run, say=say)
 
 
 @main.command()

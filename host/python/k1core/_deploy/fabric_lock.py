@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import os
 from collections.abc import Iterator
+from typing import BinaryIO
 
 from .._errors import DeviceError
 from .._machine import DEPLOYED_DEVICE, RUN_FOLDER
@@ -15,13 +16,13 @@ _DEPLOYED = f"{RUN_FOLDER}/manifest.json"
 _MODE = 0o660
 
 
-def _exclude_users(descriptor: int | None) -> None:
+def _exclude_users(lock: BinaryIO | None) -> None:
     # Programs that drive the fabric without k1core take no lock, but do map its registers.
     if processes := kernel.processes_mapping(FABRIC):
         raise DeviceError(f"the loaded design is in use by process {', '.join(processes)}")
-    if descriptor is not None:
+    if lock is not None:
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise DeviceError("the loaded design is in use, or is being replaced") from None
 
@@ -30,7 +31,7 @@ def require_unused() -> None:
     """Creates nothing."""
     lock = kernel.path(_LOCK)
     with lock.open("rb") if lock.exists() else contextlib.nullcontext() as file:
-        _exclude_users(file.fileno() if file else None)
+        _exclude_users(file)
 
 
 @contextlib.contextmanager
@@ -39,20 +40,15 @@ def replacing_design() -> Iterator[None]:
     lock = kernel.path(_LOCK)
     lock.parent.mkdir(mode=0o770, exist_ok=True)
     descriptor = os.open(lock, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, _MODE)
-    try:
+    with os.fdopen(descriptor, "wb", buffering=0) as file:
         os.fchmod(descriptor, _MODE)
-        _exclude_users(descriptor)
-        os.write(descriptor, b"A deployment began, and has not succeeded.\n")
-        records = [
-            *map(kernel.path, (DEPLOYED_DEVICE, _DEPLOYED)),
-            *lock.parent.glob("*.interrupt"),
-        ]
-        for record in records:
+        _exclude_users(file)
+        file.write(b"A deployment began, and has not succeeded.\n")
+        lenders = lock.parent.glob("*.interrupt")
+        for record in [kernel.path(DEPLOYED_DEVICE), kernel.path(_DEPLOYED), *lenders]:
             record.unlink(missing_ok=True)
         yield
-        os.ftruncate(descriptor, 0)
-    finally:
-        os.close(descriptor)
+        file.truncate(0)
 
 
 def note_lender(address: int, uio_number: int) -> None:

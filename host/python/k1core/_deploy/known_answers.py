@@ -1,5 +1,6 @@
 """The identity and known answers of a design that has just been loaded."""
 
+import contextlib
 import ctypes
 import hashlib
 import itertools
@@ -62,10 +63,8 @@ def compile_drivers(core: str) -> None:
 def run(core: str, device: str) -> None:
     transport = Hardware(device, deploying=True)
     if core == "hls":
-        try:
+        with contextlib.closing(transport):
             _test_field_core(transport)
-        finally:
-            transport.close()
     else:
         with Core(device, transport) as signer:
             signer.self_test()

@@ -18,6 +18,7 @@ from .overlays import FIRMWARE
 from .zynq import Zynq
 
 _MANAGER = "sys/class/fpga_manager/fpga0"
+_TRIGGER = f"{_MANAGER}/firmware"  # It takes the name of a file to load.
 _FULL_RECONFIGURATION = "0"
 
 # PYNQ has an interpreter of its own, which need not be this one.
@@ -30,7 +31,7 @@ _PYNQ_COPY = f"var/lib/k1core/{BIN}"
 
 def _load_by_sysfs(design: Design, _: Zynq) -> None:
     kernel.install(f"{FIRMWARE}/{BIN}", design.files[BIN])
-    kernel.write(kernel.path(_MANAGER) / "firmware", BIN)
+    kernel.write(kernel.path(_TRIGGER), BIN)
 
 
 def _load_by_overlay(design: Design, chip: Zynq) -> None:
@@ -80,11 +81,7 @@ class Loader:
 LOADERS = {
     "pynq": Loader("PYNQ", lambda: _pynq_python() is not None, _load_by_pynq),
     "overlay": Loader(f"/{overlays.FOLDER}", overlays.are_available, _load_by_overlay),
-    "sysfs": Loader(
-        f"/{_MANAGER}/firmware",
-        lambda: (kernel.path(_MANAGER) / "firmware").exists(),
-        _load_by_sysfs,
-    ),
+    "sysfs": Loader(f"/{_TRIGGER}", lambda: kernel.path(_TRIGGER).exists(), _load_by_sysfs),
 }
 
 

@@ -33,10 +33,23 @@ class Manifest:
     estimated_mhz: float
     resources: dict[str, float]
     address: int
-    interrupt: int | None
+    interrupt: int | None  # Without it, the core is only polled.
     sources: dict[str, str]
     outputs: dict[str, str]
     claims: dict[str, str]
+
+    def __post_init__(self) -> None:
+        clock, reached = self.clock_mhz, self.estimated_mhz
+        if not _SLOWEST_MHZ <= clock <= _FASTEST_MHZ:
+            raise InputError(f'"clock_mhz" must be {_SLOWEST_MHZ} to {_FASTEST_MHZ}, not {clock}')
+        if not clock <= reached:
+            raise InputError(
+                f"the design misses its clock of {clock} MHz: it reaches {reached} MHz"
+            )
+        if self.address not in FABRIC or self.address % WINDOW_BYTES:
+            raise InputError(f'"address" is {self.address:#x}, which is not a page of the fabric')
+        if self.interrupt not in (None, *_FABRIC_INTERRUPTS):
+            raise InputError(f'"interrupt" is {self.interrupt}, which is not one of the fabric\'s')
 
 
 def _shown(value: object) -> str:
@@ -66,46 +79,13 @@ def _choice(fields: dict[str, Any], name: str, choices: tuple[str, ...]) -> str:
     return value
 
 
-def _strings(fields: dict[str, Any], name: str) -> dict[str, str]:
+def _table(fields: dict[str, Any], name: str, expected: str, *types: type) -> dict[str, Any]:
     table = _field(fields, name, "an object", dict)
-    return {key: _field(table, key, f'a string in "{name}"', str) for key in table}
-
-
-def _clock(fields: dict[str, Any]) -> float:
-    clock: float = _field(fields, "clock_mhz", "a number", int, float)
-    estimate = _field(fields, "estimated_mhz", "a number", int, float)
-    if not _SLOWEST_MHZ <= clock <= _FASTEST_MHZ:
-        raise InputError(f'"clock_mhz" must be {_SLOWEST_MHZ} to {_FASTEST_MHZ}, not {clock}')
-    if not clock <= estimate:
-        raise InputError(f"the design misses its clock of {clock} MHz: it reaches {estimate} MHz")
-    return clock
-
-
-def _resources(fields: dict[str, Any]) -> dict[str, float]:
-    """Only the benchmark shows them, so they may be left out."""
-    table = _field(fields, "resources", "an object", dict) if "resources" in fields else {}
-    return {key: _field(table, key, 'a number in "resources"', int, float) for key in table}
-
-
-def _address(fields: dict[str, Any]) -> int:
-    address: int = _field(fields, "address", "an integer", int)
-    if address not in FABRIC or address % WINDOW_BYTES:
-        raise InputError(f'"address" is {address:#x}, which is not a page of the fabric')
-    return address
-
-
-def _interrupt(fields: dict[str, Any]) -> int | None:
-    """Without it, the core is only polled."""
-    if "interrupt" not in fields:
-        return None
-    interrupt: int = _field(fields, "interrupt", "an integer", int)
-    if interrupt not in _FABRIC_INTERRUPTS:
-        raise InputError(f'"interrupt" is {interrupt}, which is not one of the fabric\'s')
-    return interrupt
+    return {key: _field(table, key, f'{expected} in "{name}"', *types) for key in table}
 
 
 def _outputs(fields: dict[str, Any]) -> dict[str, str]:
-    listed = _strings(fields, "outputs")
+    listed = _table(fields, "outputs", "a string", str)
     for name in OUTPUTS:
         if not re.fullmatch(r"[0-9a-fA-F]{64}", listed.get(name, "")):
             raise InputError(f'"outputs" has no SHA-256 of {name}')
@@ -123,17 +103,18 @@ def parse(text: bytes) -> Manifest:
         raise InputError("it is not a JSON object")
     if (found := _field(fields, "format", "an integer", int)) != FORMAT:
         raise InputError(f"it has format {found}, and this k1core reads only format {FORMAT}")
+    fields.setdefault("resources", {})  # Only the benchmark shows them.
     return Manifest(
         part=_choice(fields, "part", tuple(IDCODES)),
         core=_choice(fields, "core", CORES),
-        clock_mhz=_clock(fields),
-        estimated_mhz=fields["estimated_mhz"],
-        resources=_resources(fields),
-        address=_address(fields),
-        interrupt=_interrupt(fields),
-        sources=_strings(fields, "sources"),
+        clock_mhz=_field(fields, "clock_mhz", "a number", int, float),
+        estimated_mhz=_field(fields, "estimated_mhz", "a number", int, float),
+        resources=_table(fields, "resources", "a number", int, float),
+        address=_field(fields, "address", "an integer", int),
+        interrupt=_field(fields, "interrupt", "an integer", int) if "interrupt" in fields else None,
+        sources=_table(fields, "sources", "a string", str),
         outputs=_outputs(fields),
-        claims=_strings(fields, "claims"),
+        claims=_table(fields, "claims", "a string", str),
     )
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import math
 import mmap
 import os
 import time
@@ -85,17 +86,14 @@ class Zynq:
     def _divisors(self, limit_hz: Fraction) -> tuple[int, int]:
         source = self._source_hz()
         pairs = itertools.product(_DIVISORS, _DIVISORS)
-        allowed = [
-            (first, second) for first, second in pairs if source <= limit_hz * first * second
-        ]
+        allowed = [pair for pair in pairs if source <= limit_hz * math.prod(pair)]
         if not allowed:
             raise DeviceError(f"FCLK0 cannot be divided down to {megahertz(limit_hz)}")
-        return min(allowed, key=lambda pair: (pair[0] * pair[1], pair[1]))
+        return min(allowed, key=lambda pair: (math.prod(pair), pair[1]))
 
     def best_clock_hz(self, limit_hz: Fraction) -> Fraction:
         """The fastest that FCLK0 can run without passing the limit."""
-        first, second = self._divisors(limit_hz)
-        return Fraction(self._source_hz(), first * second)
+        return Fraction(self._source_hz(), math.prod(self._divisors(limit_hz)))
 
     def set_clock(self, limit_hz: Fraction) -> None:
         """Sets FCLK0 to `best_clock_hz` and starts it, then reads both back."""
