@@ -4,7 +4,6 @@ import contextlib
 import os
 import threading
 import weakref
-from collections.abc import Callable
 
 from . import _driver
 from ._abi import Key as KeyHandle
@@ -31,10 +30,9 @@ class Connection:
         self._lock = threading.RLock()
         self._in_driver = False
         try:
-            self.driver = _driver.library()
             self._device = _driver.new_device()
             owners = transport.owners if isinstance(transport, Hardware) else None
-            check(self.driver.k1core_init_shared(self._device, transport.address, owners))
+            check(self._enter_driver("k1core_init_shared", transport.address, owners))
         except BaseException:
             transport.close()
             raise
@@ -50,14 +48,14 @@ class Connection:
         if self.closed:
             raise ClosedError("the core has been closed")
 
-    def _enter_driver(self, function: Callable[..., int], *arguments: object) -> int:
+    def _enter_driver(self, function: str, *arguments: object) -> int:
         try:
             self._in_driver = True
-            return function(self._device, *arguments)
+            return int(getattr(_driver.library(), function)(self._device, *arguments))
         finally:
             self._in_driver = False
 
-    def call(self, function: Callable[..., int], *arguments: object) -> int:
+    def call(self, function: str, *arguments: object) -> int:
         """Runs a function of the driver on the k1core_device, for one thread at a time."""
         self.require_open()
         try:
@@ -65,8 +63,8 @@ class Connection:
                 self.require_open()
                 self._sweep()
                 status = self._enter_driver(function, *arguments)
-                if function is not self.driver.k1core_get_info:  # It runs no command.
-                    self.last_cycles = self.driver.k1core_last_cycles(self._device)
+                if function != "k1core_get_info":  # It runs no command.
+                    self.last_cycles = _driver.library().k1core_last_cycles(self._device)
                 return status
         finally:
             self._sweep_unless_busy()
@@ -82,7 +80,7 @@ class Connection:
         """A slot that a fault keeps from being erased is tried again next time."""
         for key in self._dropped():
             handle = self._keys.get(key, KeyHandle())
-            if self._enter_driver(self.driver.k1core_erase_key, handle) == Status.OK:
+            if self._enter_driver("k1core_erase_key", handle) == Status.OK:
                 self._keys.pop(key, None)
 
     def _sweep_unless_busy(self, _: object = None) -> None:
@@ -102,7 +100,7 @@ class Connection:
 
     def erase(self, handle: KeyHandle) -> None:
         with contextlib.suppress(ClosedError):
-            check(self.call(self.driver.k1core_erase_key, handle))
+            check(self.call("k1core_erase_key", handle))
             for key, listed in list(self._keys.items()):
                 if listed is handle:
                     self._keys.pop(key, None)
@@ -114,7 +112,7 @@ class Connection:
             if self.closed:
                 return
             handles = list(self._keys.values())
-            statuses = [self._enter_driver(self.driver.k1core_erase_key, key) for key in handles]
+            statuses = [self._enter_driver("k1core_erase_key", key) for key in handles]
             self.closed = True
             self.transport.close()
         for status in statuses:

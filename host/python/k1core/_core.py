@@ -18,7 +18,7 @@ from ._machine import chosen_device
 from ._points import uncompressed
 from ._secrets import BytesLike, secret_buffer
 from ._signature import Signature
-from ._transports import Transport, open_transport
+from ._transports import Hardware, Simulator, Transport, is_simulator
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,12 @@ class Info:
     free_slots: int
 
 
-class Core:
+class Core(contextlib.AbstractContextManager["Core"]):
     """An open device, made by `k1core.open`. Threads may share it and its keys."""
 
     def __init__(self, name: str, transport: Transport) -> None:
         self._name = name
         self._connection = Connection(transport)
-        self._driver = self._connection.driver
         weakref.finalize(self, self._connection.close)
 
     def load_key(
@@ -64,9 +63,7 @@ class Core:
                 del secret  # Error reporters print a traceback's local variables.
                 if len(buffer) != NUMBER_BYTES:
                     raise BadKeyError(f"a private key has {NUMBER_BYTES} bytes, not {len(buffer)}")
-                status = self._connection.call(
-                    self._driver.k1core_load_key, key._handle, buffer, permissions
-                )
+                status = self._connection.call("k1core_load_key", key._handle, buffer, permissions)
             if status == Status.ERROR_SELF_TEST:
                 self.self_test()  # Repeats the verdict, with the name of the step.
             check(status)
@@ -93,9 +90,7 @@ class Core:
             raise TypeError("signature must be a k1core.Signature; see Signature.from_der")
         point, digest = uncompressed(public_key), _fitted(digest, hash)
         pair = _operand(signature.r) + _operand(signature.s)
-        status = self._connection.call(
-            self._driver.k1core_verify, point, digest, len(digest), pair, strict
-        )
+        status = self._connection.call("k1core_verify", point, digest, len(digest), pair, strict)
         if status == Status.NOT_VALID:
             return False
         check(status)
@@ -109,22 +104,19 @@ class Core:
 
     def info(self) -> Info:
         info = _abi.Info()
-        check(self._connection.call(self._driver.k1core_get_info, info))
+        check(self._connection.call("k1core_get_info", info))
         version = (info.version_major, info.version_minor)
         return Info(self._name, version, info.slots, info.free_slots)
 
     def self_test(self) -> None:
         """Runs every operation on known answers, or raises `DeviceError`. Needs a free slot."""
         step = ctypes.c_char_p()
-        status = self._connection.call(self._driver.k1core_self_test, step)
+        status = self._connection.call("k1core_self_test", step)
         check(status, f" (step: {step.value.decode()})" if step.value else "")
 
     def close(self) -> None:
         """Erases the keys loaded through this object and releases the device. May be repeated."""
         self._connection.close()
-
-    def __enter__(self) -> "Core":
-        return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
@@ -136,13 +128,12 @@ class Core:
         raise TypeError("a k1core.Core cannot be copied or pickled")
 
 
-class Key:
+class Key(contextlib.AbstractContextManager["Key"]):
     """A private key in a write-only slot, made by `Core.load_key`. It holds no secret itself."""
 
     def __init__(self, core: Core) -> None:
         self._core = core  # Keeps the core from being finalised.
         self._connection = core._connection
-        self._driver = core._driver
         self._handle = KeyHandle()
         self._connection.adopt(self, self._handle)
 
@@ -150,7 +141,7 @@ class Key:
     def public_key(self) -> bytes:
         """65 bytes, SEC 1. The core computes it at each access."""
         point = ctypes.create_string_buffer(PUBLIC_KEY_BYTES)
-        check(self._connection.call(self._driver.k1core_public_key, point, self._handle))
+        check(self._connection.call("k1core_public_key", point, self._handle))
         return point.raw
 
     def sign(
@@ -168,7 +159,7 @@ class Key:
             if extra is not None and len(extra) != NUMBER_BYTES:
                 raise InputError(f"entropy has {NUMBER_BYTES} bytes, not {len(extra)}")
             inputs = self._handle, _fitted(digest, hash), NUMBER_BYTES, extra
-            check(self._connection.call(self._driver.k1core_sign, pair, recovery_id, *inputs))
+            check(self._connection.call("k1core_sign", pair, recovery_id, *inputs))
         r, s = pair.raw[:NUMBER_BYTES], pair.raw[NUMBER_BYTES:]
         return Signature(int.from_bytes(r, "big"), int.from_bytes(s, "big"), recovery_id.value)
 
@@ -176,7 +167,7 @@ class Key:
         """ECDH: the 32-byte x coordinate of the shared point. Derive keys from it with a KDF."""
         point = uncompressed(peer_public_key)
         with secret_buffer(bytes(NUMBER_BYTES)) as shared:
-            check(self._connection.call(self._driver.k1core_exchange, shared, self._handle, point))
+            check(self._connection.call("k1core_exchange", shared, self._handle, point))
             return shared.raw
 
     def erase(self) -> None:
@@ -187,9 +178,6 @@ class Key:
         except KeyboardInterrupt:
             self._connection.erase(self._handle)
             raise
-
-    def __enter__(self) -> "Key":
-        return self
 
     def __exit__(self, *exception: object) -> None:
         try:
@@ -242,4 +230,4 @@ def open(device: str | None = None) -> Core:
     Only on a machine that is not a Zynq is the last resort "sim": a new simulated core.
     """
     name = chosen_device(device)
-    return Core(name, open_transport(name))
+    return Core(name, Simulator() if is_simulator(name) else Hardware(name))

@@ -68,8 +68,7 @@ def library() -> ctypes.CDLL:
 
 def aligned_memory(size: int) -> ctypes.Array[ctypes.c_uint64]:
     words = -(-size // ctypes.sizeof(ctypes.c_uint64))
-    memory: ctypes.Array[ctypes.c_uint64] = (ctypes.c_uint64 * words)()
-    return memory
+    return (ctypes.c_uint64 * words)()
 
 
 def new_device() -> ctypes.Array[ctypes.c_uint64]:

@@ -100,21 +100,15 @@ def occupy_standard_streams() -> None:
     """A file that is opened later must not take the number of one that was closed. Each stand-in
     is open the wrong way, so that using it still fails."""
     for descriptor, mode in enumerate((os.O_WRONLY, os.O_RDONLY, os.O_RDONLY)):
-        if _identity(descriptor) is None:
+        if not os.path.exists(descriptor):  # noqa: PTH110  # Path takes no descriptor.
             os.open(os.devnull, mode)
 
 
-def _identity(file: str | int) -> tuple[int, int] | None:
-    try:
-        status = os.stat(file)  # noqa: PTH116  # Path takes no descriptor.
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
-
-
 def _same_file(first: str | int, second: str | int) -> bool:
-    identity = _identity(first)
-    return identity is not None and identity == _identity(second)
+    try:
+        return os.path.samefile(first, second)  # noqa: PTH121  # Path takes no descriptor.
+    except OSError:
+        return False
 
 
 def require_separate_from_stdin(message: str, *others: str) -> None:

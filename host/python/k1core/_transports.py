@@ -90,7 +90,3 @@ def is_simulator(device: str) -> bool:
     if device != "sim" and not device.startswith(("uio:", "mem:")):
         raise InputError(f"unknown device '{device}': expected sim, uio:PATH or mem:ADDRESS")
     return device == "sim"
-
-
-def open_transport(device: str) -> Transport:
-    return Simulator() if is_simulator(device) else Hardware(device)

@@ -16,9 +16,8 @@ def _first_line(descriptor: int) -> bytearray:
     """A byte at a time, so that whatever follows stays for its own reader."""
     with wiping(bytearray(_LIMIT + 1)) as line:
         for length in range(len(line)):
-            if not read_into(descriptor, memoryview(line)[length:][:1]) or line[length] == ord(
-                "\n"
-            ):
+            byte = memoryview(line)[length : length + 1]
+            if not read_into(descriptor, byte) or byte[0] == ord("\n"):
                 start = len(codecs.BOM_UTF8) if line.startswith(codecs.BOM_UTF8) else 0
                 return line[start : length - line.endswith(b"\r", 0, length)]
     raise InputError(f"a passphrase has at most {_LIMIT:,} bytes")
