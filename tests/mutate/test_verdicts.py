@@ -13,9 +13,9 @@ from tools.mutate import campaign, miter, suite, trial
 from tools.mutate import checks as command
 from tools.mutate.mutant import shuffled
 from tools.mutate.operators import verilog_sites
-from tools.mutate.solver import finding_of
+from tools.mutate.solver import verdict_of
 from tools.mutate.targets import Group
-from tools.mutate.trial import BrokenCheck, Check, Discarded, Excuse, Finding, judge
+from tools.mutate.trial import BrokenCheck, Detector, Discarded, Excuse, Verdict, judge
 
 ROOT = Path(__file__).parents[2]
 DESIGN, HARNESS = Path("rtl/m.v"), Path("rtl/harness")
@@ -36,22 +36,23 @@ def mutant(tmp_path, monkeypatch):
     return next(shuffled([DESIGN], verilog_sites, 1))
 
 
-def check(on_mutant, on_sound="pass"):
+def check(on_mutant, on_sound="survived"):
     def run(tree):
-        return Finding(on_sound if (tree / DESIGN).read_text() == SOUND else on_mutant, by="claim")
+        outcome = on_sound if (tree / DESIGN).read_text() == SOUND else on_mutant
+        return Verdict(outcome, by="claim", kind="proof")
 
-    return Check("check", run, [HARNESS])
+    return Detector("check", run, [HARNESS])
 
 
 @pytest.mark.parametrize(
     ("steps", "outcome"),
     [
-        ([check("pass"), check("fail"), EXCUSE], "caught"),
-        ([check("unknown"), check("fail")], "caught"),
-        ([check("pass"), EXCUSE], "harmless"),
-        ([check("pass"), Excuse("", lambda: False)], "survived"),
+        ([check("survived"), check("caught"), EXCUSE], "caught"),
+        ([check("unknown"), check("caught")], "caught"),
+        ([check("survived"), EXCUSE], "harmless"),
+        ([check("survived"), Excuse("", lambda: False)], "survived"),
         ([EXCUSE], "survived"),
-        ([check("pass"), check("unknown"), EXCUSE], "unknown"),
+        ([check("survived"), check("unknown"), EXCUSE], "unknown"),
     ],
 )
 def test_outcomes(mutant, steps, outcome):
@@ -59,17 +60,17 @@ def test_outcomes(mutant, steps, outcome):
     assert DESIGN.read_text() == SOUND
 
 
-@pytest.mark.parametrize("on_sound", ["fail", "unknown"])
+@pytest.mark.parametrize("on_sound", ["caught", "unknown"])
 def test_a_check_that_rejects_everything_catches_nothing(mutant, on_sound):
     with pytest.raises(BrokenCheck):
-        judge(mutant, lambda *_: [check("fail", on_sound)])
+        judge(mutant, lambda *_: [check("caught", on_sound)])
 
 
 def test_a_verdict_stands_until_what_it_read_changes(mutant):
-    assert judge(mutant, lambda *_: [check("pass")]).outcome == "survived"
-    assert judge(mutant, lambda *_: [check("fail")]).outcome == "survived"
+    assert judge(mutant, lambda *_: [check("survived")]).outcome == "survived"
+    assert judge(mutant, lambda *_: [check("caught")]).outcome == "survived"
     HARNESS.write_text("stronger")
-    assert judge(mutant, lambda *_: [check("fail")]).outcome == "caught"
+    assert judge(mutant, lambda *_: [check("caught")]).outcome == "caught"
 
 
 @pytest.fixture
@@ -89,15 +90,10 @@ def make_mutate(mutant, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("finding", "outcome", "status"),
-    [
-        ("fail", "caught", "tested"),
-        ("pass", "survived", "failed"),
-        ("unknown", "unknown", "failed"),
-    ],
+    ("outcome", "status"), [("caught", "tested"), ("survived", "failed"), ("unknown", "failed")]
 )
-def test_the_record_and_the_exit_status(make_mutate, finding, outcome, status):
-    code, record = make_mutate(lambda *_: [check(finding)])
+def test_the_record_and_the_exit_status(make_mutate, outcome, status):
+    code, record = make_mutate(lambda *_: [check(outcome)])
     (row,) = record["evidence"]["mutants"]
     assert (code, record["status"], row["outcome"]) == (status == "failed", status, outcome)
     assert list(row) == [
@@ -113,11 +109,11 @@ def test_the_record_and_the_exit_status(make_mutate, finding, outcome, status):
     ]
 
 
-@pytest.mark.parametrize(("finding", "code"), [("pass", 0), ("unknown", 1)])
-def test_an_argument_excuses_only_a_survivor_and_is_labelled(make_mutate, mutant, finding, code):
+@pytest.mark.parametrize(("outcome", "code"), [("survived", 0), ("unknown", 1)])
+def test_an_argument_excuses_only_a_survivor_and_is_labelled(make_mutate, mutant, outcome, code):
     entry = f"file = '{DESIGN}'\nchange = '{mutant.change}'\nargument = 'b is zero.'"
     campaign.ARGUED.write_text(f"[[mutant]]\n{entry}")
-    status, record = make_mutate(lambda *_: [check(finding)])
+    status, record = make_mutate(lambda *_: [check(outcome)])
     assert status == code
     assert ("not proved" in record["evidence"]["mutants"][0]["reason"]) == (code == 0)
 
@@ -133,14 +129,14 @@ def test_mutants_that_do_not_compile_fill_no_quota(make_mutate):
 
 def test_a_solver_s_error_is_no_counterexample(tmp_path):
     job = sby.flat_job("job", {"m.v": "module"}, "module proof; endmodule", [], 1)
-    assert finding_of(sby.run(job, "prove", tmp_path), "claim").verdict == "unknown"
+    assert verdict_of(sby.run(job, "prove", tmp_path), "claim").outcome == "unknown"
 
 
 @pytest.mark.parametrize(
     ("body", "verdict"),
     [
-        ("pass", "pass"),
-        ("assert 1 + 1 == 3", "fail"),
+        ("pass", "survived"),
+        ("assert 1 + 1 == 3", "caught"),
         ("__import__('subprocess').run(['false'], check=True)", "unknown"),
         ("assert False, 'the core stays busy'", "unknown"),
         ("raise SystemExit(1)", "unknown"),
@@ -154,7 +150,7 @@ def test_only_a_wrong_answer_fails_a_test(tmp_path, monkeypatch, body, verdict):
     shutil.copytree(ROOT / "tools", tmp_path / "tools")
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
     (tmp_path / "test_one.py").write_text(f"def test_one():\n    {body}\n")
-    assert suite.run_tests("test_one.py", "", tmp_path).verdict == verdict
+    assert suite.run_tests("test_one.py", "", tmp_path).outcome == verdict
 
 
 @pytest.mark.parametrize(("limit", "same"), [("count >= 9", True), ("count == 10", False)])

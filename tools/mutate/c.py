@@ -16,8 +16,8 @@ from proofs.build import COMPILED
 from tools.mutate import coq
 from tools.mutate.mutant import Mutant, Site, read
 from tools.mutate.operators import c_sites
-from tools.mutate.solver import KERNELS, unit_checks
-from tools.mutate.trial import Check, Discarded, Excuse, Finding
+from tools.mutate.solver import KERNELS, unit_detectors
+from tools.mutate.trial import Detector, Discarded, Steps, Verdict
 
 
 def with_includes(name: str) -> list[Path]:
@@ -57,33 +57,32 @@ def _proofs_about(root: Path, function: str) -> list[str]:
     ]
 
 
-def _coq(root: Path, function: str, tree: Path) -> Finding:
+def _coq(root: Path, function: str, tree: Path) -> Verdict:
+    first = _proofs_about(root, function)
     try:
-        return coq.recompile(
-            tree, partial(build.import_c, tree / root), _proofs_about(root, function)
-        )
+        return coq.recompile(tree, partial(build.import_c, tree / root), first)
     except UnsupportedC as error:
         raise Discarded(str(error)) from error
 
 
-def _cbmc(mutant: Mutant, tree: Path) -> Finding:
+def _cbmc(root: Path, mutant: Mutant, tree: Path) -> Verdict:
     text = read(tree / mutant.file)
     _, properties = examine(mutant.file.name, text, tree / "build/cbmc", mutant.scope)
     if failing := cbmc.with_status(properties, "FAILURE", covers=False):
-        return Finding("fail", f"CBMC refutes {failing[0]}.", f"cbmc.{_root(mutant.file).stem}")
+        return Verdict("caught", f"CBMC refutes {failing[0]}.", f"cbmc.{root.stem}", "proof")
     returns = cbmc.with_status(properties, "FAILURE", covers=True)
     holding = cbmc.with_status(properties, "SUCCESS", covers=False)
     whole = returns and len(returns) + len(holding) == len(properties)
-    return Finding("pass") if whole else Finding("unknown", "no whole verdict")
+    return Verdict("survived") if whole else Verdict("unknown", "no whole verdict")
 
 
-def plan(mutant: Mutant, tree: Path) -> Iterator[Check | Excuse]:
+def plan(mutant: Mutant, tree: Path) -> Steps:
     """Coq goes first: a slip of the generator would reach the C and the Verilog alike."""
     root = _root(mutant.file)
     sources = [*with_includes(root.name), *files(f"{FOLDER}/*.h")]
     reads = sources + coq.sources()
-    yield Check(f"Coq on {root.name}", partial(_coq, root, mutant.scope), reads)
+    yield Detector(f"Coq on {root.name}", partial(_coq, root, mutant.scope), reads)
     if root == KERNELS:
-        yield from unit_checks(tree)
-    yield Check(f"CBMC on {mutant.scope}", partial(_cbmc, mutant), sources)
-    yield Excuse("Proved: every theorem holds of the mutant too, so it gives the same results.")
+        yield from unit_detectors(tree)
+    yield Detector(f"CBMC on {mutant.scope}", partial(_cbmc, root, mutant), sources)
+    yield coq.ALL_HOLD

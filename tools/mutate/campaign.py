@@ -49,9 +49,8 @@ def row_of(group: Group, mutant: Mutant, verdict: Verdict) -> Row:
         listed = (entry["file"], entry["change"]) == (str(mutant.file), mutant.change)
         if listed and verdict.outcome == "survived":
             argument = " ".join(entry["argument"].split())
-            verdict = replace(
-                verdict, outcome="harmless", reason=f"Model-argued, not proved: {argument}"
-            )
+            reason = f"Model-argued, not proved: {argument}"
+            verdict = replace(verdict, outcome="harmless", reason=reason)
     return Row(group.target, mutant, verdict)
 
 

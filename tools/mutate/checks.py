@@ -11,6 +11,7 @@ from tools.mutate import campaign
 from tools.mutate.targets import groups
 
 FEWEST = 200
+TESTED = ("board", "bus", "engine", "faults", "hls", "host")
 
 
 def _measure(is_sample: bool) -> Finding:
@@ -37,9 +38,7 @@ def declare(name: str, *, is_sample: bool) -> Check:
         lambda _: _measure(is_sample),
     )
     design = [pattern for core in CORES.values() for pattern in core.inputs]
-    tests = [
-        f"tests/{folder}/*.*" for folder in ("board", "bus", "engine", "faults", "hls", "host")
-    ]
+    tests = ["tests/*.py", *(f"tests/{area}/*.*" for area in TESTED)]
     return Check(
         __name__,
         name,
@@ -47,15 +46,7 @@ def declare(name: str, *, is_sample: bool) -> Check:
         method="Each mutant is one changed line in a copy, judged by the checks that read that "
         "line. Timeouts, tool errors and hashes catch nothing.",
         tools=["bitwuzla", "cbmc", "clang", "coq", "iverilog", "llvm", "sby", "verilator", "yosys"],
-        inputs=[
-            FOLDER / "*",
-            *design,
-            "proofs/**/*.v",
-            "host/driver/*",
-            "host/sim/*",
-            "tests/*.py",
-            *tests,
-        ],
+        inputs=[FOLDER / "*", *design, "proofs/**/*.v", "host/driver/*", "host/sim/*", *tests],
         settings=given("MUTATE_SEED", "MUTATE_COUNT"),
         after=["coq-theorems"],
         goals=[name],

@@ -10,7 +10,7 @@ from proofs import build
 from proofs.build import COMPILED
 from proofs.report import claim_id
 from tools.mutate.mutant import read
-from tools.mutate.trial import Finding
+from tools.mutate.trial import Excuse, Verdict
 
 # The lemmas of Microcode/RomChecked.v, which has one for each command.
 ROM_CLAIMS = {
@@ -20,6 +20,7 @@ ROM_CLAIMS = {
     **dict.fromkeys(("verify", "verify_low_s"), "coq.ecdsa.verify"),
     "exchange": "coq.ecdh",
 }
+ALL_HOLD = Excuse("Proved: every theorem holds of the mutant too, so it gives the same results.")
 
 
 def sources() -> list[Path]:
@@ -42,15 +43,15 @@ def _claim_resting_on(module: str) -> str:
     return "coq.recheck"
 
 
-def recompile(tree: Path, import_mutant: Callable[[Path], None], first: Iterable[str]) -> Finding:
+def recompile(tree: Path, import_mutant: Callable[[Path], None], first: Iterable[str]) -> Verdict:
     """Compile the modules that are likeliest to fail, and then all the theorems."""
     work = shutil.copytree(COMPILED, tree / COMPILED)
     import_mutant(work)
     for module in (*first, "Theorems"):
         if failure := build.compile_module(module, work):
             if not failure.lemma or re.search("Stack overflow|Out of memory", failure.output):
-                return Finding("unknown", failure.output[-200:])
+                return Verdict("unknown", failure.output[-200:])
             stem, _, lemma = failure.lemma.partition(".")
             claim = ROM_CLAIMS[lemma] if stem == "RomChecked" else _claim_resting_on(stem)
-            return Finding("fail", f"Coq rejects {failure.lemma}.", claim)
-    return Finding("pass")
+            return Verdict("caught", f"Coq rejects {failure.lemma}.", claim, "proof")
+    return Verdict("survived")

@@ -3,7 +3,6 @@
 The whole proof takes minutes, so its simulation picks the one lemma that should fail.
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -24,8 +23,8 @@ from hls import RTL
 from tools.mutate import miter
 from tools.mutate.c import with_includes
 from tools.mutate.mutant import Mutant, read
-from tools.mutate.solver import finding_of
-from tools.mutate.trial import Check, Discarded, Excuse, Finding
+from tools.mutate.solver import verdict_of
+from tools.mutate.trial import Detector, Discarded, Excuse, Steps, Verdict
 from tools.mutate.verilog import require_compiles
 
 KERNEL = "k1_field.c"
@@ -79,11 +78,11 @@ def _wrong_run(machine: Machine) -> tuple[Run, str] | None:
     return None
 
 
-def _lemma(machine: Machine, schedule: Schedule, cycle: int, work: Path) -> Finding:
+def _lemma(machine: Machine, schedule: Schedule, cycle: int, work: Path) -> Verdict:
     lemmas = steps(Lemmas(machine, _subject().flat, {}), schedule)
     step = next(x for x in lemmas if x.place.startswith(f"cycle {cycle} "))
     objection = Prover(machine, _subject(), work).objection(step)
-    return finding_of(objection, CLAIM) if objection else Finding("pass")
+    return verdict_of(objection, CLAIM) if objection else Verdict("survived")
 
 
 class _WatchedProver(Prover):
@@ -99,26 +98,26 @@ class _WatchedProver(Prover):
         return result
 
 
-def _whole_proof(tree: Path) -> Finding:
+def _whole_proof(tree: Path) -> Verdict:
     prover = _WatchedProver(_machine(read(tree / RTL), tree / "build/model"), tree / "build/equiv")
     try:
         prover.prove()
     except (Refuted, Unknown) as error:
         reason = str(error).splitlines()[0]
         if prover.verdicts == {"fail"}:
-            return Finding("fail", reason, CLAIM)
-        return Finding("fail" if isinstance(error, Refuted) else "unknown", reason, CLAIM, "test")
-    return Finding("pass")
+            return Verdict("caught", reason, CLAIM, "proof")
+        return Verdict("caught" if isinstance(error, Refuted) else "unknown", reason, CLAIM, "test")
+    return Verdict("survived")
 
 
-def _one_lemma(mutated: Machine, cycle: int, symptom: str, tree: Path) -> Finding:
+def _one_lemma(mutated: Machine, cycle: int, symptom: str, tree: Path) -> Verdict:
     sound, schedule = _sound(tree.parent)
     machine = sound if read(tree / RTL) == read(RTL) else mutated
-    finding = _lemma(machine, schedule, cycle, tree / "build/equiv")
-    return replace(finding, detail=f"Cycle {cycle}: {finding.detail} Also, {symptom}.")
+    verdict = _lemma(machine, schedule, cycle, tree / "build/equiv")
+    return replace(verdict, reason=f"Cycle {cycle}: {verdict.reason} Also, {symptom}.")
 
 
-def plan(_: Mutant, tree: Path) -> Iterator[Check | Excuse]:
+def plan(_: Mutant, tree: Path) -> Steps:
     require_compiles(CALCULATOR, tree)
     reads = [RTL, *with_includes(KERNEL), FOLDER / "k1_field.h"]
     sound, schedule = _sound(tree.parent)
@@ -131,8 +130,8 @@ def plan(_: Mutant, tree: Path) -> Iterator[Check | Excuse]:
     if wrong := _wrong_run(machine):
         cycle = _first_departure(machine, schedule, wrong[0])
         # The schedule is the first guess, which the whole proof corrects in a few cycles.
-        if comparable and _lemma(sound, schedule, cycle, tree / "build").verdict == "pass":
-            yield Check(f"cycle {cycle}", partial(_one_lemma, machine, cycle, wrong[1]), reads)
+        if comparable and _lemma(sound, schedule, cycle, tree / "build").outcome == "survived":
+            yield Detector(f"cycle {cycle}", partial(_one_lemma, machine, cycle, wrong[1]), reads)
     elif comparable:
         scripts = [[f'read_rtlil "{x.verilog.with_suffix(".il")}"'] for x in (sound, machine)]
         yield Excuse(
@@ -142,5 +141,5 @@ def plan(_: Mutant, tree: Path) -> Iterator[Check | Excuse]:
             reads,
             stands_alone=True,
         )
-    yield Check(CLAIM, _whole_proof, reads)
+    yield Detector(CLAIM, _whole_proof, reads)
     yield Excuse("Proved: the mutant still equals the C.")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-REPORT = "failure.json"
+REPORT = "failure.json"  # The fields of a `trial.Verdict`.
 # By name, since the copy under test has its own classes. `Error` is the k1core package's.
 VERDICTS = {
     "builtins.AssertionError",
@@ -27,6 +27,16 @@ def _is_verdict(error: BaseException, log: str) -> bool:
     return any(f"{x.__module__}.{x.__name__}" in VERDICTS for x in type(error).__mro__)
 
 
+def _judge(error: pytest.ExceptionInfo[BaseException], report: pytest.TestReport) -> dict[str, str]:
+    compiling = any(Path(entry.path).name == "_native.py" for entry in error.traceback)
+    # cocotb prints its test's own error, and then its runner exits.
+    printed = error.errisinstance(SystemExit) and re.search(r"\w+Error\b.*", report.capstdout)
+    message = (printed[0] if printed else error.exconly()).splitlines()[0]
+    excluded = compiling or GAVE_UP.search(message)
+    is_caught = not excluded and _is_verdict(error.value, report.caplog)
+    return {"outcome": "caught" if is_caught else "unknown", "reason": message[:120]}
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
@@ -34,19 +44,6 @@ def pytest_runtest_makereport(
     report = yield
     path = Path(item.config.rootpath, REPORT)
     if report.failed and call.excinfo and not path.exists():
-        compiling = any(Path(entry.path).name == "_native.py" for entry in call.excinfo.traceback)
-        # cocotb prints its test's own error, and then its runner exits.
-        printed = (
-            re.findall(r"\w+Error\b.*", report.capstdout)
-            if call.excinfo.errisinstance(SystemExit)
-            else []
-        )
-        message = [*printed, call.excinfo.exconly()][0].splitlines()[0]
-        excluded = compiling or GAVE_UP.search(message)
-        failure = {
-            "test": item.nodeid,
-            "is_verdict": not excluded and _is_verdict(call.excinfo.value, report.caplog),
-            "message": message[:120],
-        }
-        path.write_text(json.dumps(failure), encoding="utf-8")
+        verdict = {"by": item.nodeid, "kind": "test", **_judge(call.excinfo, report)}
+        path.write_text(json.dumps(verdict), encoding="utf-8")
     return report

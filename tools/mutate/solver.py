@@ -12,17 +12,18 @@ from extracted.kernels.pipeline import Recurrence, Unit
 from formal import sby
 from formal.equiv import harness
 from tools.mutate.mutant import read
-from tools.mutate.trial import Check, Discarded, Finding
+from tools.mutate.trial import Detector, Discarded, Verdict
 
 KERNELS = FOLDER / "kernels.c"
 
 
-def finding_of(result: sby.Result, claim: str) -> Finding:
+def verdict_of(result: sby.Result, claim: str) -> Verdict:
     if result.verdict == "fail" and result.failed:
-        return Finding("fail", f"A counterexample to {', '.join(result.failed[:3])}.", claim)
+        reason = f"A counterexample to {', '.join(result.failed[:3])}."
+        return Verdict("caught", reason, claim, "proof")
     if result.verdict == "pass":
-        return Finding("pass")
-    return Finding("unknown", result.reason.strip().rpartition("\n")[2])
+        return Verdict("survived")
+    return Verdict("unknown", result.reason.strip().rpartition("\n")[2])
 
 
 def unit_paths(unit: Unit | Recurrence) -> list[Path]:
@@ -33,19 +34,16 @@ def _verilog(unit: Unit | Recurrence, tree: Path) -> dict[str, str]:
     return {path.name: read(tree / path) for path in unit_paths(unit)}
 
 
-def _prove(
-    unit: Unit | Recurrence, jobs: dict[bool, sby.Job], mutated: Path, tree: Path
-) -> Finding:
+def _prove(claim: str, sound: sby.Job, mutated: sby.Job, mutant_tree: Path, tree: Path) -> Verdict:
+    work = tree / "build/equiv"
+    if tree != mutant_tree:
+        return verdict_of(sby.run(sound, "prove", work), claim)
     # The base case alone finds a counterexample for half the work.
-    modes: list[sby.Mode] = ["bmc", "prove"] if tree == mutated else ["prove"]
-    for mode in modes:
-        result = sby.run(jobs[tree == mutated], mode, tree / "build/equiv")
-        if result.verdict != "pass":
-            break
-    return finding_of(result, f"equiv.bluespec.{unit.name}")
+    base = sby.run(mutated, "bmc", work)
+    return verdict_of(sby.run(mutated, "prove", work) if base.verdict == "pass" else base, claim)
 
 
-def unit_checks(tree: Path) -> Iterator[Check]:
+def unit_detectors(tree: Path) -> Iterator[Detector]:
     """The other jobs assume only the lemma of a stage, so they need not rerun with it."""
     sound_c = Source(KERNELS)
     c = sound_c if read(tree / KERNELS) == read(KERNELS) else Source(tree / KERNELS)
@@ -59,6 +57,6 @@ def unit_checks(tree: Path) -> Iterator[Check]:
             raise Discarded(str(error)) from error
         altered = [(old, new) for old, new in reversed(pairs) if old != new]
         stages = {stage.name for stage in unit.stages}
-        reads = [*unit_paths(unit), KERNELS]
+        claim, reads = f"equiv.bluespec.{unit.name}", [*unit_paths(unit), KERNELS]
         for old, new in [pair for pair in altered if pair[0].name in stages] or altered:
-            yield Check(old.name, partial(_prove, unit, {False: old, True: new}, tree), reads)
+            yield Detector(old.name, partial(_prove, claim, old, new, tree), reads)

@@ -1,21 +1,22 @@
 """Files of the test suite as checks."""
 
-import json
 import os
 import subprocess
 from functools import partial
 from pathlib import Path
 
+from board.cores import SIGNER
+from evidence.files import read_json
 from evidence.inputs import code_of, files
-from tools.mutate.trial import Check, Finding
+from tools.mutate.trial import Detector, Verdict
 
 TIMEOUT_SECONDS = 1800
 # A mutant's simulator runs for a moment, so it is cheaper to build it with less optimisation.
 COMPILER = "bash -c 'exec ccache c++ \"${@/#-O2/-Og}\"' -"
-SIMULATOR = files("bluespec/verilog/*.v", "host/driver/*", "host/sim/*")
+SIMULATOR = files(*SIGNER.patterns, "host/driver/*", "host/sim/*")
 
 
-def run_tests(test: str, chosen: str, tree: Path) -> Finding:
+def run_tests(test: str, chosen: str, tree: Path) -> Verdict:
     report = tree / "failure.json"
     report.unlink(missing_ok=True)
     caches = {"K1CORE_NATIVE_CACHE": "native", "CCACHE_DIR": "ccache"}
@@ -34,20 +35,17 @@ def run_tests(test: str, chosen: str, tree: Path) -> Finding:
             check=False,
         )
     if done.returncode == 0:
-        return Finding("pass")
+        return Verdict("survived")
     if done.returncode != 1 or not report.exists():
-        return Finding("unknown", f"pytest ended with status {done.returncode}")
-    failure = json.loads(report.read_bytes())
-    if not failure["is_verdict"]:
-        return Finding("unknown", failure["message"])
-    return Finding("fail", failure["message"], failure["test"], "test")
+        return Verdict("unknown", f"pytest ended with status {done.returncode}")
+    return Verdict(**read_json(report))
 
 
-def tests(test: str, design: list[Path], chosen: str = "") -> Check:
+def tests(test: str, design: list[Path], chosen: str = "") -> Detector:
     """`chosen` is as for pytest's -k."""
     modules = [Path(test).with_suffix(""), *(folder / "conftest" for folder in Path(test).parents)]
     reads = [*design, *files(*code_of(*(".".join(module.parts) for module in modules)))]
-    return Check(f"{test} {chosen}".strip(), partial(run_tests, test, chosen), reads)
+    return Detector(f"{test} {chosen}".strip(), partial(run_tests, test, chosen), reads)
 
 
 # The tests of the signing core's Verilog. The slow ones build simulators of their own.

@@ -1,7 +1,6 @@
 """Judge one mutant by a plan of checks, in a copy of the sources, and remember the verdict."""
 
 import fcntl
-import json
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,31 +12,16 @@ from pathlib import Path
 from typing import Literal
 
 from evidence import Unknown
-from evidence.files import write_if_changed
+from evidence.files import read_json, write_if_changed, write_json
 from evidence.inputs import Hashes, changes, code_of, files, hashes
 from evidence.versions import PINS
 from tools.mutate.mutant import Mutant, digest
 
 WORK = Path("build/mutate")
 COPIED = [
-    *(
-        "bluespec",
-        "board",
-        "docs",
-        "evidence",
-        "extracted",
-        "formal",
-        "hls",
-        "host",
-        "tests",
-        "tools",
-    ),
-    *("build/extracted", "build/hls/rtl"),
+    *("evidence", "extracted", "bluespec", "hls", "host", "formal", "board", "tools"),
+    *("tests", "docs", "build/extracted", "build/hls/rtl"),
 ]
-
-type Kind = Literal["proof", "test", ""]
-# A mutant that does not compile is "discarded", and counts for nothing.
-type Outcome = Literal["caught", "harmless", "survived", "unknown", "discarded"]
 
 
 class Discarded(Exception):
@@ -49,21 +33,23 @@ class BrokenCheck(Unknown):
 
 
 @dataclass(frozen=True)
-class Finding:
-    """Only a rejected lemma, a counterexample or a wrong answer is "fail"."""
+class Verdict:
+    """Of one detector, or of a whole plan. Only a rejected lemma, a counterexample or a wrong
+    answer catches a mutant. One that does not compile is "discarded", and counts for nothing."""
 
-    verdict: Literal["pass", "fail", "unknown"]
-    detail: str = ""
+    outcome: Literal["caught", "harmless", "survived", "unknown", "discarded"]
+    reason: str = ""
     by: str = ""
-    kind: Kind = "proof"
+    kind: Literal["proof", "test", ""] = ""
+    cpu_seconds: float = 0
 
 
 @dataclass(frozen=True)
-class Check:
+class Detector:
     """One of the project's own checks, run on a copy. `reads` is the design and the tests in it."""
 
     name: str
-    run: Callable[[Path], Finding]
+    run: Callable[[Path], Verdict]
     reads: list[Path]
 
 
@@ -77,17 +63,9 @@ class Excuse:
     stands_alone: bool = False
 
 
+type Steps = Iterable[Detector | Excuse]
 # Given a mutant and the copy that holds it, the steps to take until one decides.
-type Plan = Callable[[Mutant, Path], Iterable[Check | Excuse]]
-
-
-@dataclass(frozen=True)
-class Verdict:
-    outcome: Outcome
-    reason: str
-    by: str = ""
-    kind: Kind = ""
-    cpu_seconds: float = 0
+type Plan = Callable[[Mutant, Path], Steps]
 
 
 @cache
@@ -119,16 +97,16 @@ def _bench() -> Iterator[Path]:
             return
 
 
-def _require_baseline(check: Check, bench: Path) -> None:
-    stamp = WORK / "baselines" / digest(check.name, hashes(check.reads), _machinery())
+def _require_baseline(detector: Detector, bench: Path) -> None:
+    stamp = WORK / "baselines" / digest(detector.name, hashes(detector.reads), _machinery())
     if not stamp.exists():
-        finding = check.run(_copy_sources(bench / "sound"))
-        if finding.verdict != "pass":
-            raise BrokenCheck(f"{check.name} does not pass without a mutant: {finding.detail}")
-        write_if_changed(stamp, f"{check.name}\n")
+        verdict = detector.run(_copy_sources(bench / "sound"))
+        if verdict.outcome != "survived":
+            raise BrokenCheck(f"{detector.name} does not pass without a mutant: {verdict.reason}")
+        write_if_changed(stamp, f"{detector.name}\n")
 
 
-def _decide(steps: Iterable[Check | Excuse], bench: Path, inputs: Hashes) -> Verdict:
+def _decide(steps: Steps, bench: Path, inputs: Hashes) -> Verdict:
     passed: list[str] = []
     undecided: list[str] = []
     for step in steps:
@@ -137,14 +115,14 @@ def _decide(steps: Iterable[Check | Excuse], bench: Path, inputs: Hashes) -> Ver
             if (step.stands_alone or (passed and not undecided)) and step.holds():
                 return Verdict("harmless", step.reason)
             continue
-        finding = step.run(bench / "mutant")
-        if finding.verdict == "fail":
+        verdict = step.run(bench / "mutant")
+        if verdict.outcome == "caught":
             _require_baseline(step, bench)
-            return Verdict("caught", finding.detail, finding.by, finding.kind)
-        if finding.verdict == "pass":
+            return verdict
+        if verdict.outcome == "survived":
             passed.append(step.name)
         else:
-            undecided.append(f"{step.name}: {finding.detail}")
+            undecided.append(f"{step.name}: {verdict.reason}")
     if undecided:
         return Verdict("unknown", "; ".join(undecided))
     return Verdict("survived", f"It passes {', '.join(passed)}.")
@@ -154,7 +132,7 @@ def judge(mutant: Mutant, plan: Plan, *, afresh: bool = False) -> Verdict:
     """A verdict stands until a file changes that its steps read. An unknown one is tried again."""
     record = WORK / "verdicts" / f"{mutant.id}.json"
     if record.exists() and not afresh:
-        known = json.loads(record.read_bytes())
+        known = read_json(record)
         if not changes(known):
             return Verdict(**known["verdict"])
 
@@ -172,5 +150,5 @@ def judge(mutant: Mutant, plan: Plan, *, afresh: bool = False) -> Verdict:
     if verdict.outcome == "unknown":
         record.unlink(missing_ok=True)
     else:
-        write_if_changed(record, json.dumps({"inputs": inputs, "verdict": asdict(verdict)}))
+        write_json(record, {"inputs": inputs, "verdict": asdict(verdict)})
     return verdict

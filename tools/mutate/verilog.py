@@ -1,7 +1,6 @@
 """The checks that mutants of the Bluespec core's Verilog and of the bus logic meet."""
 
 import subprocess
-from collections.abc import Iterator
 from pathlib import Path
 
 from board.bus import checks as axi
@@ -14,9 +13,9 @@ from hls import REGISTER_BLOCK
 from hls.bus import registers
 from tools.mutate import miter
 from tools.mutate.mutant import Mutant, read
-from tools.mutate.solver import finding_of, unit_checks
+from tools.mutate.solver import unit_detectors, verdict_of
 from tools.mutate.suite import GUARDS, QUICK_TESTS, SIMULATOR, SLOW_TESTS, WIPING, tests
-from tools.mutate.trial import Check, Discarded, Excuse, Finding
+from tools.mutate.trial import Detector, Discarded, Excuse, Steps, Verdict
 
 
 def require_compiles(core: Core, tree: Path) -> None:
@@ -53,35 +52,35 @@ def _same_circuit(core: Core, part: list[Path], tree: Path) -> Excuse:
     )
 
 
-def _bus_rules(core: Core) -> Check:
-    def run(tree: Path) -> Finding:
+def _bus_rules(core: Core) -> Detector:
+    def run(tree: Path) -> Verdict:
         texts = axi.texts_of(core, tree)
         result = sby.run(axi.bus_job(core, texts, inductive=True), "prove", tree / "build")
         if result.verdict == "unknown":
             # An induction that breaks is no counterexample; there may be one further from reset.
             result = sby.run(axi.bus_job(core, texts, inductive=False), "bmc", tree / "build")
             if result.verdict == "pass":
-                return Finding("unknown", "the induction fails, but no counterexample was found")
-        return finding_of(result, f"formal.axi{core.claim_suffix}")
+                return Verdict("unknown", "the induction fails, but no counterexample was found")
+        return verdict_of(result, f"formal.axi{core.claim_suffix}")
 
-    return Check(f"the bus rules with {core.module}", run, axi.sources_of(core))
+    return Detector(f"the bus rules with {core.module}", run, axi.sources_of(core))
 
 
-def _handshake(tree: Path) -> Finding:
+def _handshake(tree: Path) -> Verdict:
     job = handshake.job(read(tree / REGISTER_BLOCK))
-    return finding_of(sby.run(job, "prove", tree / "build"), "formal.hls.handshake")
+    return verdict_of(sby.run(job, "prove", tree / "build"), "formal.hls.handshake")
 
 
-def _model_proof(claim: str) -> Check:
-    def run(tree: Path) -> Finding:
-        return finding_of(model_proofs.examine(claim, tree), claim)
+def _model_proof(claim: str) -> Detector:
+    def run(tree: Path) -> Verdict:
+        return verdict_of(model_proofs.examine(claim, tree), claim)
 
-    return Check(claim, run, [*SIGNER.files, *files("proofs/Spec/*.v")])
+    return Detector(claim, run, [*SIGNER.files, *files("proofs/Spec/*.v")])
 
 
-def unit_plan(mutant: Mutant, tree: Path) -> Iterator[Check | Excuse]:
+def unit_plan(mutant: Mutant, tree: Path) -> Steps:
     require_compiles(SIGNER, tree)
-    yield from unit_checks(tree)
+    yield from unit_detectors(tree)
     if "posedge CLK" in read(mutant.file):
         # The proofs leave open what the registers keep between operations.
         yield _same_circuit(SIGNER, [mutant.file], tree)
@@ -89,7 +88,7 @@ def unit_plan(mutant: Mutant, tree: Path) -> Iterator[Check | Excuse]:
     yield Excuse("Proved: the mutant still equals the C.")
 
 
-def core_plan(mutant: Mutant, tree: Path) -> Iterator[Check | Excuse]:
+def core_plan(mutant: Mutant, tree: Path) -> Steps:
     require_compiles(SIGNER, tree)
     if mutant.file.stem == SIGNER.module:
         yield _bus_rules(SIGNER)
@@ -100,7 +99,7 @@ def core_plan(mutant: Mutant, tree: Path) -> Iterator[Check | Excuse]:
     yield from SLOW_TESTS + GUARDS
 
 
-def shell_plan(_: Mutant, tree: Path) -> Iterator[Check | Excuse]:
+def shell_plan(_: Mutant, tree: Path) -> Steps:
     require_compiles(SIGNER, tree)
     yield _bus_rules(CALCULATOR)
     yield _same_circuit(SIGNER, SHELL, tree)
@@ -108,9 +107,9 @@ def shell_plan(_: Mutant, tree: Path) -> Iterator[Check | Excuse]:
     yield tests("tests/board/test_system.py", design)
 
 
-def register_block_plan(mutant: Mutant, tree: Path) -> Iterator[Check | Excuse]:
+def register_block_plan(mutant: Mutant, tree: Path) -> Steps:
     require_compiles(CALCULATOR, tree)
-    yield Check("the handshake", _handshake, [REGISTER_BLOCK, registers.HEADER])
+    yield Detector("the handshake", _handshake, [REGISTER_BLOCK, registers.HEADER])
     yield _bus_rules(CALCULATOR)
     # Those left out compare the Verilog's text with other files.
     design = [*CALCULATOR.files, *files("host/field/*", "host/sim/*")]
