@@ -85,9 +85,8 @@ def run(
             case ["value", cycle, name, value]:
                 changes[name][int(cycle)] = int(value)
             case ["signed", status, cycles, signature, reads]:
-                answers.append(
-                    Answer(int(status), int(cycles), *map(bytes.fromhex, (signature, reads)))
-                )
+                returned = bytes.fromhex(signature), bytes.fromhex(reads)
+                answers.append(Answer(int(status), int(cycles), *returned))
     if len(answers) != len(flips) + 1:
         raise RuntimeError(f"{len(answers)} answers to {len(flips)} flips and a run without")
     return Transcript(answers[:-1], answers[-1], changes)

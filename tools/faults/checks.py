@@ -11,7 +11,7 @@ from board.cores import SIGNER
 from evidence import Check, Claim, Finding, Refuted, given, number_option, option
 from evidence.parallel import in_parallel
 from tools.faults import bench, plan
-from tools.faults.state import Element, find_state
+from tools.faults.state import find_state
 from tools.faults.verdict import OK, RELEASED, Verdict, is_valid, judge
 
 FEWEST_FLIPS = 2000
@@ -24,29 +24,6 @@ class Trial(NamedTuple):
     flip: bench.Flip
     stratum: str
     verdict: Verdict
-
-
-def run_batch(
-    program: Path,
-    state: Sequence[Element],
-    seed: int,
-    checked: bool,
-    number: int,
-    count: int | None,
-) -> list[Trial]:
-    """With no count, it sweeps."""
-    random = Random(f"{seed} {number}")
-    signing = plan.draw_signing(random, checked=checked, with_entropy=number % 2 == 1)
-    survey = bench.run(program, signing, watched=plan.watched(state))
-    if survey.fault_free.status != OK or not is_valid(signing, survey.fault_free.signature):
-        raise Refuted("the core gives no valid signature even without a flip")
-    planner = plan.Planner(state, survey, random)
-    planned = sorted(planner.sweep() if count is None else planner.sample(count))
-    answers = bench.run(program, signing, [flip for flip, _ in planned]).flipped
-    return [
-        Trial(flip, stratum, judge(signing, survey.fault_free, answer))
-        for (flip, stratum), answer in zip(planned, answers, strict=True)
-    ]
 
 
 def tally(trials: Sequence[Trial]) -> dict[str, int]:
@@ -77,10 +54,25 @@ class Campaign:
         self.state = find_state(work)
         self.program = bench.build(self.state, work)
 
+    def _batch(self, checked: bool, number: int, count: int | None) -> list[Trial]:
+        """With no count, it sweeps."""
+        random = Random(f"{self.seed} {number}")
+        signing = plan.draw_signing(random, checked=checked, with_entropy=number % 2 == 1)
+        survey = bench.run(self.program, signing, watched=plan.watched(self.state))
+        if survey.fault_free.status != OK or not is_valid(signing, survey.fault_free.signature):
+            raise Refuted("the core gives no valid signature even without a flip")
+        planner = plan.Planner(self.state, survey, random)
+        planned = sorted(planner.sweep() if count is None else planner.sample(count))
+        answers = bench.run(self.program, signing, [flip for flip, _ in planned]).flipped
+        return [
+            Trial(flip, stratum, judge(signing, survey.fault_free, answer))
+            for (flip, stratum), answer in zip(planned, answers, strict=True)
+        ]
+
     def run(self, *, checked: bool) -> Finding:
         counts = [*[None] * (self.sweep and checked), *self.batches]
-        run = partial(run_batch, self.program, self.state, self.seed, checked)
-        trials = [x for batch in in_parallel(run, range(len(counts)), counts) for x in batch]
+        batches = in_parallel(partial(self._batch, checked), range(len(counts)), counts)
+        trials = [trial for batch in batches for trial in batch]
         verdicts = tally(trials)
         print(f"{'Checked' if checked else 'Unchecked'} mode, {len(trials):,} flips:")
         print("\n".join(f"{count:>9,}  {verdict}" for verdict, count in verdicts.items()))

@@ -1,8 +1,6 @@
 """Chooses the flips. Drawn evenly from all bits, nearly every one would fall in an idle word."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from random import Random
 
 from tools.faults.bench import Flip, Signing, Transcript
@@ -25,7 +23,8 @@ def draw_signing(random: Random, *, checked: bool, with_entropy: bool) -> Signin
 
 
 def _address(memory: Element) -> str:
-    return f"{memory.scope}.address"
+    scope, _, _ = memory.name.rpartition(".")
+    return f"{scope}.address"
 
 
 def watched(state: Sequence[Element]) -> list[str]:
@@ -33,23 +32,14 @@ def watched(state: Sequence[Element]) -> list[str]:
     return [PHASE, RUN, *(_address(element) for element in state if element.is_memory)]
 
 
-@dataclass
 class Planner:
-    state: Sequence[Element]
-    survey: Transcript  # of the same signing, with no flip
-    random: Random
+    """`survey` is of the same signing, with no flip."""
 
-    @cached_property
-    def registers(self) -> list[Element]:
-        return [element for element in self.state if not element.is_memory]
-
-    @cached_property
-    def memories(self) -> list[Element]:
-        return [element for element in self.state if element.is_memory]
-
-    @cached_property
-    def phase_changes(self) -> list[int]:
-        return sorted({*self.survey.changes[PHASE], *self.survey.changes[RUN]} - {0})
+    def __init__(self, state: Sequence[Element], survey: Transcript, random: Random) -> None:
+        self.survey, self.random = survey, random
+        self.registers = [element for element in state if not element.is_memory]
+        self.memories = [element for element in state if element.is_memory]
+        self.phase_changes = sorted({*survey.changes[PHASE], *survey.changes[RUN]} - {0})
 
     def cycles(self, element: Element, near: int | None = None) -> Sequence[int]:
         """The whole call of the driver; for the bus's registers, the time that the core is busy."""

@@ -21,10 +21,6 @@ class Element:
     words: int = 1
 
     @property
-    def scope(self) -> str:
-        return self.name.rpartition(".")[0]
-
-    @property
     def is_memory(self) -> bool:
         return self.words > 1
 
