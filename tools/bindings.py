@@ -46,9 +46,8 @@ def _ctype(c_type: str) -> str:
         return f"{_ctype(array[1])} * {array[2]}"
     if "*" in c_type:
         return "ctypes.c_char_p" if c_type == "const char *" else "ctypes.c_void_p"
-    return (
-        f"ctypes.c_{c_type if c_type == 'size_t' else c_type.removesuffix('_t').strip('_').lower()}"
-    )
+    name = c_type if c_type == "size_t" else c_type.removesuffix("_t").strip("_").lower()
+    return f"ctypes.c_{name}"
 
 
 def _python_name(c_name: str) -> str:

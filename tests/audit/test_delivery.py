@@ -41,7 +41,7 @@ def key_pair(name, *options):
 
 
 def faults():
-    found = Delivery.open(Path("build/audit"), Path(), None).faults()
+    found = Delivery(Path("build/audit"), Path(), None).faults()
     return {f"{kind}: {path}" for kind, path in found}
 
 

@@ -1,6 +1,5 @@
 """Write the audit report from the checks' records. Exit with status 1 if its verdict is bad."""
 
-import json
 import sys
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import click
 
 from board.bitstream.boards import board_names
 from evidence import Json
-from evidence.files import write_if_changed
+from evidence.files import write_if_changed, write_json
 from evidence.inputs import sha256
 from evidence.status import holds
 from evidence.text import one_line
@@ -23,7 +22,7 @@ def _write(report: Json) -> None:
     for name, text in texts.items():
         write_if_changed(FOLDER / name, text)
     files = {name: sha256(FOLDER / name) for name in texts}
-    write_if_changed(FOLDER / REPORT, json.dumps(report | {"files": files}, indent=2) + "\n")
+    write_json(FOLDER / REPORT, report | {"files": files})
 
 
 def _summary(report: Json) -> list[str]:

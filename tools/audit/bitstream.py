@@ -1,12 +1,11 @@
 """A board's published build: its manifest, its files, and the claims that lie beside them."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from board.bitstream import manifest, release
 from board.bitstream.boards import Board
 from board.bitstream.build import OUTPUTS, Build
-from board.cores import CORES
+from board.cores import CORES, SIGNER
 from evidence import Json, shape
 from evidence.inputs import sha256
 from evidence.shape import NUMBER, Malformed
@@ -37,55 +36,50 @@ def _read_manifest(path: Path, board: Board) -> Json:
     return contents
 
 
-@dataclass
 class Published:
-    build: Build
-    manifest: Json | None = None
-    # Why its Verilog is no longer that of this checkout.
-    staleness: str = ""
-    # What bars it from a release.
-    problems: list[str] = field(default_factory=list)
+    """Without a usable manifest, `build` is the board's default."""
 
-    @classmethod
-    def find(cls, name: str, reader: Reader) -> "Published":
-        """Without a usable manifest, `build` is the board's default."""
+    def __init__(self, name: str, reader: Reader) -> None:
         board = Board.read(name)
-        default = Build(board, CORES["bluespec"], board.flows[0])
-        path = default.published / MANIFEST
+        self.build, self.reader = Build(board, SIGNER, board.flows[0]), reader
+        self.copies = self.build.published / "claims"
+        self.manifest: Json | None = None
+        # Why its Verilog is no longer that of this checkout.
+        self.staleness = ""
+        # What bars it from a release.
+        self.problems = self._load(self.build.published / MANIFEST, board)
+
+    def _load(self, path: Path, board: Board) -> list[str]:
+        """Takes the build from its manifest, and gives the problems."""
         if not path.exists():
-            return cls(default, problems=[f"No bitstream has been built for {name}."])
+            return [f"No bitstream has been built for {board.name}."]
         try:
-            found = _read_manifest(path, board)
+            self.manifest = found = _read_manifest(path, board)
         except Malformed as error:
-            return cls(default, problems=[f"The manifest is unreadable: {error}."])
+            return [f"The manifest is unreadable: {error}."]
+        self.build = Build(board, CORES[found["core"]], found["flow"])
+        verilog = {"inputs": found["sources"], "patterns": self.build.core.patterns}
+        self.staleness = self.reader.staleness(verilog)
         problems = [
             f"{path.with_name(output)} does not match the manifest."
             for output in OUTPUTS
             if sha256(path.with_name(output)) != found["outputs"][output]
         ]
-        if staleness := reader.staleness(
-            {"inputs": found["sources"], "patterns": CORES[found["core"]].patterns}
-        ):
-            problems.append(f"The bitstream is of other Verilog. {staleness}")
-        if lapsed := [key for key, then in found["claims"].items() if not is_enough(key, then)]:
-            problems.append(
-                f"The manifest was written when these did not hold: {', '.join(lapsed)}."
-            )
-        return cls(Build(board, CORES[found["core"]], found["flow"]), found, staleness, problems)
-
-    @property
-    def copies(self) -> Path:
-        return self.build.published / "claims"
+        if self.staleness:
+            problems.append(f"The bitstream is of other Verilog. {self.staleness}")
+        if lapsed := ", ".join(x for x, then in found["claims"].items() if not is_enough(x, then)):
+            problems.append(f"The manifest was written when these did not hold: {lapsed}.")
+        return problems
 
     def claim_ids(self) -> set[str]:
         """Those for which only this build's own record may speak."""
         beside = (path.stem for path in self.copies.glob("*.json"))
         return set(filter(release.is_of_board, [*release.required(self.build), *beside]))
 
-    def claim(self, claim_id: str, reader: Reader) -> Json:
+    def claim(self, claim_id: str) -> Json:
         # A build that failed has no manifest, and its own folder says why.
         folder = self.copies if self.manifest else release.required(self.build)[claim_id]
-        claim = reader.claim(claim_id, folder)
+        claim = self.reader.claim(claim_id, folder)
         if not claim["recorded_status"]:
             return claim | {"rerun": self.build.command}
         if not self.manifest or not holds(claim):
@@ -96,7 +90,7 @@ class Published:
             for name, digest in claim["inputs"].items()
             if Path(name).name in OUTPUTS
         }
-        reason = self.staleness or reader.staleness({"inputs": outputs})
+        reason = self.staleness or self.reader.staleness({"inputs": outputs})
         return claim | {"status": "stale", "reason": reason} if reason else claim
 
     def describe(self) -> Json | None:

@@ -34,7 +34,7 @@ def _describe(delivery: Delivery) -> None:
 
 def check(*, sign: bool) -> bool:
     report, public_key = _given("REPORT") or Path("build/audit", REPORT), _given("PUB")
-    delivery = Delivery.open(report, _given("SOURCES") or Path(), _given("MANIFEST"))
+    delivery = Delivery(report, _given("SOURCES") or Path(), _given("MANIFEST"))
     folder = delivery.path.parent
     faults = delivery.faults()
     if public_key and not sign:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from evidence import Json, shape
@@ -47,34 +46,23 @@ def _compare(path: Path, expected: str | None, found: str | None) -> Iterator[Fa
         yield "missing" if not found else "differs" if expected else "added", path
 
 
-@dataclass(frozen=True)
 class Delivery:
-    path: Path
-    report: Json
-    sources: Path
-    manifest: Path | None
+    """`report` and `manifest` may each be the file or its folder."""
 
-    @classmethod
-    def open(cls, report: Path, sources: Path, manifest: Path | None) -> "Delivery":
-        """`report` and `manifest` may each be the file or its folder."""
+    def __init__(self, report: Path, sources: Path, manifest: Path | None) -> None:
         if report.is_dir() or report.name == PAGE:
             report = (report if report.is_dir() else report.parent) / REPORT
-        contents = _read(report)
+        self.path, self.report, self.sources = report, _read(report), sources
         if not sources.is_dir():
             raise Malformed(f"{sources} is not a folder of sources")
-        if not contents["bitstream"]:
-            if manifest:
-                raise Malformed(f"{report} covers no bitstream, so it cannot vouch for {manifest}")
-            return cls(report, contents, sources, None)
-        manifest = manifest or sources / "build/board" / contents["board"] / MANIFEST
-        return cls(
-            report, contents, sources, manifest / MANIFEST if manifest.is_dir() else manifest
-        )
-
-    @property
-    def signed(self) -> dict[str, Path]:
-        files = {REPORT: self.path, PAGE: self.path.with_name(PAGE)}
-        return files | ({MANIFEST: self.manifest} if self.manifest else {})
+        if self.report["bitstream"]:
+            manifest = manifest or sources / "build/board" / self.report["board"] / MANIFEST
+        elif manifest:
+            raise Malformed(f"{report} covers no bitstream, so it cannot vouch for {manifest}")
+        self.manifest = manifest / MANIFEST if manifest and manifest.is_dir() else manifest
+        self.signed = {REPORT: report, PAGE: report.with_name(PAGE)}
+        if self.manifest:
+            self.signed[MANIFEST] = self.manifest
 
     def products(self) -> dict[Path, str]:
         """A recipient has none unless they have built them, so only those present count."""
@@ -105,7 +93,7 @@ class Delivery:
         for path, digest in (self._beside() | self.products()).items():
             found += _compare(path, digest, sha256(path))
         # The report has the page's hash, and the page the digest of the rest of the report.
-        page = self.path.with_name(PAGE)
+        page = self.signed[PAGE]
         digest = tree.digest({key: value for key, value in self.report.items() if key != "files"})
         is_intact = sha256(page) == self.report["files"][PAGE]
         if is_intact and digest.encode() not in shape.read_bytes(page):

@@ -1,7 +1,8 @@
 """The report's figures. Each is a table of bars, with the status of the record that it is from."""
 
 from evidence import Json
-from tools.bench.tables import command_label
+from evidence.status import Reader, anonymous
+from tools.bench import results, tables
 
 RESOURCES = {"dsp": "DSP48E1", "lut": "LUT", "ff": "Flip-flop", "bram36": "RAMB36"}
 PATHS = {"block_ram": "Block RAM", "dsp": "DSP blocks", "fabric": "Fabric", "ps7": "Processor"}
@@ -16,7 +17,7 @@ def _figure(title: str, unit: str, source: Json, rows: list[Json], note: str) ->
 def _cycles(claims: dict[str, Json]) -> Json:
     claim = claims.get("sim.cycles", {})
     rows = [
-        {"label": command_label(name), "value": count}
+        {"label": tables.command_label(name), "value": count}
         for name, count in claim.get("evidence", {}).get("cycles", {}).items()
     ]
     note = (
@@ -52,3 +53,11 @@ def _timing(claims: dict[str, Json], bitstream: Json) -> Json:
 def figures(claims: list[Json], bitstream: Json | None) -> list[Json]:
     by_id = {claim["id"]: claim for claim in claims if not claim["other_build"]}
     return [_cycles(by_id), _resources(bitstream or {}), _timing(by_id, bitstream or {})]
+
+
+def benchmark(reader: Reader) -> Json:
+    """The results that `make bench` last saved, and their status today. Nothing is run."""
+    status, reason, found = results.read(reader)
+    bars = tables.figure(found) if found else {"unit": "", "rows": []}
+    shown = tables.tables(found) if found else {}
+    return bars | {"status": status, "reason": anonymous(reason), "tables": shown}

@@ -56,9 +56,8 @@ def _input_sets(claims: list[Json]) -> list[Json]:
     sets: dict[str, Json] = {}
     for claim in claims:
         if inputs := claim.get("inputs"):
-            sets.setdefault(tree.digest(inputs), {"inputs": inputs, "ids": []})["ids"].append(
-                claim["id"]
-            )
+            group = sets.setdefault(tree.digest(inputs), {"inputs": inputs, "ids": []})
+            group["ids"].append(claim["id"])
     return list(sets.values())
 
 

@@ -8,7 +8,7 @@ from board.bitstream import release
 from evidence import CI_GOALS, RECORDS, Json, catalogue
 from evidence.shape import NULL, NUMBER
 from evidence.status import Reader, holds, mishap
-from tools.audit import FORMAT, benchmark, bom, chain, figures, mutation, soundness, tree
+from tools.audit import FORMAT, bom, chain, figures, mutation, soundness, tree
 from tools.audit.bitstream import Published
 
 # The evidence that tables and plots are drawn from, where a record has it.
@@ -34,11 +34,10 @@ def _claims(required: list[str], published: Published, reader: Reader) -> list[J
     recorded = {path.stem for path in RECORDS.glob("*.json")}
     found = []
     for name in sorted({*required, *own, *recorded}):
-        claim = published.claim(name, reader) if name in own else reader.claim(name)
+        claim = published.claim(name) if name in own else reader.claim(name)
         # A test on a board names the outputs that were loaded.
-        is_of_this = outputs and (
-            name in own or claim.get("evidence", {}).get("outputs") == outputs
-        )
+        loaded = claim.get("evidence", {}).get("outputs")
+        is_of_this = outputs and (name in own or loaded == outputs)
         other_build = release.is_of_board(name) and not is_of_this
         found.append(claim | {"required": name in required, "other_build": other_build})
     return found
@@ -53,7 +52,7 @@ def _products(found: list[Json], reader: Reader) -> dict[str, str]:
 
 def gather(board: str, *, for_release: bool) -> Json:
     reader = Reader(DRAWN)
-    published = Published.find(board, reader)
+    published = Published(board, reader)
     build, of_ci = published.build, catalogue.claim_folders(catalogue.of_goals(CI_GOALS))
     required = list(release.required(build) if for_release else of_ci)
     found = _claims(required, published, reader)
@@ -84,7 +83,7 @@ def gather(board: str, *, for_release: bool) -> Json:
         "chain": chain.chain((claim for check in checks for claim in check.claims), statuses),
         **soundness.describe(),
         "figures": figures.figures(found, bitstream),
-        "benchmark": benchmark.describe(reader),
+        "benchmark": figures.benchmark(reader),
         "mutation": mutation.summaries(found),
         "bitstream": bitstream,
         "sources": tree.sources(Path()),

@@ -1,13 +1,15 @@
 """The threat model, the claims, the trusted base and the gaps, for the report and the manual."""
 
 import tomllib
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from evidence import Check, Json, Trust, catalogue
+from evidence import Check, Claim, Json, Trust, catalogue
 from evidence.inputs import code_of, files, sha256
 
 SOURCE = Path("tools/audit/soundness.toml")
+_HARNESSES = (".sv.j2", ".sv", ".c.j2")
 _FIRST = ("proofs", "formal", "hls", "board")
 _VERDICT = Trust(
     "The records, and the verdict on them", "Python, make and the machine that ran them"
@@ -44,54 +46,44 @@ def _trusted() -> dict[Trust, list[Path]]:
     return parts | {_VERDICT: verdict}
 
 
+def _file(path: Path) -> Json:
+    return {"path": str(path), "lines": len(path.read_bytes().splitlines()), "sha256": sha256(path)}
+
+
 def describe() -> Json:
     """The report's part: the trusted base file by file, and the text of what gives the theorems
     and the assertions their meaning."""
     trusted, proofs = _trusted(), [x for x in catalogue.checks().values() if x.trust]
     quoted = files(*(pattern for check in proofs for pattern in check.specification))
-    quoted += [
-        x
-        for paths in trusted.values()
-        for x in paths
-        if x.name.endswith((".sv.j2", ".sv", ".c.j2"))
-    ]
-
-    def row(path: Path) -> Json:
-        return {
-            "path": str(path),
-            "lines": len(path.read_bytes().splitlines()),
-            "sha256": sha256(path),
-        }
-
+    quoted += [x for paths in trusted.values() for x in paths if x.name.endswith(_HARNESSES)]
     return _written() | {
-        "trusted": [{**vars(x), "files": list(map(row, paths))} for x, paths in trusted.items()],
+        "trusted": [{**vars(x), "files": list(map(_file, paths))} for x, paths in trusted.items()],
         "quoted": {str(path): path.read_bytes().decode(errors="replace") for path in quoted},
     }
 
 
+def _listed(words: Iterable[str]) -> str:
+    return ", ".join(dict.fromkeys(words))
+
+
 def _claims(reach: str) -> list[list[str]]:
     """Claims with one summary share a row. Those about the checks themselves have none."""
-    rows: dict[str, list[str]] = {}
-    gaps: dict[str, dict[str, None]] = {}
-    for claim in {
-        claim.id: claim for check in _down_the_chain() for claim in check.claims
-    }.values():
+    rows: dict[str, list[Claim]] = {}
+    declared = {claim.id: claim for check in _down_the_chain() for claim in check.claims}
+    for claim in declared.values():
         if claim.reach == reach:
-            rows.setdefault(text := claim.summary or claim.statement, []).append(f"`{claim.id}`")
-            gaps.setdefault(text, {}).update(dict.fromkeys(claim.gaps))
-    body = [[", ".join(ids), text, ", ".join(gaps[text])] for text, ids in rows.items()]
-    return [["Claim", "What it says", "Gaps"], *body]
+            rows.setdefault(claim.summary or claim.statement, []).append(claim)
+    return [["Claim", "What it says", "Gaps"]] + [
+        [_listed(f"`{x.id}`" for x in claims), text, _listed(gap for x in claims for gap in x.gaps)]
+        for text, claims in rows.items()
+    ]
 
 
 def tables() -> dict[str, list[list[str]]]:
     """Those of docs/soundness.md."""
     written = _written()
     trusted = [
-        [
-            trust.part,
-            ", ".join(dict.fromkeys(f"`{Path(*x.parent.parts[:2])}/`" for x in paths)),
-            trust.tools,
-        ]
+        [trust.part, _listed(f"`{Path(*x.parent.parts[:2])}/`" for x in paths), trust.tools]
         for trust, paths in _trusted().items()
     ]
     gaps = [[gap[key] for key in ("id", "gap", "narrowed", "remains")] for gap in written["gaps"]]

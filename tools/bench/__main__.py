@@ -1,11 +1,11 @@
 """Measure the cores and the ARM's libraries; print the figures and save them as JSON."""
 
-import json
 import sys
 import tomllib
 from pathlib import Path
 
 import k1core
+from k1core import _bench
 from k1core._bench_report import ARM_INSTRUCTIONS_PER_CYCLE, ARM_MHZ, derive
 
 from bluespec.microcode.image import link
@@ -13,30 +13,36 @@ from board.bitstream.boards import Board
 from board.cores import CALCULATOR, SIGNER
 from board.flow.report import describe_resources
 from evidence import Json
-from evidence.files import write_if_changed
+from evidence.files import write_json
 from evidence.inputs import snapshot
 from hls import RTL
 from tools.bench import RESULTS, BenchError, design
 from tools.bench.arm import libraries
+from tools.bench.command import signing_peak_kib
 from tools.bench.latency import simulated_latency
 from tools.bench.log import measure_log
 from tools.bench.profile import profiles
 from tools.bench.results import BOARD, input_patterns
-from tools.bench.simulator import measure
 from tools.bench.tables import Table, tables
 
 PUBLISHED = Path(__file__).with_name("published.toml")
+SECONDS_EACH = 1.0
+FILE_SIZES = {"1 KiB": 1 << 10, "1 GiB": 1 << 30}
 
 
 def _gather() -> Json:
-    inputs, measured = snapshot(input_patterns()), measure()
-    profile = profiles(link(), measured["cycles"])
-    floors = {name: sum(x["floor_cycles"] for x in row.values()) for name, row in profile.items()}
+    inputs = snapshot(input_patterns())
     with k1core.open("sim") as core:
+        operations = _bench.measure(core, SECONDS_EACH)
+        cycles = {name: figures["cycles"] for name, figures in operations.items()}
+        profile = profiles(link(), cycles)
         arm = libraries.count(core)
+    floors = {name: sum(x["floor_cycles"] for x in row.values()) for name, row in profile.items()}
     return {
-        **measured,
-        **derive(measured["operations"], floors, arm, Board.read(BOARD).clock_mhz),
+        "cycles": cycles,
+        "simulator_signatures_per_second": operations["sign"]["per_second"],
+        "cli_peak_memory_kib": {name: signing_peak_kib(size) for name, size in FILE_SIZES.items()},
+        **derive(operations, floors, arm, Board.read(BOARD).clock_mhz),
         "profile": profile,
         **measure_log(),
         **design.describe(SIGNER),
@@ -90,7 +96,7 @@ def main() -> None:
         results = _gather()
     except (BenchError, k1core.Error) as error:
         sys.exit(f"bench: {error}")
-    write_if_changed(RESULTS, json.dumps(results, indent=2) + "\n")
+    write_json(RESULTS, results)
     _print(results)
     print(f"\nSaved as {RESULTS}.")
 

@@ -4,8 +4,10 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import k1core
+from k1core import _bench
 
 # Linux hands a parent's peak down to its child in ru_maxrss, whereas VmHWM starts afresh at exec.
 _RUN_AND_REPORT_PEAK = """
@@ -33,3 +35,12 @@ def peak_kib_at_end(process: subprocess.Popen[bytes]) -> int:
 
 def peak_memory_kib(folder: Path, line: str) -> int:
     return peak_kib_at_end(start(folder, line))
+
+
+def signing_peak_kib(file_size: int) -> int:
+    """Of `k1core sign` on a sparse file of that size."""
+    with TemporaryDirectory() as folder:
+        Path(folder, "key").write_text(_bench.SECRET.hex())
+        with Path(folder, "message").open("wb") as message:
+            message.truncate(file_size)
+        return peak_memory_kib(Path(folder), "sign --key key -o signature message")

@@ -5,12 +5,13 @@ import random
 import subprocess
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
-from typing import TypedDict
 
 from k1core import _bench
 from k1core._log import segments
 
+from evidence import Json
 from tools.bench.command import peak_kib_at_end, peak_memory_kib, start
 
 FRAME_BYTES = 1024
@@ -22,25 +23,7 @@ _CAMERA_SECONDS = 0.04
 _TAIL_BYTES = 16384
 """The lines of a second of frames and their seal fit in this."""
 
-
-class Rate(TypedDict):
-    command: str
-    frames: int
-    frames_per_second: int
-    peak_memory_kib: int
-
-
-class Delay(TypedDict):
-    what: str
-    frames: int
-    milliseconds: int
-    peak_memory_kib: int
-
-
-class Figures(TypedDict):
-    log: list[Rate]
-    log_delays: list[Delay]
-
+type Cost = tuple[float, int]  # Seconds, and the peak of memory in KiB.
 
 _SIGN_FOLDER = "sign --key key -o folder.log --rotate 4M frames"
 _SIGN_MJPEG = "sign --key key -o mjpeg.log --rotate 4M --frames mjpeg --record recording"
@@ -77,7 +60,7 @@ def _lay_out(folder: Path, count: int) -> None:
     os.sync()  # Or the first command's flushes would wait for all of this.
 
 
-def _timed(folder: Path, line: str) -> tuple[float, int]:
+def _timed(folder: Path, line: str) -> Cost:
     """The time is that of the whole command, start-up included."""
     began = time.perf_counter()
     peak = peak_memory_kib(folder, f"log {line}")
@@ -91,7 +74,7 @@ def _is_sealed(log: Path, name: str) -> bool:
         return b'"signature"' in file.read().partition(f'"{name}'.encode())[2]
 
 
-def _follow(folder: Path) -> dict[str, tuple[float, int]]:
+def _follow(folder: Path) -> dict[str, Cost]:
     """A camera writes all through the start. Then lone files wait for their seals, the first of
     them while the signer may still be listing the folder."""
     log, began, waits = folder / "folder.log", time.perf_counter(), []
@@ -113,25 +96,22 @@ def _follow(folder: Path) -> dict[str, tuple[float, int]]:
     return {_RESTART_FOLLOW: (restart, peak), _FOLLOW: (max(waits), peak)}
 
 
-def measure_log() -> Figures:
+def _costs(count: int) -> dict[str, Cost]:
+    with tempfile.TemporaryDirectory() as name:
+        _lay_out(folder := Path(name), count)
+        timed = {what: _timed(folder, line) for what, line in (_RATES | _RESTARTS).items()}
+        return timed | _follow(folder)
+
+
+def measure_log() -> Json:
+    """The rows of `tables.LOGS`."""
+    costs = {count: _costs(count) for count in FRAME_COUNTS}
     rates, delays = [], []
-    for count in FRAME_COUNTS:
-        with tempfile.TemporaryDirectory() as name:
-            _lay_out(folder := Path(name), count)
-            for command, line in _RATES.items():
-                seconds, peak = _timed(folder, line)
-                rate = round(count / seconds)
-                rates.append(
-                    Rate(
-                        command=command, frames=count, frames_per_second=rate, peak_memory_kib=peak
-                    )
-                )
-            waits = {what: _timed(folder, line) for what, line in _RESTARTS.items()}
-            for what, (seconds, peak) in (waits | _follow(folder)).items():
-                taken = round(1000 * seconds)
-                delays.append(
-                    Delay(what=what, frames=count, milliseconds=taken, peak_memory_kib=peak)
-                )
-    rates.sort(key=lambda row: list(_RATES).index(row["command"]))
-    delays.sort(key=lambda row: [*_RESTARTS, _RESTART_FOLLOW, _FOLLOW].index(row["what"]))
-    return Figures(log=rates, log_delays=delays)
+    for what, count in product([*_RATES, *_RESTARTS, _RESTART_FOLLOW, _FOLLOW], FRAME_COUNTS):
+        seconds, peak = costs[count][what]
+        row = {"frames": count, "peak_memory_kib": peak}
+        if what in _RATES:
+            rates.append({"command": what, "frames_per_second": round(count / seconds), **row})
+        else:
+            delays.append({"what": what, "milliseconds": round(1000 * seconds), **row})
+    return {"log": rates, "log_delays": delays}

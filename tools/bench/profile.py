@@ -1,6 +1,6 @@
 """Where each operation's cycles go, and how busy the multiplier is, from the ROM's bits."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TypedDict
 
 from bluespec.microcode import isa
@@ -29,50 +29,31 @@ class Share(TypedDict):
 type Profile = dict[str, Share]
 
 
-def _routines(image: Image, command: str) -> Profile:
+def _profile(image: Image, issued: Sequence[Instruction], cycles: int) -> Profile:
     names = {address: name for name, address in image.routines.items()}
-    calls: list[tuple[Instruction, list[Instruction]]] = []
-    for instruction in trace(image.microcode, COMMANDS[command]):
-        if instruction.opcode == Opcode.CALL:
-            calls.append((instruction, []))
-        elif instruction.opcode != Opcode.HALT:
-            calls[-1][1].append(instruction)
     found: Profile = {}
-    for call, issued in calls:
-        name = names.get(call.a << isa.FIELD_BITS["b"] | call.b)
-        if name is None:
-            raise BenchError("the microcode calls a routine that the image does not name")
-        share = found.setdefault(name, Share(runs=0, cycles=0, floor_cycles=0))
-        products = sum(instruction.opcode in isa.MULTIPLIER_OPCODES for instruction in issued)
-        share["runs"] += call.destination + 1
-        share["cycles"] += sum(1 + instruction.pause for instruction in issued)
-        share["floor_cycles"] += products * isa.MULTIPLIER_INTERVAL
-    return found
-
-
-def _with_control(routines: Profile, cycles: int) -> Profile:
-    rest = cycles - sum(share["cycles"] for share in routines.values())
-    return routines | {CONTROL: Share(runs=1, cycles=rest, floor_cycles=0)}
-
-
-def _twice(share: Share) -> Share:
-    return Share(
-        runs=2 * share["runs"], cycles=2 * share["cycles"], floor_cycles=2 * share["floor_cycles"]
-    )
+    for instruction in issued:
+        if instruction.opcode == Opcode.CALL:
+            name = names.get(instruction.a << isa.FIELD_BITS["b"] | instruction.b)
+            if name is None:
+                raise BenchError("the microcode calls a routine that the image does not name")
+            share = found.setdefault(name, Share(runs=0, cycles=0, floor_cycles=0))
+            share["runs"] += instruction.destination + 1
+        elif instruction.opcode != Opcode.HALT:
+            share["cycles"] += 1 + instruction.pause
+            if instruction.opcode in isa.MULTIPLIER_OPCODES:
+                share["floor_cycles"] += isa.MULTIPLIER_INTERVAL
+    rest = cycles - sum(share["cycles"] for share in found.values())
+    return found | {CONTROL: Share(runs=1, cycles=rest, floor_cycles=0)}
 
 
 def profiles(image: Image, cycles: Mapping[str, int]) -> dict[str, Profile]:
     """Each adds up to its measured `cycles`: CONTROL has the calls, and starting and finishing."""
-    found, overheads = {}, set()
-    for name, command in COMMAND_OF.items():
-        issued = trace(image.microcode, COMMANDS[command])
-        overheads.add(cycles[name] - sum(1 + instruction.pause for instruction in issued))
-        found[name] = _with_control(_routines(image, command), cycles[name])
+    issued = {name: list(trace(image.microcode, COMMANDS[x])) for name, x in COMMAND_OF.items()}
+    overheads = {cycles[name] - sum(1 + x.pause for x in issued[name]) for name in COMMAND_OF}
     # The second run of a checked signature saves only part of the overhead.
     savings = [2 * cycles[once] - cycles[name] for name, once in CHECKED.items()]
     if len(overheads) > 1 or not all(0 <= saving <= min(overheads) for saving in savings):
         raise BenchError("the Verilog does not take the cycles of this microcode: `make bluespec`")
-    for name, once in CHECKED.items():
-        routines = {key: _twice(share) for key, share in found[once].items() if key != CONTROL}
-        found[name] = _with_control(routines, cycles[name])
-    return found
+    issued |= {name: 2 * issued[once] for name, once in CHECKED.items()}
+    return {name: _profile(image, issued[name], cycles[name]) for name in issued}

@@ -1,13 +1,12 @@
 """Copy the saved results into the manual's tables and plot, and into the Python package."""
 
-import json
 import sys
 from pathlib import Path
 
 from k1core._bench_report import RECORDED
 
 from evidence import Json
-from evidence.files import write_if_changed
+from evidence.files import write_if_changed, write_json
 from evidence.shape import Malformed
 from evidence.status import Reader
 from tools.bench import BenchError, results
@@ -42,7 +41,7 @@ def publish() -> None:
         raise BenchError(f"{reason} Run `make bench`.")
     write_if_changed(PAGE, with_tables(PAGE.read_text(encoding="utf-8"), COMMAND, tables(found)))
     write_if_changed(PLOT, f"<!-- {COMMAND} -->\n" + svg_file(figure(found) | {"status": status}))
-    write_if_changed(PACKAGE / RECORDED.name, json.dumps(_recorded(found), indent=2) + "\n")
+    write_json(PACKAGE / RECORDED.name, _recorded(found))
 
 
 if __name__ == "__main__":

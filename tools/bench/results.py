@@ -6,6 +6,7 @@ from evidence.inputs import code_of
 from evidence.shape import NULL, NUMBER, Malformed
 from evidence.status import Reader
 from tools.bench import RESULTS
+from tools.bench.tables import LOGS
 
 BOARD = "pynq-z2"  # Its file gives the clock that the design is built for.
 _OPERATION = {
@@ -21,8 +22,6 @@ _SHOWN = {
     "arm": {str: {"version": str, "operations": {str: _AGAINST}}},
     "published": [dict.fromkeys(["source", "device", "result"], str)],
 }
-_LOG = {"command": str, **dict.fromkeys(["frames", "frames_per_second", "peak_memory_kib"], int)}
-_DELAY = {"what": str, **dict.fromkeys(["frames", "milliseconds", "peak_memory_kib"], int)}
 
 
 def input_patterns() -> list[str]:
@@ -36,8 +35,9 @@ def input_patterns() -> list[str]:
 def _load() -> Json:
     found = shape.read_json(RESULTS)
     shape.require(found, _SHOWN, str(RESULTS))
-    shape.require(found.get("log", []), [_LOG], f"{RESULTS}: log")
-    shape.require(found.get("log_delays", []), [_DELAY], f"{RESULTS}: log_delays")
+    for key, _, (label, *numbers) in LOGS:
+        row = {label: str} | dict.fromkeys(numbers, int)
+        shape.require(found.get(key, []), [row], f"{RESULTS}: {key}")
     shape.require(found["arm"], {"libsecp256k1": {}}, f"{RESULTS}: arm")
     for name in (*found["profile"], *found["arm"]["libsecp256k1"]["operations"]):
         shape.require(found["operations"], {name: {}}, f"{RESULTS}: operations")

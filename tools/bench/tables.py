@@ -9,6 +9,15 @@ PROFILED = ("sign", "verify", "ecdh")
 SMALL = 0.03
 COMMANDS = {"ecdh": "ECDH"}
 
+_RATE = {"command": "Command", "frames": "Frames", "frames_per_second": "Frames a second"}
+_DELAY = {"what": "Delay", "frames": "Frames in the log", "milliseconds": "Milliseconds"}
+_PEAK = {"peak_memory_kib": "Peak memory, KiB"}
+# Each has its key in the results, its title, and its columns: a label, and then whole numbers.
+LOGS = [
+    ("log", "Signed logs", _RATE | _PEAK),
+    ("log_delays", "Delays of signed logs", _DELAY | _PEAK),
+]
+
 
 def command_label(name: str) -> str:
     return COMMANDS.get(name, name.replace("_", " ").capitalize())
@@ -53,25 +62,10 @@ def _published(results: Json) -> Table:
     return [["Source", "Device", "Its authors' figure"], *rows]
 
 
-def _log(rows: list[Json], label: str, figure: str, *headings: str) -> Table:
-    table = [[*headings, "Peak memory, KiB"]]
-    for row in rows:
-        numbers = (row["frames"], row[figure], row["peak_memory_kib"])
-        table.append([row[label], *(f"{number:,}" for number in numbers)])
-    return table
-
-
-def _logs(results: Json) -> dict[str, Table]:
-    found = {}
-    if "log" in results:
-        headings = "Command", "Frames", "Frames a second"
-        found["Signed logs"] = _log(results["log"], "command", "frames_per_second", *headings)
-    if "log_delays" in results:
-        headings = "Delay", "Frames in the log", "Milliseconds"
-        found["Delays of signed logs"] = _log(
-            results["log_delays"], "what", "milliseconds", *headings
-        )
-    return found
+def _log(rows: list[Json], columns: dict[str, str]) -> Table:
+    label, *numbers = columns
+    body = ([row[label], *(f"{row[key]:,}" for key in numbers)] for row in rows)
+    return [list(columns.values()), *body]
 
 
 def tables(results: Json) -> dict[str, Table]:
@@ -79,7 +73,7 @@ def tables(results: Json) -> dict[str, Table]:
         "Cycles": _operations(results),
         "Against the ARM": _arm(results),
         "Where the cycles go": _profile(results),
-        **_logs(results),
+        **{title: _log(results[key], columns) for key, title, columns in LOGS if key in results},
         "Published, not measured": _published(results),
     }
 
