@@ -6,13 +6,14 @@ import subprocess
 from functools import partial
 from pathlib import Path
 
+from board import cores
 from evidence import Check, Refuted
 from evidence.inputs import code_of
 
 C = ["build/extracted/*"]
 DRIVER = ["host/driver/*"]
-SIGNER = ["bluespec/verilog/*.v", "host/sim/*", *DRIVER]
-CALCULATOR = ["build/hls/rtl/*.v", "hls/bus/*", "hls/*.h", "host/field/*"]
+SIGNER = [*cores.SIGNER.patterns, "host/sim/*", *DRIVER]
+CALCULATOR = [*cores.CALCULATOR.patterns, "hls/bus/*", "hls/*.h", "host/field/*"]
 DESIGN = [*SIGNER, *CALCULATOR, "board/rtl/*", "board/boards/*"]
 BUILDER = [f"host/python/k1core/_{name}.py" for name in ("compilers", "native", "verilator")]
 PACKAGE = [*SIGNER, "host/python/**/*", "host/linux/*", "host/log/*", "tests/host/standin/*"]

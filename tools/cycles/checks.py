@@ -5,6 +5,7 @@ from pathlib import Path
 import k1core
 from k1core import _bench
 
+from board.cores import SIGNER
 from evidence import Check, Claim, Finding, Refuted
 
 
@@ -32,7 +33,7 @@ CHECKS = [
         claims=[_CLAIM],
         method="Verilator, through the C driver. The counts are from the core's own counter.",
         tools=["g++", "verilator"],
-        inputs=["bluespec/verilog/*.v", "host/driver/*.[ch]", "host/sim/*"],
+        inputs=[*SIGNER.patterns, "host/driver/*.[ch]", "host/sim/*"],
         goals=["cycles"],
     )
 ]
