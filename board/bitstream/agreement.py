@@ -12,7 +12,7 @@ from board.bitstream.block import Block, Expected, Input, Net
 from board.bitstream.fasm import Feature
 from board.bitstream.wiring import Die, Settings, Wire, Wiring
 from board.flow import FlowError
-from board.flow.netlist import Netlist
+from board.flow.netlist import Netlist, bits_of
 
 MODELS = {"DSP48E1": dsp.expected, "RAMB18E1": block_ram.expected, "RAMB36E1": block_ram.expected}
 # Every feature of a block starts with one of these. The last two turn a block RAM into a FIFO.
@@ -29,41 +29,29 @@ def by_tile(features: Iterable[Feature]) -> dict[str, set[tuple[str, int]]]:
     return dict(settings)
 
 
-def placed_blocks(netlist: Netlist, sites: Mapping[str, str], die: Die) -> list[Block]:
-    read = {
-        net
-        for cell in netlist.cells.values()
-        for port, nets in cell["connections"].items()
-        if cell["port_directions"][port] == "input"
-        for net in nets
-    }
-    blocks = []
-    for name, cell in netlist.cells.items():
-        if cell["type"] not in MODELS:
-            continue
+def placed_blocks(netlist: Netlist, sites: Mapping[str, str], die: Die) -> Iterator[Block]:
+    read = {net for cell in netlist.cells.values() for net in bits_of(cell, "input")}
+    for name, cell in netlist.cells_of(*MODELS).items():
         site = re.match(r"X(\d+)Y(\d+)/\w+_X0Y([01])\.", sites.get(name, ""))
         if site is None:
             raise FlowError(f"{name} ({cell['type']}) was not placed")
         tile = die.tile_at[int(site[1]), int(site[2])]
         ports, directions = cell["connections"].items(), cell["port_directions"]
         defaults = netlist.modules[cell["type"]]["parameter_default_values"]
-        blocks.append(
-            Block(
-                name=name,
-                primitive=cell["type"],
-                tile=tile,
-                tile_type=die.type_of(tile),
-                half=int(site[3]),
-                parameters=defaults | cell["parameters"],
-                inputs={port: nets for port, nets in ports if directions[port] == "input"},
-                outputs={
-                    port: nets
-                    for port, nets in ports
-                    if directions[port] == "output" and not read.isdisjoint(nets)
-                },
-            )
+        yield Block(
+            name=name,
+            primitive=cell["type"],
+            tile=tile,
+            tile_type=die.type_of(tile),
+            half=int(site[3]),
+            parameters=defaults | cell["parameters"],
+            inputs={port: nets for port, nets in ports if directions[port] == "input"},
+            outputs={
+                port: nets
+                for port, nets in ports
+                if directions[port] == "output" and not read.isdisjoint(nets)
+            },
         )
-    return blocks
 
 
 def _expected(block: Block) -> Expected:

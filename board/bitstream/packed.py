@@ -22,7 +22,7 @@ from evidence.inputs import hashes
 def read_blocks(build: Build, die: Die) -> list[Block]:
     cells = read_json(build.work / "routing.json")["cells"]
     sites = {name: cell["site"] for name, cell in cells.items()}
-    return placed_blocks(Netlist.read(build.netlist, TOP), sites, die)
+    return list(placed_blocks(Netlist.read(build.netlist, TOP), sites, die))
 
 
 def _refusal(check: Callable[[], object]) -> list[str]:

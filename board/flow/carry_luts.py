@@ -4,17 +4,9 @@ import copy
 import itertools
 from collections import Counter
 
-from board.flow.netlist import Json, Netlist
+from board.flow.netlist import Bit, Json, Netlist, bits_of, inverse
 
 SHARED_INPUTS = 5  # the two LUTs of a lane have this many between them
-
-type Bit = int | str  # a net's number, or a constant
-
-
-def _inputs(cell: Json) -> list[Bit]:
-    directions = cell["port_directions"]
-    ports = cell["connections"].items()
-    return [bit for port, bits in ports if directions[port] == "input" for bit in bits]
 
 
 def _buffer(bit: Bit) -> Json:
@@ -27,13 +19,12 @@ def _buffer(bit: Bit) -> Json:
 
 
 def _drivers(netlist: Netlist, *types: str) -> dict[Bit, str]:
-    cells = netlist.cells.items()
-    return {cell["connections"]["O"][0]: name for name, cell in cells if cell["type"] in types}
+    return {cell["connections"]["O"][0]: name for name, cell in netlist.cells_of(*types).items()}
 
 
 def _users(netlist: Netlist) -> Counter[Bit]:
-    ports = netlist.modules[netlist.top]["ports"].values()
-    users = Counter(bit for cell in netlist.cells.values() for bit in _inputs(cell))
+    ports = netlist.module["ports"].values()
+    users = Counter(bit for cell in netlist.cells.values() for bit in bits_of(cell, "input"))
     return users + Counter(bit for port in ports for bit in port["bits"])
 
 
@@ -52,22 +43,19 @@ def absorb_operands(netlist: Netlist) -> None:
             if s not in drivers or computed not in drivers or users[computed] != 2:
                 continue
             xor, operand = cells[drivers[s]], cells[drivers[computed]]
-            others = [bit for bit in _inputs(xor) if bit != computed]
-            if (
-                xor["parameters"]["INIT"] != "0110"
-                or len(others) != 1
-                or others[0] in _inputs(operand)
-            ):
+            others = [bit for bit in bits_of(xor, "input") if bit != computed]
+            operands = bits_of(operand, "input")
+            if xor["parameters"]["INIT"] != "0110" or len(others) != 1 or others[0] in operands:
                 continue
-            table, port = operand["parameters"]["INIT"], f"I{len(_inputs(operand))}"
-            xor["type"] = f"LUT{len(_inputs(operand)) + 1}"
-            xor["parameters"]["INIT"] = table.translate(str.maketrans("01", "10")) + table
+            table, port = operand["parameters"]["INIT"], f"I{len(operands)}"
+            xor["type"] = f"LUT{len(operands) + 1}"
+            xor["parameters"]["INIT"] = inverse(table) + table
             xor["connections"] = operand["connections"] | {port: others, "O": [s]}
             xor["port_directions"] = operand["port_directions"] | {port: "input"}
             pins["DI"][lane] = others[0]
             del cells[drivers.pop(computed)]
             absorbed.add(computed)
-    for net in netlist.modules[netlist.top]["netnames"].values():
+    for net in netlist.module["netnames"].values():
         net["bits"] = ["x" if bit in absorbed else bit for bit in net["bits"]]
 
 
@@ -77,9 +65,7 @@ def add_private_luts(netlist: Netlist) -> None:
     cells, users = netlist.cells, _users(netlist)
     drivers = _drivers(netlist, "INV", "LUT1", "LUT2", "LUT3", "LUT4", "LUT5")
     luts = {bit: cells[name] for bit, name in drivers.items()}
-    named = [
-        bit for net in netlist.modules[netlist.top]["netnames"].values() for bit in net["bits"]
-    ]
+    named = [bit for net in netlist.module["netnames"].values() for bit in net["bits"]]
     new_bits = itertools.count(1 + max(bit for bit in [0, *named, *users] if isinstance(bit, int)))
 
     for name, carry in netlist.cells_of("CARRY4").items():
@@ -89,7 +75,7 @@ def add_private_luts(netlist: Netlist) -> None:
             chosen = next(
                 pair
                 for pair in itertools.product(*choices)
-                if len({*_inputs(pair[0]), *_inputs(pair[1])}) <= SHARED_INPUTS
+                if len({bit for lut in pair for bit in bits_of(lut, "input")}) <= SHARED_INPUTS
             )
             for port, bit, lut in zip(("S", "DI"), bits, chosen, strict=True):
                 is_original = lut is luts.get(bit)
@@ -99,4 +85,4 @@ def add_private_luts(netlist: Netlist) -> None:
                 connections[port][lane] = next(new_bits)
                 private["connections"]["O"] = [connections[port][lane]]
                 users.subtract([bit])
-                users.update(_inputs(private))
+                users.update(bits_of(private, "input"))

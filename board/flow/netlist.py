@@ -21,6 +21,7 @@ LUTS_OF_RAM = {
 }
 
 type Json = dict[str, Any]
+type Bit = int | str  # a net's number, or "0", "1" or "x"
 
 
 @dataclass(frozen=True)
@@ -36,15 +37,31 @@ class Netlist:
         path.write_text(json.dumps({"modules": self.modules}), encoding="utf-8")
 
     @property
+    def module(self) -> Json:
+        return self.modules[self.top]
+
+    def with_module(self, module: Json) -> "Netlist":
+        return Netlist(self.top, self.modules | {self.top: module})
+
+    @property
     def cells(self) -> dict[str, Json]:
-        cells: dict[str, Json] = self.modules[self.top]["cells"]
+        cells: dict[str, Json] = self.module["cells"]
         return cells
 
-    def cells_of(self, cell_type: str) -> dict[str, Json]:
-        return {name: cell for name, cell in self.cells.items() if cell["type"] == cell_type}
+    def cells_of(self, *types: str) -> dict[str, Json]:
+        return {name: cell for name, cell in self.cells.items() if cell["type"] in types}
 
     def cell_counts(self) -> Counter[str]:
         return Counter(cell["type"] for cell in self.cells.values())
+
+
+def bits_of(cell: Json, direction: str) -> list[Bit]:
+    pins = cell["connections"]
+    return [bit for pin in pins if cell["port_directions"][pin] == direction for bit in pins[pin]]
+
+
+def inverse(bits: str) -> str:
+    return bits.translate(str.maketrans("01", "10"))
 
 
 def plain_values(parameters: Mapping[str, str]) -> dict[str, str]:

@@ -6,11 +6,9 @@ clock. Neither may have an output register, a reset, a cascade or error correcti
 
 from dataclasses import dataclass
 
+from board.flow.netlist import Bit as Bit
 from board.flow.netlist import Json, plain_values
 from board.netlist import UnsupportedError
-
-# A net's number in Yosys's JSON, or "0", "1" or "x".
-type Bit = int | str
 
 # Address bits of a block that is one bit wide. RAMB36E1 has one more pin, for cascades alone.
 ADDRESS_BITS = {"RAMB18E1": 14, "RAMB36E1": 15}

@@ -1,12 +1,10 @@
 """Bugs to plant in a netlist. Each is placed by structure, so none depends on a register's name."""
 
-import copy
 from collections import Counter, deque
 from dataclasses import dataclass
 
-from board.flow.netlist import Json, Netlist
+from board.flow.netlist import Bit, Json, Netlist, bits_of, inverse
 from board.netlist import block_ram
-from board.netlist.block_ram import Bit
 
 
 @dataclass(frozen=True)
@@ -18,29 +16,18 @@ class Bug:
     cell: Json
 
     def plant(self, netlist: Netlist) -> Netlist:
-        top = netlist.modules[netlist.top] | {"cells": netlist.cells | {self.name: self.cell}}
-        return Netlist(netlist.top, netlist.modules | {netlist.top: top})
-
-
-def bits_of(cell: Json, direction: str) -> list[Bit]:
-    pins = cell["connections"]
-    return [bit for pin in pins if cell["port_directions"][pin] == direction for bit in pins[pin]]
+        cells = netlist.cells | {self.name: self.cell}
+        return netlist.with_module(netlist.module | {"cells": cells})
 
 
 def _with_settings(netlist: Netlist, name: str, description: str, **settings: str) -> Bug:
-    cell = copy.deepcopy(netlist.cells[name])
-    cell["parameters"] |= settings
-    return Bug(description, name, cell)
+    cell = netlist.cells[name]
+    return Bug(description, name, cell | {"parameters": cell["parameters"] | settings})
 
 
-def _with_pin(netlist: Netlist, name: str, description: str, pin: str, bits: list[Bit]) -> Bug:
-    cell = copy.deepcopy(netlist.cells[name])
-    cell["connections"][pin] = bits
-    return Bug(description, name, cell)
-
-
-def _inverse(bits: str) -> str:
-    return bits.translate(str.maketrans("01", "10"))
+def _with_pins(netlist: Netlist, name: str, description: str, **pins: list[Bit]) -> Bug:
+    cell = netlist.cells[name]
+    return Bug(description, name, cell | {"connections": cell["connections"] | pins})
 
 
 def _lut_behind(netlist: Netlist, bits: list[Bit]) -> str:
@@ -67,7 +54,7 @@ def _busiest_dsp(netlist: Netlist) -> str:
 
 def inverted_lut(netlist: Netlist) -> Bug:
     name = _lut_behind(netlist, netlist.cells[_busiest_dsp(netlist)]["connections"]["A"])
-    table = _inverse(netlist.cells[name]["parameters"]["INIT"])
+    table = inverse(netlist.cells[name]["parameters"]["INIT"])
     return _with_settings(netlist, name, "a LUT before a multiplier is inverted", INIT=table)
 
 
@@ -86,9 +73,8 @@ def flipped_rom_bit(netlist: Netlist) -> list[Bug]:
     """In the last word of the largest ROM, if there is any."""
     roms = {
         name: memory
-        for name, cell in netlist.cells.items()
-        if cell["type"] in block_ram.ADDRESS_BITS
-        and (memory := block_ram.decode(cell)).write_enable == "0"
+        for name, cell in netlist.cells_of(*block_ram.ADDRESS_BITS).items()
+        if (memory := block_ram.decode(cell)).write_enable == "0"
     }
     if not roms:
         return []
@@ -98,7 +84,7 @@ def flipped_rom_bit(netlist: Netlist) -> list[Bug]:
     last_word = len(columns[0].contents.rstrip("x")) - 1
     row, index = divmod(last_word * (len(columns) - len(columns) // 9), 256)
     bits = list(netlist.cells[name]["parameters"][f"INIT_{row:02X}"])
-    bits[~index] = _inverse(bits[~index])
+    bits[~index] = inverse(bits[~index])
     setting = {f"INIT_{row:02X}": "".join(bits)}
     return [_with_settings(netlist, name, "one bit of a ROM is flipped", **setting)]
 
@@ -106,27 +92,26 @@ def flipped_rom_bit(netlist: Netlist) -> list[Bug]:
 def stray_dsp_reset(netlist: Netlist) -> Bug:
     name = _busiest_dsp(netlist)
     low_bit = netlist.cells[name]["connections"]["A"][:1]
-    return _with_pin(netlist, name, "an operand resets a DSP's A register", "RSTA", low_bit)
+    return _with_pins(netlist, name, "an operand resets a DSP's A register", RSTA=low_bit)
 
 
 def lost_enable(netlist: Netlist) -> Bug:
     flip_flops = netlist.cells_of("FDRE")
     name = min(name for name, cell in flip_flops.items() if cell["connections"]["CE"] != ["1"])
-    return _with_pin(netlist, name, "a flip-flop ignores its enable", "CE", ["1"])
+    return _with_pins(netlist, name, "a flip-flop ignores its enable", CE=["1"])
 
 
 def rotated_read_data(netlist: Netlist) -> Bug:
     [(name, processor)] = netlist.cells_of("PS7").items()
     first, *rest = processor["connections"]["MAXIGP0RDATA"]
-    return _with_pin(netlist, name, "the read data is rotated", "MAXIGP0RDATA", [*rest, first])
+    return _with_pins(netlist, name, "the read data is rotated", MAXIGP0RDATA=[*rest, first])
 
 
 def swapped_address_pins(netlist: Netlist) -> list[Bug]:
     """Of one block RAM, if there is any."""
-    for name, cell in netlist.cells.items():
-        if cell["type"] in block_ram.ADDRESS_BITS:
-            low, high = block_ram.decode(cell).read_address[:2]
-            swap = {low: high, high: low}
-            bits = [swap.get(bit, bit) for bit in cell["connections"]["ADDRARDADDR"]]
-            return [_with_pin(netlist, name, "two address pins are swapped", "ADDRARDADDR", bits)]
+    for name, cell in netlist.cells_of(*block_ram.ADDRESS_BITS).items():
+        low, high = block_ram.decode(cell).read_address[:2]
+        swap = {low: high, high: low}
+        bits = [swap.get(bit, bit) for bit in cell["connections"]["ADDRARDADDR"]]
+        return [_with_pins(netlist, name, "two address pins are swapped", ADDRARDADDR=bits)]
     return []

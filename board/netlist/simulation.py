@@ -4,10 +4,9 @@ import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from board.flow.netlist import LUTS_OF_RAM, Json, Netlist
+from board.flow.netlist import LUTS_OF_RAM, Bit, Json, Netlist, bits_of
 from board.netlist import block_ram, models
-from board.netlist.block_ram import Bit
-from board.netlist.bugs import Bug, bits_of
+from board.netlist.bugs import Bug
 from evidence.files import write_if_changed
 
 # The bench has these, and finds the PS7 by its name.
