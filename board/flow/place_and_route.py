@@ -1,17 +1,18 @@
 """A netlist to a routed design and its FASM, with nextpnr."""
 
 import copy
+import inspect
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from board.flow import FlowError, arcs, chipdb, faults, placement, programs
 from board.flow.carry_luts import add_private_luts
+from board.flow.hooks import export, prepare
 from board.flow.netlist import Netlist, plain_values
 from board.flow.routing import Routing
-
-HOOKS = Path(__file__).parent / "hooks"
 
 SETTINGS = {
     # With the default weight of 1.25, the router's search takes too long on a dense design.
@@ -61,14 +62,20 @@ def _write_inputs(netlist: Netlist, options: Options, folder: Path) -> None:
     if die is None:
         raise FlowError(f"{options.part} is not a Zynq-7000 part")
     original = programs.shared_data(f"nextpnr/himbaechel/xilinx/chipdb-{die[0]}.bin")
-    top = copy.deepcopy(netlist.modules[netlist.top]) | {"settings": SETTINGS}
-    prepared = Netlist(netlist.top, netlist.modules | {netlist.top: top})
+    prepared = netlist.with_module(copy.deepcopy(netlist.module) | {"settings": SETTINGS})
     add_private_luts(prepared)
     added = _name_types_after_arcs(prepared) if options.dsp_aware else {}
     chipdb.write_with_arcs(original, folder / "chipdb.bin", added)
     prepared.write(folder / "nextpnr-input.json")
     constraints = options.constraints.read_bytes() if options.constraints else b""
     (folder / "pins.xdc").write_bytes(constraints)
+
+
+def _script(hook: Callable[..., None], folder: Path) -> str:
+    """nextpnr runs a whole file, with `ctx` set. Gives the name of one that calls the hook."""
+    call = f"runpy.run_path({inspect.getfile(hook)!r})[{hook.__name__!r}](ctx)"
+    (folder / f"{hook.__name__}.py").write_text(f"import runpy\n{call}\n", encoding="utf-8")
+    return f"{hook.__name__}.py"
 
 
 def place_and_route(netlist: Netlist, options: Options, folder: Path) -> Routed:
@@ -83,18 +90,18 @@ def place_and_route(netlist: Netlist, options: Options, folder: Path) -> Routed:
         *("--json", "nextpnr-input.json", "--top", netlist.top, "-o", "xdc=pins.xdc"),
         *("--seed", str(options.seed)),
     ]
+    restore_types = _script(prepare.restore_types, folder)
     placing = ["--placer", options.placer]
     if options.placer == "anneal":
-        hooks = ["--run", HOOKS / "restore_types.py", "--run", HOOKS / "export_packing.py"]
-        programs.run([*nextpnr, *map(str, hooks)], folder, options.timeout_seconds)
+        packing = ["--run", restore_types, "--run", _script(export.packing, folder)]
+        programs.run([*nextpnr, *packing], folder, options.timeout_seconds)
         placement.place(folder, options.seed, options.effort, options.timeout_seconds)
-        placing = ["--pre-place", str(HOOKS / "apply_placement.py"), "--placer", "heap"]
+        placing = ["--pre-place", _script(prepare.apply_placement, folder), "--placer", "heap"]
     command = [
         *(*nextpnr, *placing, "--router", "router2"),
         # The verdict on timing is not nextpnr's to give.
         *("--freq", str(options.mhz), "--timing-allow-fail", "--threads", "2"),
-        *("--pre-pack", str(HOOKS / "restore_types.py")),
-        *("--post-route", str(HOOKS / "export_routing.py")),
+        *("--pre-pack", restore_types, "--post-route", _script(export.routing, folder)),
         *("-o", f"fasm={raw_fasm.name}", "--report", report.name, "-l", "nextpnr.log"),
     ]
     programs.run(command, folder, options.timeout_seconds)

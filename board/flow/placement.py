@@ -153,7 +153,7 @@ def _bel(site: Site, lane: int, element: str) -> str:
 
 
 def place(folder: Path, seed: int, effort: float, timeout_seconds: float) -> None:
-    """From the files of `hooks/export_packing.py` to that of `hooks/apply_placement.py`."""
+    """From the files of `hooks.export.packing` to that of `hooks.prepare.apply_placement`."""
     packing = Routing.read(folder / "packing.json")
     device = json.loads((folder / "device.json").read_bytes())
     sites, blocks = list(_sites(device["sites"])), group(packing)

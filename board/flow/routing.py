@@ -1,4 +1,4 @@
-"""A placed and routed design, as `hooks/export_routing.py` writes it."""
+"""A placed and routed design, as `hooks/export.py` writes it."""
 
 import json
 from dataclasses import dataclass

@@ -1,1 +1,4 @@
-"""Scripts that nextpnr runs in its own interpreter, in the output folder, with `ctx` set."""
+"""Functions that nextpnr calls with its context, in its own interpreter and the output folder.
+
+They can import nothing of this project's.
+"""
