@@ -1,7 +1,6 @@
 """One core on one board by one flow, and where its files go."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from board.bitstream.boards import Board, board_names
@@ -22,50 +21,24 @@ def netlist_folder(core: Core, root: Path = ROOT) -> Path:
     return root / f"netlist-{core.name}"
 
 
-@dataclass(frozen=True)
 class Build:
-    board: Board
-    core: Core
-    flow: str = "open"
-    root: Path = ROOT
-
-    def __post_init__(self) -> None:
-        if self.flow not in self.board.flows:
-            raise FlowError(f"{self.board.name} needs FLOW={' or '.join(self.board.flows)}")
+    def __init__(self, board: Board, core: Core, flow: str = "open", root: Path = ROOT) -> None:
+        if flow not in board.flows:
+            raise FlowError(f"{board.name} needs FLOW={' or '.join(board.flows)}")
+        self.board, self.core, self.flow = board, core, flow
+        self.netlist = netlist_folder(core, root) / "netlist.json"
+        # No other build writes here.
+        self.work = root / f"{flow}-{board.name}-{core.name}"
+        self.records = self.work / "claims"
+        # The flow's part of the manifest: sources, resources, estimated_mhz and tools.
+        self.summary = self.work / "summary.json"
+        self.published = root / board.name
+        # That of the checks which build and judge it.
+        self.goal = f"built/{board.name}-{core.name}-{flow}"
+        self.command = f"make bitstream BOARD={board.name} CORE={core.name} FLOW={flow}"
 
     def __str__(self) -> str:
         return f"the {self.core.name} core on {self.board.name} ({self.board.part})"
-
-    @property
-    def netlist(self) -> Path:
-        return netlist_folder(self.core, self.root) / "netlist.json"
-
-    @property
-    def work(self) -> Path:
-        """No other build writes here."""
-        return self.root / f"{self.flow}-{self.board.name}-{self.core.name}"
-
-    @property
-    def records(self) -> Path:
-        return self.work / "claims"
-
-    @property
-    def summary(self) -> Path:
-        """The flow's part of the manifest: sources, resources, estimated_mhz and tools."""
-        return self.work / "summary.json"
-
-    @property
-    def published(self) -> Path:
-        return self.root / self.board.name
-
-    @property
-    def goal(self) -> str:
-        """That of the checks which build and judge it."""
-        return f"built/{self.board.name}-{self.core.name}-{self.flow}"
-
-    @property
-    def command(self) -> str:
-        return f"make bitstream BOARD={self.board.name} CORE={self.core.name} FLOW={self.flow}"
 
     def step(self, name: str) -> str:
         return f"board-{name}-{self.board.name}-{self.core.name}"

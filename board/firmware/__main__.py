@@ -19,15 +19,14 @@ def main() -> None:
     parser.add_argument("--load-address", type=address, default=Settings.load_address)
     parser.add_argument("--core-address", type=address, default=Settings.core_address)
     parser.add_argument("--seed-address", type=address, default=Settings.seed_address)
-    arguments = parser.parse_args()
+    arguments = vars(parser.parse_args())
+    folder = arguments.pop("folder")
     try:
-        settings = Settings(
-            arguments.uart, arguments.load_address, arguments.core_address, arguments.seed_address
-        )
+        settings = Settings(**arguments)
     except ValueError as error:
         parser.error(str(error))
     try:
-        _, image = build(arguments.folder, settings)
+        _, image = build(folder, settings)
     except subprocess.CalledProcessError as error:
         sys.exit(f"{error.cmd[0]} could not build the firmware")
     print(

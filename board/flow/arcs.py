@@ -59,9 +59,10 @@ def _named(file_stem: str, pattern: str) -> list[sdf.Entry]:
     return [entry for entry in sdf.entries(file_stem) if re.fullmatch(pattern, entry.name)]
 
 
-def _in_slice(pattern: str) -> list[sdf.Entry]:
+@cache
+def _in_slice(pattern: str, kind: Kind = Kind.FABRIC) -> Arcs:
     """A CLBLM tile has a slice of each sort."""
-    return _named("CLBLM_L", pattern)
+    return Arcs(kind).including(_named("CLBLM_L", pattern))
 
 
 def _bus(pin: str) -> str:
@@ -88,7 +89,7 @@ def output_multiplexer(driving_pin: str) -> float:
 
 @cache
 def _flip_flop() -> Arcs:
-    bare = Arcs(Kind.FABRIC).including(_in_slice("(FF_INIT|REG_INIT_FF)(_Q[HL])?"))
+    bare = _in_slice("(FF_INIT|REG_INIT_FF)(_Q[HL])?")
     flip_flops = "[a-d]5?ff"
     clock = _slice_wiring("clk", flip_flops)
     # The database has no setup time for a synchronous reset: its recovery time stands in.
@@ -102,11 +103,6 @@ def _flip_flop() -> Arcs:
             for port, sources in wiring.items()
         },
     )
-
-
-@cache
-def _logic(pattern: str, kind: Kind = Kind.FABRIC) -> Arcs:
-    return Arcs(kind).including(_in_slice(pattern))
 
 
 # The name of a DSP entry lists the parameter values under which it applies.
@@ -176,15 +172,15 @@ def arcs_of(cell_type: str, primitive: str, parameters: Mapping[str, str]) -> Ar
         raise FlowError(f"no timing arcs for a {primitive} on the falling edge")
     match cell_type:
         case "SLICE_LUTX" if primitive.startswith("LUT"):
-            return _logic("LUT[56]")
+            return _in_slice("LUT[56]")
         case "SLICE_LUTX" if primitive.startswith("RAM"):
-            return _logic("LUT_OR_MEM[56]LRAM", Kind.LUT_RAM)
+            return _in_slice("LUT_OR_MEM[56]LRAM", Kind.LUT_RAM)
         case "SLICE_FFX" if re.fullmatch("FD[RSCP]E", primitive):
             return _flip_flop()
         case "CARRY4":
-            return _logic("CARRY4.*")
+            return _in_slice("CARRY4.*")
         case "SELMUX2_1":
-            return _logic("SELMUX2_1")
+            return _in_slice("SELMUX2_1")
         case "DSP48E1_DSP48E1":
             return dsp(parameters)
         case "RAMB18E1_RAMB18E1" | "RAMB36E1_RAMB36E1" if "TRUE" not in (

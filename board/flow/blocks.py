@@ -135,9 +135,8 @@ class _Grouper:
                 yield Block(SiteKind.SLICE, [row], one_lane=True)
         for name in self.of_type("SLICE_FFX"):
             if name not in self.taken:
-                yield Block(
-                    SiteKind.SLICE, [self.put_a_flip_flop(Row(0), [name], 0)], one_lane=True
-                )
+                row = self.put_a_flip_flop(Row(0), [name], 0)
+                yield Block(SiteKind.SLICE, [row], one_lane=True)
 
 
 def group(packing: Routing) -> list[Block]:

@@ -10,7 +10,6 @@ is an offset from its own address, and a slice is a pointer and a length.
 import re
 import struct
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from board.flow import FlowError
@@ -29,12 +28,11 @@ PIN_IS_CLOCK, RISING_EDGE = 1, 0
 SITE_OF_KIND = {Kind.DSP: "DSP48_X0Y0", Kind.PS7: "PS7_X0Y0"}
 
 
-@dataclass(frozen=True)
-class _Pointer:
-    address: int
+class _Pointer(int):
+    """An address, which is written as an offset from its own."""
 
 
-type _Record = Sequence[int | _Pointer]
+type _Record = Sequence[int]
 
 
 class _Database:
@@ -70,13 +68,13 @@ class _Database:
         start = len(self.data)
         for record in records:
             for item in record:
-                word = item.address - len(self.data) if isinstance(item, _Pointer) else item
+                word = item - len(self.data) if isinstance(item, _Pointer) else item
                 self.data += struct.pack("<i", word)
         return _Pointer(start), len(records)
 
     def replace_slice(self, address: int, records: Sequence[_Record]) -> None:
         start, length = self.append(records)
-        struct.pack_into("<ii", self.data, address, start.address - address, length)
+        struct.pack_into("<ii", self.data, address, start - address, length)
 
     def add_name(self, name: str) -> int:
         self.name_addresses.append(len(self.data))
@@ -84,23 +82,20 @@ class _Database:
         self.replace_slice(self.name_list, [[_Pointer(start)] for start in self.name_addresses])
         return self.first_listed_name + len(self.name_addresses) - 1
 
-    def bels(self) -> Iterator[tuple[int, range]]:
-        """Each placeable element, with the wires of its tile."""
-        for tile_type in self.items(self.chip + CHIP_TILE_TYPES, TILE_TYPE_SIZE):
-            wires = self.items(tile_type + TILE_TYPE_WIRES, WIRE_SIZE)
-            for bel in self.items(tile_type + TILE_TYPE_BELS, BEL_SIZE):
-                yield bel, wires
-
     def pins(self, site: str) -> dict[int, str]:
         """The pins of a site's primitive. A compiled-in name is known by its pin's wire."""
-        bel, wires = max(
-            (found for found in self.bels() if self.name(self.word(found[0])).startswith(site)),
-            key=lambda found: len(self.items(found[0] + BEL_PINS, BEL_PIN_SIZE)),
-        )
+        elements = [
+            (self.items(bel + BEL_PINS, BEL_PIN_SIZE), tile_type)
+            for tile_type in self.items(self.chip + CHIP_TILE_TYPES, TILE_TYPE_SIZE)
+            for bel in self.items(tile_type + TILE_TYPE_BELS, BEL_SIZE)
+            if self.name(self.word(bel)).startswith(site)
+        ]
+        pins, tile_type = max(elements, key=lambda element: len(element[0]))
+        wires = self.items(tile_type + TILE_TYPE_WIRES, WIRE_SIZE)
         return {
             self.word(pin): self.name(self.word(pin))
             or re.sub(r".*\.|INV_OUT$", "", self.name(self.word(wires[self.word(pin + 4)])))
-            for pin in self.items(bel + BEL_PINS, BEL_PIN_SIZE)
+            for pin in pins
         }
 
 

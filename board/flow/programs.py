@@ -37,5 +37,4 @@ def run(command: Sequence[str], folder: Path, timeout_seconds: float) -> str:
 
 def nextpnr_version() -> str:
     """`evidence.versions` reads standard output, and nextpnr answers on standard error."""
-    answer = subprocess.run([NEXTPNR, "--version"], capture_output=True, text=True, check=True)
-    return (answer.stdout + answer.stderr).strip()
+    return run([NEXTPNR, "--version"], Path(), 60).strip()

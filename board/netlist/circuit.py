@@ -4,10 +4,9 @@ import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from board.flow.netlist import Json
+from board.flow.netlist import Bit, Json
 from board.netlist import UnsupportedError
 from board.netlist.aig import FALSE, TRUE, Aig
-from board.netlist.block_ram import Bit
 
 # Evaluation recurses along carry chains, a few frames for each bit.
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 100_000))
@@ -15,7 +14,15 @@ sys.setrecursionlimit(max(sys.getrecursionlimit(), 100_000))
 # Nets 0 and 1 are the constants. A net that nothing drives is undefined, and may take any value.
 type Net = int
 
-_GATE_PINS = {"$_NOT_": "A", "$_AND_": "AB", "$_OR_": "AB", "$_XOR_": "AB", "$_MUX_": "SBA"}
+# Each kind of gate: its input pins in Yosys, and its literal given theirs.
+_GATES: dict[str, tuple[str, Callable[..., int]]] = {
+    "wire": ("A", lambda _, a: a),
+    "$_NOT_": ("A", lambda _, a: a ^ 1),
+    "$_AND_": ("AB", Aig.both),
+    "$_OR_": ("AB", Aig.either),
+    "$_XOR_": ("AB", Aig.differ),
+    "$_MUX_": ("SBA", Aig.choose),
+}
 
 
 @dataclass(frozen=True)
@@ -91,7 +98,8 @@ class Circuit:
 
     def add_logic(self, cell: Json, net_of: Callable[[Bit], Net]) -> None:
         pins = cell["connections"]
-        if names := _GATE_PINS.get(cell["type"]):
+        if cell["type"] in _GATES:
+            names, _ = _GATES[cell["type"]]
             self.gates[net_of(pins["Y"][0])] = cell["type"], [net_of(pins[n][0]) for n in names]
         elif cell["type"] == "$mul":
             a, b, result = (list(map(net_of, pins[name])) for name in "ABY")
@@ -130,7 +138,8 @@ class Cycle:
             return self._supposed[net]
         if gate := self.circuit.gates.get(net):
             kind, sources = gate
-            values = {net: self._gate(kind, sources)}
+            _, operation = _GATES[kind]
+            values = {net: operation(self.aig, *[self[source] for source in sources])}
         elif product := self.circuit.products.get(net):
             sources = product.a + product.b
             a, b = ([self[bit] for bit in word] for word in (product.a, product.b))
@@ -158,19 +167,3 @@ class Cycle:
                 self._inputs[pin] = self.aig.variable()
             return self._inputs[pin]
         return self.aig.variable()
-
-    def _gate(self, kind: str, sources: list[Net]) -> int:
-        first = self[sources[0]]
-        match kind:
-            case "wire":
-                return first
-            case "$_NOT_":
-                return first ^ 1
-            case "$_AND_":
-                return self.aig.both(first, self[sources[1]])
-            case "$_OR_":
-                return self.aig.either(first, self[sources[1]])
-            case "$_XOR_":
-                return self.aig.differ(first, self[sources[1]])
-            case _:
-                return self.aig.choose(first, self[sources[1]], self[sources[2]])

@@ -1,7 +1,6 @@
 """Known answers on a core's netlist, in simulation, with and without planted bugs."""
 
 import ctypes
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -14,28 +13,6 @@ from evidence import Finding
 from evidence.bugs import Trial
 
 
-@dataclass
-class Run:
-    right: list[str] = field(default_factory=list)
-    wrong: list[str] = field(default_factory=list)
-    cycles: int = 0
-
-
-def ask(library: ctypes.CDLL, core: Core) -> Run:
-    """On a design just configured. Stops at the first wrong answer."""
-    run = Run()
-    board = library.k1board_sim_open(CORE_ADDRESS)
-    transport = ctypes.c_void_p(library.k1board_sim_transport(board))
-    for question, answer, right in QUESTIONS[core.name](library, transport):
-        if answer != right:
-            run.wrong.append(f"{question}: {answer!r}, not {right!r}")
-            break
-        run.right.append(question)
-    run.cycles = library.k1board_sim_clock_edges(board)
-    library.k1board_sim_close(board)
-    return run
-
-
 class Examination:
     """One simulator holds all the bugs, behind a switch."""
 
@@ -46,16 +23,30 @@ class Examination:
         sources = simulation.write_sources(netlist, self._planted, work)
         self._library = sim.load(sim.build(sources, [], work))
 
-    def judge(self) -> Finding:
-        run = ask(self._library, self._core)
-        print(*run.wrong, sep="\n", end="\n" * bool(run.wrong))
-        bounds = f"{len(run.right)} answers in {run.cycles} cycles, from one random initial state."
-        evidence = {"right": run.right, "wrong": run.wrong}
-        return Finding("failed" if run.wrong else "tested", evidence, bounds)
+    def _ask(self, bug: int) -> Finding:
+        """On a design just configured. Stops at the first wrong answer."""
+        simulation.choose_bug(self._work, bug)
+        library, right, wrong = self._library, [], []
+        board = library.k1board_sim_open(CORE_ADDRESS)
+        transport = ctypes.c_void_p(library.k1board_sim_transport(board))
+        for question, answer, wanted in QUESTIONS[self._core.name](library, transport):
+            if answer != wanted:
+                wrong.append(f"{question}: {answer!r}, not {wanted!r}")
+                break
+            right.append(question)
+        cycles = library.k1board_sim_clock_edges(board)
+        library.k1board_sim_close(board)
+        bounds = f"{len(right)} answers in {cycles} cycles, from one random initial state."
+        return Finding("failed" if wrong else "tested", {"right": right, "wrong": wrong}, bounds)
 
-    def _wrong_with(self, number: int) -> list[str]:
-        simulation.choose_bug(self._work, number)
-        return ask(self._library, self._core).wrong
+    def judge(self) -> Finding:
+        finding = self._ask(0)
+        for answer in finding.evidence["wrong"]:
+            print(answer)
+        return finding
+
+    def _wrong_with(self, bug: int) -> list[str]:
+        return list(self._ask(bug).evidence["wrong"])
 
     def bugs(self) -> list[Trial]:
         numbered = enumerate(self._planted, 1)

@@ -1,17 +1,15 @@
 """Yosys's own Verilog models of the Xilinx primitives."""
 
 import re
-import shutil
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
+from board.flow import programs
 from board.netlist import UnsupportedError
 
 
 def source_of(cell_types: Iterable[str]) -> str:
     """Only these modules: the whole library is slow to read, and has a BUFG of its own."""
-    yosys = Path(shutil.which("yosys") or "yosys").resolve()
-    library = (yosys.parents[1] / "share/yosys/xilinx/cells_sim.v").read_text(encoding="utf-8")
+    library = programs.shared_data("yosys/xilinx/cells_sim.v").read_text(encoding="utf-8")
     modules = []
     for cell_type in sorted(set(cell_types)):
         found = re.search(rf"^module {re.escape(cell_type)}\b.*?^endmodule", library, re.M | re.S)

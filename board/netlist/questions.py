@@ -74,17 +74,10 @@ def field_core(driver: ctypes.CDLL, transport: c_void_p) -> Answers:
         status = driver.k1field_compute(device, result, operation, *operands)
         return status, int.from_bytes(result.raw, "little")
 
-    yield "refuse a = p", compute(_abi.FIELD_ADD, P, 1), (FieldStatus.ERROR_BAD_OPERAND, 0)
-    yield (
-        "refuse b = 2^256 - 1",
-        compute(_abi.FIELD_MULTIPLY, 1, 2**256 - 1),
-        (FieldStatus.ERROR_BAD_OPERAND, 0),
-    )
-    yield (
-        "refuse an unknown operation",
-        compute(_abi.FIELD_SUBTRACT + 1, 1, 1),
-        (FieldStatus.ERROR_BAD_OPERATION, 0),
-    )
+    bad_operand, bad_operation = FieldStatus.ERROR_BAD_OPERAND, FieldStatus.ERROR_BAD_OPERATION
+    yield "refuse a = p", compute(_abi.FIELD_ADD, P, 1), (bad_operand, 0)
+    yield "refuse b = 2^256 - 1", compute(_abi.FIELD_MULTIPLY, 1, 2**256 - 1), (bad_operand, 0)
+    yield "refuse an unknown operation", compute(_abi.FIELD_SUBTRACT + 1, 1, 1), (bad_operation, 0)
     pairs = [(0, 0), (0, 1), (P - 1, 2), (P - 1, P - 1)]
     pairs += [(_number(f"a{index}") % P, _number(f"b{index}") % P) for index in range(12)]
     for index, (a, b) in enumerate(pairs):
