@@ -1,5 +1,6 @@
-(** What it means that a command of the core gives an answer. The codes are those of docs/registers.md. *)
+(** What it means that a command of the core gives an answer. *)
 From Coq Require Import Bool List ZArith.
+From K1 Require Export Spec.Codes.
 From K1 Require Import Spec.Curve Spec.Ecdsa Spec.Instructions Spec.Secp256k1 Spec.Sequencer Spec.StraightLine.
 Import ListNotations.
 Local Open Scope Z_scope.
@@ -19,9 +20,6 @@ Definition assemble (microcode table registers : list (list Z))
     nth (Nat.b2n high) (run read (map (fun cell => nth cell state 0) cells)) 0;
 |}.
 
-Definition WIPE := 0.              Definition LOAD_KEY := 1.  Definition PUBLIC_KEY := 3.   Definition SIGN := 4.
-Definition SIGN_WITH_ENTROPY := 5. Definition VERIFY := 6.    Definition VERIFY_LOW_S := 7. Definition EXCHANGE := 8.
-
 (** The operand buffers, and the key in the command's slot. *)
 Definition KEY := 0.     Definition DIGEST := 1.      Definition ENTROPY := 2.     Definition POINT_X := 3.
 Definition POINT_Y := 4. Definition SIGNATURE_R := 5. Definition SIGNATURE_S := 6. Definition SLOT_KEY := 7.
@@ -31,7 +29,6 @@ Coercion operand : operands >-> Funclass.
 Definition peer (x : operands) : point := Affine (x POINT_X) (x POINT_Y).
 
 Inductive answer := Ok (results : list Z) | Refused (code : Z).
-Definition NOT_VALID := 1. Definition BAD_KEY := 2. Definition BAD_POINT := 3. Definition BAD_NONCE := 4.
 
 Definition result_count (command : Z) : nat :=
   if command =? EXCHANGE then 1 else if command =? PUBLIC_KEY then 2
