@@ -2,6 +2,7 @@
     front end read from the C in build/extracted, and the other three what Yosys read from the Verilog. *)
 From Coq Require Import Bool List ZArith Znumtheory.
 From K1 Require Import Spec.Commands Spec.Contracts Spec.Curve Spec.Ecdsa Spec.FieldKernel Spec.Inverter.
+From K1 Require Import Spec.Checked Spec.History Spec.Recovery Spec.Slots.
 From K1 Require Import Spec.Secp256k1 Spec.Sha256 Spec.StraightLine.
 From K1 Require Field.HlsCorrect Field.Replacement Inverter.Correct Microcode.Core Primality.Moduli.
 From K1 Require Spec.KnownAnswers Curve.Answers Curve.Endomorphism Curve.Order Curve.Schemes.
@@ -21,12 +22,41 @@ Theorem ecdsa_keys : forall x : operands,
       exists Qx Qy, public_key (x SLOT_KEY) = Affine Qx Qy /\ answers k1core PUBLIC_KEY x (Ok [Qx; Qy])).
 Proof. exact Core.keys. Qed.
 
+(** On the core's model, after a reset and any commands, whether refused, aborted or completed, every
+    loaded slot holds a key from 1 to n - 1. So a command that uses a key runs only on such a one. *)
+Theorem ecdsa_slots : forall history : list event,
+  exists slots, slots_after k1core history = Some slots
+    /\ (forall number, loaded (slots number) = true -> is_scalar (key (slots number)) = true)
+    /\ forall next, let c := requested next in let s := slots (named c) in
+       uses_key (code c) = true -> refusal c s (key_is_whole next) = 0 ->
+       exists x : operands, Commands.operand x = inputs_of next s /\ is_scalar (x SLOT_KEY) = true.
+Proof. exact Core.valid_slots. Qed.
+
 (** On the sequencer's model, for every key, digest and entropy, the ROM gives the signature of SEC 1
     and RFC 6979, with its low s and recovery id. Where they would draw a second nonce, it refuses. *)
 Theorem ecdsa_sign : forall x : operands, is_scalar (x SLOT_KEY) = true ->
   answers k1core SIGN x (signature_answer (sign (x SLOT_KEY) (x DIGEST) []))
   /\ answers k1core SIGN_WITH_ENTROPY x (signature_answer (sign (x SLOT_KEY) (x DIGEST) (digits 8 32 (x ENTROPY)))).
-Proof. exact Core.signs. Qed.
+Proof. exact Core.signatures. Qed.
+
+(** On the sequencer's model, for every key, digest and entropy, the recovery of SEC 1 takes the r, s
+    and recovery id that the ROM returns to the signer's public key. *)
+Theorem ecdsa_recovery : forall command (x : operands) r s id,
+  signs command = true -> is_scalar (x SLOT_KEY) = true ->
+  answers k1core command x (Ok [r; s; id]) ->
+  recover (x DIGEST) r s id = Some (public_key (x SLOT_KEY)).
+Proof. exact Core.recovery. Qed.
+
+(** On the core's model, whatever the engine holds before each run, a checked signature ends with the
+    same outcome and results as an unchecked one, even if it is refused. That outcome is never FAULT. *)
+Theorem ecdsa_checked : forall command (x : operands), signs command = true ->
+  exists e, (forall before, run_once k1core command x before = Some e)
+    /\ (forall before between, run_twice k1core command x before between = Some e)
+    /\ reported e <> FAULT
+    /\ (is_scalar (x SLOT_KEY) = true ->
+        let extra := if command =? SIGN then [] else digits 8 32 (x ENTROPY) in
+        answer_of e = signature_answer (sign (x SLOT_KEY) (x DIGEST) extra)).
+Proof. exact Core.checked_signatures. Qed.
 
 (** On the sequencer's model, for any five 256-bit numbers as point, digest and signature, the ROM gives
     the verdict of SEC 1, and names a bad point as such. *)

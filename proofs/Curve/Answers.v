@@ -1,6 +1,6 @@
 (** The specification gives the known answers. *)
 From Coq Require Import Bool ZArith.
-From K1 Require Import Curve.Evaluation Curve.Order Curve.Schemes.
+From K1 Require Import Curve.Evaluation Curve.Order Curve.Recovering Curve.Schemes.
 From K1 Require Import Spec.Curve Spec.Ecdsa Spec.Secp256k1 Spec.Sha256.
 From K1 Require Spec.KnownAnswers.
 Local Open Scope Z_scope.
@@ -37,6 +37,10 @@ Proof. same_when_fast. Qed.
 Lemma sign_unfolded d z extra : sign d z extra = sign_with_nonce d z (first_nonce d z extra).
 Proof. unfold sign. reflexivity. Qed.
 
+Lemma recovers_fields d z signed : recovers d z (Some signed) ->
+  Recovery.recover z (r signed) (s signed) (recovery_id signed) = Some (public_key d).
+Proof. destruct signed. exact (fun same => same). Qed.
+
 Import KnownAnswers.
 
 (** The kernel evaluates both sides once, at [Qed], and fails there if they differ. *)
@@ -59,6 +63,8 @@ Proof.
   - exact (eq_trans (sign_unfolded d z (counting 32)) signature_known).
   - pose proof (proj1 (signatures_verify d z _ signed eq_refl signature_known)) as Verifies.
     exact (eq_ind _ (fun Q => verify Q z (r signed) (s signed) = true) Verifies _ public_key_known).
+  - pose proof (eq_ind _ (recovers d z) (signatures_recover d z _ eq_refl) _ signature_known) as Recovers.
+    exact (eq_trans (recovers_fields _ _ _ Recovers) (f_equal Some public_key_known)).
   - refine (eq_trans (verify_fast _ _ _ _ Q_on_curve) _). computed.
   - refine (eq_trans (exchange_fast _ _ Q_on_curve) _). computed.
 Qed.

@@ -2,6 +2,8 @@
 From Coq Require Import Bool List ZArith.
 From K1 Require Import Curve.Schemes Microcode.Keys Microcode.Operations Microcode.Schedule Microcode.Signing Microcode.Table.
 From K1 Require Import Microcode.Verifying Spec.Commands Spec.Curve Spec.Ecdsa Spec.Instructions Spec.Secp256k1 Spec.Sha256.
+From K1 Require Import Curve.Recovering Microcode.Loading Microcode.Repeating Microcode.Runs.
+From K1 Require Import Spec.Checked Spec.History Spec.Recovery Spec.Slots.
 From K1 Require Microcode.RomChecked Microcode.TableChecked Microcode.Units.
 From Extracted Require Import Kernels.
 From Extracted Require MicrocodeRom RegisterRam TableRom.
@@ -33,7 +35,7 @@ Proof.
   exact (by_reference _ _ RomChecked.public_key x _ (fun B V => public_key_correct x Qx Qy table_is_right Key Q)).
 Qed.
 
-Lemma signs (x : operands) : is_scalar (x SLOT_KEY) = true ->
+Lemma signatures (x : operands) : is_scalar (x SLOT_KEY) = true ->
   answers core SIGN x (signature_answer (sign (x SLOT_KEY) (x DIGEST) []))
   /\ answers core SIGN_WITH_ENTROPY x (signature_answer (sign (x SLOT_KEY) (x DIGEST) (digits 8 32 (x ENTROPY)))).
 Proof.
@@ -62,3 +64,64 @@ Qed.
 Lemma exchanges (x : operands) : is_scalar (x SLOT_KEY) = true ->
   answers core EXCHANGE x (secret_answer (exchange (x SLOT_KEY) (peer x))).
 Proof. intros Key. exact (by_reference _ _ RomChecked.exchange x _ (fun B V => exchange_correct x Key)). Qed.
+
+Lemma every_command_answers command (x : operands) : has_microcode command = true ->
+  (uses_key command = true -> is_scalar (x SLOT_KEY) = true) ->
+  exists expected, answers core command x expected.
+Proof.
+  unfold has_microcode. unfold uses_key at 1. unfold signs. rewrite !orb_true_iff, !Z.eqb_eq.
+  intros [[[-> | ->]|[[[-> | ->]| ->]| ->]]| ->] Key.
+  - exact (ex_intro _ _ (proj1 (verifies x))).
+  - exact (ex_intro _ _ (proj2 (verifies x))).
+  - exact (ex_intro _ _ (proj1 (signatures x (Key eq_refl)))).
+  - exact (ex_intro _ _ (proj2 (signatures x (Key eq_refl)))).
+  - exact (ex_intro _ _ (exchanges x (Key eq_refl))).
+  - destruct (proj2 (keys x) (Key eq_refl)) as (Qx & Qy & _ & Answer). exact (ex_intro _ _ Answer).
+  - exact (ex_intro _ _ (proj1 (keys x))).
+Qed.
+
+Definition valid_slots := slots_hold_scalars core (fun x => proj1 (keys x)) every_command_answers.
+
+Lemma either_signature command (x : operands) : signs command = true -> is_scalar (x SLOT_KEY) = true ->
+  let extra := if command =? SIGN then [] else digits 8 32 (x ENTROPY) in
+  answers core command x (signature_answer (sign (x SLOT_KEY) (x DIGEST) extra)).
+Proof.
+  intros [-> | ->]%signs_cases [Plain WithEntropy]%signatures.
+  - change (SIGN =? SIGN) with true. exact Plain.
+  - change (SIGN_WITH_ENTROPY =? SIGN) with false. exact WithEntropy.
+Qed.
+
+Lemma recovery command (x : operands) r s id : signs command = true -> is_scalar (x SLOT_KEY) = true ->
+  answers core command x (Ok [r; s; id]) -> recover (x DIGEST) r s id = Some (public_key (x SLOT_KEY)).
+Proof.
+  intros Signs Key. generalize (either_signature command x Signs Key).
+  generalize (if command =? SIGN then [] else digits 8 32 (x ENTROPY)). cbv zeta. intros extra.
+  generalize (sign_recovers _ (x DIGEST) extra Key). generalize (sign (x SLOT_KEY) (x DIGEST) extra).
+  intros signed Recovers Signed Same%(only_signature _ _ _ _ _ Signs Signed).
+  destruct signed as [[]|]; [|discriminate Same]. injection Same as <- <- <-. exact Recovers.
+Qed.
+
+Lemma repeats command with_entropy x : result_count command = 3%nat ->
+  RomChecked.follows command (fun B => sign_program B with_entropy) = true -> confirmed core command x.
+Proof.
+  unfold core. generalize MicrocodeRom.rows TableRom.rows RegisterRam.rows.
+  intros rom table registers Count Checked.
+  apply (checked_is_unchecked _ _ with_entropy); [apply Units.kernels_correct|exact Count|exact Checked].
+Qed.
+
+Lemma checked_signatures command (x : operands) : signs command = true ->
+  exists e, (forall before, run_once core command x before = Some e)
+    /\ (forall before between, run_twice core command x before between = Some e)
+    /\ reported e <> FAULT
+    /\ (is_scalar (x SLOT_KEY) = true ->
+        let extra := if command =? SIGN then [] else digits 8 32 (x ENTROPY) in
+        answer_of e = signature_answer (sign (x SLOT_KEY) (x DIGEST) extra)).
+Proof.
+  intros Signs. assert (Confirmed : confirmed core command x).
+  { destruct (signs_cases _ Signs) as [-> | ->].
+    - exact (repeats SIGN false x eq_refl RomChecked.sign).
+    - exact (repeats SIGN_WITH_ENTROPY true x eq_refl RomChecked.sign_with_entropy). }
+  destruct Confirmed as (e & Once & Twice & Fine). exists e.
+  refine (conj Once (conj Twice (conj Fine _))). intros Key.
+  exact (signature_run _ _ _ _ blank _ Signs (either_signature command x Signs Key) (Once blank)).
+Qed.

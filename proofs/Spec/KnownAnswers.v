@@ -1,6 +1,6 @@
 (** Answers from other implementations: OpenSSL's for the hashes, and libsecp256k1's for the rest. *)
 From Coq Require Import List ZArith.
-From K1 Require Import Spec.Curve Spec.Ecdsa Spec.Sha256.
+From K1 Require Import Spec.Curve Spec.Ecdsa Spec.Recovery Spec.Sha256.
 Import ListNotations.
 Local Open Scope Z_scope.
 
@@ -24,5 +24,6 @@ Definition hold : Prop :=
   /\ public_key d = Q
   /\ sign d z (counting 32) = Some signed
   /\ verify Q z (r signed) (s signed) = true
+  /\ recover z (r signed) (s signed) (recovery_id signed) = Some Q
   /\ verify Q 0 1 1 = false
   /\ exchange 0x10000000000000001 Q = Some 0x329E3340_FF1CB94B_869295A8_1D79139F_24980232_2598E9FE_9F8E5C08_E8768F1B.

@@ -1,0 +1,74 @@
+(** A command from its request to its outcome, and the slots after any number of commands.
+    [None] means that the microcode met a hazard or did not halt. *)
+From Coq Require Import Bool List ZArith.
+From K1 Require Import Spec.Checked Spec.Commands Spec.Instructions Spec.Sequencer Spec.Slots.
+Import ListNotations.
+Local Open Scope Z_scope.
+
+(** A start clears the outcome, and need clear nothing else. *)
+Definition started (d : data) : data := {|
+  registers := registers d; cursor := cursor d; digit := digit d; inverting := inverting d;
+  modulo_n := modulo_n d; hash := hash d; outcome := 0; outputs := outputs d;
+|}.
+
+(** The run of which [answers] speaks, on an engine that held [before]. *)
+Definition run_once (m : machine) (command : Z) (inputs : Z -> Z) (before : data) : option ending :=
+  match trace (microcode m) (Z.to_nat 20000) (fetch_from command) (empty_scoreboard command) with
+  | Some (program, final) =>
+      let d := fold_left (fun d '(i, steps) => perform m inputs steps i d) program (started before) in
+      Some {| reported := outcome d; output_0 := outputs d 0; output_1 := outputs d 1;
+              output_2 := outputs d 2; outputs_given := given final |}
+  | None => None
+  end.
+
+(** The results are the first run's. [between] stands for whatever it left in the engine. *)
+Definition run_twice (m : machine) (command : Z) (inputs : Z -> Z) (before between : data) :=
+  match run_once m command inputs before, run_once m command inputs between with
+  | Some first, Some second =>
+      Some {| reported := outcome_of_two first second; output_0 := output_0 first;
+              output_1 := output_1 first; output_2 := output_2 first;
+              outputs_given := outputs_given first |}
+  | _, _ => None
+  end.
+
+(** The end of a signing command, as an answer. *)
+Definition answer_of (e : ending) : answer :=
+  if reported e =? 0 then Ok [output_0 e; output_1 e; output_2 e] else Refused (reported e).
+
+(** All that bears on a command, apart from the slots. *)
+Record event := {
+  requested : request;
+  buffers : operands;
+  key_is_whole : bool;
+  held_before : data;
+  held_between : data;
+  aborted : bool;
+}.
+
+(** The microcode reads the operand buffers, and the key in the named slot [s]. *)
+Definition inputs_of (e : event) (s : slot) (name : Z) : Z :=
+  if name =? SLOT_KEY then key s else buffers e name.
+
+Definition outcome_of (m : machine) (e : event) (s : slot) : option Z :=
+  let command := code (requested e) in
+  let refused := refusal (requested e) s (key_is_whole e) in
+  if negb (refused =? 0) || (command =? ERASE_KEY) then Some refused
+  else if aborted e then Some ABORTED
+  else option_map reported (
+    if signs command && checked s
+    then run_twice m command (inputs_of e s) (held_before e) (held_between e)
+    else run_once m command (inputs_of e s) (held_before e)).
+
+(** The slots by their numbers. [history] is the commands since the reset, the newest first. *)
+Fixpoint slots_after (m : machine) (history : list event) : option (Z -> slot) :=
+  match history with
+  | [] => Some (fun _ => empty_slot)
+  | e :: earlier =>
+      match slots_after m earlier with
+      | Some slots =>
+          let ended outcome number :=
+            slot_after (requested e) outcome (buffers e KEY) number (slots number) in
+          option_map ended (outcome_of m e (slots (named (requested e))))
+      | None => None
+      end
+  end.
