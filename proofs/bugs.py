@@ -180,6 +180,18 @@ _SPECIFICATION_BUGS = [
     Bug("the digest unreduced", "Spec/Ecdsa.v", r"\(z mod n\)", "z", "Answers.signature_known"),
 ]
 
+_COMMAND_BUGS = [
+    Bug(description, f"Spec/{module}.v", pattern, replacement, lemma)
+    for description, module, pattern, replacement, lemma in [
+        ("a refused key kept", "Slots", r"\(outcome =\? 0\)", "true", "Loading.slot_stays_valid"),
+        ("an empty slot used", "Slots", "then SLOT_EMPTY", "then 0", "Loading.admitted_key"),
+        ("a wrong y", "Recovery", r"=\? parity", "=? 1 - parity", "Recovering.decompress_correct"),
+        ("x never r + n", "Recovery", r" \+ id / 2 \* n", "", "Recovering.recover_correct"),
+        ("s held against r", "Checked", "output_1 first", "output_0 first", "Repeating.runs_agree"),
+        ("a stale outcome", "History", ":= 0;", ":= outcome d;", "Repeating.check_repeats"),
+    ]
+]  # fmt: skip
+
 _UNPROVED = Bug(
     "a theorem left unproved", "Theorems.v", r"exact \(conj Moduli.*Qed", "Admitted", "primes"
 )
@@ -214,4 +226,5 @@ def _attempt(bug: Bug, work: Path) -> list[str]:
 
 def all_trials(work: Path) -> list[Trial]:
     bugs = [*memory_bugs(), *REFERENCE_BUGS, *_fiat_bugs("p"), *_fiat_bugs("n"), *_KERNEL_BUGS]
+    bugs += _COMMAND_BUGS
     return trials([*bugs, *_HLS_BUGS, *_COQ_BUGS, *_SPECIFICATION_BUGS, _UNPROVED], _attempt, work)
