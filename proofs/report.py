@@ -7,6 +7,8 @@ from pathlib import Path
 from proofs.build import LOAD_PATH, SOURCES
 
 NO_ASSUMPTIONS = "Closed under the global context"
+# Names are printed as Theorems.v writes them.
+_IMPORTS = re.compile(r"^From (?:Coq|K1) Require Import .*", re.M)
 
 
 def headlines() -> dict[str, str]:
@@ -31,11 +33,8 @@ def unlisted_assumptions(
 ) -> tuple[str, str, list[str]]:
     """The theorem and its assumptions as Coq prints them, and those that are not allowed."""
     (work / "Query.v").write_text(
-        "From Coq Require Import List ZArith Znumtheory.\n"
-        "From K1 Require Import Spec.Contracts Spec.FieldKernel Spec.Inverter Spec.Secp256k1.\n"
-        "From K1 Require Import Spec.Commands Spec.Curve Spec.Ecdsa Spec.Sha256.\n"
-        "From K1 Require Import Spec.StraightLine Theorems.\n"
-        "Import ListNotations. Open Scope Z_scope.\n"
+        "\n".join(_IMPORTS.findall((work / "K1/Theorems.v").read_text(encoding="utf-8")))
+        + "\nFrom K1 Require Import Theorems. Import ListNotations. Open Scope Z_scope.\n"
         f'Redirect "statement" Check {theorem}.\n'
         f'Redirect "assumptions" Print Assumptions {theorem}.\n',
         encoding="utf-8",
