@@ -22,9 +22,8 @@ def _elaborate(verilog: Verilog, _: Path) -> Finding:
     return Finding("proved", {"elaborated": digests(elaborated(verilog))})
 
 
-def _shell(core: Core, work: Path) -> Finding:
-    jobs = [flows.job(core, core.verilog(), work), bus_job(core, core.verilog(), inductive=True)]
-    return sby.decide(jobs, "prove", work)
+def proofs(core: Core, work: Path) -> list[sby.Job]:
+    return [flows.job(core, core.verilog(), work), bus_job(core, core.verilog(), inductive=True)]
 
 
 def _trials(
@@ -89,7 +88,7 @@ def _check(core: Core) -> Check:
         "register or pin depends on either. The interrupt is the core's, every other input of the "
         "PS7 that is connected is constant, the design has no other pins, and the core's reset is "
         "the board's.",
-        partial(_shell, core),
+        lambda work: sby.decide(proofs(core, work), "prove", work),
         "Unbounded time from configuration, with resets at any moment. That the core is offered "
         "only its own beats holds for a processor that keeps the AXI3 rules; the rest for any.",
         "Two shells are compared, with an arbitrary core. The addressing is that of formal.axi.",

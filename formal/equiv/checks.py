@@ -67,8 +67,8 @@ class Proof:
         return trials(makers, attempt, self.work, "{}*")
 
 
-def lemmas() -> list[sby.Job]:
-    return [job for unit in UNITS for job in Proof(unit, Path()).jobs]
+def proofs(work: Path) -> list[sby.Job]:
+    return [job for unit in UNITS for job in Proof(unit, work).jobs]
 
 
 def _statement(unit: Unit | Recurrence) -> str:

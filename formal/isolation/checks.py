@@ -25,8 +25,7 @@ def trials_in(planted: Sequence[Bug], job: sby.Job, result: sby.Result) -> list[
 class Proofs:
     def __init__(self, work: Path) -> None:
         self.design, self.work = Design.read(), work
-        jobs = [lemma(self.design, "prove") for lemma in lemmas.LEMMAS.values()]
-        self.runs = dict(zip(lemmas.LEMMAS, sby.run_all(jobs, "prove", work), strict=True))
+        self.runs = dict(zip(lemmas.LEMMAS, sby.run_all(proofs(work), "prove", work), strict=True))
 
     def prove(self, names: Sequence[str]) -> Finding:
         """The `core` lemma takes the memories' parity for granted."""
@@ -64,6 +63,10 @@ class Proofs:
         return [trial for planted, run in self._searches for trial in trials_in(planted, *run)]
 
 
+def proofs(_: Path) -> list[sby.Job]:
+    return [lemma(Design.read(), "prove") for lemma in lemmas.LEMMAS.values()]
+
+
 ANY_BUS = (
     "Unbounded time from the first reset, from any power-up state, with any bus accesses, aborts "
     "and resets, and no fault in the hardware."
@@ -75,7 +78,7 @@ ANY_ENGINE = (
 )
 REAL_RETURNS = f"{ANY_ENGINE} That no routine ends before a CALL is proved of the real microcode."
 # Every proof about the core needs its alarms to be quiet, and so the constants to stay as they are.
-ONE = ("taint", "core")
+ONE = ("memories", "taint", "core")
 TWO = (*ONE, "microcode", "pair")
 
 _isolating = partial(

@@ -1,4 +1,4 @@
-"""The four SymbiYosys jobs, and what each cuts out of the Verilog."""
+"""The SymbiYosys jobs, and what each cuts out of the Verilog."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -32,6 +32,7 @@ SIDES = ("left", "right")
 ENTRIES = [0, *(COMMANDS[name] for name in PROGRAMS)]
 MEMORIES = (MICROCODE, TABLE, RAM)
 ANY_UNITS = "cutpoint mkMultiplier mkAdder mkInverter mkDigits mkSha256"
+ANY_DRIVER = "cutpoint mkK1Core/w:engine$EN_start mkK1Core/w:engine$start_entry mkK1Core/w:engine$supply_word"
 # The registers of mkK1Core that may hold a secret or a result, or follow from an outcome.
 DATA = re.compile(
     r"bus_rg_[rw]data|(keys_rg_keys|operands_rg_words|(keys|operands)_rg_parities)_\d"
@@ -83,7 +84,9 @@ CONSTANTS: dict[str, object] = {
 
 def _connected(harness: str, design: Design) -> str:
     """Yosys has no hierarchical names. After flattening, a `hierconn` wire joins its namesake."""
-    tops = {name: module for module, name in re.findall(r"^  (mk\w+) (\w+) \(", harness, re.M)}
+    tops = {
+        name: module for module, name in re.findall(r"^  ((?:mk|k1_)\w+) (\w+) \(", harness, re.M)
+    }
     path = re.compile(rf"(?<!\\)\b({'|'.join(tops)})\.([\w.$]+)")
     wires = "".join(
         f"  (* hierconn *) wire [{design.width(tops[top], signal) - 1}:0] \\{top}.{signal} ;\n"
@@ -104,7 +107,7 @@ def _job(
 ) -> sby.Job:
     switched = [bug for bug in bugs if isinstance(bug, Rewiring)]
     design = with_switched_bugs(design, switched)
-    copies = {"core": ["core"], "microcode": ["engine"]}.get(name, SIDES)
+    copies = ["core"] if name == "core" else SIDES
     harness = render(
         __file__,
         f"{name}.sv",
@@ -121,7 +124,7 @@ def _job(
     )
     before = [line for memory in MEMORIES for line in naming_words(memory)]
     # Else a stage would be no function of its inputs.
-    before.append("select -assert-none module_*/t:$*ff* module_*/t:$*latch* module_*/t:$mem*")
+    before += ["select -assert-none module_*/t:$*ff* module_*/t:$*latch* module_*/t:$mem*"]
     # Without names a trace is quickly written, and only a failed proof's is ever read.
     after = ["rename -hide w:* i:* %d", "opt_clean -purge"] * (task != "prove")
     harness = _connected(harness, design)
@@ -186,11 +189,11 @@ def microcode(design: Design, task: Task, bugs: Sequence[Bug] = ()) -> sby.Job:
         design = design.with_only(MICROCODE, {row.facts.get("address") for row in guess.rows})
     return _job(
         "microcode",
-        "mkEngine",
+        "mkK1Core",
         design,
         task,
         bugs,
-        [*any_words(TABLE, RAM), _any_stages(design)],
+        [*any_words(TABLE, RAM), _any_stages(design), ANY_DRIVER],
         sources=sources,
         entries=entries,
         certificate=guess,
@@ -199,9 +202,20 @@ def microcode(design: Design, task: Task, bugs: Sequence[Bug] = ()) -> sby.Job:
     )
 
 
+def memories(design: Design, _: Task) -> sby.Job:
+    """No write reaches the constants, so Yosys finds that their flip-flops never change."""
+    harness = _connected(render(__file__, "memories.sv"), design)
+    files = design.files(MICROCODE) | design.files(RAM)
+    before = [*naming_words(MICROCODE), *naming_words(RAM)]
+    after = ["opt_expr -mux_undef", "memory_collect", "memory_map c:ram.memory", "opt -fine"]
+    cuts = any_contents(MICROCODE)
+    return sby.flat_job("memories", files, harness, 2, before=before, cuts=cuts, after=after)
+
+
 # The slowest first.
 LEMMAS: dict[str, Callable[[Design, Task], sby.Job]] = {
     "microcode": microcode,
+    "memories": memories,
     "taint": taint,
     "core": core,
     "pair": pair,

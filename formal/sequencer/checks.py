@@ -9,6 +9,7 @@ from bluespec.regmap import REGISTERS
 from evidence import Check, Claim, Finding
 from evidence.bugs import Bug, Trial, planted, trials
 from evidence.parallel import in_parallel
+from extracted import FOLDER
 from formal import sby
 from formal.sequencer import harness
 from formal.sequencer.bugs import SIMULATED, SOLVED
@@ -16,6 +17,8 @@ from formal.sequencer.harness import CORE, ENGINE, ROUND, SHA256, Harness
 from formal.sequencer.model import SPEC
 from formal.sequencer.runs import RUNS
 from formal.sequencer.simulation import simulate
+
+_OF_UNITS = [*(VERILOG / name for name in harness.UNIT_FILES), harness.KERNELS, FOLDER / "*.h"]
 
 
 def _paths(harnesses: list[Harness]) -> list[Path]:
@@ -70,6 +73,11 @@ class Proofs:
         return trials(places, attempt, self.work, "{}*")
 
 
+def proofs(work: Path) -> list[sby.Job]:
+    groups = ([ROUND, SHA256], [ENGINE, CORE])
+    return [job for group in groups for job in Proofs(group, work).jobs.values()]
+
+
 def _check(name: str, harnesses: list[Harness], claims: list[Claim]) -> Check:
     covers = Claim(
         f"sanity.equiv.covers.{name}",
@@ -94,9 +102,9 @@ def _check(name: str, harnesses: list[Harness], claims: list[Claim]) -> Check:
         [covers],
         [caught],
         method="SymbiYosys with Bitwuzla, by induction. Coq prints the model.",
-        tools=[*sby.TOOLS, "coq"],
+        tools=[*sby.TOOLS, "clang", "coq", "llvm"],
         trust=sby.TRUST,
-        inputs=_paths(harnesses),
+        inputs=[*_paths(harnesses), *(_OF_UNITS if ENGINE in harnesses else [])],
         specification=[REGISTERS],
         goals=["equiv"],
         work=Path("build/equiv", name),
@@ -140,8 +148,8 @@ _ENGINE = _of_sequencer(
     lambda proofs: proofs.prove(ENGINE),
     "Any microcode, table and constants; any inputs, resets and starts of entry 0; other entries "
     "after a HALT or a reset; unbounded time, from the first reset.",
-    "The four units are replaced by what equiv.bluespec. and equiv.sha256 prove of them. One "
-    "arbitrary register stands for all.",
+    "The four units are seen through the contracts that equiv.bluespec. and equiv.sha256 prove. "
+    "One arbitrary register stands for all.",
 )
 _CORE = _of_sequencer(
     "equiv.sequencer.core",

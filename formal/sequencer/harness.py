@@ -1,18 +1,35 @@
 """Put the Verilog, the modules that Coq printed and a template together as a SymbiYosys job."""
 
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from bluespec.memories import MEMORIES
+from bluespec.memories import MEMORIES, VERILOG
 from bluespec.microcode.isa import Opcode
 from bluespec.regmap import COMMANDS, OUTCOMES, REGISTER_MAP
+from evidence.elaboration import Module, Verilog, describe, read_verilog
 from evidence.templates import render
+from extracted import FOLDER
+from extracted.frontend.reader import Source
 from extracted.kernels import UNITS
 from extracted.kernels.pipeline import Recurrence, Unit
 from formal import sby
-from formal.sequencer.model import HASH, SEQUENCER, Model
+from formal.equiv import harness as equiv
+from formal.sequencer.model import HASH, SEQUENCER, SPEC, Model
 from formal.sequencer.printing import Printed
 
 _ENGINE = ["mkEngine.v", "mkFetch.v", "mkRegisterFile.v", "mkDigits.v", *MEMORIES]
+UNIT_FILES = ["mkSha256.v", *(name for unit in UNITS for name in equiv.unit_files(unit))]
+KERNELS = FOLDER / "kernels.c"
+_HASH_INSIGHTS = {
+    "answer": 256,
+    "expected": 256,
+    "left": 7,
+    "settled": 1,
+    "known": 1,
+    "foretold": 1,
+}
 # Turn the model's shifts and masks into wiring, so that the solver sees the design's words.
 _TO_WIRING = [
     *("opt_expr -keepdc", "opt_clean -purge", "opt_expr -fine -keepdc t:$and t:$or"),
@@ -39,21 +56,28 @@ ENGINE = Harness("engine", "engine.sv", SEQUENCER, _ENGINE)
 CORE = Harness("core", "core.sv", SEQUENCER, ["mkK1Core.v", *_ENGINE])
 
 
-def job(harness: Harness, verilog: dict[str, str], model: dict[str, Printed]) -> sby.Job:
-    """An induction over one cycle."""
-    inverter = next(unit for unit in UNITS if isinstance(unit, Recurrence))
-    text = render(
-        __file__,
-        harness.template,
-        model=model,
-        lemma=bool(harness.opened),
-        pipelines=[unit for unit in UNITS if isinstance(unit, Unit)],
-        inverter={"request": inverter.start.inputs["request"], "response": inverter.read.output},
-        opcodes={opcode.name: opcode.value for opcode in Opcode},
-        register_map=REGISTER_MAP,
-        commands=COMMANDS,
-        outcomes=OUTCOMES,
-    )
+@cache
+def _hash_model() -> dict[str, Printed]:
+    texts = {name: (SPEC / name).read_text(encoding="utf-8") for name in HASH.files}
+    with TemporaryDirectory() as folder:
+        return HASH.print(texts, Path(folder))
+
+
+@cache
+def _contracts() -> dict[str, str]:
+    c = Source(KERNELS)
+    return {name: text for unit in UNITS for name, text in equiv.contract(unit, c).items()}
+
+
+def _units(verilog: Verilog) -> dict[str, tuple[Module, dict[str, int]]]:
+    """Each one's ports, and the widths of its contract's others."""
+    insights = {unit.name: equiv.insights(unit) for unit in UNITS} | {"sha256": _HASH_INSIGHTS}
+    files = {name: f"mk{name.title()}.v" for name in insights}
+    return {name: (describe(file, verilog[file]), insights[name]) for name, file in files.items()}
+
+
+def job(harness: Harness, verilog: Verilog, model: dict[str, Printed]) -> sby.Job:
+    """An induction over one cycle. Only the harness's own files are taken from `verilog`."""
     files = {name: verilog[name] for name in harness.files}
     modules = [name.removesuffix(".v") for name in files]
     before = [
@@ -61,5 +85,40 @@ def job(harness: Harness, verilog: dict[str, str], model: dict[str, Printed]) ->
         f"select -assert-none {' '.join(f'{module}/a:init' for module in modules)}",
         *(f"delete mk*/w:{name} %ci1 mk*/t:$dff %i" for name in harness.opened),
     ]
-    cuts = [f"delete {module}/t:$meminit*" for module in modules if f"{module}.v" in MEMORIES]
-    return sby.flat_job(harness.name, files, text, 1, before=before, cuts=cuts, after=_TO_WIRING)
+    if harness.model is HASH:
+        lemma = bool(harness.opened)
+        text = render(__file__, harness.template, model=model, hash_model=model, lemma=lemma)
+        return sby.flat_job(harness.name, files, text, 1, before=before, after=_TO_WIRING)
+
+    files |= read_verilog(*(VERILOG / name for name in UNIT_FILES))
+    units, inverter = _units(files), next(x for x in UNITS if isinstance(x, Recurrence))
+    text = render(
+        __file__,
+        harness.template,
+        model=model,
+        hash_model=_hash_model(),
+        units=units,
+        pipelines=[unit for unit in UNITS if isinstance(unit, Unit)],
+        inverter={"request": inverter.start.inputs["request"], "response": inverter.read.output},
+        opcodes={opcode.name: opcode.value for opcode in Opcode},
+        register_map=REGISTER_MAP,
+        commands=COMMANDS,
+        outcomes=OUTCOMES,
+    )
+    functions = [name for unit in UNITS for name in equiv.c_functions(unit)]
+    cuts = [
+        *(f"delete {name.removesuffix('.v')}/t:$meminit*" for name in MEMORIES),
+        *(f"delete mk{name.title()}/t:$check" for name in units),
+        f"cutpoint real_* compression {' '.join(functions)}",
+    ]
+    return sby.flat_job(
+        harness.name,
+        files,
+        text,
+        1,
+        beside=_contracts(),
+        setup=[f"rename mk{name.title()} real_{name}" for name in units],
+        before=before,
+        cuts=cuts,
+        after=_TO_WIRING,
+    )

@@ -1,0 +1,1 @@
+"""Shows, on the elaborated harnesses, that no lemma assumes more than another proves. Trusted."""
