@@ -25,7 +25,9 @@ def _cells() -> str:
         *("read_verilog -defer +/xilinx/cells_sim.v", "hierarchy -top BUFG", "proc"),
         *("read_verilog -lib +/xilinx/cells_xtra.v", "select =PS7 BUFG", "write_rtlil -selected"),
     ]
-    return subprocess.check_output(["yosys", "-qq", "-p", "; ".join(script)], text=True)
+    return subprocess.check_output(
+        ["yosys", "-qq", "-w", "tri-state", "-p", "; ".join(script)], text=True
+    )
 
 
 def flat(verilog: Verilog, folder: Path, boxes: Sequence[str] = ()) -> Json:

@@ -55,9 +55,9 @@ class Core:
         """The hashes of its sources, and of what they are elaborated into."""
         return {"sources": hashes(self.sources), "elaborated": digests(elaborated(self.verilog()))}
 
-    def export(self, folder: Path) -> list[Path]:
+    def export(self, folder: Path, tree: Path = Path()) -> list[Path]:
         """For a tool that reads the text itself. The shell's files come first."""
-        verilog = self.verilog()
+        verilog = self.verilog(tree)
         for name, text in verilog.items():
             require_plain(name, text)
             write_if_changed(folder / name, text)

@@ -25,6 +25,7 @@ _PLACES = {
     "coq.field.radix": ("fiat", []),
     "coq.field.hls-*": ("hls-kernel", []),
     "coq.field.*": ("kernels", []),
+    "coq.ecdsa.checked": ("microcode", ["G1", "G7", "G8"]),
     "coq.*": ("microcode", ["G1", "G8"]),
 }
 

@@ -38,7 +38,7 @@ def _open_flow(build: Build) -> Iterator[Check]:
         route.__name__,
         build.step("route"),
         partial(route.route, build),
-        inputs=[build.netlist, "board/flow/anneal/*", "board/flow/hooks/*.py"],
+        inputs=[build.netlist, "board/flow/anneal/*"],
         settings=route.settings(build),
         products=routed,
         work=build.work,
@@ -115,10 +115,10 @@ def sources_check(build: Build) -> Check:
     """Publishing runs it, after whichever proofs were asked for."""
     claim = Claim(
         sources.CLAIM,
-        f"Each Verilog file of {build} that a required equiv. or formal. proof reads was built "
-        "exactly as that proof read it.",
+        f"Each Verilog file of {build} was built exactly as the required equiv. and formal. proofs "
+        "read it, and has the elaboration that they started from.",
         lambda _: sources.compare(build),
-        "It says nothing of the files listed under read_by_no_proof.",
+        "Every file.",
         link="synthesis",
         summary="The Verilog that was built is the Verilog that the proofs read.",
     )

@@ -10,7 +10,8 @@ PROOFS_OF_VERILOG = ("equiv.", "formal.")
 
 
 def compare(build: Build) -> Finding:
-    built = read_json(build.summary)["sources"]
+    summary = read_json(build.summary)
+    built, unproved = summary["sources"], dict(summary["elaborated"])
     proofs = [proof for proof in release.required(build) if proof.startswith(PROOFS_OF_VERILOG)]
     read_by: dict[str, list[str]] = {path: [] for path in built}
     missing, differing = [], []
@@ -19,14 +20,19 @@ def compare(build: Build) -> Finding:
         if not record.exists():
             missing.append(proof)
             continue
-        for path, digest in read_json(record)["inputs"].items():
+        fields = read_json(record)
+        elaborated = fields["evidence"].get("elaborated", {})
+        unproved = {name: x for name, x in unproved.items() if elaborated.get(name) != x}
+        for path, digest in fields["inputs"].items():
             if path in built and digest == built[path]:
                 read_by[path].append(proof)
             elif path in built:
                 differing.append(f"{proof} read another {path}")
+    if not missing:
+        differing += [f"no proof read the {name} that was built" for name in unproved]
     evidence: dict[str, object] = {
+        "elaborated": summary["elaborated"],
         "read_by": {path: readers for path, readers in read_by.items() if readers},
-        "read_by_no_proof": [path for path, readers in read_by.items() if not readers],
         "differing": differing,
         "proofs_not_run": missing,
     }

@@ -4,7 +4,7 @@ from evidence.bugs import Bug
 from formal.joins.ledger import Asserted, Entry
 
 _HARNESS = "proof.sv"
-CIRCLE: Entry = ("isolation.core", "returns_after_a_call", Asserted("isolation.microcode"))
+CIRCLE: Entry = ("isolation.core", "microcode_stays", Asserted("isolation.microcode"))
 
 # By the lemma that is altered: what, where, and the lemma and the labels that are then refused.
 _EDITS = {

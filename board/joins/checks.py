@@ -53,10 +53,10 @@ def _decide(ledger: Ledger) -> Finding:
 def _bugs(ledger: Ledger) -> list[Trial]:
     def attempt(bug: Bug, folder: Path) -> list[str]:
         job = ledger.lemmas[lemma := bugs.BUGS[bug]]
-        altered = ledger.altered(lemma, replace(job, files=bug.among(job.files)), ENTRIES, folder)
+        altered = ledger.altered({lemma: replace(job, files=bug.among(job.files))}, [], folder)
         return list(altered.objections(*bug.caught_by.split(": ")))
 
-    circular = Ledger(ledger.lemmas, [*ENTRIES, bugs.CIRCLE], _WORK)
+    circular = ledger.altered({}, [bugs.CIRCLE], _WORK)
     circle = Trial("two lemmas that assume each other", "entries.py", circular.circles, "circle:*")
     return [*trials(bugs.BUGS, attempt, _WORK, "{}*"), circle]
 

@@ -6,8 +6,7 @@ clock. Neither may have an output register, a reset, a cascade or error correcti
 
 from dataclasses import dataclass
 
-from board.flow.netlist import Bit as Bit
-from board.flow.netlist import Json, plain_values
+from board.flow.netlist import Bit, Json, plain_values
 from board.netlist import UnsupportedError
 
 # Address bits of a block that is one bit wide. RAMB36E1 has one more pin, for cascades alone.

@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from board.flow import programs
-from board.flow.netlist import LUTS_OF_RAM, Json, Netlist
+from board.flow.netlist import LUTS_OF_RAM, Bit, Json, Netlist
 from board.flow.synthesis import Design
 from board.netlist import UnsupportedError, block_ram, models
-from board.netlist.block_ram import Bit
 from board.netlist.circuit import Circuit, Column, Net, Register
 from evidence.elaboration import lay_out
 

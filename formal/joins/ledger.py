@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from threading import Lock
 
 from formal import sby
 from formal.joins.matching import Match, Premises
@@ -67,7 +66,7 @@ def _is_at_power_up(netlist: Netlist, assumption: Cell) -> bool:
     either = netlist.driver(assumption.inputs["A"][0], "$logic_or")
     began = either.inputs["A"][0] if either else "x"
     is_initial = "1" in assumption.settings["TRG_ENABLE"] and not assumption.inputs["TRG"]
-    return is_initial or netlist.next_value(began) == "1"
+    return is_initial or assumption.inputs["A"] == ["1"] or netlist.next_value(began) == "1"
 
 
 def _has_even_words(netlist: Netlist, assumption: Cell) -> bool:
@@ -114,17 +113,16 @@ class Ledger:
     def __init__(self, lemmas: Mapping[str, sby.Job], entries: Sequence[Entry], work: Path) -> None:
         self.lemmas, self.entries, self._work = lemmas, entries, work
         self._netlists: dict[str, Netlist] = {}
-        self._locks = {name: Lock() for name in lemmas}
 
-    def altered(self, lemma: str, job: sby.Job, entries: Sequence[Entry], work: Path) -> "Ledger":
-        other = Ledger({**self.lemmas, lemma: job}, entries, work)
-        other._netlists = {name: x for name, x in self._netlists.items() if name != lemma}
+    def altered(self, jobs: Mapping[str, sby.Job], entries: list[Entry], work: Path) -> "Ledger":
+        """With other jobs for some lemmas, and more entries before its own."""
+        other = Ledger({**self.lemmas, **jobs}, [*entries, *self.entries], work)
+        other._netlists = {name: x for name, x in self._netlists.items() if name not in jobs}
         return other
 
     def netlist(self, lemma: str) -> Netlist:
-        with self._locks[lemma]:
-            if lemma not in self._netlists:
-                self._netlists[lemma] = Netlist(self.lemmas[lemma], self._work / lemma)
+        if lemma not in self._netlists:
+            self._netlists[lemma] = Netlist(self.lemmas[lemma], self._work / lemma)
         return self._netlists[lemma]
 
     def grounds(self, lemma: str) -> dict[Ground | None, list[Cell]]:
@@ -184,10 +182,10 @@ class Ledger:
     def circles(self) -> list[str]:
         """None is allowed, even one that passes through a register."""
         order = TopologicalSorter[str]()
-        for pattern, _, ground in self.entries:
-            if isinstance(ground, Asserted | Instance):
-                for lemma in (x for x in self.lemmas if fnmatchcase(x, pattern)):
-                    order.add(lemma, ground.lemma)
+        for lemma in self.lemmas:
+            order.add(
+                lemma, *(x.lemma for x in self.grounds(lemma) if isinstance(x, Asserted | Instance))
+            )
         try:
             order.prepare()
         except CycleError as error:

@@ -59,7 +59,9 @@ class Match:
         if isinstance(given, str):
             return given == term[0]
         cell, place = self._giver.drivers.get(given, (None, 0))
-        if cell is None or cell.kind == "$anyseq":
+        # In its first cycle, a register without an initial value is as free as an input.
+        is_free = self._is_timeless and given not in self._giver.initial
+        if cell is None or cell.kind == "$anyseq" or (cell.kind == "$dff" and is_free):
             return self._binds(given, term) and term[0] != "x"
         other, other_place = self._user.drivers.get(term[0], (None, 0))
         if other is None or place != other_place:

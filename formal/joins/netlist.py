@@ -113,10 +113,10 @@ class Netlist:
 
     def equated(self, bit: Bit) -> list[tuple[Bit, Bit]]:
         """If it says that two unsigned words are equal, their bits in pairs."""
-        cell = self.driver(bit, "$eq")
+        cell = self.driver(bit, "$eq", "$logic_not")
         if not cell or self.drivers[bit][1] or "1" in cell.settings["A_SIGNED"]:
             return []
-        left, right = cell.inputs["A"], cell.inputs["B"]
+        left, right = cell.inputs["A"], cell.inputs.get("B", [])
         fill: list[Bit] = ["0"] * abs(len(left) - len(right))
         return list(zip(left + fill, right + fill, strict=False))[: max(len(left), len(right))]
 

@@ -13,6 +13,7 @@ CORE = "bluespec/verilog/mkK1Core.v"
 COPIED = ["board", "evidence", "extracted", "hls", "host", "bluespec/regmap"]
 STAND_IN_PROOF = """\
 import os
+from board.cores import SIGNER
 from evidence import Check, Claim, Finding
 
 STATUS = os.environ.get("PROOF_STATUS", "proved")
@@ -20,7 +21,7 @@ CHECKS = [
     Check(
         __name__,
         f"{goal}-stand-in",
-        claims=[Claim(f"{goal}.stand-in", "", lambda _: Finding(STATUS), reach="proved")],
+        claims=[Claim(f"{goal}.stand-in", "", lambda _: Finding(STATUS, SIGNER.record()), reach="proved")],
         inputs=["bluespec/verilog/*.v"],
         settings={"status": STATUS},
         goals=[goal],

@@ -109,6 +109,12 @@ def test_skipped_proofs_show_in_the_manifest(tree):
         (tree.folder / proof).unlink(missing_ok=True)
 
 
+def test_a_design_that_no_proof_elaborated_alike_is_not_released(tree):
+    proof = "build/claims/equiv.stand-in.json"
+    tree.edit(proof, tree.read(proof)["evidence"]["elaborated"]["mkK1Core.il"], "0" * 64)
+    refused(tree, "board.sources (stale)", "bitstream")
+
+
 def test_a_proof_that_does_not_hold_stops_the_build(tree):
     refused(tree, "unknown  prove.stand-in", "bitstream", PROOF_STATUS="unknown")
 

@@ -23,11 +23,11 @@ DESIGN = Design.read()
 
 @pytest.fixture(scope="module")
 def netlist(tmp_path_factory):
-    """Each module as Yosys reads it."""
+    """Each module as Yosys reads it from the text."""
     folder = tmp_path_factory.mktemp("netlist")
-    design = DESIGN.without_contents(MICROCODE).without_contents(TABLE).without_contents(RAM)
-    (folder / "all.v").write_text("".join(design.modules.values()))
-    script = "read_verilog -DBSV_NO_INITIAL_BLOCKS all.v; proc -norom; write_json all.json"
+    design = DESIGN.with_only(MICROCODE, ()).with_only(TABLE, ()).with_only(RAM, ())
+    (folder / "all.v").write_text("".join(design.verilog.values()))
+    script = "read_verilog all.v; proc -norom; write_json all.json"
     subprocess.run(["yosys", "-q", "-p", script], cwd=folder, check=True, capture_output=True)
     return json.loads((folder / "all.json").read_text())["modules"]
 
@@ -37,7 +37,7 @@ def test_no_state_escapes_the_list_of_registers(netlist):
     for prefix, name in DESIGN.instances("mkK1Core"):
         module = netlist[name]
         nets, cells = module["netnames"], module["cells"].values()
-        assert DESIGN.children(name) == {
+        assert DESIGN.module(name).children == {
             x: cell["type"] for x, cell in module["cells"].items() if cell["type"] in netlist
         }
         assert list(module.get("memories", [])) == ["memory"] * (name in (MICROCODE, TABLE, RAM))
@@ -48,10 +48,10 @@ def test_no_state_escapes_the_list_of_registers(netlist):
 
 
 def test_widths_are_those_that_yosys_reads(netlist):
-    for name in DESIGN.modules:
+    for _, name in DESIGN.instances("mkK1Core"):
         nets = netlist[name]["netnames"]
         widths = {x: len(net["bits"]) for x, net in nets.items() if not net["hide_name"]}
-        assert DESIGN.widths(name) == widths
+        assert DESIGN.module(name).widths == widths
 
 
 def test_a_missing_signal_is_an_error():
@@ -61,7 +61,7 @@ def test_a_missing_signal_is_an_error():
 
 @pytest.mark.parametrize("memory", [MICROCODE, TABLE, RAM])
 def test_a_flipped_bit_fails_the_parity_check(memory):
-    texts = {f"{name}.v": text for name, text in DESIGN.modules.items()}
+    texts = DESIGN.verilog
     assert parity(texts).status == "proved"
     flipped = f"{DESIGN.memory(memory).stored_words[200] ^ 4:x}"
     bug = Bug("", f"{memory}.v", r"(memory\[200\] = \d+'h)\w+", rf"\g<1>{flipped}", "")
@@ -109,4 +109,4 @@ def test_a_leak_fails_the_proof(tmp_path):
     leak = Bug("", "mkK1Core.v", r"assign irq =", "assign irq = keys_rg_keys_0[0] ||", "")
     result = sby.run(lemmas.pair(DESIGN.with_bug(leak), "prove"), "prove", tmp_path)
     assert result.verdict != "pass"
-    assert "proof.timing_of_irq" in result.log.read_text()
+    assert "timing_of_irq" in result.failed + result.broken_by_a_step

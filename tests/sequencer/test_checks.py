@@ -18,12 +18,10 @@ endmodule
 """
 
 
-def test_a_memory_loses_only_its_contents():
+def test_a_memory_gives_its_words_and_can_lose_some():
     memory = Memory.parse(MEMORY)
-    assert (memory.without_contents, list(memory.stored_words)) == (
-        "module m;\n  reg [4:0] memory[0:2];\nendmodule\n",
-        [0x3, 0x10, 0x1E],
-    )
+    assert list(memory.stored_words) == [0x3, 0x10, 0x1E]
+    assert memory.with_only({0, 2}) == MEMORY.replace("    memory[1] = 5'h10;\n", "")
 
 
 def test_a_word_of_odd_parity_is_found():

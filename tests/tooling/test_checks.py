@@ -96,6 +96,14 @@ def test_an_assertion_lost_before_the_solver_is_no_pass(tmp_path):
     assert "['lost']" in result.reason
 
 
+@pytest.mark.parametrize("mode", ["prove", "bmc"])
+def test_assumptions_that_cannot_be_met_prove_nothing(mode, tmp_path):
+    body = "always @* begin assume (a < b && b < a); anything: assert (a == 7); end"
+    result = sby.run(job_of(body), mode, tmp_path)
+    assert result.verdict == "unknown"
+    assert "unsatisfiable" in result.log.read_text()
+
+
 def test_an_unreachable_cover_fails(tmp_path):
     body = "always @* begin assume (a == b); differs: cover (a != b); end"
     assert sby.run(job_of(body), "cover", tmp_path).verdict == "fail"

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from board.cores import CALCULATOR
 from evidence import Refuted, Unknown
+from evidence.elaboration import elaborated
 from extracted import FOLDER
 from extracted.frontend.program import Constant
 from formal import sby
@@ -25,7 +26,7 @@ from tools.mutate.c import with_includes
 from tools.mutate.mutant import Mutant, read
 from tools.mutate.solver import verdict_of
 from tools.mutate.trial import Detector, Discarded, Excuse, Steps, Verdict
-from tools.mutate.verilog import require_compiles
+from tools.mutate.verilog import clocks, require_compiles
 
 KERNEL = "k1_field.c"
 CLAIM = "equiv.hls.fast"
@@ -44,7 +45,9 @@ def _samples() -> list[list[int]]:
 
 
 def _machine(text: str, work: Path) -> Machine:
-    return read_machine({RTL.name: text}, _subject().flat, _subject().parameters, None, work)
+    return read_machine(
+        elaborated({RTL.name: text}), _subject().flat, _subject().parameters, None, work
+    )
 
 
 @cache
@@ -119,6 +122,7 @@ def _one_lemma(mutated: Machine, cycle: int, symptom: str, tree: Path) -> Verdic
 
 def plan(_: Mutant, tree: Path) -> Steps:
     require_compiles(CALCULATOR, tree)
+    yield clocks(CALCULATOR)
     reads = [RTL, *with_includes(KERNEL), FOLDER / "k1_field.h"]
     sound, schedule = _sound(tree.parent)
     try:

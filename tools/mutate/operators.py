@@ -60,19 +60,17 @@ VERILOG: Operators = {
     r"\[(?:\d+:)?[1-9]\d*\]": _one_bit_lower,
     r"[!~](?=[\w(])": _to(""),
     r"\bif \(": _to("if (!"),
+    r"\bposedge\b": _to("negedge"),
     r"(?<=\s)\?(?=\s|$)": _to("== 1'b0 ?"),
     # A wire that is only passed on has its lowest bit inverted.
-    r"(?:(?<=[ <]= )|(?<=_DELAY ))[a-zA-Z][\w$]*(?= ?;)": _to(r"\g<0> ^ 1'b1"),
+    r"(?<=[ <]= )[a-zA-Z][\w$]*(?= ?;)": _to(r"\g<0> ^ 1'b1"),
     r"(\.\w+\([a-z][\w$]*)\)": _to(r"\1 ^ 1'b1)"),
 }
 
-# What holds no logic: comments, macros, ports, parameters, declarations, sensitivity lists and
-# initial values.
+# What holds no logic: comments, ports, parameters, declarations and initial values.
 _NOT_LOGIC = re.compile(
-    r"// synopsys translate_off.*?translate_on|//[^\n]*|/\*.*?\*/|^\s*`(?:if|el|end|def)[^\n]*"
-    r"|^module .*?;|\b(?:input|output|wire|reg|logic)\b[^;=]*|@ ?\(.*?\)|\binitial\b.*?\bend\b"
-    # Every check takes the design to have one clock.
-    r"|\.\w*(?i:clk|clock)\(.*?\)|^assign \w*clk = [^;]*|\bBUFG [^;]*",
+    r"//[^\n]*|/\*.*?\*/|^module .*?;|\b(?:input|output|wire|reg|logic)\b[^;=]*"
+    r"|@ ?\((?!posedge).*?\)|\binitial\b.*?\bend\b",
     re.S | re.M,
 )
 # The C declares an output with a zero that nothing reads.

@@ -34,13 +34,15 @@ def _verilog(unit: Unit | Recurrence, tree: Path) -> dict[str, str]:
     return {path.name: read(tree / path) for path in unit_paths(unit)}
 
 
-def _prove(claim: str, sound: sby.Job, mutated: sby.Job, mutant_tree: Path, tree: Path) -> Verdict:
+def _prove(
+    claim: str, sound: sby.Job, mutated: list[sby.Job], mutant_tree: Path, tree: Path
+) -> Verdict:
+    """The last of the `mutated` jobs is a search, which finds a counterexample for less work."""
     work = tree / "build/equiv"
     if tree != mutant_tree:
         return verdict_of(sby.run(sound, "prove", work), claim)
-    # The base case alone finds a counterexample for half the work.
-    base = sby.run(mutated, "bmc", work)
-    return verdict_of(sby.run(mutated, "prove", work) if base.verdict == "pass" else base, claim)
+    base = sby.run(mutated[-1], "bmc", work)
+    return verdict_of(sby.run(mutated[0], "prove", work) if base.verdict == "pass" else base, claim)
 
 
 def unit_detectors(tree: Path) -> Iterator[Detector]:
@@ -59,4 +61,7 @@ def unit_detectors(tree: Path) -> Iterator[Detector]:
         stages = {stage.name for stage in unit.stages}
         claim, reads = f"equiv.bluespec.{unit.name}", [*unit_paths(unit), KERNELS]
         for old, new in [pair for pair in altered if pair[0].name in stages] or altered:
-            yield Detector(old.name, partial(_prove, claim, old, new, tree), reads)
+            jobs = [new]
+            if new.name not in stages:
+                jobs.append(harness.refinement_job(unit, verilog, c, inductive=False))
+            yield Detector(old.name, partial(_prove, claim, old, jobs, tree), reads)

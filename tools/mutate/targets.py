@@ -42,9 +42,9 @@ def groups() -> list[Group]:
         Group("microcode", 54, 2, [rom.MICROCODE], rom.instruction_sites, microcode.plan),
         Group("microcode", 6, 1, [rom.CONSTANTS], rom.number_sites, microcode.plan),
         Group("microcode", 6, 1, [rom.TABLE], rom.number_sites, microcode.plan),
-        Group("bus", 12, 1, SHELL, verilog_sites, verilog.shell_plan),
+        Group("bus", 24, 1, SHELL, verilog_sites, verilog.shell_plan),
         Group("bus", 4, 0, [REGISTER_BLOCK], verilog_sites, verilog.register_block_plan),
-        Group("bus", 4, 0, [top], verilog_sites, verilog.core_plan),
+        Group("bus", 10, 0, [top], verilog_sites, verilog.core_plan),
         Group("hls", 20, 1, [RTL], verilog_sites, hls.plan),
         Group("bluespec-engine", 20, 1, engine, verilog_sites, verilog.core_plan),
     ]

@@ -1,13 +1,19 @@
 """The checks that mutants of the Bluespec core's Verilog and of the bus logic meet."""
 
 import subprocess
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from board.bus import checks as axi
 from board.cores import CALCULATOR, SHELL, SIGNER, Core
+from board.shell import clocking, flows
+from evidence import Refuted
 from evidence.inputs import files
 from formal import sby
 from formal.handshake import checks as handshake
+from formal.isolation import lemmas
+from formal.isolation.design import Design
 from formal.sequencer import mutants as model_proofs
 from hls import REGISTER_BLOCK
 from hls.bus import registers
@@ -20,10 +26,9 @@ from tools.mutate.trial import Detector, Discarded, Excuse, Steps, Verdict
 
 def require_compiles(core: Core, tree: Path) -> None:
     """Icarus passes over the chip's own cells, for which it has no models."""
-    command = ["iverilog", "-g2012", "-tnull", "-i", *(f"-D{x}" for x in core.defines)]
-    done = subprocess.run(
-        [*command, *core.sources], cwd=tree, capture_output=True, text=True, check=False
-    )
+    sources = core.export(tree / "build/sources", tree)
+    command = ["iverilog", "-g2012", "-tnull", "-i", *sources]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode:
         raise Discarded(done.stderr)
 
@@ -32,13 +37,14 @@ def _same_circuit(core: Core, part: list[Path], tree: Path) -> Excuse:
     """`part` has its top module first. The pins of any other module in it count as its own."""
 
     def reading(root: Path) -> list[str]:
-        read_verilog = f"read_verilog -sv {' '.join(f'-D{x}' for x in core.defines)}"
-        named = "".join([core.module, *map(read, part)])
-        inner = [path for path in core.files if path not in part and path.stem in named]
+        paths = {x.name: x for x in core.export(tree / f"build/{root.name}-sources", root)}
+        own = [paths[path.name] for path in part]
+        named = "".join(map(read, own))
+        inner = [path for path in paths.values() if path not in own and path.stem in named]
         return [
             *["read_verilog -lib +/xilinx/cells_xtra.v +/xilinx/cells_sim.v"] * (part == SHELL),
-            *(f'{read_verilog} -lib "{root / path}"' for path in inner),
-            *(f'{read_verilog} "{root / path}"' for path in part),
+            *(f'read_verilog -sv -lib "{path}"' for path in inner),
+            *(f'read_verilog -sv "{path}"' for path in own),
             *(f"hierarchy -check -top {part[0].stem}", "proc", "flatten", "memory -nordff"),
             "expose -evert c:* t:$* %d",
         ]
@@ -52,18 +58,52 @@ def _same_circuit(core: Core, part: list[Path], tree: Path) -> Excuse:
     )
 
 
+def clocks(core: Core) -> Detector:
+    """Every other check takes the design to have one clock, so this comes first."""
+    claim = f"formal.clocking{core.claim_suffix}"
+
+    def run(tree: Path) -> Verdict:
+        try:
+            objections = clocking.objections(core.verilog(tree), tree / "build/clocking")
+        except Refuted as error:
+            objections = [str(error)]
+        return (
+            Verdict("caught", objections[0], claim, "proof") if objections else Verdict("survived")
+        )
+
+    return Detector(claim, run, core.sources)
+
+
 def _bus_rules(core: Core) -> Detector:
     def run(tree: Path) -> Verdict:
-        texts = axi.texts_of(core, tree)
-        result = sby.run(axi.bus_job(core, texts, inductive=True), "prove", tree / "build")
-        if result.verdict == "unknown":
-            # An induction that breaks is no counterexample; there may be one further from reset.
-            result = sby.run(axi.bus_job(core, texts, inductive=False), "bmc", tree / "build")
-            if result.verdict == "pass":
-                return Verdict("unknown", "the induction fails, but no counterexample was found")
-        return verdict_of(result, f"formal.axi{core.claim_suffix}")
+        job, work = partial(axi.bus_job, core, core.verilog(tree)), tree / "build"
+        [proof] = sby.run_all([job(inductive=True)], "prove", work)
+        if proof[1].verdict == "unknown":
+            proof = sby.explained(proof, partial(job, inductive=False), work)
+        return verdict_of(proof[1], f"formal.axi{core.claim_suffix}")
 
-    return Detector(f"the bus rules with {core.module}", run, axi.sources_of(core))
+    return Detector(f"the bus rules with {core.module}", run, core.sources)
+
+
+def _flows(tree: Path) -> Verdict:
+    job = flows.job(CALCULATOR, CALCULATOR.verilog(tree), tree / "build/shell")
+    return verdict_of(
+        sby.run(job, "prove", tree / "build"), f"formal.shell{CALCULATOR.claim_suffix}"
+    )
+
+
+def _isolation(lemma: str) -> Detector:
+    """As for its planted bugs, a rule must break in one step from where all invariants hold."""
+
+    def run(tree: Path) -> Verdict:
+        job = lemmas.LEMMAS[lemma](Design.read(tree), "prove")
+        result = sby.run(job, "prove", tree / "build")
+        if rules := [x for x in result.broken_by_a_step if not x.startswith("invariant_")]:
+            result = replace(result, verdict="fail", failed=rules)
+        is_timing = any(rule.startswith("timing_") for rule in result.failed)
+        return verdict_of(result, "formal.timing" if is_timing else "formal.key-isolation")
+
+    return Detector(f"the {lemma} lemma of isolation", run, SIGNER.files)
 
 
 def _handshake(tree: Path) -> Verdict:
@@ -80,20 +120,25 @@ def _model_proof(claim: str) -> Detector:
 
 def unit_plan(mutant: Mutant, tree: Path) -> Steps:
     require_compiles(SIGNER, tree)
+    has_state = "posedge CLK" in read(mutant.file)
+    yield from [clocks(SIGNER)] * has_state
     yield from unit_detectors(tree)
-    if "posedge CLK" in read(mutant.file):
+    if has_state:
         # The proofs leave open what the registers keep between operations.
         yield _same_circuit(SIGNER, [mutant.file], tree)
-        yield WIPING
+        yield from (_isolation("taint"), WIPING)
     yield Excuse("Proved: the mutant still equals the C.")
 
 
 def core_plan(mutant: Mutant, tree: Path) -> Steps:
     require_compiles(SIGNER, tree)
-    if mutant.file.stem == SIGNER.module:
-        yield _bus_rules(SIGNER)
+    yield clocks(SIGNER)
+    if is_top := mutant.file.stem == SIGNER.module:
+        yield from (_isolation("pair"), _isolation("core"), _bus_rules(SIGNER))
     if claim := model_proofs.claim_about(mutant.file.name):
         yield _model_proof(claim)
+    if not is_top:
+        yield from map(_isolation, ("pair", "core", "taint", "microcode"))
     yield from QUICK_TESTS
     yield _same_circuit(SIGNER, [mutant.file], tree)
     yield from SLOW_TESTS + GUARDS
@@ -101,6 +146,8 @@ def core_plan(mutant: Mutant, tree: Path) -> Steps:
 
 def shell_plan(_: Mutant, tree: Path) -> Steps:
     require_compiles(SIGNER, tree)
+    yield clocks(CALCULATOR)
+    yield Detector("the flows of data", _flows, CALCULATOR.sources)
     yield _bus_rules(CALCULATOR)
     yield _same_circuit(SIGNER, SHELL, tree)
     design = [*SHELL, *SIMULATOR, *CALCULATOR.files, *files("board/sim/*", "host/field/*")]
@@ -109,6 +156,7 @@ def shell_plan(_: Mutant, tree: Path) -> Steps:
 
 def register_block_plan(mutant: Mutant, tree: Path) -> Steps:
     require_compiles(CALCULATOR, tree)
+    yield clocks(CALCULATOR)
     yield Detector("the handshake", _handshake, [REGISTER_BLOCK, registers.HEADER])
     yield _bus_rules(CALCULATOR)
     # Those left out compare the Verilog's text with other files.
