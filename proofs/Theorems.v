@@ -4,6 +4,8 @@ From Coq Require Import Bool List ZArith Znumtheory.
 From K1 Require Import Spec.Commands Spec.Contracts Spec.Curve Spec.Ecdsa Spec.FieldKernel Spec.Inverter.
 From K1 Require Import Spec.Secp256k1 Spec.Sha256 Spec.StraightLine.
 From K1 Require Field.HlsCorrect Field.Replacement Inverter.Correct Microcode.Core Primality.Moduli.
+From K1 Require Import Spec.Cycle.
+From K1 Require Microcode.Cycles.
 From K1 Require Spec.KnownAnswers Curve.Answers Curve.Endomorphism Curve.Order Curve.Schemes.
 From Extracted Require Import Kernels.
 From Extracted Require FiatN FiatP Hls MicrocodeRom RegisterRam TableRom.
@@ -51,6 +53,16 @@ Proof. exact Core.exchanges. Qed.
 (** On the sequencer's model, what follows a reset or an abort zeroes every register. *)
 Theorem ecdsa_wipe : forall x : operands, answers k1core WIPE x (Ok []).
 Proof. exact Core.wipes. Qed.
+
+(** For any machine, a command gives an answer exactly if, stepped from its start as the hardware's proof
+    steps it, the model halts with that answer, all its outputs given and its registers wiped. *)
+Theorem spec_stepping : forall m command (x : operands) expected, answers m command x expected <->
+  forall before, let after := step_while_running m x (Z.to_nat 20000) (start command before) in
+    halted after = true /\ Sequencer.given (board after) = Z.ones (Z.of_nat (result_count command))
+    /\ reports command (held after) expected
+    /\ forall r, 0 <= r < 128 -> command = WIPE \/ Instructions.bits r 1 (Sequencer.written (board after)) = 1 ->
+       Instructions.registers (held after) r = 0.
+Proof. exact Cycles.answers_by_steps. Qed.
 
 (** p and n are prime. *)
 Theorem primes : prime p /\ prime n.

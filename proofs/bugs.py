@@ -94,6 +94,12 @@ _EDITS: dict[str, dict[str, list[tuple[str, ...]]]] = {
             ("the wrong Fiat-Crypto function", r"FiatN\.mul\.", "FiatN.add.")
         ],
     },
+    "Spec/Cycle.v": {
+        "Cycles.steps_follow_trace": [("a hazard passed over", "is_safe && negb", "negb")],
+        "Cycles.answers_by_steps": [
+            ("the outcome kept", "outcome := 0", "outcome := outcome before")
+        ],
+    },
     "Spec/Secp256k1.v": {
         "Moduli.p_is_prime": [("p made composite", "- 977", "- 975")],
         "Moduli.n_is_prime": [("n made composite", "D0364141", "D0364143")],

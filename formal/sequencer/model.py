@@ -51,7 +51,10 @@ MACHINE = Record(
         "inverter": Function({"x": WORD, "scalar": bool, "steps": 12, "high": bool}, WORD),
     },
 )
-_PERFORMED = "perform m inputs steps i d"
+STATE = Record(
+    {"fetching": FETCHER, "board": SCOREBOARD, "held": DATA, "running": bool, "halted": bool},
+)
+_NEXT, _DUE = "step m inputs now", "due m (fetching now)"
 
 
 @dataclass(frozen=True)
@@ -69,51 +72,39 @@ class Model:
 
 
 SEQUENCER = Model(
-    ["Sha256.v", "Instructions.v", "Sequencer.v"],
-    "From K1 Require Import Spec.Sha256 Spec.Instructions Spec.Sequencer.",
+    ["Sha256.v", "Instructions.v", "Sequencer.v", "Cycle.v"],
+    "From K1 Require Import Spec.Sha256 Spec.Instructions Spec.Sequencer Spec.Cycle.",
     [
+        Module("start", {"command": 8, "before": DATA}, {"first": ("start command before", STATE)}),
         Module(
-            "start",
-            {"command": 8},
-            {"f": ("fetch_from command", FETCHER), "s": ("empty_scoreboard command", SCOREBOARD)},
+            "step",
+            {"m": MACHINE, "inputs": Function({"number": 8}, WORD), "now": STATE, "register": 8},
+            {
+                "next": (_NEXT, STATE),
+                "content": (f"registers (held ({_NEXT})) register", WORD),
+                "results": (f"map (outputs (held ({_NEXT}))) [0; 1; 2]", Many(3, WORD)),
+                # The claims and the invariants speak of these.
+                "i": (_DUE, INSTRUCTION),
+                "s": ("board now", SCOREBOARD),
+                **{x: (f"source m (held now) (field_{x} ({_DUE}))", WORD) for x in "ab"},
+                **{
+                    x: (f"{x} ({_DUE})", bool) for x in ("multiplies", "adds", "reads_a", "reads_b")
+                },
+                "inverts": (f"is [FP_INVERT; FN_INVERT] ({_DUE})", bool),
+                "takes_inverse": (f"is [INVERSE] ({_DUE})", bool),
+                "takes_input": (f"is [INPUT] ({_DUE})", bool),
+                "compresses": (f"is [HASH_BLOCK] ({_DUE})", bool),
+            },
+            {"compress": Function({"hash": WORD, "block": 2 * WORD}, WORD)},
         ),
+        # Only the invariants use this, to look ahead.
         Module(
             "fetch",
             {"m": MACHINE, "f": FETCHER},
             {
-                "i": ("issued (microcode m (address f)) f", INSTRUCTION),
+                "i": ("due m f", INSTRUCTION),
                 "next": ("next_fetcher (microcode m (address f)) f", FETCHER),
-                "halts": ("is [HALT] (issued (microcode m (address f)) f)", bool),
             },
-        ),
-        Module(
-            "score",
-            {"i": INSTRUCTION, "f": FETCHER, "s": SCOREBOARD},
-            {
-                "safe": ("safe i f s", bool),
-                "next": ("next_scoreboard i s", SCOREBOARD),
-                **{x: (f"{x} i", bool) for x in ("multiplies", "adds", "reads_a", "reads_b")},
-                "inverts": ("is [FP_INVERT; FN_INVERT] i", bool),
-                "takes_inverse": ("is [INVERSE] i", bool),
-                "takes_input": ("is [INPUT] i", bool),
-                "compresses": ("is [HASH_BLOCK] i", bool),
-                "halts": ("is [HALT] i", bool),
-            },
-        ),
-        Module(
-            "perform",
-            {
-                **{"m": MACHINE, "inputs": Function({"number": 8}, WORD), "steps": 12},
-                **{"i": INSTRUCTION, "d": DATA, "register": 8},
-            },
-            {
-                "next": (_PERFORMED, DATA),
-                "a": ("source m d (field_a i)", WORD),
-                "b": ("source m d (field_b i)", WORD),
-                "content": (f"registers ({_PERFORMED}) register", WORD),
-                "results": (f"map (outputs ({_PERFORMED})) [0; 1; 2]", Many(3, WORD)),
-            },
-            {"compress": Function({"hash": WORD, "block": 2 * WORD}, WORD)},
         ),
     ],
 )

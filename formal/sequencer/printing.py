@@ -50,6 +50,7 @@ class Printed:
     """The output `fits` says that every output and argument is within its shape."""
 
     name: str
+    answers: list[Term]  # Coq's, to each of the `questions`
     ports: dict[str, tuple[str, str]] = field(default_factory=dict)  # direction and type
     calls: dict[str, list[str]] = field(default_factory=dict)
     body: list[str] = field(default_factory=list)
@@ -62,10 +63,10 @@ def verilog_type(shape: Shape) -> str:
         case Record(fields):
             members = [(x, y) for x, y in fields.items() if not isinstance(y, Function)]
             return f"struct packed {{ {' '.join(f'{verilog_type(y)} {x};' for x, y in members)} }}"
-    return f"logic [{_width(shape) - 1}:0]"
+    return f"logic [{width_of(shape) - 1}:0]"
 
 
-def _width(shape: Shape) -> int:
+def width_of(shape: Shape) -> int:
     return shape if isinstance(shape, int) else 1
 
 
@@ -104,13 +105,16 @@ def assembled(path: str, shape: Shape) -> str:
 
 def questions(module: Module) -> Iterator[tuple[str, str, Shape]]:
     """The name in Verilog, the Coq expression and the shape of each output or field of one."""
-    for port, (expression, shape) in module.outputs.items():
+
+    def within(path: str, expression: str, shape: Shape) -> Iterator[tuple[str, str, Shape]]:
         if isinstance(shape, Record):
             for name, inner in shape.fields.items():
-                if not isinstance(inner, Function):
-                    yield f"{port}.{name}", f"{name} ({expression})", inner
-        else:
-            yield port, expression, shape
+                yield from within(f"{path}.{name}", f"{name} ({expression})", inner)
+        elif not isinstance(shape, Function):
+            yield path, expression, shape
+
+    for port, (expression, shape) in module.outputs.items():
+        yield from within(port, expression, shape)
 
 
 def _section(module: Module) -> Iterator[str]:
@@ -132,7 +136,7 @@ def elements(term: Term) -> list[Term]:
 
 
 def _translate(module: Module, answers: Iterator[Term]) -> Printed:
-    printed = Printed(module.name)
+    printed = Printed(module.name, [next(answers) for _ in questions(module)])
     conditions = ["1"]
     calls: dict[tuple[str, tuple[Value, ...]], str] = {}
 
@@ -142,12 +146,12 @@ def _translate(module: Module, answers: Iterator[Term]) -> Printed:
             raise Unsupported(f"{path} of {module.name} has the wrong length")
         for (leaf, width), value in zip(targets, values, strict=True):
             printed.body.append(f"assign {leaf} = {value.text};")
-            if value.low < 0 or value.high >> _width(width):
-                conditions.append(f"({value.text} >>> {_width(width)}) == 0")
+            if value.low < 0 or value.high >> width_of(width):
+                conditions.append(f"({value.text} >>> {width_of(width)}) == 0")
 
     def unknown(path: str, shape: Shape, *given: Value) -> Value:
         if not isinstance(shape, Function):
-            return Value(path, 0, (1 << _width(shape)) - 1)
+            return Value(path, 0, (1 << width_of(shape)) - 1)
         name = path.rpartition(".")[2]
         if (name, given) not in calls:
             earlier = printed.calls.setdefault(name, [])
@@ -170,8 +174,8 @@ def _translate(module: Module, answers: Iterator[Term]) -> Printed:
     printed.ports["fits"] = ("output", verilog_type(bool))
 
     translator = Translator(unknowns)
-    for path, _, shape in questions(module):
-        drive(path, shape, [translator.translate(term) for term in elements(next(answers))])
+    for (path, _, shape), answer in zip(questions(module), printed.answers, strict=True):
+        drive(path, shape, [translator.translate(term) for term in elements(answer)])
     printed.body[:0] = translator.declarations()
     printed.body.append(f"assign fits = {' && '.join(conditions)};")
     return printed

@@ -1,7 +1,8 @@
 """Turn a normal form that Coq printed into Verilog that means the same on whole numbers.
 
 Each term becomes a signed wire, as wide as the interval of its values needs, so nothing wraps.
-A boolean is 0 or 1. Whatever is not listed here is refused.
+A boolean is 0 or 1. Whatever is not listed here is refused. formal/translation proves the result
+right, so this file needs no trust.
 """
 
 import operator
@@ -69,8 +70,6 @@ MONOTONE: dict[str, tuple[str, Callable[..., int]]] = {
     "Z.add": ("{0} + {1}", operator.add),
     "Z.sub": ("{0} - {1}", operator.sub),
     "Z.mul": ("{0} * {1}", operator.mul),
-    "Z.min": ("{0} < {1} ? {0} : {1}", min),
-    "Z.max": ("{0} < {1} ? {1} : {0}", max),
     "Z.shiftl": ("{0} <<< {1}", operator.lshift),
     "Z.shiftr": ("{0} >>> {1}", operator.rshift),
     "Z.lnot": ("~{0}", operator.invert),
@@ -82,7 +81,17 @@ BOOLEAN = {
     **{"andb": "{0} && {1}", "orb": "{0} || {1}", "negb": "!{0}"},
 }
 # What Coq must not unfold.
-PRIMITIVES = ["Z.ones", "Z.pow", "Z.div", "Z.modulo", *MONOTONE, *BITWISE, *BOOLEAN]
+PRIMITIVES = [
+    "Z.ones",
+    "Z.pow",
+    "Z.div",
+    "Z.modulo",
+    "Z.min",
+    "Z.max",
+    *MONOTONE,
+    *BITWISE,
+    *BOOLEAN,
+]
 
 
 class Translator:
@@ -118,6 +127,9 @@ class Translator:
         if name == "if" and len(given) == 3:
             low, high = min(given[1].low, given[2].low), max(given[1].high, given[2].high)
             return Value("{} ? {} : {}".format(*texts), low, high)
+        if name in ("Z.min", "Z.max"):
+            is_less = self._wire(self._apply("Z.ltb", given))
+            return self._apply("if", [is_less, *(given if name == "Z.min" else given[::-1])])
         if name in BOOLEAN:
             return Value(BOOLEAN[name].format(*texts), 0, 1)
         # Coq shifts the other way by a negative amount.
