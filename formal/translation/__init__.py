@@ -1,0 +1,1 @@
+"""The Verilog that is printed from Coq equals the terms that it is printed from."""

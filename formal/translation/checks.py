@@ -1,0 +1,92 @@
+"""Each module that is printed for a harness equals the Coq terms that it is printed from."""
+
+from pathlib import Path
+
+from evidence import Check, Claim, Finding, Trust
+from evidence.bugs import Bug, Trial, planted, trials
+from evidence.elaboration import digest
+from evidence.parallel import in_parallel
+from formal.sequencer.model import HASH, SEQUENCER, SPEC
+from formal.translation import validation
+
+_MODELS = [SEQUENCER, HASH]
+_MODULES = {module.name: (model, module) for model in _MODELS for module in model.modules}
+_FILES = list(dict.fromkeys(file for model in _MODELS for file in model.files))
+# The file of a bug is a printed module, and an output of that module must notice it.
+_BUGS = [
+    Bug("a wire too narrow", "fetch", r"\[7:0\] (n\d+ = f\.reruns)", r"[6:0] \1", "next.reruns"),
+    Bug("a wrong operator", "fetch", r"(= n\d+) - ", r"\1 + ", "next.reruns"),
+    Bug("two outputs swapped", "fetch", r"(?s)i\.field_a =(.*)i\.field_b =", r"i.field_b =\1i.field_a =", "i.field_a"),
+    Bug("a call with another argument", "fetch", r"(_of\.address =) n\d+", r"\1 f.routine", "i.opcode"),
+    Bug("a port too narrow", "fetch", r"\[11:0\] return_to", "[10:0] return_to", "next.return_to"),
+    Bug("a `fits` that misses a case", "fetch", r"= 1 && .*? == 0", "= 1", "next.paused"),
+    Bug("two inputs swapped", "round", r"(?s)= v\[5\];(.*)= v\[6\];", r"= v[6];\1= v[5];", "next_v"),
+]  # fmt: skip
+
+
+class Validation:
+    def __init__(self, work: Path) -> None:
+        self.work = work
+        texts = {name: (SPEC / name).read_text(encoding="utf-8") for name in _FILES}
+        validation.compile_checker(work)
+        self.printed = {x: y for model in _MODELS for x, y in model.print(texts, work).items()}
+        self.texts = {name: validation.verilog(printed) for name, printed in self.printed.items()}
+
+    def _failures(self, name: str, text: str, folder: Path) -> list[str]:
+        model, module = _MODULES[name]
+        printed = self.printed[name]
+        return validation.failures(model.prelude, module, printed, text, self.work, folder)
+
+    def prove(self) -> Finding:
+        found = in_parallel(lambda x: self._failures(x, self.texts[x], self.work / x), self.texts)
+        failures = [
+            f"{x} of {name}" for name, xs in zip(self.texts, found, strict=True) for x in xs
+        ]
+        for failure in failures:
+            print(f"not shown equal to its term: {failure}")
+        modules = {name: digest(text) for name, text in self.texts.items()}
+        return Finding(
+            "failed" if failures else "proved", {"modules": modules, "failures": failures}
+        )
+
+    def bugs(self) -> list[Trial]:
+        def attempt(bug: Bug, folder: Path) -> list[str]:
+            return self._failures(bug.file, bug.plant(self.texts[bug.file]), folder)
+
+        return trials(_BUGS, attempt, self.work)
+
+
+_EQUAL = Claim(
+    "formal.joins.model",
+    "Whenever its output `fits` is set, each Verilog module that is printed for the harnesses of "
+    "the sequencer and the hash unit gives the values of the Coq expressions that it stands for.",
+    Validation.prove,
+    "All inputs, and all open functions whose values fit their ports.",
+    reach="proved",
+    link="sequencer",
+    gaps=["G2"],
+    summary="The model's Verilog, as Yosys elaborates it, equals its definition in Coq.",
+)
+_CAUGHT = planted(
+    "sanity.joins.model.bugs",
+    "Each bug planted in the translator's output stops the proof, at the output that it spoils.",
+    Validation.bugs,
+)
+CHECKS = [
+    Check(
+        __name__,
+        "equiv-translation",
+        Validation,
+        claims=[_EQUAL],
+        bugs=[_CAUGHT],
+        method="Coq, by a proved checker, on the word-level cells that Yosys reads from the text.",
+        tools=["coq", "yosys"],
+        trust=Trust(
+            "The meaning of Yosys's cells, and the way of the model's netlist into Coq",
+            "Coq's kernel with its bytecode machine, and Yosys's Verilog reader",
+        ),
+        inputs=[validation.INTERVALS, *(SPEC / name for name in _FILES)],
+        goals=["equiv"],
+        work=Path("build/equiv/translation"),
+    )
+]
