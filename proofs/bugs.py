@@ -100,6 +100,20 @@ _EDITS: dict[str, dict[str, list[tuple[str, ...]]]] = {
             ("the outcome kept", "outcome := 0", "outcome := outcome before")
         ],
     },
+    "Spec/Slots.v": {
+        "Loading.slot_stays_valid": [("a refused key kept", r"\(outcome =\? 0\)", "true")],
+        "Loading.admitted_key": [("an empty slot used", "then SLOT_EMPTY", "then 0")],
+    },
+    "Spec/Recovery.v": {
+        "Recovering.decompress_correct": [("a wrong y", r"=\? parity", "=? 1 - parity")],
+        "Recovering.recover_correct": [("x never r + n", r" \+ id / 2 \* n", "")],
+    },
+    "Spec/Checked.v": {
+        "Repeating.runs_agree": [("s held against r", "output_1 first", "output_0 first")],
+    },
+    "Spec/History.v": {
+        "Repeating.check_repeats": [("a stale outcome", ":= 0;", ":= outcome d;")],
+    },
     "Spec/Secp256k1.v": {
         "Moduli.p_is_prime": [("p made composite", "- 977", "- 975")],
         "Moduli.n_is_prime": [("n made composite", "D0364141", "D0364143")],
