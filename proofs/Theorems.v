@@ -2,12 +2,10 @@
     front end read from the C in build/extracted, and the other three what Yosys read from the Verilog. *)
 From Coq Require Import Bool List ZArith Znumtheory.
 From K1 Require Import Spec.Commands Spec.Contracts Spec.Curve Spec.Ecdsa Spec.FieldKernel Spec.Inverter.
-From K1 Require Import Spec.Checked Spec.History Spec.Recovery Spec.Slots.
+From K1 Require Import Spec.Checked Spec.Cycle Spec.History Spec.Recovery Spec.Slots.
 From K1 Require Import Spec.Secp256k1 Spec.Sha256 Spec.StraightLine.
 From K1 Require Field.HlsCorrect Field.Replacement Inverter.Correct Microcode.Core Primality.Moduli.
-From K1 Require Import Spec.Cycle.
-From K1 Require Microcode.Cycles.
-From K1 Require Spec.KnownAnswers Curve.Answers Curve.Endomorphism Curve.Order Curve.Schemes.
+From K1 Require Spec.KnownAnswers Curve.Answers Curve.Endomorphism Curve.Order Curve.Schemes Microcode.Cycles.
 From Extracted Require Import Kernels.
 From Extracted Require FiatN FiatP Hls MicrocodeRom RegisterRam TableRom.
 Import ListNotations.
@@ -93,6 +91,12 @@ Theorem spec_stepping : forall m command (x : operands) expected, answers m comm
     /\ forall r, 0 <= r < 128 -> command = WIPE \/ Instructions.bits r 1 (Sequencer.written (board after)) = 1 ->
        Instructions.registers (held after) r = 0.
 Proof. exact Cycles.answers_by_steps. Qed.
+
+(** For any machine, the run of which the theorems on slots and checked signatures speak is that stepping. *)
+Theorem spec_stepping_once : forall m command x before, run_once m command x before =
+  let after := step_while_running m x (Z.to_nat 20000) (start command before) in
+  if halted after then Some (ending_of after) else None.
+Proof. exact Cycles.runs_by_steps. Qed.
 
 (** p and n are prime. *)
 Theorem primes : prime p /\ prime n.

@@ -95,10 +95,10 @@ _EDITS: dict[str, dict[str, list[tuple[str, ...]]]] = {
         ],
     },
     "Spec/Cycle.v": {
+        "Repeating.check_repeats": [("a stale outcome", ":= 0;", ":= outcome d;")],
+        "Cycles.runs_by_steps": [("an output twice", "outputs d 1", "outputs d 0")],
         "Cycles.steps_follow_trace": [("a hazard passed over", "is_safe && negb", "negb")],
-        "Cycles.answers_by_steps": [
-            ("the outcome kept", "outcome := 0", "outcome := outcome before")
-        ],
+        "Cycles.answers_by_steps": [("the outcome kept", "outcome := 0", "outcome := outcome d")],
     },
     "Spec/Slots.v": {
         "Loading.slot_stays_valid": [("a refused key kept", r"\(outcome =\? 0\)", "true")],
@@ -110,9 +110,6 @@ _EDITS: dict[str, dict[str, list[tuple[str, ...]]]] = {
     },
     "Spec/Checked.v": {
         "Repeating.runs_agree": [("s held against r", "output_1 first", "output_0 first")],
-    },
-    "Spec/History.v": {
-        "Repeating.check_repeats": [("a stale outcome", ":= 0;", ":= outcome d;")],
     },
     "Spec/Secp256k1.v": {
         "Moduli.p_is_prime": [("p made composite", "- 977", "- 975")],

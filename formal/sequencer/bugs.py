@@ -41,6 +41,8 @@ _ENGINE = [
     ("a sum readable a cycle early in the model", "Sequencer.v", "then 5", "then 4",
      "register_contents"),
     ("OR for XOR in the model", "Instructions.v", r"Z\.lxor", "Z.lor", "register_contents"),
+    ("the inverter's steps not passed on in the model", "Cycle.v",
+     r"\(inverter_steps \(board now\)\)", "0", "same_inverse"),
 ]  # fmt: skip
 
 _TOP = "mkK1Core.v"
@@ -55,6 +57,11 @@ _CORE = [
      "core_status"),
     ("a key's parity not kept", _TOP, r"(assign keys_rg_parities_3\$EN =)", r"\1 1'd1 ||",
      "core_no_alarm"),
+    ("signing not permitted in the model", "Slots.v", r"negb \(may_sign s\)", "may_sign s",
+     "core_starts"),
+    ("a refused key kept in the model", "Slots.v", r"\(outcome =\? 0\)", "true", "slot_flags"),
+    ("a missing output passed over in the model", "Checked.v", "negb agrees", "false",
+     "core_status"),
 ]  # fmt: skip
 
 # These show in the harness's simulated run.

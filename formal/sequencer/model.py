@@ -54,6 +54,15 @@ MACHINE = Record(
 STATE = Record(
     {"fetching": FETCHER, "board": SCOREBOARD, "held": DATA, "running": bool, "halted": bool},
 )
+REQUEST = Record(
+    {"code": 8, "slot_number": 8, "asks_sign": bool, "asks_exchange": bool, "asks_checked": bool},
+)
+SLOT = Record(
+    {"key": WORD, "loaded": bool, "may_sign": bool, "may_exchange": bool, "checked": bool},
+)
+ENDING = Record(
+    {"reported": 8, "output_0": WORD, "output_1": WORD, "output_2": WORD, "outputs_given": 4},
+)
 _NEXT, _DUE = "step m inputs now", "due m (fetching now)"
 
 
@@ -72,8 +81,8 @@ class Model:
 
 
 SEQUENCER = Model(
-    ["Sha256.v", "Instructions.v", "Sequencer.v", "Cycle.v"],
-    "From K1 Require Import Spec.Sha256 Spec.Instructions Spec.Sequencer Spec.Cycle.",
+    ["Sha256.v", "Instructions.v", "Sequencer.v", "Codes.v", "Slots.v", "Checked.v", "Cycle.v"],
+    "From K1.Spec Require Import Sha256 Instructions Sequencer Codes Slots Checked Cycle.",
     [
         Module("start", {"command": 8, "before": DATA}, {"first": ("start command before", STATE)}),
         Module(
@@ -83,6 +92,7 @@ SEQUENCER = Model(
                 "next": (_NEXT, STATE),
                 "content": (f"registers (held ({_NEXT})) register", WORD),
                 "results": (f"map (outputs (held ({_NEXT}))) [0; 1; 2]", Many(3, WORD)),
+                "ending": (f"ending_of ({_NEXT})", ENDING),
                 # The claims and the invariants speak of these.
                 "i": (_DUE, INSTRUCTION),
                 "s": ("board now", SCOREBOARD),
@@ -105,6 +115,25 @@ SEQUENCER = Model(
                 "i": ("due m f", INSTRUCTION),
                 "next": ("next_fetcher (microcode m (address f)) f", FETCHER),
             },
+        ),
+        Module(
+            "admission",
+            {"c": REQUEST, "s": SLOT, "key_is_whole": bool},
+            {
+                "refusal": ("refusal c s key_is_whole", 8),
+                "named": ("named c", 2),
+                "signs": ("signs (code c)", bool),
+            },
+        ),
+        Module(
+            "update",
+            {"c": REQUEST, "ended": 8, "staged": WORD, "number": 2, "s": SLOT},
+            {"next": ("slot_after c ended staged number s", SLOT), "empty": ("empty_slot", SLOT)},
+        ),
+        Module(
+            "comparison",
+            {"first": ENDING, "second": ENDING},
+            {"outcome": ("outcome_of_two first second", 8)},
         ),
     ],
 )

@@ -16,11 +16,13 @@ _FILES = list(dict.fromkeys(file for model in _MODELS for file in model.files))
 _BUGS = [
     Bug("a wire too narrow", "fetch", r"\[7:0\] (n\d+ = f\.reruns)", r"[6:0] \1", "next.reruns"),
     Bug("a wrong operator", "fetch", r"(= n\d+) - ", r"\1 + ", "next.reruns"),
-    Bug("two outputs swapped", "fetch", r"(?s)i\.field_a =(.*)i\.field_b =", r"i.field_b =\1i.field_a =", "i.field_a"),
-    Bug("a call with another argument", "fetch", r"(_of\.address =) n\d+", r"\1 f.routine", "i.opcode"),
+    Bug("two outputs swapped", "fetch", r"(?s)field_a =(.*)field_b =", r"field_b =\1field_a =",
+        "i.field_a"),
+    Bug("two inputs swapped", "round", r"(?s)= v\[5\];(.*)= v\[6\];", r"= v[6];\1= v[5];",
+        "next_v"),
+    Bug("a call's wrong argument", "fetch", r"(_of\.address =) n\d+", r"\1 f.routine", "i.opcode"),
     Bug("a port too narrow", "fetch", r"\[11:0\] return_to", "[10:0] return_to", "next.return_to"),
     Bug("a `fits` that misses a case", "fetch", r"= 1 && .*? == 0", "= 1", "next.paused"),
-    Bug("two inputs swapped", "round", r"(?s)= v\[5\];(.*)= v\[6\];", r"= v[6];\1= v[5];", "next_v"),
 ]  # fmt: skip
 
 

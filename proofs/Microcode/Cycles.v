@@ -1,6 +1,6 @@
 (** Stepping the model a cycle at a time does what [trace] lists. *)
 From Coq Require Import Bool List ZArith.
-From K1 Require Import Spec.Commands Spec.Cycle Spec.Instructions Spec.Sequencer.
+From K1 Require Import Spec.Checked Spec.Commands Spec.Cycle Spec.History Spec.Instructions Spec.Sequencer.
 Import ListNotations.
 Local Open Scope Z_scope.
 
@@ -31,6 +31,15 @@ Proof.
   - specialize (Later (next_fetcher (microcode m (address f)) f) (next_scoreboard i s)).
     destruct (trace _ limit _ _) as [[later final]|]; apply Later.
   - rewrite stays by reflexivity. reflexivity.
+Qed.
+
+Lemma runs_by_steps m command x before : run_once m command x before =
+  let after := step_while_running m x (Z.to_nat 20000) (start command before) in
+  if halted after then Some (ending_of after) else None.
+Proof.
+  unfold run_once, start, ending_of. generalize (Z.to_nat 20000). intros limit.
+  generalize (steps_follow_trace m x limit (fetch_from command) (empty_scoreboard command) (started before)).
+  cbv zeta. destruct (trace _ limit _ _) as [[program final]|]; [intros (-> & -> & -> & _)|intros ->]; reflexivity.
 Qed.
 
 Lemma answers_by_steps m command (x : operands) expected : answers m command x expected <->

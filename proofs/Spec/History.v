@@ -2,14 +2,9 @@
     [None] means that the microcode met a hazard or did not halt. *)
 From Coq Require Import Bool List ZArith.
 From K1 Require Import Spec.Checked Spec.Commands Spec.Instructions Spec.Sequencer Spec.Slots.
+From K1 Require Export Spec.Cycle.
 Import ListNotations.
 Local Open Scope Z_scope.
-
-(** A start clears the outcome, and need clear nothing else. *)
-Definition started (d : data) : data := {|
-  registers := registers d; cursor := cursor d; digit := digit d; inverting := inverting d;
-  modulo_n := modulo_n d; hash := hash d; outcome := 0; outputs := outputs d;
-|}.
 
 (** The run of which [answers] speaks, on an engine that held [before]. *)
 Definition run_once (m : machine) (command : Z) (inputs : Z -> Z) (before : data) : option ending :=

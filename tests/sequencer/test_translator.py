@@ -1,4 +1,7 @@
-"""The printed Verilog, as Yosys reads it, against Coq's own evaluation of the same definitions."""
+"""The printed Verilog, as Yosys reads it, against Coq's own evaluation of the same definitions.
+
+formal/translation proves this for all inputs, but trusts its own meaning of Yosys's cells.
+"""
 
 import re
 import subprocess
@@ -7,11 +10,13 @@ from random import Random
 
 import pytest
 
+from evidence import Unknown
 from evidence.templates import environment
 from formal.sequencer import printing
 from formal.sequencer.model import HASH, SEQUENCER, SPEC, Model
-from formal.sequencer.printing import Function, Many, Module, Record, leaves, variable
+from formal.sequencer.printing import Function, Many, Module, Record, leaves, variable, width_of
 from formal.sequencer.translator import Unsupported
+from formal.translation import validation
 
 ODD = 3**200
 # The models never go below zero for long, so these try each operator there too.
@@ -38,10 +43,6 @@ OPERATORS = Model(
 )
 
 
-def width_of(shape):
-    return 1 if shape is bool else shape
-
-
 def scrambled(function):
     """A function that depends on every bit of its arguments, in Coq, and its input's width."""
     packed, width = "0", 0
@@ -53,12 +54,11 @@ def scrambled(function):
     return f"(fun {' '.join(function.arguments)} => {body})", width
 
 
-def choose(random, path, shape, number):
+def choose(random, path, shape):
     """Mostly a calm scoreboard, or no instruction would be safe."""
     top = (1 << width_of(shape)) - 1
     calm = {"landing": 256, "written": top, "has_": 1, "wait": 0, "settling": 0, "called": 1}
-    if path.endswith("opcode"):
-        return number % 32
+    calm["paused"] = 0
     for name, value in calm.items():
         if name in path and random.random() < 0.93:
             return value
@@ -143,8 +143,8 @@ def test_the_verilog_gives_what_coq_computes(model, count, tmp_path):
     for module in model.modules:
         inputs = [x for port, shape in module.inputs.items() for x in leaves(port, shape)]
         vectors = [
-            {x: choose(random, x, y, number) for x, y in inputs if not isinstance(y, Function)}
-            for number in range(count)
+            {x: choose(random, x, y) for x, y in inputs if not isinstance(y, Function)}
+            for _ in range(count)
         ]
         if model is OPERATORS:
             vectors = [{"x": number // 8, "y": number % 8} for number in range(count)]
@@ -152,8 +152,10 @@ def test_the_verilog_gives_what_coq_computes(model, count, tmp_path):
         expected = [[*row[::2], int(all(row[1::2]))] for row in rows]
         assert len(expected) == count
         assert verilog_outputs(tmp_path, module, printed[module.name], vectors) == expected
-        if module.name == "score":
-            assert count // 8 < sum(row[0] for row in expected) < count, "safe must vary"
+        if module.name == "step":
+            paths = [x for path, _, y in printing.questions(module) for x, _ in leaves(path, y)]
+            running = sum(row[paths.index("next.running")] for row in expected)
+            assert count // 8 < running < count, "safe must vary"
         if model is OPERATORS:
             assert {row[-1] for row in expected} == {0, 1}, "fits must vary"
 
@@ -176,3 +178,62 @@ def test_a_record_needs_every_field(tmp_path):
 def test_a_list_needs_its_length(tmp_path):
     with pytest.raises(Unsupported, match="length"):
         printing.print_modules(tmp_path, "", [Module("m", {"x": 4}, {"z": ("[x]", Many(2, 4))})])
+
+
+@pytest.fixture(scope="module")
+def validate(tmp_path_factory):
+    """The failures of the Verilog of one module, perhaps edited, as that of itself or another."""
+    library = tmp_path_factory.mktemp("checker")
+    validation.compile_checker(library)
+
+    def failures(module, old="", new="", stated=None):
+        work = tmp_path_factory.mktemp("module")
+        printed = printing.print_modules(work, "", [module])[module.name]
+        text = validation.verilog(printed)
+        assert old in text
+        text = text.replace(old, new)
+        return validation.failures("", stated or module, printed, text, library, work)
+
+    return failures
+
+
+def _gives(term):
+    return Module("m", {"x": 4, "y": 3}, {"z": (term, 5)})
+
+
+def test_each_operator_is_proved_below_zero_too(validate):
+    assert validate(OPERATORS.modules[0]) == []
+
+
+def test_an_argument_that_may_not_fit_is_proved(validate):
+    inputs = {"x": 4, "f": Function({"a": 3}, 4)}
+    assert validate(Module("m", inputs, {"z": ("f (f (x - 1))", 3)})) == []
+
+
+def test_the_verilog_of_another_term_is_not_proved(validate):
+    with pytest.raises(Unknown, match="did not accept"):
+        validate(_gives("x + y"), stated=_gives("x + x"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("wire signed", "wire"), ("logic [4:0] m_z_t", "logic signed [4:0] m_z_t")],
+)
+def test_a_wrong_sign_is_not_proved(validate, old, new):
+    assert validate(_gives("Z.land (Z.shiftr (x - 9) y) 31"), old, new) == ["z"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        (" + ", " / ", "no meaning"),
+        (" + ", " >> ", "no meaning"),
+        ("= x;", "= 4'bx;", "undriven"),
+        ("= x;", "= {x[0], y};", "several nets"),
+        ("endmodule", "assign n2 = n0 - n1; endmodule", "two drivers"),
+        ("logic [3:0] m_x_t", "logic [4:0] m_x_t", "wider than its shape"),
+    ],
+)
+def test_a_netlist_that_is_not_understood_is_refused(validate, old, new, reason):
+    with pytest.raises(Unsupported, match=reason):
+        validate(_gives("x + y"), old, new)
