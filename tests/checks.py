@@ -39,7 +39,7 @@ AREAS = {
     "bus": [*SIGNER, *CALCULATOR],
     "arithmetic": [*C, *SIGNER],
     "isolation": SIGNER,
-    "sequencer": [*SIGNER, "proofs/Spec/*.v"],
+    "sequencer": [*SIGNER, "proofs/Spec/*.v", "proofs/Checker/Interval.v"],
     "tooling": [*C, *SIGNER, *CALCULATOR, "bluespec/**/*", "formal/driver/harness/*", *MAKE],
     "bench": [*DESIGN, "docs/performance.md", "host/python/k1core/_bench*.py"],
     "mutate": SIGNER,

@@ -84,6 +84,9 @@ class _Reader:
             raise Unsupported("a net has two drivers")
         self.begins = {bits[0]: name for name, bits in self.driven.items() if bits}
         self.net = cache(self._net)
+        # A cell that no output depends on, such as an assumption, must be understood too.
+        for name in self.cells:
+            self.net(name)
 
     def signal(self, bits: Bits, *, signed: bool = False) -> str:
         """A constant; or the low bits of a net, then copies of the last of them, then zeros."""

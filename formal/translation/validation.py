@@ -7,6 +7,7 @@ from pathlib import Path
 from evidence import Unknown
 from evidence.templates import environment, render
 from formal.sequencer import printing
+from formal.sequencer.model import SPEC
 from formal.sequencer.printing import Function, Many, Module, Printed, Shape, questions, variable
 from formal.sequencer.translator import PRIMITIVES
 from formal.translation import guess, netlist
@@ -21,8 +22,9 @@ _MACROS = vars(
 
 
 def compile_checker(work: Path) -> None:
-    printing.coq(work, "K1/Checker/Interval.v", INTERVALS.read_text(encoding="utf-8"))
-    for name in ("Netlist.v", "Bounds.v", "Unwrap.v", "Terms.v", "Compare.v"):
+    for path in (INTERVALS, SPEC / "Sha256.v"):
+        printing.coq(work, f"K1/{path.parent.name}/{path.name}", path.read_text(encoding="utf-8"))
+    for name in ("Netlist.v", "Bounds.v", "Unwrap.v", "Terms.v", "Compare.v", "Ranges.v"):
         printing.coq(work, f"K1/Translation/{name}", (_HERE / name).read_text(encoding="utf-8"))
 
 

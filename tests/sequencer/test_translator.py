@@ -228,6 +228,7 @@ def test_a_wrong_sign_is_not_proved(validate, old, new):
     [
         (" + ", " / ", "no meaning"),
         (" + ", " >> ", "no meaning"),
+        ("endmodule", "assume property (x < 3); endmodule", "no meaning|cannot read"),
         ("= x;", "= 4'bx;", "undriven"),
         ("= x;", "= {x[0], y};", "several nets"),
         ("endmodule", "assign n2 = n0 - n1; endmodule", "two drivers"),
