@@ -18,13 +18,13 @@ from evidence import Refuted, Unknown
 from evidence.files import write_if_changed
 
 # Texts, by their files' names. Each file's top module has its name.
-type Verilog = Mapping[str, str]
+Verilog = Mapping[str, str]
 
 SUFFIX = ".il"
 _KEPT = Path("build/cache/elaborated")
 # Nothing is optimised, and each `case` stays logic. A memory's words become one cell.
 _PASSES = "proc -norom -noopt; opt_clean m:* %m; memory_collect; memory_unpack"
-_COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"[^"\n]*"', re.S)
+_COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"[^"\n\\]*"', re.S)
 _ADDRESSED_TO_A_TOOL = re.compile(
     r"(//|/\*)\s*(synopsys|synthesis|synth|pragma|verilator|xilinx|rtl_synthesis)\b", re.I
 )

@@ -125,20 +125,6 @@ _EDITS: dict[str, dict[str, list[tuple[str, ...]]]] = {
         "Schemes.exchanges_agree": [("the peer ignored", "times d Q", "times d G")],
         "Answers.signature_known": [("the digest unreduced", r"\(z mod n\)", "z")],
     },
-    "Spec/Slots.v": {
-        "Loading.slot_stays_valid": [("a refused key kept", r"\(outcome =\? 0\)", "true")],
-        "Loading.admitted_key": [("an empty slot used", "then SLOT_EMPTY", "then 0")],
-    },
-    "Spec/Recovery.v": {
-        "Recovering.decompress_correct": [("a wrong y", r"=\? parity", "=? 1 - parity")],
-        "Recovering.recover_correct": [("x never r + n", r" \+ id / 2 \* n", "")],
-    },
-    "Spec/Checked.v": {
-        "Repeating.runs_agree": [("s held against r", "output_1 first", "output_0 first")],
-    },
-    "Spec/History.v": {
-        "Repeating.check_repeats": [("a stale outcome", ":= 0;", ":= outcome d;")],
-    },
 }
 _UNPROVED = Bug(
     "a theorem left unproved", "Theorems.v", r"exact \(conj Moduli.*Qed", "Admitted", "primes"

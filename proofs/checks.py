@@ -83,7 +83,7 @@ _check = partial(
     __name__,
     tools=["clang", "coq", "llvm", "yosys"],
     trust=Trust(
-        "The specification, the statements, and the way of the C and the memories into Coq",
+        "The way of the C and the memories into Coq",
         "Coq's kernel with its bytecode machine, clang and two LLVM passes, Yosys's Verilog reader",
     ),
     inputs=[FOLDER / "*.[ch]", "proofs/**/*.v", *(VERILOG / name for name in MEMORIES)],

@@ -58,13 +58,14 @@ def _bugs(core: Core, work: Path) -> Iterator[Trial]:
 
 
 def _check(core: Core) -> Check:
-    claim, suffix = partial(Claim, reach="proved", link="shell"), core.claim_suffix
+    claim, suffix = partial(Claim, reach="proved", link="bus"), core.claim_suffix
     one_reading = claim(
         f"formal.elaboration{suffix}",
-        f"The board design with the {core.name} core is plain Verilog: it has no macro, conditional "
-        "text, directive in a comment, name that reaches into another module, or module declared "
-        "twice. Each file has one elaboration, whose hash is given. Every proof of its Verilog, "
-        "synthesis and the netlist's check start from that. Simulators and Vivado get the same text.",
+        f"The board design with the {core.name} core is plain Verilog: it has no macro, "
+        "conditional text, directive in a comment, name that reaches into another module, or "
+        "module declared twice. Each file has one elaboration, whose hash is given. Every proof of "
+        "its Verilog, synthesis and the netlist's check start from that. Simulators and Vivado get "
+        "the same text.",
         lambda work: _elaborate(core.verilog(), work),
         "Every file.",
         method="A scan of the text, then Yosys's front end.",
@@ -83,11 +84,11 @@ def _check(core: Core) -> Check:
     shell = claim(
         f"formal.shell{suffix}",
         f"Around the {core.name} core, written data shows only at the core's write port, and only "
-        "while a beat that is addressed to it is offered. What the core answers shows only as GP0's "
-        "read data. One register holds each on its way, and is zero once it is used. No other "
-        "register or pin depends on either. The interrupt is the core's, every other input of the "
-        "PS7 that is connected is constant, the design has no other pins, and the core's reset is "
-        "the board's.",
+        "while a beat that is addressed to it is offered. What the core answers shows only as "
+        "GP0's read data. One register holds each on its way, and is zero once it is used. No "
+        "other register or pin depends on either. The interrupt is the core's, every other input "
+        "of the PS7 that is connected is constant, the design has no other pins, and the core's "
+        "reset is the board's.",
         lambda work: sby.decide(proofs(core, work), "prove", work),
         "Unbounded time from configuration, with resets at any moment. That the core is offered "
         "only its own beats holds for a processor that keeps the AXI3 rules; the rest for any.",

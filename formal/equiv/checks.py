@@ -101,8 +101,8 @@ def _check(unit: Unit | Recurrence) -> Check:
     )
     covers = Claim(
         f"sanity.equiv.covers.{unit.name}",
-        f"Under what the proofs assume of it, each stage of the {unit.name} can give a result other "
-        "than zero, and an operation can complete, in a full pipeline if there is one.",
+        f"Under what the proofs assume of it, each stage of the {unit.name} can give a result "
+        "other than zero, and an operation can complete, in a full pipeline if there is one.",
         Proof.cover,
         "One trace for each cover.",
     )

@@ -135,7 +135,7 @@ def c_functions(unit: Unit | Recurrence) -> list[str]:
 
 
 def contract(unit: Unit | Recurrence, c: Source) -> dict[str, str]:
-    """The file of the module NAME_contract, for the unit's proof and for those that use the unit."""
+    """The file of the module NAME_contract, for the unit's proof and for those that use it."""
     kind = "pipeline" if isinstance(unit, Unit) else "recurrence"
     text = render(__file__, f"{kind}_contract.sv", _shapes(unit, c))
     functions = verilog_modules(list(map(c.function, c_functions(unit))))
@@ -156,7 +156,7 @@ def _carried(shapes: Json, step: Step, pin: Pin, age: int) -> str:
 def refinement_job(
     unit: Unit | Recurrence, verilog: dict[str, str], c: Source, *, inductive: bool = True
 ) -> Job:
-    """Without its invariants, it is a search as deep as the unit, in which only its rules object."""
+    """Without its invariants, it is a search as deep as the unit, which only rules can stop."""
     file, held, shapes = unit_file(unit), _held(unit), _shapes(unit, c)
     module = describe(file, verilog[file])
     instances = {child.removeprefix("module_"): x for x, child in module.children.items()}

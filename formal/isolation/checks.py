@@ -85,7 +85,7 @@ _isolating = partial(
     Claim,
     reach="proved",
     link="isolation",
-    gaps=["G4", "G6", "G7"],
+    gaps=["G6", "G7"],
     summary="No sequence of accesses, aborts and resets reads a secret, changes part of a key or "
     "disturbs a job. Erasing and idling leave no secret behind.",
 )
@@ -100,7 +100,7 @@ _CLAIMS = [
         TWO_CORES,
         REAL_RETURNS,
         link="timing",
-        gaps=["G4"],
+        gaps=[],
         summary="Two cores with different secrets agree on every handshake in every cycle.",
     ),
     _isolating(
@@ -144,6 +144,7 @@ _CLAIMS = [
         f"{TWO_CORES} So are the two engines' control registers and constants.",
         "The microcode is the real one. The table and each arithmetic stage are any function of "
         "their inputs. Outside the engine, all that it computes is arbitrary.",
+        gaps=["G4", "G6", "G7"],
     ),
 ]
 _SEARCH = (

@@ -32,7 +32,9 @@ SIDES = ("left", "right")
 ENTRIES = [0, *(COMMANDS[name] for name in PROGRAMS)]
 MEMORIES = (MICROCODE, TABLE, RAM)
 ANY_UNITS = "cutpoint mkMultiplier mkAdder mkInverter mkDigits mkSha256"
-ANY_DRIVER = "cutpoint mkK1Core/w:engine$EN_start mkK1Core/w:engine$start_entry mkK1Core/w:engine$supply_word"
+ANY_DRIVER = "cutpoint " + " ".join(
+    f"mkK1Core/w:engine${pin}" for pin in ("EN_start", "start_entry", "supply_word")
+)
 # The registers of mkK1Core that may hold a secret or a result, or follow from an outcome.
 DATA = re.compile(
     r"bus_rg_[rw]data|(keys_rg_keys|operands_rg_words|(keys|operands)_rg_parities)_\d"

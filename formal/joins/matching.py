@@ -27,7 +27,7 @@ class Premises:
                 self._equal[left] = right
 
     def term(self, bit: Bit, ago: int = 0) -> Term:
-        """The one name of all that is known to equal it. A register is its input a cycle earlier."""
+        """One name for all that is known to equal it. A register is its input a cycle earlier."""
         while ago < self._age and (earlier := self._netlist.next_value(bit)) is not None:
             bit, ago = earlier, ago + 1
         term = bit, ago * isinstance(bit, int)

@@ -122,7 +122,7 @@ _SHA256 = Claim(
     "The induction assumes the lemma for one round, which is proved on the real logic.",
     reach="proved",
     link="sha256",
-    gaps=["G2"],
+    gaps=["G3"],
     summary="The hash unit computes the compression function of SHA-256.",
 )
 _of_sequencer = partial(

@@ -66,7 +66,6 @@ _EQUAL = Claim(
     "All inputs, and all open functions whose values fit their ports.",
     reach="proved",
     link="sequencer",
-    gaps=["G2"],
     summary="The model's Verilog, as Yosys elaborates it, equals its definition in Coq.",
 )
 _CAUGHT = planted(

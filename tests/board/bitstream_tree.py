@@ -17,11 +17,12 @@ from board.cores import SIGNER
 from evidence import Check, Claim, Finding
 
 STATUS = os.environ.get("PROOF_STATUS", "proved")
+decide = lambda _: Finding(STATUS, SIGNER.record())
 CHECKS = [
     Check(
         __name__,
         f"{goal}-stand-in",
-        claims=[Claim(f"{goal}.stand-in", "", lambda _: Finding(STATUS, SIGNER.record()), reach="proved")],
+        claims=[Claim(f"{goal}.stand-in", "", decide, reach="proved")],
         inputs=["bluespec/verilog/*.v"],
         settings={"status": STATUS},
         goals=[goal],

@@ -11,6 +11,10 @@ from evidence.inputs import code_of, files, sha256
 SOURCE = Path("tools/audit/soundness.toml")
 _HARNESSES = (".sv.j2", ".sv", ".c.j2")
 _FIRST = ("proofs", "formal", "hls", "board")
+_MEANING = Trust(
+    "The specification, the theorems' statements, and the register map with its order of operands",
+    "The standards that they cite",
+)
 _VERDICT = Trust(
     "The records, and the verdict on them", "Python, make and the machine that ran them"
 )
@@ -31,11 +35,12 @@ def _down_the_chain() -> list[Check]:
 def _trusted() -> dict[Trust, list[Path]]:
     """All the code that has a say in a verdict, and the specifications. Each file is listed once,
     and planted bugs are not, since they can make no claim hold."""
-    patterns: dict[Trust, set[str]] = {}
+    patterns: dict[Trust, set[str]] = {_MEANING: set()}
     code = cache(code_of)
     for check in _down_the_chain():
         if check.trust:
-            patterns.setdefault(check.trust, set()).update(check.specification, code(check.module))
+            patterns[_MEANING].update(check.specification)
+            patterns.setdefault(check.trust, set()).update(code(check.module))
     verdict = files(
         "evidence/*.*", "tools/audit/bitstream.py", "tools/audit/chain.*", "tools/audit/report.py"
     )
@@ -66,6 +71,15 @@ def _listed(words: Iterable[str]) -> str:
     return ", ".join(dict.fromkeys(words))
 
 
+def _places(paths: list[Path]) -> str:
+    """Their folders, but a file that is alone in its own by name."""
+    folders = [Path(*path.parent.parts[:2]) for path in paths]
+    pairs = zip(paths, folders, strict=True)
+    return _listed(
+        f"`{x}`" if folders.count(folder) == 1 else f"`{folder}/`" for x, folder in pairs
+    )
+
+
 def _claims(reach: str) -> list[list[str]]:
     """Claims with one summary share a row. Those about the checks themselves have none."""
     rows: dict[str, list[Claim]] = {}
@@ -82,10 +96,7 @@ def _claims(reach: str) -> list[list[str]]:
 def tables() -> dict[str, list[list[str]]]:
     """Those of docs/soundness.md."""
     written = _written()
-    trusted = [
-        [trust.part, _listed(f"`{Path(*x.parent.parts[:2])}/`" for x in paths), trust.tools]
-        for trust, paths in _trusted().items()
-    ]
+    trusted = [[x.part, _places(paths), x.tools] for x, paths in _trusted().items()]
     gaps = [[gap[key] for key in ("id", "gap", "narrowed", "remains")] for gap in written["gaps"]]
     return {
         "threats": [["", ""], *map(list, written["threats"].items())],

@@ -27,7 +27,7 @@ from tools.mutate.trial import Detector, Discarded, Excuse, Steps, Verdict
 def require_compiles(core: Core, tree: Path) -> None:
     """Icarus passes over the chip's own cells, for which it has no models."""
     sources = core.export(tree / "build/sources", tree)
-    command = ["iverilog", "-g2012", "-tnull", "-i", *sources]
+    command = ["iverilog", "-g2012", "-tnull", "-i", *map(str, sources)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode:
         raise Discarded(done.stderr)
