@@ -1,6 +1,7 @@
 """Regenerate the committed files of the engine, or check that they are current."""
 
 import hashlib
+import re
 import shutil
 from functools import partial
 from pathlib import Path
