@@ -131,7 +131,10 @@ module mkK1Core(K1Core_IFC);
       rg_clear_results  <= cleared || commanded || ((rg_phase == Finishing || done) && !succeeded);
    endrule
 
-   let control_damaged = rg_phase.damaged || rg_outcome.damaged || (working && rg_command.damaged);
+   // The alarm takes a cycle to rise, and another to reach the outcome. Nothing may leave meanwhile.
+   let damaged = rg_phase.damaged || rg_run.damaged || rg_outcome.damaged || rg_clear_operands.damaged
+              || rg_clear_results.damaged || results.damaged || engine.damaged;
+   let alarmed = rg_alarm || damaged;
 
    // An alarm lasts as long as the operands that its cause may have spoilt, so one that is raised
    // while the core is idle fails the next command. The slot is not watched in the cycle that drops
@@ -140,9 +143,8 @@ module mkK1Core(K1Core_IFC);
    rule rl_alarm;
       let uses_slot = (rg_phase == Admitting || rg_phase == Running) && depends_on_slot(rg_command);
       rg_alarm <= (rg_alarm && !rg_clear_operands)
-               || control_damaged || rg_run.damaged || rg_clear_operands.damaged || rg_clear_results.damaged
-               || (uses_slot && keys.damaged(slot_number))
-               || inputs.failed || results.damaged || engine.damaged;
+               || damaged || inputs.failed
+               || (working && rg_command.damaged) || (uses_slot && keys.damaged(slot_number));
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
@@ -152,7 +154,7 @@ module mkK1Core(K1Core_IFC);
                         may_sign:     loads && rg_command.may_sign,
                         may_exchange: loads && rg_command.may_exchange,
                         checked:      loads && rg_command.checked};
-      let changes = rg_phase == Finishing && succeeded && !rg_alarm && !control_damaged
+      let changes = rg_phase == Finishing && succeeded && !alarmed && !rg_command.damaged
                  && (loads || rg_command.code == code_erase_key);
       keys.update(slot_number, changes ? tagged Valid slot : tagged Invalid,
                   operands.words[operand_key], operands.byte_parities[operand_key]);
@@ -177,7 +179,9 @@ module mkK1Core(K1Core_IFC);
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule rl_results;
-      let number = engine.opcode == OpOutput ? tagged Valid engine.immediate : tagged Invalid;
+      // After a damaged word that looked like a HALT, the engine can outlast its command.
+      let gives  = rg_phase == Running && engine.opcode == OpOutput;
+      let number = gives ? tagged Valid engine.immediate : tagged Invalid;
       results.update(rg_clear_results, rg_run == Second, number, engine.operand);
    endrule
 
@@ -196,10 +200,10 @@ module mkK1Core(K1Core_IFC);
    (* fire_when_enabled, no_implicit_conditions *)
    rule rl_read;
       let offset   = bus.read_offset;
-      let released = done && succeeded;
+      let released = done && succeeded && !alarmed;
       let status = StatusRegister {busy:        !idle,
                                    done:        done,
-                                   outcome:     done ? rg_outcome : 0,
+                                   outcome:     done ? (alarmed ? outcome_fault : rg_outcome) : 0,
                                    recovery_id: released ? results.recovery_id : 0};
       Bit#(32) word =
          case (offset)

@@ -21,7 +21,7 @@ typedef struct {
 } Slot deriving (Bits);
 
 interface KeyStore_IFC;
-   // In every cycle. Only an empty slot takes the staged key, in the cycle that marks it loaded.
+   // In every cycle. A slot takes the staged key in the cycle that marks it loaded.
    method Action update(SlotNumber number, Maybe#(Slot) change, Word staged_key, ByteParities staged_parities);
    method Slot get(SlotNumber number);
    // Whether that `Slot` has the wrong parity. Any change repairs it.
@@ -42,8 +42,9 @@ module mkKeyStore(KeyStore_IFC);
       for (Integer i = 0; i < valueOf(SlotCount); i = i + 1) begin
          let changes = isValid(change) && number == fromInteger(i);
          if (changes) rg_slots[i] <= validValue(change);
-         if (!rg_slots[i].loaded) begin
-            let loads = changes && validValue(change).loaded;
+         // A load repairs the flags, so it must store its key even if `loaded` has just flipped.
+         let loads = changes && validValue(change).loaded;
+         if (loads || !rg_slots[i].loaded) begin
             rg_keys[i]     <= loads ? staged_key : 0;
             rg_parities[i] <= loads ? staged_parities : 0;
          end

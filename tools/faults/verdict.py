@@ -49,7 +49,7 @@ def judge(signing: Signing, fault_free: Answer, answer: Answer) -> Verdict:
     if answer.status == OK and answer.signature == fault_free.signature:
         return Verdict.SAME
     # An attacker would keep what the driver discards. That may be no more than the right signature
-    # with the flip itself, which can be read in the two cycles before its alarm.
+    # with the flip itself, which can be read in the cycle in which it happens.
     if answer.status != OK and _stray_bits(answer.reads, fault_free.reads) <= 1:
         return _WITHHELD.get(answer.status, Verdict.ERROR)
     other_nonce = answer.reads[:32] != fault_free.reads[:32] and is_valid(signing, answer.reads)
