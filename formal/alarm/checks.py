@@ -1,0 +1,110 @@
+"""The parity guards fire. docs/faults.md says what that covers."""
+
+from functools import cached_property
+from pathlib import Path
+
+from bluespec.memories import VERILOG, parity
+from bluespec.regmap import REGISTERS
+from evidence import Check, Claim, Finding
+from evidence.bugs import Trial, planted
+from formal import sby
+from formal.alarm import harness
+from formal.alarm.bugs import planted_bugs
+from formal.isolation.design import Design
+
+
+class Proof:
+    def __init__(self, work: Path) -> None:
+        self.design, self.work = Design.read(), work
+        self.planted = planted_bugs(harness.guarded_words(self.design))
+
+    def prove(self) -> Finding:
+        """A flip makes a memory's word odd only if it was even."""
+        job = harness.proof(self.design)
+        return sby.decide([job], "prove", self.work) & parity(self.design.verilog)
+
+    @cached_property
+    def _reached(self) -> dict[str, bool]:
+        job = harness.search(self.design, self.planted)
+        result = sby.run(job, "cover", self.work)
+        if result.verdict != "pass":
+            print(sby.describe(job, result))
+        is_decided = result.verdict == "pass" or bool(result.failed)
+        return {label: is_decided and label not in result.failed for label in job.labels("cover")}
+
+    def cover(self) -> Finding:
+        covers = [label for label in self._reached if not label.startswith("bug_")]
+        unreached = [label for label in covers if not self._reached[label]]
+        return Finding(
+            "failed" if unreached else "tested", {"covers": covers, "unreached": unreached}
+        )
+
+    def bugs(self) -> list[Trial]:
+        def trial(description: str, module: str, rule: str, label: str) -> Trial:
+            failures = [rule] if self._reached.get(label) else []
+            return Trial(description, f"{module}.v", failures.copy, rule)
+
+        return [
+            trial(bug.description, bug.module, bug.caught_by, f"bug_{number}")
+            for number, bug in enumerate(self.planted, 1)
+        ]
+
+
+_ALARM = Claim(
+    "formal.alarm",
+    "The alarm rises one cycle after a guarded control register flips, or a command meets a flip "
+    "in itself or in its slot's flags; two after a result flips, or the engine takes a damaged "
+    "key, KEY, DIGEST or ENTROPY; and three after it reads a damaged word of the microcode, the "
+    "table or the constants. It has no other cause, and lasts until the operands are dropped. Once "
+    "a command has used a damaged word or met the alarm, it changes no slot, shows no result, and "
+    "shows no outcome but FAULT. A result can be read wrong only in the very cycle in which it "
+    "flips. Damage to a staged key stays visible in the slot that loads it.",
+    Proof.prove,
+    "Unbounded time from the first reset, from any power-up state, with any bus accesses, aborts "
+    "and resets. Between two resets one bit of a guarded register, or of its parity, flips in any "
+    "cycle. Any number of the memories' words have one flipped bit each. Damage that is "
+    "overwritten or dropped unused raises no alarm, and SLOTS shows flags unchecked.",
+    "Each read of a memory gives any word, and is damaged if its parity is odd; a script checks "
+    "that the stored words are even. All that the engine's units compute is arbitrary.",
+    reach="proved",
+    link="isolation",
+    gaps=["G7"],
+    summary="A command that uses a guarded word with a flipped bit ends in FAULT, and releases "
+    "nothing.",
+)
+_SEARCH = (
+    "SymbiYosys with Bitwuzla: a bounded search from any undamaged state that the proved "
+    "invariants allow."
+)
+_COVERS = Claim(
+    "sanity.alarm.covers",
+    "A flip in each guarded register and in each memory, with no other damage, raises the alarm, "
+    "and the bus reads FAULT.",
+    Proof.cover,
+    "One trace for each cover.",
+    method=_SEARCH,
+)
+_BUGS = planted(
+    "sanity.alarm.bugs",
+    "Each guard that is disconnected, and each bar that comes too late, breaks the rule that "
+    "should notice.",
+    Proof.bugs,
+    _SEARCH,
+)
+CHECKS = [
+    Check(
+        __name__,
+        "equiv-alarm",
+        Proof,
+        [_ALARM],
+        [_COVERS],
+        [_BUGS],
+        method="SymbiYosys with Bitwuzla: induction.",
+        tools=sby.TOOLS,
+        trust=sby.TRUST,
+        inputs=[VERILOG / "*.v"],
+        specification=[REGISTERS],
+        goals=["equiv"],
+        work=Path("build/equiv/alarm"),
+    )
+]

@@ -1,0 +1,117 @@
+"""The guarded words as the design has them, and the job that flips their bits."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bluespec.microcode import isa
+from bluespec.regmap import COMMANDS, OUTCOMES, REGISTER_MAP
+from evidence.bugs import Bug
+from evidence.templates import render
+from formal import sby
+from formal.isolation.bugs import SWITCH, Rewiring
+from formal.isolation.design import MICROCODE, RAM, TABLE, Design, Mismatch, any_words
+
+TOP = "mkK1Core"
+_ROWS = {row["name"]: row for row in REGISTER_MAP["registers"] + REGISTER_MAP["results"]}
+OFFSETS = {name: row["offset"] for name, row in _ROWS.items()}
+_MEMORIES = {MICROCODE: "microcode", TABLE: "table", RAM: "constant"}
+# For each kind of word, the name of its parity register and that of its value.
+_KINDS = {
+    "command": (r"(rg_command)_parity", r"\1"),
+    "control": (r"(rg_\w+)_parity", r"\1"),
+    "flags": (r"(keys_rg_slots_\d+)_parity", r"\1"),
+    "key": (r"keys_rg_parities_(\d+)", r"keys_rg_keys_\1"),
+    "operand": (r"operands_rg_parities_(\d+)", r"operands_rg_words_\1"),
+    "result": (r"results_rg_parities_(\d+)", r"results_rg_words_\1"),
+    "recovery_id": (r"results_rg_recovery_parity", "results_rg_recovery_id"),
+}
+# A search ends as soon as it has found everything.
+_SEARCH_DEPTH = 6
+
+
+@dataclass(frozen=True)
+class Word:
+    kind: str
+    name: str
+    parity: str
+    width: int
+    lanes: int
+    """Each has one bit of `parity`."""
+
+
+def guarded_words(design: Design) -> list[Word]:
+    """A parity register of no known kind is refused, so none can be left out."""
+
+    def word(parity: str) -> Word:
+        for kind, (pattern, value) in _KINDS.items():
+            if found := re.fullmatch(pattern, parity):
+                name = found.expand(value)
+                return Word(kind, name, parity, design.width(TOP, name), design.width(TOP, parity))
+        raise Mismatch(f"the alarm's proof does not know what {parity} guards")
+
+    return [word(register) for register in design.registers(TOP) if "parit" in register]
+
+
+def _connected(harness: str, design: Design) -> str:
+    """Yosys has no hierarchical names. After flattening, a `hierconn` wire joins its namesake."""
+    path = re.compile(r"(?<!\\)\bcore\.([\w.$]+)")
+    wires = "".join(
+        f"  (* hierconn *) wire [{design.width(TOP, signal) - 1}:0] \\core.{signal} ;\n"
+        for signal in dict.fromkeys(path.findall(harness))
+    )
+    ports, end, body = path.sub(r"\\\g<0> ", harness).partition("\n);\n")
+    return ports + end + wires + body
+
+
+def _job(name: str, design: Design, depth: int, bugs: Sequence[Rewiring]) -> sby.Job:
+    words, instances = guarded_words(design), list(design.instances(TOP))
+    harness = render(
+        __file__,
+        "alarm.sv",
+        words=words,
+        memories=[(x, _MEMORIES[module]) for x, module in instances if module in _MEMORIES],
+        bugs=bugs,
+        switches=[x + SWITCH for x, module in instances if module in {x.module for x in bugs}],
+        isa=isa,
+        MAP=REGISTER_MAP,
+        COMMANDS=COMMANDS,
+        OUTCOMES=OUTCOMES,
+        OFFSETS=OFFSETS,
+        STATUS={x["name"]: f"[{x['low']} +: {x['width']}]" for x in _ROWS["STATUS"]["fields"]},
+    )
+    cuts = [
+        *any_words(*_MEMORIES),
+        "cutpoint mkMultiplier mkAdder mkInverter mkDigits mkSha256",
+        # All that read the register NAME, its own next value included, now read the wire NAME.i.
+        *(f"expose -cut {TOP}/w:{x.name} {TOP}/w:{x.parity}" for x in words),
+    ]
+    # Without names a trace is quickly written, and only a failed proof's is ever read.
+    after = ["rename -hide w:* i:* %d", "opt_clean -purge"] if bugs else []
+    harness = _connected(harness, design)
+    return sby.flat_job(name, design.files(TOP), harness, depth, cuts=cuts, after=after)
+
+
+def _with_switches(design: Design, bugs: Sequence[Rewiring]) -> Design:
+    """A net's bugs stand side by side. Nested, each would double its expression."""
+    for module in {bug.module for bug in bugs}:
+        own = [(number, x.nets) for number, x in enumerate(bugs, 1) if x.module == module]
+        text = design.verilog[f"{module}.v"]
+        for net in {net for _, nets in own for net in nets}:
+            choices = "".join(f"{SWITCH} == {n} ? ({x[net]}) : " for n, x in own if net in x)
+            value = f"{choices}@;".replace("@", r"(\2)")
+            place = rf"(assign {re.escape(net)} =)([^;]*);"
+            text = Bug(net, module, place, rf"\1 {value}", "").plant(text)
+        text = text.replace("  // register ", f"  wire [7:0] {SWITCH};\n  // ", 1)
+        design = design.with_module(module, text)
+    return design
+
+
+def proof(design: Design) -> sby.Job:
+    return _job("alarm", design, 1, ())
+
+
+def search(design: Design, bugs: list[Rewiring]) -> sby.Job:
+    """It has the covers, and a cover `bug_N` in which the Nth bug breaks its rule."""
+    job = _job("search", _with_switches(design, bugs), _SEARCH_DEPTH, bugs)
+    return replace(job, engine=sby.INCREMENTAL)
