@@ -78,8 +78,8 @@ _SEARCH = (
 )
 _COVERS = Claim(
     "sanity.alarm.covers",
-    "A flip in each guarded register and in each memory, with no other damage, raises the alarm, "
-    "and the bus reads FAULT.",
+    "A flip in each kind of guarded word, and one in a parity bit, raises the alarm with no other "
+    "damage, and the bus reads FAULT.",
     Proof.cover,
     "One trace for each cover.",
     method=_SEARCH,

@@ -18,6 +18,7 @@ OFFSETS = {name: row["offset"] for name, row in _ROWS.items()}
 _MEMORIES = {MICROCODE: "microcode", TABLE: "table", RAM: "constant"}
 # For each kind of word, the name of its parity register and that of its value.
 _KINDS = {
+    "phase": (r"(rg_phase)_parity", r"\1"),
     "command": (r"(rg_command)_parity", r"\1"),
     "control": (r"(rg_\w+)_parity", r"\1"),
     "flags": (r"(keys_rg_slots_\d+)_parity", r"\1"),
@@ -26,8 +27,8 @@ _KINDS = {
     "result": (r"results_rg_parities_(\d+)", r"results_rg_words_\1"),
     "recovery_id": (r"results_rg_recovery_parity", "results_rg_recovery_id"),
 }
-# A search ends as soon as it has found everything.
-_SEARCH_DEPTH = 6
+# The longest trace is that of a flipped phase, which shows FAULT only after a wipe.
+_SEARCH_DEPTH = 7
 
 
 @dataclass(frozen=True)

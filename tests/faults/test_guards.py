@@ -135,6 +135,26 @@ def test_a_key_damaged_while_it_is_staged_is_not_loaded(bus, sim):
     assert bus.read(R.REG_SLOTS) == 0
 
 
+def test_a_failure_never_reads_as_ok(bus, sim):
+    assert bus.run(command("LOAD_KEY"), KEY=0) == R.OUTCOME_BAD_KEY
+    sim.flip("rg_outcome", R.OUTCOME_BAD_KEY.bit_length() - 1)
+    assert field(bus.read(R.REG_STATUS), "STATUS_OUTCOME") == R.OUTCOME_FAULT
+
+
+def test_a_load_whose_slot_flips_as_it_ends_fails_or_stores_the_key(bus, sim):
+    bus.load(D)
+    cycles, signatures = bus.read(R.REG_CYCLES), set()
+    for delay in range(cycles - 6, cycles + 1):
+        assert bus.run(command("ERASE_KEY")) == R.OUTCOME_OK
+        bus.start(command("LOAD_KEY", flags=PERMISSIONS), KEY=D)
+        sim.idle(delay)
+        sim.flip("keys_rg_slots_0", 3)
+        bus.finish()
+        clear(bus)
+        signatures.add((bus.run(command("SIGN"), DIGEST=Z), bus.results()))
+    assert signatures == {(R.OUTCOME_FAULT, (0, 0)), (R.OUTCOME_OK, SIGNATURE[:2])}
+
+
 @pytest.mark.parametrize(
     ("register", "bit"),
     [
@@ -199,7 +219,6 @@ def test_damage_after_done_withdraws_the_results(bus, sim, register):
     bus.load(D, flags=CHECKED)
     assert_signs(bus)
     sim.flip(register)
-    sim.idle(2)
     assert_fault(bus)
 
 
