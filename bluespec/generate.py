@@ -1,38 +1,23 @@
-"""Regenerate the committed files of the engine, or check that they are current."""
+"""Regenerate the committed files of a Bluespec design, or check that they are current."""
 
-import hashlib
-import shutil
 from functools import partial
 from pathlib import Path
 
 import click
 
+from bluespec import field
+from bluespec.design import Design
+from bluespec.field.kernel import field_packages
 from bluespec.memories import VERILOG
 from bluespec.microcode import isa
 from bluespec.microcode.image import link
 from bluespec.regmap import REGISTER_MAP
-from evidence.files import write_if_changed
 from evidence.templates import environment, render
 from extracted.curve import BITS
 from extracted.kernels import PIPELINES
 from extracted.kernels.print_bluespec import bluespec_package, camel
 
-SOURCES = Path("bluespec/src")
-# Hashes of what went into bsc and of what came out, so that a check needs no bsc.
-MANIFEST = VERILOG / "SHA256SUMS"
 WORK = Path("build/bluespec")
-BSC_ARGUMENTS = [
-    *("-verilog", "-u", "-no-show-timestamps", "-remove-unused-modules"),
-    *("-opt-undetermined-vals", "-unspecified-to", "0", "-promote-warnings", "ALL"),
-    *("-steps-warn-interval", "2000000", "K1Core.bsv"),
-]
-# What bsc writes for simulators and for other kinds of reset, and what stands there instead.
-_MACROS = {
-    r"(?ms)^`ifdef .*?^`endif\n\n": "",
-    r"(?ms)^\n  // synopsys translate_off$.*?^  // synopsys translate_on\n": "",
-    r"`BSV_ASSIGNMENT_DELAY ?": "",
-    r"`BSV_RESET_VALUE": "1'b0",
-}
 
 _render = partial(render, __file__)
 environment(Path(__file__).with_name("templates")).filters["camel"] = camel
@@ -47,7 +32,7 @@ def _memory(name: str, purpose: str, words: list[int], **options: object) -> tup
 
 
 def rendered_files() -> dict[Path, str]:
-    """The committed files that need no compiler."""
+    """The engine's committed files that need no compiler."""
     image = link()
     memories = [
         _memory(
@@ -72,32 +57,21 @@ def rendered_files() -> dict[Path, str]:
     }
 
 
-def _compiler_inputs() -> dict[str, str]:
-    """Everything that bsc reads, by file name."""
+def _engine_packages() -> dict[str, str]:
     return {
-        **{path.name: path.read_text(encoding="utf-8") for path in SOURCES.glob("*.bsv")},
-        "arguments": " ".join(BSC_ARGUMENTS),
         "Kernels.bsv": bluespec_package(),
         "Isa.bsv": _render("Isa.bsv", isa=isa, units=PIPELINES),
         "Registers.bsv": _render("Registers.bsv", REGISTER_MAP),
     }
 
 
-def _without_macros(path: Path) -> str:
-    text = path.read_text(encoding="utf-8")
-    for pattern, replacement in _MACROS.items():
-        text = re.sub(pattern, replacement, text)
-    return text
-
-
-def _manifest_lines(rendered: dict[Path, str]) -> list[str]:
-    compiled = {
-        path.name: path.read_text(encoding="utf-8")
-        for path in VERILOG.glob("*.v")
-        if path not in rendered
-    }
-    texts = _compiler_inputs() | compiled
-    return [f"{hashlib.sha256(texts[name].encode()).hexdigest()}  {name}" for name in sorted(texts)]
+DESIGNS = {
+    "engine": Design(VERILOG.parent, ["K1Core.bsv"], _engine_packages, rendered_files),
+    "field": Design(
+        field.RTL.parents[1], ["-no-show-version", "Field.bsv"], field_packages, reset_level=1
+    ),
+}
+_design = click.argument("name", type=click.Choice(list(DESIGNS)))
 
 
 @click.group(help=__doc__)
@@ -106,38 +80,24 @@ def main() -> None:
 
 
 @main.command()
-def prepare() -> None:
+@_design
+def prepare(name: str) -> None:
     """Lay out bsc's sources and arguments."""
-    shutil.rmtree(WORK, ignore_errors=True)
-    for name, text in _compiler_inputs().items():
-        write_if_changed(WORK / name, text)
+    DESIGNS[name].prepare(WORK / name)
 
 
 @main.command()
-def collect() -> None:
+@_design
+def collect(name: str) -> None:
     """Put bsc's output, and the files that need no compiler, in their committed places."""
-    rendered = rendered_files()
-    compiled = {VERILOG / path.name: _without_macros(path) for path in WORK.glob("*.v")}
-    for path in set(VERILOG.glob("*.v")) - {*rendered, *compiled}:
-        path.unlink()
-    for path, text in (rendered | compiled).items():
-        write_if_changed(path, text)
-    write_if_changed(MANIFEST, "\n".join([*_manifest_lines(rendered), ""]))
+    DESIGNS[name].collect(WORK / name)
 
 
 @main.command()
-def check() -> None:
+@_design
+def check(name: str) -> None:
     """Fail if any committed file is out of date."""
-    rendered = rendered_files()
-    stale = [
-        str(path)
-        for path, text in rendered.items()
-        if not path.exists() or path.read_text(encoding="utf-8") != text
-    ]
-    recorded = MANIFEST.read_text(encoding="utf-8").splitlines()
-    changed = set(recorded) ^ set(_manifest_lines(rendered))
-    stale += sorted({line.split("  ", 1)[-1] for line in changed})
-    if stale:
+    if stale := DESIGNS[name].stale_files():
         raise click.ClickException(
             f"out of date, or changed since the Verilog was made: {', '.join(stale)}. "
             "Run `make bluespec`."

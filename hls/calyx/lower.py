@@ -8,6 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from extracted.analysis import upper_bounds
+from extracted.columns import Columns, find_columns, is_by_constant
 from extracted.frontend.flatten import assignments, inlined
 from extracted.frontend.print_verilog import input_name, output_name
 from extracted.frontend.program import Assignment, Constant, Function, Operand
@@ -16,9 +17,6 @@ from hls.calyx.program import Component, Wire, literal
 
 # k1_choose has 16 inputs.
 CHOICE_BITS = 4
-
-# Sums of products, each with its products in turn.
-type Columns = dict[Operand, list[Assignment]]
 
 
 @dataclass
@@ -66,7 +64,7 @@ class Lowering:
         # Where each value that outlives a cycle is found.
         self.held: dict[Operand, Wire] = dict(self.inputs.items())
 
-        columns, partial_sums = self._columns()
+        columns, partial_sums = find_columns(flat)
         lane_of = self._allocate(columns, lanes)
         chained: set[Operand] = set()
         for target, step in self.steps.items():
@@ -93,26 +91,6 @@ class Lowering:
     def _bits(self, value: Operand) -> int:
         return max(1, self.bounds[value].bit_length())
 
-    def _columns(self) -> tuple[Columns, set[Operand]]:
-        """The longest sums of products p + (q + ...), and the partial sums within them."""
-        columns: Columns = {}
-        partial_sums: set[Operand] = set()
-        for target, step in self.steps.items():
-            if step.operator == "mul":
-                columns[target] = [step]
-            elif step.operator == "add" and all(
-                x in columns and len(self.users[x]) == 1 and not self._by_constant(columns[x][0])
-                for x in step.operands
-            ):
-                last, earlier = step.operands
-                if len(columns[last]) == 1:
-                    columns[target] = columns.pop(earlier) + columns.pop(last)
-                    partial_sums.add(earlier)
-        return columns, partial_sums
-
-    def _by_constant(self, product: Assignment) -> bool:
-        return any(isinstance(x, Constant) for x in product.operands)
-
     def _allocate(self, columns: Columns, count: int) -> dict[Operand, Lane]:
         """Each column goes whole to the lane with the fewest products so far.
 
@@ -121,7 +99,7 @@ class Lowering:
         shares: list[list[Operand]] = [[] for _ in range(count + 1)]
         for target, products in columns.items():
             lightest = min(shares[:-1], key=lambda share: sum(len(columns[x]) for x in share))
-            (shares[-1] if self._by_constant(products[0]) else lightest).append(target)
+            (shares[-1] if is_by_constant(products[0]) else lightest).append(target)
 
         lanes: dict[Operand, Lane] = {}
         for number, share in enumerate(filter(None, shares)):

@@ -1,0 +1,86 @@
+"""A design's way through bsc into committed Verilog, and the hashes that show it to be current."""
+
+import re
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from evidence.elaboration import digest, read_verilog
+from evidence.files import write_if_changed
+
+BSC_OPTIONS = [
+    *("-verilog", "-u", "-no-show-timestamps", "-remove-unused-modules"),
+    *("-opt-undetermined-vals", "-unspecified-to", "0", "-promote-warnings", "ALL"),
+    *("-steps-warn-interval", "2000000"),
+]
+# What bsc writes for simulators and for other kinds of reset.
+_MACROS = [
+    r"(?ms)^`ifdef .*?^`endif\n\n",
+    r"(?ms)^\n  // synopsys translate_off$.*?^  // synopsys translate_on\n",
+    r"`BSV_ASSIGNMENT_DELAY ?",
+]
+
+
+@dataclass(frozen=True)
+class Design:
+    folder: Path
+    """It holds `src` and `verilog`."""
+    arguments: list[str]
+    packages: Callable[[], dict[str, str]]
+    """The generated Bluespec, by file name."""
+    rendered: Callable[[], dict[Path, str]] = dict
+    """The committed files that need no compiler."""
+    reset_level: int = 0
+
+    @property
+    def _verilog(self) -> Path:
+        return self.folder / "verilog"
+
+    @property
+    def _manifest(self) -> Path:
+        """Hashes of what went into bsc and of what came out, so that a check needs no bsc."""
+        return self._verilog / "SHA256SUMS"
+
+    def _compiler_inputs(self) -> dict[str, str]:
+        """Everything that bsc reads, by file name."""
+        sources = {x.name: x.read_text(encoding="utf-8") for x in self.folder.glob("src/*.bsv")}
+        return sources | self.packages() | {"arguments": " ".join([*BSC_OPTIONS, *self.arguments])}
+
+    def _manifest_lines(self, rendered: dict[Path, str]) -> list[str]:
+        compiled = read_verilog(*(x for x in self._verilog.glob("*.v") if x not in rendered))
+        texts = self._compiler_inputs() | compiled
+        return [f"{digest(texts[name])}  {name}" for name in sorted(texts)]
+
+    def _without_macros(self, text: str) -> str:
+        for pattern in _MACROS:
+            text = re.sub(pattern, "", text)
+        return text.replace("`BSV_RESET_VALUE", f"1'b{self.reset_level}")
+
+    def prepare(self, work: Path) -> None:
+        shutil.rmtree(work, ignore_errors=True)
+        for name, text in self._compiler_inputs().items():
+            write_if_changed(work / name, text)
+
+    def collect(self, work: Path) -> None:
+        rendered = self.rendered()
+        compiled = {
+            self._verilog / name: self._without_macros(text)
+            for name, text in read_verilog(*work.glob("*.v")).items()
+        }
+        for path in set(self._verilog.glob("*.v")) - {*rendered, *compiled}:
+            path.unlink()
+        for path, text in (rendered | compiled).items():
+            write_if_changed(path, text)
+        write_if_changed(self._manifest, "\n".join([*self._manifest_lines(rendered), ""]))
+
+    def stale_files(self) -> list[str]:
+        rendered = self.rendered()
+        stale = [
+            str(path)
+            for path, text in rendered.items()
+            if not path.exists() or path.read_text(encoding="utf-8") != text
+        ]
+        recorded = self._manifest.read_text(encoding="utf-8").splitlines()
+        changed = set(recorded) ^ set(self._manifest_lines(rendered))
+        return stale + sorted({line.split("  ", 1)[-1] for line in changed})
