@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import hls
+from bluespec import field
 from evidence import Json
 from evidence.elaboration import digests, elaborated, read_verilog, require_plain
 from evidence.files import write_if_changed
@@ -20,6 +21,7 @@ SHELL = [Path("board/rtl", name) for name in ("k1_board.v", "k1_bridge.v", "k1_b
 @dataclass(frozen=True)
 class Core:
     name: str
+    title: str
     module: str
     datapath: str
     """The part of it that has no say in the bus's handshakes."""
@@ -64,17 +66,24 @@ class Core:
         return [folder / name for name in verilog]
 
 
+def _calculator(name: str, title: str, kernel: Path) -> Core:
+    """The field kernel's C, made into Verilog in one way or another, behind one register block."""
+    return Core(name, title, "k1_field_axi", "k1_field", (str(hls.REGISTER_BLOCK), str(kernel)), f".{name}")
+
+
+# The Makefile reads each `name=` below.
 SIGNER = Core(
-    "bluespec",
-    "mkK1Core",
-    "mkEngine",
-    ("bluespec/verilog/*.v",),
+    name="bluespec",
+    title="Signing core",
+    module="mkK1Core",
+    datapath="mkEngine",
+    patterns=("bluespec/verilog/*.v",),
     claim_suffix="",
     alarms=("rg_alarm$D_IN",),
     has_block_ram=True,
     wide_sums=("module_mul_columns", "module_mul_gather"),
 )
-CALCULATOR = Core(
-    "hls", "k1_field_axi", "k1_field", (str(hls.REGISTER_BLOCK), str(hls.RTL)), ".hls"
-)
-CORES = {core.name: core for core in (SIGNER, CALCULATOR)}
+CALCULATOR = _calculator(name="hls", title="HLS core", kernel=hls.RTL)
+FIELD = _calculator(name="field", title="Field core", kernel=field.RTL)
+CORES = {core.name: core for core in (SIGNER, CALCULATOR, FIELD)}
+CALCULATORS = [core for core in CORES.values() if core.module == CALCULATOR.module]

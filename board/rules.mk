@@ -3,7 +3,7 @@
 .PHONY: bitstream-withdraw vivado-flow
 ifneq ($(filter bitstream bitstream-unproved,$(GOALS)),)
 $(call require_choice,BOARD,$(BOARD_NAMES))
-$(call require_choice,CORE,bluespec hls)
+$(call require_choice,CORE,$(CORE_NAMES))
 $(call require_choice,FLOW,open vivado)
 BOARD_FLOWS := $(shell sed -n 's/^flows *=//p' board/boards/$(BOARD).toml | tr -c a-z ' ')
 $(if $(filter $(FLOW),$(BOARD_FLOWS)),,$(error BOARD=$(BOARD) needs FLOW=$(strip $(BOARD_FLOWS))))

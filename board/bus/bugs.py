@@ -1,5 +1,6 @@
 """Bugs planted in the bus logic, each with part of the name of the rule that must notice it."""
 
+from board.cores import CALCULATOR, CORES, Core
 from evidence.bugs import Bug
 
 _BURST = [
@@ -26,17 +27,14 @@ _SIGNER = [
 _CALCULATOR = [
     ("a write's response lost", "(s_axi_bvalid <=) aresetn", r"\1 1'b0", "gp0_writes_are_answered")
 ]
-# The shell is the same for both cores, so its bugs are planted once, with the smaller.
-_SLIPS = {
-    "bluespec": {"mkK1Core.v": _SIGNER},
-    "hls": {
-        "k1_field_axi.v": _CALCULATOR,
-        "k1_burst.v": _BURST,
-        "k1_bridge.v": _BRIDGE,
-        "k1_board.v": _BOARD,
-    },
-}
-BUGS = {
-    core: [Bug(text, file, *edit) for file, slips in by_file.items() for text, *edit in slips]
-    for core, by_file in _SLIPS.items()
-}
+_OWN = {"mkK1Core": _SIGNER, "k1_field_axi": _CALCULATOR}
+_SHELL = {"k1_burst.v": _BURST, "k1_bridge.v": _BRIDGE, "k1_board.v": _BOARD}
+
+
+def _bugs(core: Core) -> list[Bug]:
+    """The shell is the same for every core, so its bugs are planted once, with a small one."""
+    by_file = {f"{core.module}.v": _OWN[core.module]} | (_SHELL if core == CALCULATOR else {})
+    return [Bug(text, file, *edit) for file, slips in by_file.items() for text, *edit in slips]
+
+
+BUGS = {name: _bugs(core) for name, core in CORES.items()}

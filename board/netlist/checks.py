@@ -13,13 +13,13 @@ from evidence import Check, Claim
 from evidence.bugs import planted
 
 ANSWERS = {
-    "bluespec": (
+    "mkK1Core": (
         "The synthesised netlist of the board design passes the driver's self test, and gives "
         "OpenSSL's public key, signature, verdicts and ECDH secret for another key."
     ),
-    "hls": (
-        "The synthesised netlist of the board design with the HLS core multiplies, squares, adds "
-        "and subtracts modulo p, and refuses bad operands and operations."
+    "k1_field_axi": (
+        "The synthesised netlist of the board design multiplies, squares, adds and subtracts "
+        "modulo p, and refuses bad operands and operations."
     ),
 }
 PARTS: dict[Part, str] = {
@@ -49,7 +49,7 @@ def _checks(core: Core) -> Iterator[Check]:
     check = partial(Check, __name__, trust=TRUST, goals=goals, is_shown=True)
     answers = Claim(
         f"board.netlist.known-answers{suffix}",
-        ANSWERS[core.name],
+        ANSWERS[core.module],
         Examination.judge,
         abstractions="No delays. The block RAM model is this project's, after UG473. DSP registers "
         "start at zero. The cells that hold planted bugs are followed by a switch, which is off.",

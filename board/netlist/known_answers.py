@@ -26,7 +26,7 @@ def ask(library: ctypes.CDLL, core: Core) -> Run:
     run = Run()
     board = library.k1board_sim_open(CORE_ADDRESS)
     transport = ctypes.c_void_p(library.k1board_sim_transport(board))
-    for question, answer, right in QUESTIONS[core.name](library, transport):
+    for question, answer, right in QUESTIONS[core.module](library, transport):
         if answer != right:
             run.wrong.append(f"{question}: {answer!r}, not {right!r}")
             break

@@ -94,7 +94,8 @@ def field_core(driver: ctypes.CDLL, transport: c_void_p) -> Answers:
         yield f"subtract, pair {index}", compute(_abi.FIELD_SUBTRACT, a, b), (OK, (a - b) % P)
 
 
+# By the module that the driver talks to.
 QUESTIONS: dict[str, Callable[[ctypes.CDLL, c_void_p], Answers]] = {
-    "bluespec": signing_core,
-    "hls": field_core,
+    "mkK1Core": signing_core,
+    "k1_field_axi": field_core,
 }
