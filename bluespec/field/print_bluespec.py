@@ -118,7 +118,10 @@ class _Printer:
             for x, start in multiplier.starts.items():
                 if 0 <= cycle - start < len(self.flow.columns[x]):
                     left, right = self.flow.columns[x][cycle - start].operands
-                    factors = self._factor(left, unit.left, cycle), self._factor(right, unit.right, cycle)
+                    factors = (
+                        self._factor(left, unit.left, cycle),
+                        self._factor(right, unit.right, cycle),
+                    )
                     term = "First" if cycle == start else "Next"
                     actions.append(f"{unit.name}.put({term}, {', '.join(factors)});")
         for x in self.flow.steps:

@@ -1,16 +1,17 @@
-"""Calyx's RTL, or a user's own from another HLS tool, equals the field kernel's C."""
+"""The RTL from Calyx, from bsc or from a user's own HLS tool equals the field kernel's C."""
 
 import glob
 import shutil
 from functools import partial
 from pathlib import Path
 
+from bluespec import field
 from evidence import Check, Claim, Finding, Unknown, option
 from evidence.bugs import planted
 from evidence.elaboration import digests, elaborated
 from extracted import FOLDER
 from formal import sby
-from formal.hls.bugs import trials_of
+from formal.hls.bugs import IN_BLUESPEC, IN_CALYX, Slips, trials_of
 from formal.hls.field import field_subject
 from formal.hls.machine import read_machine
 from formal.hls.prover import Induction, Prover, steps
@@ -53,19 +54,28 @@ class Proof:
         return sby.finding([(job, sby.run(job, "cover", self.work)) for job in jobs], "cover")
 
 
-_BUGS = planted(
-    "sanity.equiv.bugs.hls",
-    "Bugs planted in the HLS RTL's arithmetic, wiring, control and handshake make the lemma fail "
-    "that should notice.",
-    lambda proof: trials_of(proof.files, proof.subject, proof.inductions[0], proof.work),
-    "SymbiYosys with Bitwuzla, on the invariants found for the sound RTL.",
-)
+def _bugs(core: str, slips: Slips) -> Claim:
+    return planted(
+        f"sanity.equiv.bugs.{core}",
+        f"Bugs planted in the {core} core's arithmetic, wiring, control and handshake make the "
+        "lemma fail that should notice.",
+        lambda x: trials_of(slips, x.files, x.subject, x.inductions[0], x.work),
+        "SymbiYosys with Bitwuzla, on the invariants found for the sound RTL.",
+    )
 
 
-def declare(name: str, folder: str, top: str = "") -> Check:
-    is_ours = name in RTL_FOLDERS
+_SUMMARIES = {
+    "hls": "The HLS kernel's RTL gives what its C gives, in a fixed number of cycles. There are "
+    "two schedules from Calyx, and you can check your own.",
+    "field": "The field core's Verilog, from Bluespec, gives what the same C gives, in a fixed "
+    "number of cycles.",
+}
+
+
+def declare(core: str, name: str, folder: str, top: str = "", slips: Slips | None = None) -> Check:
+    is_ours = name != "user"
     claim = Claim(
-        f"equiv.hls.{name}",
+        f"equiv.{core}.{name}",
         "After a reset, whenever a caller holds ap_start and the inputs, the RTL in "
         f"{folder or 'a folder of yours'} raises ap_done and ap_ready once, with the result and "
         "status that k1_field in the C computes. The evidence gives the number of cycles, which is "
@@ -76,12 +86,11 @@ def declare(name: str, folder: str, top: str = "") -> Check:
         method="SymbiYosys with Bitwuzla: an induction with one lemma for each cycle, on the real "
         "logic. Simulation suggests which C value each register holds; the lemmas prove it.",
         reach="proved",
-        link="hls-rtl" * is_ours,
-        summary="The HLS kernel's RTL gives what its C gives, in a fixed number of cycles. There "
-        "are two schedules from Calyx, and you can check your own.",
+        link=f"{core}-rtl" * is_ours,
+        summary=_SUMMARIES[core],
     )
     covers = Claim(
-        f"sanity.equiv.covers.hls-{name}",
+        f"sanity.equiv.covers.{core}-{name}",
         "The lemmas' assumptions can all be met, and under them an operation finishes with a "
         "result other than zero.",
         Proof.cover,
@@ -89,22 +98,24 @@ def declare(name: str, folder: str, top: str = "") -> Check:
     )
     return Check(
         __name__,
-        f"equiv-hls-{name}",
+        f"equiv-{core}-{name}",
         partial(Proof, folder, top, is_ours),
         [claim],
         [covers],
-        [_BUGS] * (name == "fast"),
+        [_bugs(core, slips)] if slips else [],
         method="SymbiYosys with Bitwuzla.",
         tools=[*sby.TOOLS, "clang", "iverilog", "llvm"],
         trust=sby.TRUST,
         inputs=[FOLDER / "*.[ch]", *(f"{glob.escape(folder)}/{x}" for x in PATTERNS if folder)],
         goals=["equiv" if is_ours else "equiv-rtl"],
         command="" if is_ours else "make equiv RTL=DIR",
-        work=Path(f"build/equiv/hls-{name}"),
+        work=Path(f"build/equiv/{core}-{name}"),
     )
 
 
 CHECKS = [
-    *(declare(name, str(folder)) for name, folder in RTL_FOLDERS.items()),
-    declare("user", option("RTL"), option("TOP")),
+    declare("hls", "fast", str(RTL_FOLDERS["fast"]), slips=IN_CALYX),
+    declare("hls", "small", str(RTL_FOLDERS["small"])),
+    declare("hls", "user", option("RTL"), option("TOP")),
+    declare("field", "kernel", str(field.RTL.parent), slips=IN_BLUESPEC),
 ]

@@ -13,6 +13,9 @@ PARAMETERS = ["result", "status", "operation", "a", "b"]
 STATUS, OPERATION = Port(1, 0), Port(2, 0)
 OPERATIONS = ["multiply", "square", "add", "subtract"]
 SAMPLES = 128
+# The top limbs, from bit 234 up, multiply to 2^32 - 1. Dettman's product adds a small carry to
+# that, which for random operands hardly ever reaches the upper word.
+_TOP_LIMBS_CARRY = (2**16 << 234) - 1, (2**16 + 2 << 234) - 1
 
 
 def _ragged(random: Random) -> int:
@@ -21,6 +24,10 @@ def _ragged(random: Random) -> int:
     low, high = sorted(random.choices(range(0, 257, 16), k=2))
     flipped = random.choice([0, 2**high - 2**low, random.getrandbits(256) >> high << high])
     return (near ^ flipped) % 2**256
+
+
+def _words(operation: int, a: int, b: int) -> list[int]:
+    return [operation, *(x >> shift & 2**32 - 1 for x in (a, b) for shift in range(0, 256, 32))]
 
 
 def _sample(random: Random, operation: int, *, in_range: bool) -> list[int]:
@@ -32,14 +39,15 @@ def _sample(random: Random, operation: int, *, in_range: bool) -> list[int]:
         b = [quotient, b, result - a, a - result][operation % 4] % P
     if in_range:
         a, b = a % P, b % P
-    return [operation, *(x >> shift & 2**32 - 1 for x in (a, b) for shift in range(0, 256, 32))]
+    return _words(operation, a, b)
 
 
 def field_subject(kernel: Path) -> Subject:
     random = Random(1)
     codes = [random.choice([0, 0, 0, 1, 2, 2, 3, 3]) for _ in range(SAMPLES - 16)]
     codes += [random.getrandbits(32) >> random.randrange(30) for _ in range(16)]
-    everything = Case("all inputs", [_sample(random, code, in_range=False) for code in codes])
+    samples = [_sample(random, code, in_range=False) for code in codes]
+    everything = Case("all inputs", [*samples, _words(0, *_TOP_LIMBS_CARRY)])
     each_operation = [
         Case(
             name,
