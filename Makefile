@@ -21,12 +21,12 @@ test-mbedtls: ## Mbed TLS with the core's hooks, against its own software
 test-tls: ## TLS 1.2 through the provider, against unmodified OpenSSL
 soak-tls: ## 1,000 handshakes from 8 clients at once, and the core's cycles for each
 lint:     ## Linters, and whether the committed generated files are current
-bluespec: ## Regenerate the committed Verilog (needs bsc on PATH)
+bluespec: ## Regenerate the committed Verilog of the engine and the field core (needs bsc on PATH)
 generated: ## Regenerate what follows from the declarations and the C headers
 soundness: generated
 hls:      ## The HLS field accelerator, through Calyx (TOOL=vitis runs Vitis HLS)
 hls-testbench: ## The test bench of its top function for Vitis, on g++
-bitstream: ## Prove, then build for BOARD=pynq-z2 (CORE=bluespec|hls, FLOW=open|vivado)
+bitstream: ## Prove, then build for BOARD=pynq-z2 (CORE=@CORES@, FLOW=open|vivado)
 bitstream-unproved: ## The same without running the proofs; the manifest says which do not hold
 firmware: ## The bare-metal Cortex-A9 example (FIRMWARE_UART=1 for the other UART)
 mbedtls:  ## Mbed TLS 3.6 with the core's hooks, and its example, in build/mbedtls
@@ -39,6 +39,7 @@ cycles:   ## Run each command once on the simulated core, and record its cycles
 faults:   ## Flip single bits while the core signs, in both modes (FLIPS=2000 SEED=1; SWEEP=1 adds more)
 bench:    ## Cycles, resources and clock, against libsecp256k1 and Mbed TLS on the ARM
 performance: ## Regenerate the tables and plot of docs/performance.md from the last `make bench`
+performance-field: ## Measure only the HLS core and the field core again, and rewrite their table
 clean:    ## Remove build/; the tool cache stays
 help:     ## This list
 

@@ -41,6 +41,10 @@ class Core:
         return [path for x in self.patterns for path in (files(x) if "*" in x else [Path(x)])]
 
     @property
+    def datapath_file(self) -> Path:
+        return next(path for path in self.files if path.stem == self.datapath)
+
+    @property
     def sources(self) -> list[Path]:
         return [*SHELL, *self.files]
 
@@ -68,10 +72,11 @@ class Core:
 
 def _calculator(name: str, title: str, kernel: Path) -> Core:
     """The field kernel's C, made into Verilog in one way or another, behind one register block."""
-    return Core(name, title, "k1_field_axi", "k1_field", (str(hls.REGISTER_BLOCK), str(kernel)), f".{name}")
+    patterns = str(hls.REGISTER_BLOCK), str(kernel)
+    return Core(name, title, hls.REGISTER_BLOCK.stem, kernel.stem, patterns, f".{name}")
 
 
-# The Makefile reads each `name=` below.
+# The Makefile reads the names from these declarations.
 SIGNER = Core(
     name="bluespec",
     title="Signing core",

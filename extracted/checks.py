@@ -1,4 +1,4 @@
-"""Writes the extracted C: Fiat-Crypto's functions for p and n, and both cores' kernels."""
+"""Writes the extracted C: Fiat-Crypto's functions for p and n, and the cores' kernels."""
 
 import glob
 import os

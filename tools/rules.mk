@@ -48,7 +48,8 @@ mutate: build/stamps/coq-theorems build/stamps/calyx-fast
 endif
 
 help:
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 20
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 20 | \
+		sed "s/@CORES@/$$(echo $(CORE_NAMES) | tr ' ' '|')/"
 
 clean:
 	rm -rf build

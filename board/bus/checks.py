@@ -1,4 +1,4 @@
-"""With either core, the board design keeps the bus rules and answers in time."""
+"""With any core, the board design keeps the bus rules and answers in time."""
 
 from dataclasses import replace
 from functools import partial
@@ -73,7 +73,7 @@ def _check(core: Core) -> Check:
         "SymbiYosys with Bitwuzla: k-induction.",
         reach="proved",
         link="bus",
-        summary="With either core, the board design keeps the AXI rules, passes each transfer on "
+        summary="With any core, the board design keeps the AXI rules, passes each transfer on "
         f"once and unchanged, and answers every address within {MOST_CYCLES} cycles.",
     )
     covers = Claim(

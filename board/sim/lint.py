@@ -23,6 +23,6 @@ if __name__ == "__main__":
     designs = {core: core.export(work / core.name) for core in CORES.values()}
     for sources in designs.values():
         subprocess.run([*lint, HERE / "lint.vlt", bench, *sources], check=True)
-    # The model's pins are the same with either core.
+    # The model's pins are the same with any core.
     _lint_harness(HERE / "k1board_sim.cpp", "bench", [bench, *designs[SIGNER]], work)
     _lint_harness(Path("host/sim/k1core_sim.cpp"), SIGNER.module, SIGNER.files, work)

@@ -7,10 +7,18 @@ from xml.etree import ElementTree
 import pytest
 from k1core._bench_report import derive
 
+from board.cores import FIELD
 from evidence.inputs import snapshot
 from tests.audit.conftest import checkout, source_names  # noqa: F401
-from tools.bench import RESULTS, BenchError, publish
+from tools.bench import RESULTS, BenchError, calculators, publish
 from tools.bench.results import input_patterns
+
+CALCULATORS = {"hls": (57, 6001, {}), "field": (31, 5002, {"zc702": {"estimated_mhz": 123.4}})}
+
+
+def _calculator(cycles, luts, routed):
+    resources = {"dsp": 1, "lut": luts, "ff": 2}
+    return {"cycles": cycles, "resources": resources, "resources_of": "core", "routed": routed}
 
 
 @pytest.fixture
@@ -24,6 +32,7 @@ def saved(checkout):  # noqa: F811
             {"command": "Sign", "frames": 10_000, "frames_per_second": 4567, "peak_memory_kib": 9}
         ],
         "log_delays": [{"what": "Restart", "frames": 5, "milliseconds": 67, "peak_memory_kib": 8}],
+        **{name: _calculator(*row) for name, row in CALCULATORS.items()},
         **snapshot(input_patterns()),
     }
     checkout.write(RESULTS, json.dumps(results))
@@ -45,7 +54,9 @@ def test_publishing_replaces_only_the_marked_tables_and_repeats_itself(saved):
     assert "| Sign | 765,432 | 574 | 13.3 | 10.6 |\n\n" in page
     assert "| Sign | 10,000 | 4,567 | 9 |\n\n" in page
     assert "| Restart | 5 | 67 | 8 |\n\n" in page
-    assert "| DSP48E1 |" in page
+    assert "| LUT | 6,001 | 5,002 |\n" in page
+    assert "| Estimated MHz on zc702 | not routed | 123.4 |\n\n" in page
+    assert "| RAMB36 |" in page
     assert {"54 µs", "574 µs"} <= set(ElementTree.fromstring(plot).itertext())
     recorded = json.loads(Path("host/python/k1core/recorded.json").read_text())
     assert recorded["floor_cycles"] == {"sign": 2000}
@@ -53,9 +64,19 @@ def test_publishing_replaces_only_the_marked_tables_and_repeats_itself(saved):
     assert written() == [page, plot]
 
 
+def test_the_calculators_are_refreshed_alone(saved, monkeypatch):
+    saved.edit(FIELD.datapath_file)
+    fresh = dict.fromkeys(CALCULATORS, _calculator(30, 4003, {}))
+    monkeypatch.setattr(calculators, "measure", lambda: fresh)
+    calculators.refresh()
+    assert "| LUT | 4,003 | 4,003 |\n" in publish.PAGE.read_text()
+    assert saved.audit()["benchmark"]["status"] == "tested"
+    assert "4,003" in saved.page and "765,432" in saved.page
+
+
 def test_the_audit_shows_the_results(saved):
     assert saved.audit()["benchmark"]["status"] == "tested"
-    for text in ("5,432", "765,432", "574 µs", "busy", "Somebody", "&lt;v&gt;"):
+    for text in ("5,432", "765,432", "574 µs", "busy", "Somebody", "&lt;v&gt;", "6,001", "5,002"):
         assert text in saved.page
 
 
@@ -64,6 +85,7 @@ def test_the_audit_shows_the_results(saved):
     [
         (lambda saved: saved.edit(saved.VERILOG), "stale"),
         (lambda saved: saved.write("bluespec/verilog/new.v", ""), "stale"),
+        (lambda saved: saved.edit(FIELD.datapath_file), "stale"),
         (lambda saved: RESULTS.unlink(), "not-run"),
         (lambda saved: saved.write(RESULTS, "{"), "unknown"),
         (lambda saved: saved.write(RESULTS, '{"cycles": {"sign": 1}}'), "unknown"),

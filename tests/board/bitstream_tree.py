@@ -10,7 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 CORE = "bluespec/verilog/mkK1Core.v"
 
-COPIED = ["board", "evidence", "extracted", "hls", "host", "bluespec/regmap"]
+COPIED = ["board", "evidence", "extracted", "hls", "host", "bluespec/regmap", "bluespec/field"]
 STAND_IN_PROOF = """\
 import os
 from evidence import Check, Claim, Finding

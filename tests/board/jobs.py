@@ -2,7 +2,7 @@
 
 import random
 
-from board.cores import CORE_ADDRESS
+from board.cores import CALCULATORS, CORE_ADDRESS, CORES
 from tests import reference
 from tests.hls.field_core import KERNEL
 from tests.hls.field_core import R as FIELD
@@ -123,4 +123,4 @@ class Product(Job):
         self.write(FIELD.REG_ISR, self.read(FIELD.REG_ISR))
 
 
-JOBS = {"bluespec": Signature, "hls": Product}
+JOBS = {name: Product if core in CALCULATORS else Signature for name, core in CORES.items()}

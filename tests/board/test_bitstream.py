@@ -13,7 +13,7 @@ from board.bitstream.build import OUTPUTS, Build
 from board.bitstream.database import Part
 from board.bitstream.packed import read_blocks
 from board.bitstream.wiring import Die
-from board.cores import CORES
+from board.cores import CALCULATORS, CORES
 from board.flow import FlowError
 from evidence import CI_GOALS, catalogue
 from tests.board.bitstream_tree import CORE, Tree, steps_run
@@ -147,7 +147,7 @@ def test_a_design_too_large_is_reported_with_its_figures(tree):
         ("BOARD=pynq", "minized pynq-z2 zc702 zybo-z7-10"),
         ("BOARD=%", "the choices are"),
         ("BOARD=zc702 ..", "the choices are"),
-        ("CORE=chisel", "bluespec hls"),
+        ("CORE=chisel", " ".join(CORES)),
         ("FLOW=", "open vivado"),
         ("BOARD=minized", "needs FLOW=vivado"),
     ],
@@ -172,7 +172,9 @@ def test_a_release_requires_the_proofs_and_its_own_checks(core, flow):
     assert "hls.testbench" not in required
     assert ("board.timing" in required) != ("vivado.timing" in required) == (flow == "vivado")
     of_netlist = [name for name in required if "board.netlist" in name]
-    assert all(flow == "open" and name.endswith(".hls") == (core == "hls") for name in of_netlist)
+    assert bool(of_netlist) == (flow == "open")
+    for other in CALCULATORS:
+        assert all(name.endswith(other.claim_suffix) == (core == other.name) for name in of_netlist)
 
 
 class TestTheFasmAgainstTheNetlist:

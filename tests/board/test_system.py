@@ -7,7 +7,7 @@ import pytest
 from k1core import _abi
 
 from bluespec.regmap import WINDOW_BYTES
-from board.cores import CORE_ADDRESS, CORES
+from board.cores import CALCULATORS, CORE_ADDRESS, CORES
 from tests.board.jobs import JOBS
 from tests.hls.field_core import KERNEL, STATUS, Number, from_words, to_number
 from tests.reference import P
@@ -42,8 +42,9 @@ def test_the_signing_driver_passes_its_self_test(open_board):
     assert board.library.k1core_self_test(device, ctypes.byref(step)) == OK, step.value
 
 
-def test_the_field_driver_computes_every_operation(open_board):
-    board = open_board("hls")
+@pytest.mark.parametrize("name", [core.name for core in CALCULATORS])
+def test_the_field_driver_computes_every_operation(open_board, name):
+    board = open_board(name)
     device = ctypes.pointer(_abi.FieldDevice())
     assert board.library.k1field_init(device, board.transport) == STATUS.OK
     chosen = random.Random(0)
@@ -76,7 +77,7 @@ def test_other_addresses_read_zero_and_reach_nothing(job):
     offset, identity = job.identity
     job.put_operands()
     for window in OTHER_WINDOWS:
-        # This covers every register of either core.
+        # This covers every register of any core.
         for address in range(window, window + 0x240, 64):
             job.board.write_burst(address, [0xFFFFFFFF] * 16)
             assert job.board.read_burst(address, 16) == [0] * 16

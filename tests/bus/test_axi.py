@@ -8,12 +8,12 @@ import pytest
 from cocotb_tools.check_results import get_results
 from cocotb_tools.runner import get_runner
 
-from board.cores import CORES
+from board.cores import CALCULATORS, CORES
 
 CASES = [
-    (core, module, case)
-    for core, own in {"bluespec": "signer_cases", "hls": "field_cases"}.items()
-    for module in ("common_cases", own)
+    (name, module, case)
+    for name, core in CORES.items()
+    for module in ("common_cases", "field_cases" if core in CALCULATORS else "signer_cases")
     for case in re.findall(r"^async def (\w+)", Path(f"tests/bus/{module}.py").read_text(), re.M)
 ]
 

@@ -1,23 +1,28 @@
 import pytest
 
+from board.cores import CALCULATORS
 from tests.hls import field_core
-from tests.hls.field_core import ROOT, VERILOG
+from tests.hls.field_core import ROOT
+
+
+@pytest.fixture(scope="session", params=CALCULATORS, ids=lambda core: core.name)
+def calculator(request):
+    assert all(path.exists() for path in request.param.files), "run `make hls` first"
+    return request.param
 
 
 @pytest.fixture(scope="session")
-def field_verilog():
-    assert all(path.exists() for path in VERILOG), "run `make hls` first"
-    return VERILOG
+def field_library(calculator, verilate):
+    """The driver and the Verilated core.
 
-
-@pytest.fixture(scope="session")
-def field_library(field_verilog, verilate):
-    """The driver and the Verilated HLS core.
-
-    host/sim knows only pins, and both cores have the same: here its model class is the HLS core.
+    host/sim knows only pins, and every core has the same: here its model class is this one.
     """
     harness = [ROOT / "host/sim/k1core_sim.cpp", ROOT / "host/field/k1field.c"]
-    settings = {"verilog": field_verilog, "model": "VmkK1Core", "level": "-O1"}
+    settings = {
+        "verilog": [ROOT / x for x in calculator.files],
+        "model": "VmkK1Core",
+        "level": "-O1",
+    }
     return field_core.load(verilate("field.so", "k1_field_axi", harness, **settings))
 
 

@@ -1,4 +1,4 @@
-"""The HLS core, simulated, through its C driver and below it."""
+"""The HLS core or the field core, simulated, through their C driver and below it."""
 
 import ctypes
 import re
@@ -12,7 +12,6 @@ from hls.bus.registers import CONSTANTS
 from tests.host.registers import Bus, TransportStruct, words
 
 ROOT = Path(__file__).parents[2]
-VERILOG = [ROOT / "hls/bus/k1_field_axi.v", ROOT / "build/hls/rtl/k1_field.v"]
 
 
 def _constants(header, pattern):

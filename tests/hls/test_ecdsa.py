@@ -1,4 +1,4 @@
-"""A whole ECDSA signature, with every operation modulo p done by the HLS core over its bus."""
+"""A whole ECDSA signature, with every operation modulo p done by one core over its bus."""
 
 import hashlib
 import hmac
@@ -83,7 +83,7 @@ def nonce(d, z):
     return int.from_bytes(hmac.digest(key, value, "sha256"))
 
 
-def test_libsecp256k1_accepts_a_signature_made_on_the_hls_core(field_simulator):
+def test_libsecp256k1_accepts_a_signature_made_on_the_core(field_simulator):
     d, z = pow(3, 1000, N), int.from_bytes(hashlib.sha256(b"under ECDSA").digest())
     k = nonce(d, z)
     x, y = times_generator(field_simulator.driver(), k)

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.hls import field_core
-from tests.hls.conftest import field_library, field_verilog  # noqa: F401
+from tests.hls.conftest import calculator, field_library  # noqa: F401
 from tests.host.registers import R
 from tests.host.standin import designs
 from tests.host.standin.board import (
@@ -266,8 +266,8 @@ class FieldCore(field_core.Simulator):
         return offset == control and not value & idle
 
 
-def test_the_hls_core_is_tested_through_its_own_driver(board, cli, field_library):  # noqa: F811
-    designs.write(Path("design"), core="hls")
+def test_a_calculator_is_tested_through_its_own_driver(board, cli, calculator, field_library):  # noqa: F811
+    designs.write(Path("design"), core=calculator.name)
     assert b"not the HLS field core" in cli(DEPLOY, status=3).stderr
     board.make_core = lambda: FieldCore(field_library)
     assert b"known answers are right" in cli(DEPLOY).stdout

@@ -5,9 +5,15 @@ import re
 
 import pytest
 from k1core import InputError
-from k1core._deploy import design
+from k1core._deploy import design, manifest
 
+from board import cores
 from tests.host.standin import designs
+
+
+def test_the_package_knows_the_declared_cores():
+    assert list(manifest.CORES) == list(cores.CORES)
+    assert list(manifest.CALCULATORS) == [core.name for core in cores.CALCULATORS]
 
 
 @pytest.mark.parametrize(

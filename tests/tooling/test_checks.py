@@ -46,11 +46,28 @@ def test_lint_notices_verilog_that_is_out_of_date(tmp_path, file, old, new, name
     for folder in ("bluespec", "evidence", "extracted", "docs", "host/driver"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     (tmp_path / file).write_text((ROOT / file).read_text().replace(old, new, 1))
-    command = [sys.executable, "-m", "bluespec.generate", "check"]
+    command = [sys.executable, "-m", "bluespec.generate", "check", "engine"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 1
     assert named in result.stderr
     assert "k1_table_rom.v" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "named"),
+    [
+        ("build/extracted/fiat_dettman_32.c", "0x3d1u", "0x3d2u", "Schedule.bsv"),
+        ("bluespec/field/verilog/k1_field.v", "1'd1", "1'd0", "k1_field.v"),
+    ],
+)
+def test_lint_notices_a_field_core_that_is_out_of_date(tmp_path, extracted, file, old, new, named):
+    for folder in ("bluespec", "evidence", "extracted", "build/extracted"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    (tmp_path / file).write_text((ROOT / file).read_text().replace(old, new, 1))
+    command = [sys.executable, "-m", "bluespec.generate", "check", "field"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert f"was made: {named}. Run `make bluespec`" in result.stderr
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from evidence import Json
 from evidence.status import Reader, anonymous
 from tools.bench import results, tables
 
-RESOURCES = {"dsp": "DSP48E1", "lut": "LUT", "ff": "Flip-flop", "bram36": "RAMB36"}
+RESOURCES = tables.RESOURCES | {"bram36": "RAMB36"}
 PATHS = {"block_ram": "Block RAM", "dsp": "DSP blocks", "fabric": "Fabric", "ps7": "Processor"}
 
 

@@ -10,16 +10,14 @@ from k1core._bench_report import ARM_INSTRUCTIONS_PER_CYCLE, ARM_MHZ, derive
 
 from bluespec.microcode.image import link
 from board.bitstream.boards import Board
-from board.cores import CALCULATOR, SIGNER
+from board.cores import SIGNER
 from board.flow.report import describe_resources
 from evidence import Json
 from evidence.files import write_json
 from evidence.inputs import snapshot
-from hls import RTL
-from tools.bench import RESULTS, BenchError, design
+from tools.bench import RESULTS, BenchError, calculators, design
 from tools.bench.arm import libraries
 from tools.bench.command import signing_peak_kib
-from tools.bench.latency import simulated_latency
 from tools.bench.log import measure_log
 from tools.bench.profile import profiles
 from tools.bench.results import BOARD, input_patterns
@@ -46,7 +44,7 @@ def _gather() -> Json:
         "profile": profile,
         **measure_log(),
         **design.describe(SIGNER),
-        "hls": {"cycles": simulated_latency(RTL), **design.describe(CALCULATOR)},
+        **calculators.measure(),
         **tomllib.loads(PUBLISHED.read_text(encoding="utf-8")),
         **inputs,
     }
@@ -80,7 +78,6 @@ def _print(results: Json) -> None:
     )
     sections |= {
         "The signing core": _design(results),
-        "The HLS core": [f"Cycles: {results['hls']['cycles']}", *_design(results["hls"])],
         "The simulator": [
             f"Signatures a second: {results['simulator_signatures_per_second']}",
             f"Peak memory of `k1core sign`: {peaks}",

@@ -1,12 +1,12 @@
 """Reading the saved results, which may be missing, damaged or of other sources."""
 
-from board.cores import SIGNER
+from board.cores import CALCULATORS, SIGNER
 from evidence import Json, Status, shape
 from evidence.inputs import code_of
 from evidence.shape import NULL, NUMBER, Malformed
 from evidence.status import Reader
 from tools.bench import RESULTS
-from tools.bench.tables import LOGS
+from tools.bench.tables import LOGS, RESOURCES
 
 BOARD = "pynq-z2"  # Its file gives the clock that the design is built for.
 _OPERATION = {
@@ -14,6 +14,12 @@ _OPERATION = {
     **dict.fromkeys(["floor_cycles", "occupancy"], (*NUMBER, NULL)),
 }
 _AGAINST = dict.fromkeys(["instructions", "best_microseconds", "ratio", "ratio_with_bus"], NUMBER)
+_CALCULATOR = {
+    "cycles": int,
+    "resources": dict.fromkeys(RESOURCES, NUMBER),
+    "resources_of": str,
+    "routed": {str: {"estimated_mhz": NUMBER}},
+}
 _SHOWN = {
     "inputs": {str: str},
     "clock_mhz": NUMBER,
@@ -25,9 +31,10 @@ _SHOWN = {
 
 
 def input_patterns() -> list[str]:
-    """What the cycles, the profile and the ARM's counts depend on."""
+    """What the cycles, the profile, the ARM's counts and the other cores' figures depend on."""
     code = code_of("tools.bench.profile", "tools.bench.arm.libraries", "k1core._bench_report")
     design = [*SIGNER.patterns, f"board/boards/{BOARD}.toml", "host/driver/*.[ch]", "host/sim/*.*"]
+    design += [pattern for core in CALCULATORS for pattern in core.patterns]
     # The package's copy of the results is no cause of them.
     return [*design, *(name for name in code if not name.endswith(".json"))]
 
@@ -38,6 +45,8 @@ def _load() -> Json:
     for key, _, (label, *numbers) in LOGS:
         row = {label: str} | dict.fromkeys(numbers, int)
         shape.require(found.get(key, []), [row], f"{RESULTS}: {key}")
+    for name in found.keys() & {core.name for core in CALCULATORS}:
+        shape.require(found[name], _CALCULATOR, f"{RESULTS}: {name}")
     shape.require(found["arm"], {"libsecp256k1": {}}, f"{RESULTS}: arm")
     for name in (*found["profile"], *found["arm"]["libsecp256k1"]["operations"]):
         shape.require(found["operations"], {name: {}}, f"{RESULTS}: operations")

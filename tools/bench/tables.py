@@ -1,5 +1,6 @@
 """The results as the terminal, the manual and the audit report all show them."""
 
+from board.cores import CALCULATORS
 from evidence import Json
 
 type Table = list[list[str]]  # The first row has the headings.
@@ -8,6 +9,8 @@ PROFILED = ("sign", "verify", "ecdh")
 # Routines with less than this share of an operation's cycles share one row.
 SMALL = 0.03
 COMMANDS = {"ecdh": "ECDH"}
+
+RESOURCES = {"dsp": "DSP48E1", "lut": "LUT", "ff": "Flip-flop"}
 
 _RATE = {"command": "Command", "frames": "Frames", "frames_per_second": "Frames a second"}
 _DELAY = {"what": "Delay", "frames": "Frames in the log", "milliseconds": "Milliseconds"}
@@ -68,11 +71,30 @@ def _log(rows: list[Json], columns: dict[str, str]) -> Table:
     return [list(columns.values()), *body]
 
 
+def side_by_side(results: Json) -> dict[str, Table]:
+    """No table, unless the results have each of these cores."""
+    if not all(core.name in results for core in CALCULATORS):
+        return {}
+    cores = [results[core.name] for core in CALCULATORS]
+    table = [
+        ["Figure", *(core.title for core in CALCULATORS)],
+        ["Cycles for any operation", *(str(x["cycles"]) for x in cores)],
+        *([label, *(f"{x['resources'][k]:,}" for x in cores)] for k, label in RESOURCES.items()),
+        ["Resources are those of the", *(x["resources_of"] for x in cores)],
+    ]
+    for board in sorted({board for x in cores for board in x["routed"]}):
+        clocks = (x["routed"].get(board) for x in cores)
+        row = (f"{x['estimated_mhz']:.1f}" if x else "not routed" for x in clocks)
+        table.append([f"Estimated MHz on {board}", *row])
+    return {"Fiat-Crypto's C, built in two ways": table}
+
+
 def tables(results: Json) -> dict[str, Table]:
     return {
         "Cycles": _operations(results),
         "Against the ARM": _arm(results),
         "Where the cycles go": _profile(results),
+        **side_by_side(results),
         **{title: _log(results[key], columns) for key, title, columns in LOGS if key in results},
         "Published, not measured": _published(results),
     }

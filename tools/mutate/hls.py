@@ -1,4 +1,4 @@
-"""Mutants of Calyx's RTL meet its equivalence proof.
+"""Mutants of the field kernel's RTL, from Calyx or from bsc, meet its equivalence proof.
 
 The whole proof takes minutes, so its simulation picks the one lemma that should fail.
 """
@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from board.cores import CALCULATOR
+from board.cores import Core
 from evidence import Refuted, Unknown
 from extracted import FOLDER
 from extracted.frontend.program import Constant
@@ -28,7 +28,6 @@ from tools.mutate.trial import Detector, Discarded, Excuse, Steps, Verdict
 from tools.mutate.verilog import require_compiles
 
 KERNEL = "k1_field.c"
-CLAIM = "equiv.hls.fast"
 FEW_SAMPLES = 4
 
 
@@ -48,8 +47,8 @@ def _machine(text: str, work: Path) -> Machine:
 
 
 @cache
-def _sound(bench: Path) -> tuple[Machine, Schedule]:
-    machine = _machine(read(RTL), bench / "hls")
+def _sound(core: Core, bench: Path) -> tuple[Machine, Schedule]:
+    machine = _machine(read(core.datapath_file), bench / core.name)
     trace = simulate(machine, _subject(), _samples())
     return machine, guess_together(machine, _subject().flat, [trace])[0].schedule()
 
@@ -78,11 +77,11 @@ def _wrong_run(machine: Machine) -> tuple[Run, str] | None:
     return None
 
 
-def _lemma(machine: Machine, schedule: Schedule, cycle: int, work: Path) -> Verdict:
+def _lemma(claim: str, machine: Machine, schedule: Schedule, cycle: int, work: Path) -> Verdict:
     lemmas = steps(Lemmas(machine, _subject().flat, {}), schedule)
     step = next(x for x in lemmas if x.place.startswith(f"cycle {cycle} "))
     objection = Prover(machine, _subject(), work).objection(step)
-    return verdict_of(objection, CLAIM) if objection else Verdict("survived")
+    return verdict_of(objection, claim) if objection else Verdict("survived")
 
 
 class _WatchedProver(Prover):
@@ -98,31 +97,34 @@ class _WatchedProver(Prover):
         return result
 
 
-def _whole_proof(tree: Path) -> Verdict:
-    prover = _WatchedProver(_machine(read(tree / RTL), tree / "build/model"), tree / "build/equiv")
+def _whole_proof(rtl: Path, claim: str, tree: Path) -> Verdict:
+    prover = _WatchedProver(_machine(read(tree / rtl), tree / "build/model"), tree / "build/equiv")
     try:
         prover.prove()
     except (Refuted, Unknown) as error:
         reason = str(error).splitlines()[0]
         if prover.verdicts == {"fail"}:
-            return Verdict("caught", reason, CLAIM, "proof")
-        return Verdict("caught" if isinstance(error, Refuted) else "unknown", reason, CLAIM, "test")
+            return Verdict("caught", reason, claim, "proof")
+        return Verdict("caught" if isinstance(error, Refuted) else "unknown", reason, claim, "test")
     return Verdict("survived")
 
 
-def _one_lemma(mutated: Machine, cycle: int, symptom: str, tree: Path) -> Verdict:
-    sound, schedule = _sound(tree.parent)
-    machine = sound if read(tree / RTL) == read(RTL) else mutated
-    verdict = _lemma(machine, schedule, cycle, tree / "build/equiv")
+def _one_lemma(
+    core: Core, claim: str, mutated: Machine, cycle: int, symptom: str, tree: Path
+) -> Verdict:
+    sound, schedule = _sound(core, tree.parent)
+    machine = sound if read(tree / core.datapath_file) == read(core.datapath_file) else mutated
+    verdict = _lemma(claim, machine, schedule, cycle, tree / "build/equiv")
     return replace(verdict, reason=f"Cycle {cycle}: {verdict.reason} Also, {symptom}.")
 
 
-def plan(_: Mutant, tree: Path) -> Steps:
-    require_compiles(CALCULATOR, tree)
-    reads = [RTL, *with_includes(KERNEL), FOLDER / "k1_field.h"]
-    sound, schedule = _sound(tree.parent)
+def plan(core: Core, claim: str, _: Mutant, tree: Path) -> Steps:
+    require_compiles(core, tree)
+    rtl = core.datapath_file
+    reads = [rtl, *with_includes(KERNEL), FOLDER / "k1_field.h"]
+    sound, schedule = _sound(core, tree.parent)
     try:
-        machine = _machine(read(tree / RTL), tree / "build/model")
+        machine = _machine(read(tree / rtl), tree / "build/model")
     except Unknown as error:
         raise Discarded(str(error)) from error
     comparable = machine.registers == sound.registers
@@ -130,8 +132,15 @@ def plan(_: Mutant, tree: Path) -> Steps:
     if wrong := _wrong_run(machine):
         cycle = _first_departure(machine, schedule, wrong[0])
         # The schedule is the first guess, which the whole proof corrects in a few cycles.
-        if comparable and _lemma(sound, schedule, cycle, tree / "build").outcome == "survived":
-            yield Detector(f"cycle {cycle}", partial(_one_lemma, machine, cycle, wrong[1]), reads)
+        if (
+            comparable
+            and _lemma(claim, sound, schedule, cycle, tree / "build").outcome == "survived"
+        ):
+            yield Detector(
+                f"{core.name}, cycle {cycle}",
+                partial(_one_lemma, core, claim, machine, cycle, wrong[1]),
+                reads,
+            )
     elif comparable:
         scripts = [[f'read_rtlil "{x.verilog.with_suffix(".il")}"'] for x in (sound, machine)]
         yield Excuse(
@@ -141,5 +150,5 @@ def plan(_: Mutant, tree: Path) -> Steps:
             reads,
             stands_alone=True,
         )
-    yield Detector(CLAIM, _whole_proof, reads)
+    yield Detector(claim, partial(_whole_proof, rtl, claim), reads)
     yield Excuse("Proved: the mutant still equals the C.")

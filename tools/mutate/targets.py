@@ -1,13 +1,14 @@
 """Where mutants are made, how many, and by which plan they are judged."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from bluespec.memories import VERILOG
-from board.cores import SHELL, SIGNER
+from board.cores import CALCULATOR, FIELD, SHELL, SIGNER, Core
 from extracted.kernels import UNITS
 from formal.equiv.harness import stage_file
-from hls import REGISTER_BLOCK, RTL
+from hls import REGISTER_BLOCK
 from tools.mutate import c, hls, microcode, rom, verilog
 from tools.mutate.mutant import Sites
 from tools.mutate.operators import verilog_sites
@@ -25,6 +26,11 @@ class Group:
     files: list[Path]
     sites: Sites
     plan: Plan
+
+
+def _kernel(core: Core, claim: str, quota: int, in_sample: int) -> Group:
+    plan = partial(hls.plan, core, claim)
+    return Group(core.name, quota, in_sample, [core.datapath_file], verilog_sites, plan)
 
 
 def groups() -> list[Group]:
@@ -45,6 +51,7 @@ def groups() -> list[Group]:
         Group("bus", 12, 1, SHELL, verilog_sites, verilog.shell_plan),
         Group("bus", 4, 0, [REGISTER_BLOCK], verilog_sites, verilog.register_block_plan),
         Group("bus", 4, 0, [top], verilog_sites, verilog.core_plan),
-        Group("hls", 20, 1, [RTL], verilog_sites, hls.plan),
+        _kernel(CALCULATOR, "equiv.hls.fast", 20, 1),
+        _kernel(FIELD, "equiv.field.kernel", 6, 0),
         Group("bluespec-engine", 20, 1, engine, verilog_sites, verilog.core_plan),
     ]

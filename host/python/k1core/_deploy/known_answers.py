@@ -12,6 +12,7 @@ from .._core import Core
 from .._errors import DeviceError
 from .._keyder import PRIME
 from .._transports import Hardware
+from .manifest import CALCULATORS
 
 _FIELD_OPERATIONS: dict[str, Callable[[int, int], int]] = {
     "multiply": lambda a, b: a * b,
@@ -54,7 +55,7 @@ def _test_field_core(transport: Hardware) -> None:
 def compile_drivers(core: str) -> None:
     """Ahead of the load, so that a missing compiler costs nobody a working design."""
     _native.linux_library()
-    if core == "hls":
+    if core in CALCULATORS:
         _native.field_library()
     else:
         _native.driver_library()
@@ -62,7 +63,7 @@ def compile_drivers(core: str) -> None:
 
 def run(core: str, device: str) -> None:
     transport = Hardware(device, deploying=True)
-    if core == "hls":
+    if core in CALCULATORS:
         with contextlib.closing(transport):
             _test_field_core(transport)
     else:

@@ -16,7 +16,9 @@ FORMAT = 1
 SIZE_LIMIT = 1 << 20
 BIT, BIN, OVERLAY = "k1core.bit", "k1core.bin", "k1core.dtbo"
 OUTPUTS = (BIT, BIN, "k1core.dtso", OVERLAY)
-CORES = ("bluespec", "hls")
+# These share one register block and one driver.
+CALCULATORS = ("hls", "field")
+CORES = ("bluespec", *CALCULATORS)
 
 # Patterns of ids, generated from the declarations. For any other claim, "tested" is enough.
 _PROOFS = Path(__file__).with_name("must-be-proved.txt")
