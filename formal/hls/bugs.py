@@ -57,7 +57,7 @@ IN_CALYX: Slips = [
     ("reset ignored", r"\.reset\(ap_rst\)", ".reset(1'b0)", _reset, "register__"),
 ]
 IN_BLUESPEC: Slips = [
-    ("a rare wrong bit in a multiplier", r"(\w+0_rg_x) \* (\w+) ;", _RARE, _cycle(1), "register__"),
+    ("a rare wrong bit in a multiplier", r"(\w+0_rg_x) \* (\w+) ;", _RARE, _cycle(2), "register__"),
     (
         "a sum that forgets its terms",
         r"(0_rg_total\$EN =) 1'd1",

@@ -3,7 +3,7 @@
 from board.cores import CALCULATORS
 from evidence import Json
 from evidence.files import read_json, write_if_changed, write_json
-from evidence.inputs import hashes
+from evidence.inputs import snapshot
 from tools.bench import RESULTS, design
 from tools.bench.latency import simulated_latency
 from tools.bench.publish import COMMAND, PAGE
@@ -20,7 +20,7 @@ def measure() -> Json:
 
 def refresh() -> None:
     """The saved results get the new figures too, so that the audit report shows the same."""
-    inputs = hashes(path for core in CALCULATORS for path in core.files)
+    inputs = snapshot(x for core in CALCULATORS for x in core.patterns)["inputs"]
     found = measure()
     if RESULTS.exists():
         saved = read_json(RESULTS)
