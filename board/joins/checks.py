@@ -14,6 +14,7 @@ from evidence.bugs import Bug, Trial, planted, trials
 from evidence.parallel import in_parallel
 from extracted import FOLDER
 from formal import sby
+from formal.alarm import checks as alarm
 from formal.equiv import checks as units
 from formal.isolation import checks as isolation
 from formal.joins.ledger import Contract, Ledger
@@ -21,6 +22,7 @@ from formal.sequencer import checks as sequencer
 
 # Each gives the very jobs that its check proves.
 FAMILIES: dict[str, Callable[[Path], list[sby.Job]]] = {
+    "alarm": alarm.proofs,
     "isolation": isolation.proofs,
     "sequencer": sequencer.proofs,
     "units": units.proofs,

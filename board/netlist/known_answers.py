@@ -29,7 +29,7 @@ class Examination:
         library, right, wrong = self._library, [], []
         board = library.k1board_sim_open(CORE_ADDRESS)
         transport = ctypes.c_void_p(library.k1board_sim_transport(board))
-        for question, answer, wanted in QUESTIONS[self._core.name](library, transport):
+        for question, answer, wanted in QUESTIONS[self._core.module](library, transport):
             if answer != wanted:
                 wrong.append(f"{question}: {answer!r}, not {wanted!r}")
                 break

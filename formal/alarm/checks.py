@@ -13,6 +13,10 @@ from formal.alarm.bugs import planted_bugs
 from formal.isolation.design import Design
 
 
+def proofs(_: Path) -> list[sby.Job]:
+    return [harness.proof(Design.read())]
+
+
 class Proof:
     def __init__(self, work: Path) -> None:
         self.design, self.work = Design.read(), work
@@ -20,8 +24,7 @@ class Proof:
 
     def prove(self) -> Finding:
         """A flip makes a memory's word odd only if it was even."""
-        job = harness.proof(self.design)
-        return sby.decide([job], "prove", self.work) & parity(self.design.verilog)
+        return sby.decide(proofs(self.work), "prove", self.work) & parity(self.design.verilog)
 
     @cached_property
     def _reached(self) -> dict[str, bool]:
