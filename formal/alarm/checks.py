@@ -20,8 +20,8 @@ class Proof:
 
     def prove(self) -> Finding:
         """A flip makes a memory's word odd only if it was even."""
-        job = harness.proof(self.design)
-        return sby.decide([job], "prove", self.work) & parity(self.design.verilog)
+        jobs = harness.proofs(self.design)
+        return sby.decide(jobs, "prove", self.work) & parity(self.design.verilog)
 
     @cached_property
     def _reached(self) -> dict[str, bool]:

@@ -1,4 +1,4 @@
-"""The guarded words as the design has them, and the job that flips their bits."""
+"""The guarded words as the design has them, and the jobs that flip their bits."""
 
 import re
 from collections.abc import Sequence
@@ -70,6 +70,7 @@ def _job(name: str, design: Design, depth: int, bugs: Sequence[Rewiring]) -> sby
     harness = render(
         __file__,
         "alarm.sv",
+        job=name,
         words=words,
         memories=[(x, _MEMORIES[module]) for x, module in instances if module in _MEMORIES],
         bugs=bugs,
@@ -108,8 +109,9 @@ def _with_switches(design: Design, bugs: Sequence[Rewiring]) -> Design:
     return design
 
 
-def proof(design: Design) -> sby.Job:
-    return _job("alarm", design, 1, ())
+def proofs(design: Design) -> list[sby.Job]:
+    """Neither assumes the other. As one job, they take the solver four times as long."""
+    return [_job(name, design, 1, ()) for name in ("inputs", "alarm")]
 
 
 def search(design: Design, bugs: list[Rewiring]) -> sby.Job:
