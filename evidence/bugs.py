@@ -74,7 +74,10 @@ def trials(
 def _outcome(trial: Trial) -> Json:
     failures = list(trial.attempt())
     by = [failure for failure in failures if fnmatchcase(failure, trial.caught_by)]
-    print(f"{'caught' if by else 'MISSED'}: {trial.file}: {trial.description}", flush=True)
+    # One write, since trials end in parallel.
+    print(
+        f"{'caught' if by else 'MISSED'}: {trial.file}: {trial.description}\n", end="", flush=True
+    )
     return {"file": trial.file, "bug": trial.description, "caught": bool(by), "by": by or failures}
 
 

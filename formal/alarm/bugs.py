@@ -3,7 +3,7 @@
 from bluespec.microcode.isa import SLOT_KEY
 from bluespec.regmap import OUTCOMES
 from formal.alarm.harness import OFFSETS, TOP, Word
-from formal.isolation.bugs import Rewiring
+from formal.isolation.switched import Rewiring
 
 _ALARM = "alarm_rises_in_time_and_lasts"
 _DONE = "bus_rg_reading && rg_done && rg_phase == 2"

@@ -11,10 +11,11 @@ from formal import sby
 from formal.alarm import harness
 from formal.alarm.bugs import planted_bugs
 from formal.isolation.design import Design
+from formal.isolation.switched import covers_in, trials_in
 
 
 def proofs(_: Path) -> list[sby.Job]:
-    return [harness.proof(Design.read())]
+    return harness.proofs(Design.read())
 
 
 class Proof:
@@ -27,30 +28,15 @@ class Proof:
         return sby.decide(proofs(self.work), "prove", self.work) & parity(self.design.verilog)
 
     @cached_property
-    def _reached(self) -> dict[str, bool]:
+    def _search(self) -> sby.Run:
         job = harness.search(self.design, self.planted)
-        result = sby.run(job, "cover", self.work)
-        if result.verdict != "pass":
-            print(sby.describe(job, result))
-        is_decided = result.verdict == "pass" or bool(result.failed)
-        return {label: is_decided and label not in result.failed for label in job.labels("cover")}
+        return job, sby.run(job, "cover", self.work)
 
     def cover(self) -> Finding:
-        covers = [label for label in self._reached if not label.startswith("bug_")]
-        unreached = [label for label in covers if not self._reached[label]]
-        return Finding(
-            "failed" if unreached else "tested", {"covers": covers, "unreached": unreached}
-        )
+        return covers_in([self._search])
 
     def bugs(self) -> list[Trial]:
-        def trial(description: str, module: str, rule: str, label: str) -> Trial:
-            failures = [rule] if self._reached.get(label) else []
-            return Trial(description, f"{module}.v", failures.copy, rule)
-
-        return [
-            trial(bug.description, bug.module, bug.caught_by, f"bug_{number}")
-            for number, bug in enumerate(self.planted, 1)
-        ]
+        return trials_in(self.planted, *self._search)
 
 
 _ALARM = Claim(

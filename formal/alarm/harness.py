@@ -1,4 +1,4 @@
-"""The guarded words as the design has them, and the job that flips their bits."""
+"""The guarded words as the design has them, and the jobs that flip their bits."""
 
 import re
 from collections.abc import Sequence
@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 
 from bluespec.microcode import isa
 from bluespec.regmap import COMMANDS, OUTCOMES, REGISTER_MAP
-from evidence.bugs import Bug
 from evidence.templates import render
 from formal import sby
-from formal.isolation.bugs import SWITCH, Rewiring
 from formal.isolation.design import MICROCODE, RAM, TABLE, Design, Mismatch, any_words
+from formal.isolation.switched import SWITCH, Rewiring, with_switches
 
 TOP = "mkK1Core"
 _ROWS = {row["name"]: row for row in REGISTER_MAP["registers"] + REGISTER_MAP["results"]}
@@ -54,22 +53,12 @@ def guarded_words(design: Design) -> list[Word]:
     return [word(register) for register in design.registers(TOP) if "parit" in register]
 
 
-def _connected(harness: str, design: Design) -> str:
-    """Yosys has no hierarchical names. After flattening, a `hierconn` wire joins its namesake."""
-    path = re.compile(r"(?<!\\)\bcore\.([\w.$]+)")
-    wires = "".join(
-        f"  (* hierconn *) wire [{design.width(TOP, signal) - 1}:0] \\core.{signal} ;\n"
-        for signal in dict.fromkeys(path.findall(harness))
-    )
-    ports, end, body = path.sub(r"\\\g<0> ", harness).partition("\n);\n")
-    return ports + end + wires + body
-
-
 def _job(name: str, design: Design, depth: int, bugs: Sequence[Rewiring]) -> sby.Job:
     words, instances = guarded_words(design), list(design.instances(TOP))
     harness = render(
         __file__,
         "alarm.sv",
+        job=name,
         words=words,
         memories=[(x, _MEMORIES[module]) for x, module in instances if module in _MEMORIES],
         bugs=bugs,
@@ -84,35 +73,20 @@ def _job(name: str, design: Design, depth: int, bugs: Sequence[Rewiring]) -> sby
     cuts = [
         *any_words(*_MEMORIES),
         "cutpoint mkMultiplier mkAdder mkInverter mkDigits mkSha256",
-        # All that read the register NAME, its own next value included, now read the wire NAME.i.
-        *(f"expose -cut {TOP}/w:{x.name} {TOP}/w:{x.parity}" for x in words),
     ]
+    # All that read the register NAME, its own next value included, now read the wire NAME.i.
+    before = [f"expose -cut {TOP}/w:{x.name} {TOP}/w:{x.parity}" for x in words]
     # Without names a trace is quickly written, and only a failed proof's is ever read.
     after = ["rename -hide w:* i:* %d", "opt_clean -purge"] if bugs else []
-    harness = _connected(harness, design)
-    return sby.flat_job(name, design.files(TOP), harness, depth, cuts=cuts, after=after)
+    files, harness = design.files(TOP), design.connected(harness)
+    return sby.flat_job(name, files, harness, depth, before=before, cuts=cuts, after=after)
 
 
-def _with_switches(design: Design, bugs: Sequence[Rewiring]) -> Design:
-    """A net's bugs stand side by side. Nested, each would double its expression."""
-    for module in {bug.module for bug in bugs}:
-        own = [(number, x.nets) for number, x in enumerate(bugs, 1) if x.module == module]
-        text = design.verilog[f"{module}.v"]
-        for net in {net for _, nets in own for net in nets}:
-            choices = "".join(f"{SWITCH} == {n} ? ({x[net]}) : " for n, x in own if net in x)
-            value = f"{choices}@;".replace("@", r"(\2)")
-            place = rf"(assign {re.escape(net)} =)([^;]*);"
-            text = Bug(net, module, place, rf"\1 {value}", "").plant(text)
-        text = text.replace("  // register ", f"  wire [7:0] {SWITCH};\n  // ", 1)
-        design = design.with_module(module, text)
-    return design
-
-
-def proof(design: Design) -> sby.Job:
-    return _job("alarm", design, 1, ())
+def proofs(design: Design) -> list[sby.Job]:
+    """Neither assumes the other. As one job, they take the solver four times as long."""
+    return [_job(name, design, 1, ()) for name in ("inputs", "alarm")]
 
 
 def search(design: Design, bugs: list[Rewiring]) -> sby.Job:
-    """It has the covers, and a cover `bug_N` in which the Nth bug breaks its rule."""
-    job = _job("search", _with_switches(design, bugs), _SEARCH_DEPTH, bugs)
+    job = _job("search", with_switches(design, bugs), _SEARCH_DEPTH, bugs)
     return replace(job, engine=sby.INCREMENTAL)

@@ -1,58 +1,13 @@
-"""The planted bugs, each with the rule that must notice it.
+"""The planted bugs, each with the rule that must notice it."""
 
-Yosys takes longer than the search, so one job holds all of a lemma's bugs behind a switch.
-"""
-
-import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from bluespec.microcode.isa import ENTRY_WORDS, Instruction, Opcode
 from evidence.bugs import Bug
 from formal.isolation.certificate import routine_of
 from formal.isolation.design import MICROCODE, Design
+from formal.isolation.switched import Rewiring
 from formal.isolation.taint import instructions
-
-SWITCH = "planted_bug"
-
-
-@dataclass(frozen=True)
-class Rewiring:
-    """Gives some nets of a module new values, in which `@` stands for the old one."""
-
-    description: str
-    module: str
-    caught_by: str
-    nets: dict[str, str]
-
-    def as_bug(self) -> Bug:
-        """For its record."""
-        return self.edits(0)[0]
-
-    def edits(self, number: int) -> list[Bug]:
-        return [
-            Bug(
-                self.description,
-                f"{self.module}.v",
-                rf"(assign {re.escape(net)} =)([^;]*);",
-                rf"\1 {SWITCH} == {number} ? ({value.replace('@', r'(\2)')}) : (\2);",
-                self.caught_by,
-            )
-            for net, value in self.nets.items()
-        ]
-
-
-def with_switched_bugs(design: Design, bugs: list[Rewiring]) -> Design:
-    """The harness drives each module's switch with a bug's number, counted from one."""
-    for number, bug in enumerate(bugs, 1):
-        for edit in bug.edits(number):
-            design = design.with_bug(edit)
-    for module in {bug.module for bug in bugs}:
-        text = design.verilog[f"{module}.v"].replace(
-            "  // register ", f"  wire [7:0] {SWITCH};\n  // ", 1
-        )
-        design = design.with_module(module, text)
-    return design
-
 
 ADMITTING, RUNNING, FINISHING = (f"rg_phase == {phase}" for phase in range(3, 6))
 ABORTS = f"{RUNNING} && bus_rg_writing && bus_rg_write_offset == 'h18 && bus_rg_wdata[1]"

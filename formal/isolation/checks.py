@@ -11,15 +11,7 @@ from evidence.bugs import Bug, Trial, planted
 from formal import sby
 from formal.isolation import bugs, lemmas
 from formal.isolation.design import Design
-
-
-def trials_in(planted: Sequence[Bug], job: sby.Job, result: sby.Result) -> list[Trial]:
-    """A search has the cover `bug_N` for the Nth bug, unless that bug names no rule."""
-    found = set(job.labels("cover")) - set(result.failed) if result.verdict != "unknown" else set()
-    return [
-        Trial(bug.description, bug.file, ([bug.caught_by] * (f"bug_{number}" in found)).copy)
-        for number, bug in enumerate(planted, 1)
-    ]
+from formal.isolation.switched import Rewiring, covers_in, trials_in
 
 
 class Proofs:
@@ -34,13 +26,13 @@ class Proofs:
         )
 
     @cached_property
-    def _searches(self) -> list[tuple[list[Bug], sby.Run]]:
+    def _searches(self) -> list[tuple[Sequence[Bug | Rewiring], sby.Run]]:
         """Each looks for a lemma's covers and for its planted bugs."""
         design, dropped = self.design, bugs.microcode_bugs(self.design)
-        searches = [
-            (lemmas.core(design, "search", bugs.CORE), [x.as_bug() for x in bugs.CORE]),
-            (lemmas.taint(design, "search", bugs.TAINT), [x.as_bug() for x in bugs.TAINT]),
-            (lemmas.pair(design, "search", bugs.PAIR), [x.as_bug() for x in bugs.PAIR]),
+        searches: list[tuple[sby.Job, Sequence[Bug | Rewiring]]] = [
+            (lemmas.core(design, "search", bugs.CORE), bugs.CORE),
+            (lemmas.taint(design, "search", bugs.TAINT), bugs.TAINT),
+            (lemmas.pair(design, "search", bugs.PAIR), bugs.PAIR),
             (lemmas.microcode(design, "search", dropped), dropped),
             (lemmas.pair(design, "replay"), []),
         ]
@@ -48,16 +40,7 @@ class Proofs:
         return [(planted, run) for (_, planted), run in zip(searches, runs, strict=True)]
 
     def cover(self) -> Finding:
-        covers, unreached = [], []
-        for _, (job, result) in self._searches:
-            own = [label for label in job.labels("cover") if not label.startswith("bug_")]
-            covers += own
-            unreached += [x for x in own if x in result.failed or result.verdict == "unknown"]
-            if result.verdict != "pass":
-                print(sby.describe(job, result))
-        return Finding(
-            "failed" if unreached else "tested", {"covers": covers, "unreached": unreached}
-        )
+        return covers_in(run for _, run in self._searches)
 
     def bugs(self) -> list[Trial]:
         return [trial for planted, run in self._searches for trial in trials_in(planted, *run)]

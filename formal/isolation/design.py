@@ -1,5 +1,6 @@
 """The core's Verilog, with its hierarchy and its registers as they were elaborated."""
 
+import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,6 +60,20 @@ class Design:
         return [
             x + name for x, module in self.instances(top) for name in self.module(module).registers
         ]
+
+    def connected(self, harness: str) -> str:
+        """Yosys has no hierarchical names. After flattening, a `hierconn` wire joins its namesake."""
+        tops = {
+            name: module
+            for module, name in re.findall(r"^  ((?:mk|k1_)\w+) (\w+) \(", harness, re.M)
+        }
+        path = re.compile(rf"(?<!\\)\b({'|'.join(tops)})\.([\w.$]+)")
+        wires = "".join(
+            f"  (* hierconn *) wire [{self.width(tops[top], signal) - 1}:0] \\{top}.{signal} ;\n"
+            for top, signal in dict.fromkeys(path.findall(harness))
+        )
+        ports, end, body = path.sub(r"\\\g<0> ", harness).partition("\n);\n")
+        return ports + end + wires + body
 
     def memory(self, name: str) -> Memory:
         return Memory.parse(self.verilog[f"{name}.v"])

@@ -11,7 +11,6 @@ from bluespec.regmap import COMMANDS, OUTCOMES, REGISTER_MAP
 from evidence.bugs import Bug
 from evidence.templates import render
 from formal import sby
-from formal.isolation.bugs import SWITCH, Rewiring, with_switched_bugs
 from formal.isolation.certificate import UNIT_DEPTHS, certificate
 from formal.isolation.design import (
     MICROCODE,
@@ -22,6 +21,7 @@ from formal.isolation.design import (
     any_words,
     naming_words,
 )
+from formal.isolation.switched import SWITCH, Rewiring, with_switches
 from formal.isolation.taint import TAINTS, instructions, watched_sources
 
 type Task = Literal["prove", "search", "replay"]
@@ -84,20 +84,6 @@ CONSTANTS: dict[str, object] = {
 }
 
 
-def _connected(harness: str, design: Design) -> str:
-    """Yosys has no hierarchical names. After flattening, a `hierconn` wire joins its namesake."""
-    tops = {
-        name: module for module, name in re.findall(r"^  ((?:mk|k1_)\w+) (\w+) \(", harness, re.M)
-    }
-    path = re.compile(rf"(?<!\\)\b({'|'.join(tops)})\.([\w.$]+)")
-    wires = "".join(
-        f"  (* hierconn *) wire [{design.width(tops[top], signal) - 1}:0] \\{top}.{signal} ;\n"
-        for top, signal in dict.fromkeys(path.findall(harness))
-    )
-    ports, end, body = path.sub(r"\\\g<0> ", harness).partition("\n);\n")
-    return ports + end + wires + body
-
-
 def _job(
     name: str,
     top: str,
@@ -108,7 +94,7 @@ def _job(
     **values: object,
 ) -> sby.Job:
     switched = [bug for bug in bugs if isinstance(bug, Rewiring)]
-    design = with_switched_bugs(design, switched)
+    design = with_switches(design, switched)
     copies = ["core"] if name == "core" else SIDES
     harness = render(
         __file__,
@@ -129,7 +115,7 @@ def _job(
     before += ["select -assert-none module_*/t:$*ff* module_*/t:$*latch* module_*/t:$mem*"]
     # Without names a trace is quickly written, and only a failed proof's is ever read.
     after = ["rename -hide w:* i:* %d", "opt_clean -purge"] * (task != "prove")
-    harness = _connected(harness, design)
+    harness = design.connected(harness)
     job = sby.flat_job(name, design.files(top), harness, 1, before=before, cuts=cuts, after=after)
     if name == "microcode":
         job.script.extend(["memory_map -rom-only", "opt_clean"])
@@ -206,7 +192,7 @@ def microcode(design: Design, task: Task, bugs: Sequence[Bug] = ()) -> sby.Job:
 
 def memories(design: Design, _: Task) -> sby.Job:
     """No write reaches the constants, so Yosys finds that their flip-flops never change."""
-    harness = _connected(render(__file__, "memories.sv"), design)
+    harness = design.connected(render(__file__, "memories.sv"))
     files = design.files(MICROCODE) | design.files(RAM)
     before = [*naming_words(MICROCODE), *naming_words(RAM)]
     after = ["opt_expr -mux_undef", "memory_collect", "memory_map c:ram.memory", "opt -fine"]

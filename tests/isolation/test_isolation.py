@@ -12,10 +12,10 @@ from bluespec.regmap import COMMANDS
 from evidence.bugs import Bug, catch
 from formal import sby
 from formal.isolation import lemmas
-from formal.isolation.bugs import PAIR, Rewiring
+from formal.isolation.bugs import PAIR
 from formal.isolation.certificate import certificate, routine_of
-from formal.isolation.checks import trials_in
 from formal.isolation.design import MICROCODE, RAM, TABLE, Design, Mismatch
+from formal.isolation.switched import Rewiring, trials_in
 from formal.isolation.taint import instructions, watched_sources
 
 DESIGN = Design.read()
@@ -100,7 +100,7 @@ def test_only_a_real_bug_is_caught(tmp_path):
     harmless = Rewiring("nothing", real.module, real.caught_by, dict.fromkeys(real.nets, "@"))
     planted = [harmless, real, replace(real, caught_by="no_such_rule")]
     job = lemmas.pair(DESIGN, "search", planted)
-    trials = trials_in([x.as_bug() for x in planted], job, sby.run(job, "cover", tmp_path))
+    trials = trials_in(planted, job, sby.run(job, "cover", tmp_path))
     outcomes = catch(trials).evidence["bugs"]
     assert [x["caught"] for x in outcomes] == [False, True, False]
 
