@@ -5,9 +5,8 @@ from pathlib import Path
 
 import click
 
-from bluespec import field
 from bluespec.design import Design
-from bluespec.field.kernel import field_packages
+from bluespec.field import kernel
 from bluespec.memories import VERILOG
 from bluespec.microcode import isa
 from bluespec.microcode.image import link
@@ -67,9 +66,7 @@ def _engine_packages() -> dict[str, str]:
 
 DESIGNS = {
     "engine": Design(VERILOG.parent, ["K1Core.bsv"], _engine_packages, rendered_files),
-    "field": Design(
-        field.RTL.parents[1], ["-no-show-version", "Field.bsv"], field_packages, reset_level=1
-    ),
+    "field": kernel.DESIGN,
 }
 _design = click.argument("name", type=click.Choice(list(DESIGNS)))
 

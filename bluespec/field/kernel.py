@@ -1,5 +1,7 @@
-"""The generated part of the field core: k1_field, as the proofs' front end reads it."""
+"""The field core as a design for bsc, from k1_field as the proofs' front end reads it."""
 
+from bluespec.design import Design
+from bluespec.field import RTL
 from bluespec.field.dataflow import Dataflow
 from bluespec.field.print_bluespec import bluespec_package
 from bluespec.field.schedule import Schedule
@@ -7,12 +9,16 @@ from extracted import FOLDER
 from extracted.frontend.flatten import inlined
 from extracted.frontend.reader import Source
 
+PACKAGE = "Schedule.bsv"
 # As in src/Signature.bsv.
 PARAMETERS = ["result", "status", "operation", "a", "b"]
 # Each takes four DSP blocks. Beyond six, the C's chain of carries sets the pace.
 MULTIPLIERS = 6
 
 
-def field_packages() -> dict[str, str]:
+def _packages() -> dict[str, str]:
     flow = Dataflow(inlined(Source(FOLDER / "k1_field.c").function("k1_field")))
-    return {"Schedule.bsv": bluespec_package(Schedule(flow, MULTIPLIERS), PARAMETERS)}
+    return {PACKAGE: bluespec_package(Schedule(flow, MULTIPLIERS), PARAMETERS)}
+
+
+DESIGN = Design(RTL.parents[1], ["-no-show-version", "Field.bsv"], _packages, reset_level=1)

@@ -1,17 +1,16 @@
-"""The RTL from Calyx, from bsc or from a user's own HLS tool equals the field kernel's C."""
+"""Calyx's RTL, or a user's own from another HLS tool, equals the field kernel's C."""
 
 import glob
 import shutil
 from functools import partial
 from pathlib import Path
 
-from bluespec import field
 from evidence import Check, Claim, Finding, Unknown, option
 from evidence.bugs import planted
 from evidence.elaboration import digests, elaborated
 from extracted import FOLDER
 from formal import sby
-from formal.hls.bugs import IN_BLUESPEC, IN_CALYX, Slips, trials_of
+from formal.hls.bugs import IN_CALYX, Slips, trials_of
 from formal.hls.field import field_subject
 from formal.hls.machine import read_machine
 from formal.hls.prover import Induction, Prover, steps
@@ -117,5 +116,4 @@ CHECKS = [
     declare("hls", "fast", str(RTL_FOLDERS["fast"]), slips=IN_CALYX),
     declare("hls", "small", str(RTL_FOLDERS["small"])),
     declare("hls", "user", option("RTL"), option("TOP")),
-    declare("field", "kernel", str(field.RTL.parent), slips=IN_BLUESPEC),
 ]

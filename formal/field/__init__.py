@@ -1,0 +1,1 @@
+"""The field core's use of the proof for HLS output."""
