@@ -62,7 +62,7 @@ class Design:
         ]
 
     def connected(self, harness: str) -> str:
-        """Yosys has no hierarchical names. After flattening, a `hierconn` wire joins its namesake."""
+        """Yosys has no hierarchical names. Once flat, a `hierconn` wire joins its namesake."""
         tops = {
             name: module
             for module, name in re.findall(r"^  ((?:mk|k1_)\w+) (\w+) \(", harness, re.M)
