@@ -55,8 +55,11 @@ def job(
     *,
     setup: Sequence[str] = (),
     cuts: Sequence[str] = (),
+    after: Sequence[str] = (),
 ) -> sby.Job:
     """Each pin of the `removed` instances becomes a port of the design, INSTANCE_PIN."""
     opening = [f"expose -evert -sep _ {TOP}/c:{instance}" for instance in removed]
-    made = sby.flat_job(name, verilog, harness, depth, setup=[*_LINK, *opening, *setup], cuts=cuts)
+    made = sby.flat_job(
+        name, verilog, harness, depth, setup=[*_LINK, *opening, *setup], cuts=cuts, after=after
+    )
     return replace(made, files=made.files | {_FILE: _cells()}, engine=sby.INCREMENTAL)

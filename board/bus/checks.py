@@ -42,7 +42,8 @@ def bus_job(core: Core, verilog: Verilog, *, inductive: bool) -> sby.Job:
     # That of the alarms drops the parity trees: with them, a trace takes minutes to write.
     cuts = [f"cutpoint {core.datapath}", *(f"cutpoint {core.module}/w:{x}" for x in core.alarms)]
     depth = INDUCTION_DEPTH if inductive else SEARCH_DEPTH
-    return chip.job("axi", verilog, harness, depth, ["processor"], cuts=cuts)
+    after = [] if inductive else sby.NAMELESS
+    return chip.job("axi", verilog, harness, depth, ["processor"], cuts=cuts, after=after)
 
 
 def _check(core: Core) -> Check:

@@ -76,8 +76,7 @@ def _job(name: str, design: Design, depth: int, bugs: Sequence[Rewiring]) -> sby
     ]
     # All that read the register NAME, its own next value included, now read the wire NAME.i.
     before = [f"expose -cut {TOP}/w:{x.name} {TOP}/w:{x.parity}" for x in words]
-    # Without names a trace is quickly written, and only a failed proof's is ever read.
-    after = ["rename -hide w:* i:* %d", "opt_clean -purge"] if bugs else []
+    after = sby.NAMELESS if bugs else []
     files, harness = design.files(TOP), design.connected(harness)
     return sby.flat_job(name, files, harness, depth, before=before, cuts=cuts, after=after)
 

@@ -113,8 +113,7 @@ def _job(
     before = [line for memory in MEMORIES for line in naming_words(memory)]
     # Else a stage would be no function of its inputs.
     before += ["select -assert-none module_*/t:$*ff* module_*/t:$*latch* module_*/t:$mem*"]
-    # Without names a trace is quickly written, and only a failed proof's is ever read.
-    after = ["rename -hide w:* i:* %d", "opt_clean -purge"] * (task != "prove")
+    after = sby.NAMELESS * (task != "prove")
     harness = design.connected(harness)
     job = sby.flat_job(name, design.files(top), harness, 1, before=before, cuts=cuts, after=after)
     if name == "microcode":

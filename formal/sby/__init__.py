@@ -33,6 +33,8 @@ TOOLS = ("bitwuzla", "sby", "yosys")
 
 # A `hierconn` wire that met nothing would be undriven.
 FLAT = ["flatten", "chtype -map read_port $memrd", "check -assert"]
+# Without names a trace is quickly written, and only a failed proof's is ever read.
+NAMELESS = ["rename -hide w:* i:* %d", "opt_clean -purge"]
 _READ_PORT = Path(__file__).with_name("read_port.sv")
 
 
