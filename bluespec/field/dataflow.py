@@ -12,6 +12,7 @@ ADDER = 1800
 ADDER_PER_BIT = 30
 # Fiat-Crypto negates only flags, and keeps only a byte of the result.
 NEGATION = 1500
+FLAG_BITS = 8
 
 
 class Dataflow:
@@ -66,6 +67,10 @@ class Dataflow:
         step = self.steps[x]
         return step.operator in ("add", "sub") and step.operands[0] != Constant(0, x.width)
 
+    def is_wide_test(self, x: Operand) -> bool:
+        step = self.steps[x]
+        return step.operator == "nonzero" and self.bits(step.operands[0]) > FLAG_BITS
+
     def delay(self, x: Operand, source: Operand) -> int:
         """From one of its sources to `x`, which is no column."""
         step = self.steps[x]
@@ -73,11 +78,9 @@ class Dataflow:
             # Behind another adder, the two carries ripple side by side.
             return ADDER + (0 if self.is_adder(source) else ADDER_PER_BIT * self.bits(x))
         if step.operator == "sub":
-            return NEGATION
-        if step.operator == "nonzero":
-            return 2 * LOGIC
-        if step.operator == "select":
-            return LOGIC
+            return NEGATION if self.bits(step.operands[1]) > 1 else LOGIC
+        if step.operator in ("nonzero", "select"):
+            return 2 * LOGIC if self.is_wide_test(x) else LOGIC
         if step.operator in ("and", "or", "xor") and Constant not in map(type, step.operands):
             left, right = (self._masks[y] for y in step.operands)
             return LOGIC if left & right else 0

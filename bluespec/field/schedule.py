@@ -21,8 +21,6 @@ CYCLE = 7600
 CHOICE = 3 * LOGIC
 # From a product's factors to its sum, in cycles: see src/Multiplier.bsv.
 LATENCY = 2
-# A test of more bits than a LUT has inputs is slow, and its one bit is cheap to keep.
-LUT_INPUTS = 6
 
 
 @dataclass
@@ -69,9 +67,9 @@ class Schedule:
         return ways
 
     def _takes_a_cycle(self, x: Operand) -> bool:
-        step = self.flow.steps[x]
-        is_wide_test = step.operator == "nonzero" and self.flow.bits(step.operands[0]) > LUT_INPUTS
-        return is_wide_test or self.flow.is_adder(x)
+        """A word's test is slow, and cheap to keep. A flag's is never kept: the proof would take
+        it for a bit of the sum that it came from, which is all that simulation can show."""
+        return self.flow.is_wide_test(x) or self.flow.is_adder(x)
 
     def _place_logic(self, cycle: int) -> dict[Operand, int]:
         """Gives the time within this cycle at which each value that can be had in it arrives."""
