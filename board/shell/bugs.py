@@ -24,7 +24,13 @@ READINGS = [
         "an attribute that hides a module", _TOP, "(?m)^module", "(* blackbox *) module", "* an at*"
     ),
     Bug("a second adder", "k1_burst.v", _END, f"{_END} module mkAdder; {_END}", "* declared twice"),
-    Bug("a name that reaches into the core", _BOARD, "19'd0", "core.rg_cycles[18:0]", "*implicit*"),
+    Bug(
+        "a name that reaches into the core",
+        _BOARD,
+        "19'd0",
+        "core.rg_cycles[18:0]",
+        "* reaches into *",
+    ),
 ]
 
 CLOCKS = {
