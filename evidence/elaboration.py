@@ -22,15 +22,17 @@ Verilog = Mapping[str, str]
 
 SUFFIX = ".il"
 _KEPT = Path("build/cache/elaborated")
-# Nothing is optimised, and each `case` stays logic. A memory's words become one cell.
-_PASSES = "proc -norom -noopt; opt_clean m:* %m; memory_collect; memory_unpack"
+# Nothing is optimised, and each `case` stays logic. A memory's words become one cell, and their
+# wires go. That is not done beside an instance, which Yosys cannot see here and would drop.
+_WITH_ONLY_MEMORIES = "m:* %m t:* t:$* %d %m %d"
+_PASSES = f"proc -norom -noopt; opt_clean {_WITH_ONLY_MEMORIES}; memory_collect; memory_unpack"
 _COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"[^"\n\\]*"', re.S)
 _ADDRESSED_TO_A_TOOL = re.compile(
     r"(//|/\*)\s*(synopsys|synthesis|synth|pragma|verilator|xilinx|rtl_synthesis)\b", re.I
 )
 _HARMLESS = re.compile(
     r"`default_nettype (none|wire)\b|\$(un)?signed\b"
-    r"|\(\* (ram_style|ASYNC_REG|fsm_encoding) = +\*\)"
+    r"|\(\* (r[ao]m_style|ASYNC_REG|fsm_encoding) = +\*\)"
 )
 # Tools read each of these in their own way, or only some tools read it at all.
 _NOT_PLAIN = {
@@ -38,6 +40,7 @@ _NOT_PLAIN = {
     "an attribute": r"\(\*(?!\)).*",
     "a system task": r"(?<![\w$])\$\w+",
     "an escaped name": r"\\\S*",
+    "a name that reaches into another module": r"(?<![\w$])[a-zA-Z_][\w$]*\s*\.\s*\w+|\]\s*\.",
     "a statement that is not for synthesis": (
         r"\b(assert|assume|restrict|cover|bind|force|alias|defparam|specify|config)\b"
     ),
@@ -78,7 +81,7 @@ def digest(text: str) -> str:
 
 @cache
 def elaborate(name: str, text: str) -> str:
-    """The file's RTLIL. Without implicit wires, no name can reach into another module."""
+    """The file's RTLIL."""
     require_plain(name, text)
     script = f"read_verilog -sv -noautowire {name}; hierarchy -top {Path(name).stem}; {_PASSES}"
     kept = _KEPT / digest(_yosys_version() + script + text)

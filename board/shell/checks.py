@@ -1,6 +1,5 @@
 """The claims that tie what is proved of a core to the whole design that is built."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -11,17 +10,12 @@ from board.cores import CALCULATOR, CORES, SIGNER, Core
 from board.shell import bugs, clocking, flows
 from evidence import Check, Claim, Finding, Refuted, Unknown
 from evidence.bugs import Bug, Trial, planted, trials
-from evidence.elaboration import Verilog, _code, declared_modules, digests, elaborated
+from evidence.elaboration import Verilog, declared_modules, digests, elaborated
 from formal import sby
-
-_HIERARCHICAL = re.compile(r"[\w$\]]+\s*\.\s*[\w$]+")
 
 
 def _elaborate(verilog: Verilog, _: Path) -> Finding:
-    """Yosys reads each file alone, so it misses what other tools would make of them together."""
-    for name, text in verilog.items():
-        if found := _HIERARCHICAL.search(_code(text)):
-            raise Refuted(f"{name} has a name that reaches into another module, {found[0]}")
+    """Yosys reads each file alone, so only here would two modules of one name meet."""
     modules = Counter(name for text in verilog.values() for name in declared_modules(text))
     if twice := [name for name, count in modules.items() if count > 1]:
         raise Refuted(f"{', '.join(twice)} is declared twice")

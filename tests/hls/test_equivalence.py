@@ -166,7 +166,7 @@ def test_a_bad_folder_is_recorded_as_unknown(tmp_path, monkeypatch, extracted, f
         folder.mkdir()
         (folder / name).write_bytes(content)
     assert not runner.run(
-        replace(declare("user", str(folder)), work=tmp_path / "work", records=tmp_path)
+        replace(declare("hls", "user", str(folder)), work=tmp_path / "work", records=tmp_path)
     )
     record = json.loads((tmp_path / "equiv.hls.user.json").read_text())
     assert (record["status"], cause in record["evidence"]["why"]) == ("unknown", True)

@@ -8,7 +8,7 @@ import pytest
 from bluespec.microcode.isa import SLOT_KEY
 from bluespec.regmap import COMMANDS, OPERANDS, OUTCOMES
 from board.joins.checks import FAMILIES
-from evidence import Refuted, Unknown, catalogue
+from evidence import Refuted, catalogue
 from evidence.elaboration import describe, elaborate
 from formal import sby
 
@@ -46,6 +46,7 @@ def test_a_module_is_described_from_its_elaboration(text):
         'initial $readmemh("words", held);',
         "wire \\child.x ;",
         'initial begin held = "//"; assume (0); end',
+        "other port (.x(child.secret[1:0]));",
         "defparam child.W = 1;",
         "endmodule module BUFG;",
     ],
@@ -55,9 +56,9 @@ def test_what_tools_read_differently_is_refused_with_its_line(line):
         elaborate("part.v", PLAIN.replace("// here", line))
 
 
-def test_no_name_reaches_into_another_module():
-    with pytest.raises(Unknown, match=r"child\.secret"):
-        elaborate("part.v", PLAIN.replace("// here", "wire z = child.secret;"))
+def test_an_instance_beside_a_memory_is_kept():
+    memory = "reg [3:0] words[0:1]; always @(posedge clock) words[odd] <= held;"
+    assert "cell \\inner \\child" in elaborate("part.v", PLAIN.replace("// here", memory))
 
 
 def test_the_ledger_has_every_family_of_lemmas_that_assumes_anything():
