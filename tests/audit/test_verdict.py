@@ -38,7 +38,7 @@ def test_a_pass_leaves_the_unbuilt_as_it_is(checkout):
     assert [claim(report, "vitis.csim")[key] for key in ("status", "required")] == ["failed", False]
     assert claim(report, "board.readback")["status"] == "tested"
     drawn = links(report)
-    assert drawn["kernels-verilog0"] == drawn["standard-microcode2"] == "proved"
+    assert drawn["kernels-verilog0"] == drawn["standard-microcode3"] == "proved"
     assert drawn["verilog-netlist0"] == drawn["routed-bitstream3"] == "not-run"
     assert [bool(figure["rows"]) for figure in report["figures"]] == [True, False, False]
     assert judge(for_release=True)["verdict"] == "fail"
@@ -50,7 +50,7 @@ def test_a_link_is_proved_only_once_all_its_claims_are(checkout):
         (RECORDS / f"{claim_id}.json").unlink()
     for claim_id in missing:
         checkout.record(claim_id)
-        seen.append(links(judge())["standard-microcode2"])
+        seen.append(links(judge())["standard-microcode3"])
     assert seen == ["not-run", "not-run", "proved"]
 
 

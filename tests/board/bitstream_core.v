@@ -29,7 +29,7 @@ module mkK1Core (
   (* rom_style = "block" *) reg [17:0] large_rom[0:2047];
   (* rom_style = "block" *) reg [8:0] small_rom[0:2047];
   (* ram_style = "block" *) reg [71:0] large_ram[0:511];
-  (* ram_style = "block", no_rw_check *) reg [35:0] small_ram[0:511];
+  (* ram_style = "block" *) reg [35:0] small_ram[0:511];
   integer i;
   initial for (i = 0; i < 2048; i = i + 1) {large_rom[i], small_rom[i]} = i * i * 40503 + i;
 

@@ -9,6 +9,7 @@ from evidence import Check, Claim, Finding, Refuted, Unknown, catalogue, runner
 from evidence.bugs import Trial, catch
 from evidence.inputs import files
 from evidence.status import Reader
+from formal.hls.rtl_folder import PATTERNS
 
 SOURCES = {
     "area/__init__.py": '"""Words."""\n',
@@ -115,7 +116,8 @@ def test_every_declared_source_exists_and_every_proof_has_planted_bugs(monkeypat
     monkeypatch.undo()
     for check in catalogue.checks().values():
         sources = [x for x in check.patterns if not x.startswith("build/")]
-        assert all(map(files, sources)), check.name
+        # A folder of RTL need not have every kind of file.
+        assert all(files(x) for x in sources if not x.endswith(PATTERNS[1:])), check.name
         if any(claim.reach == "proved" for claim in check.claims):
             alike = [x for x in catalogue.checks().values() if x.module == check.module]
             assert check.trust and any(other.bugs for other in alike), check.name

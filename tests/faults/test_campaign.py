@@ -58,7 +58,7 @@ def test_the_statuses_are_the_driver_s():
 
 def test_the_state_is_all_that_a_clock_edge_assigns(state):
     text = "".join(path.read_text() for path in SIGNER.files)
-    assigned = set(re.findall(r"(\w+) <=\s+`BSV_ASSIGNMENT_DELAY", text)) | {"data", "memory"}
+    assigned = set(re.findall(r"(\w+) <=\s+[^;?]*;", text)) | {"data", "memory"}
     assert {element.name.rpartition(".")[2] for element in state} == assigned
     assert sum(element.is_memory for element in state) == 4
 

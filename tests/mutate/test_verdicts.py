@@ -128,7 +128,7 @@ def test_mutants_that_do_not_compile_fill_no_quota(make_mutate):
 
 
 def test_a_solver_s_error_is_no_counterexample(tmp_path):
-    job = sby.flat_job("job", {"m.v": "module"}, "module proof; endmodule", [], 1)
+    job = sby.flat_job("job", {"m.v": "module m; endmodule"}, "module proof", 1)
     assert verdict_of(sby.run(job, "prove", tmp_path), "claim").outcome == "unknown"
 
 

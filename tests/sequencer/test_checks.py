@@ -7,8 +7,9 @@ from formal.sby import Job
 from formal.sequencer import mutants
 from formal.sequencer.simulation import Run, simulate
 
-MEMORY = """module m;
+MEMORY = """module m (input [1:0] address, output [4:0] data);
   reg [4:0] memory[0:2];
+  assign data = memory[address];
   initial begin
     memory[0] = 5'h3; // a label
     memory[1] = 5'h10;
