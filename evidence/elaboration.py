@@ -24,8 +24,10 @@ SUFFIX = ".il"
 _KEPT = Path("build/cache/elaborated")
 # Nothing is optimised, and each `case` stays logic. A memory's words become one cell, and their
 # wires go. That is not done beside an instance, which Yosys cannot see here and would drop.
-_WITH_ONLY_MEMORIES = "m:* %m t:* t:$* %d %m %d"
-_PASSES = f"proc -norom -noopt; opt_clean {_WITH_ONLY_MEMORIES}; memory_collect; memory_unpack"
+_ALONE = "m:* %m t:* t:$* %d %m %d"
+_PASSES = (
+    f"proc -norom -noopt; opt_clean {_ALONE}; memory_collect {_ALONE}; memory_unpack t:$mem_v2 %m"
+)
 _COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"[^"\n\\]*"', re.S)
 _ADDRESSED_TO_A_TOOL = re.compile(
     r"(//|/\*)\s*(synopsys|synthesis|synth|pragma|verilator|xilinx|rtl_synthesis)\b", re.I

@@ -143,7 +143,7 @@ def test_missing_the_clock_fails_the_build(tree):
 
 def test_a_design_too_large_is_reported_with_its_figures(tree):
     tree.edit(BOARD_FILE, "dsp = 80", "dsp = 1")
-    result = refused(tree, "too large for the xc7z010clg400-1", "bitstream", "ROUTE_SEED=2")
+    result = refused(tree, "too large for the xc7z010clg400-1", "bitstream", "ROUTE_SEED=5")
     assert "4 of 1 dsp" in result.stdout
 
 
