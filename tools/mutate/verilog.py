@@ -66,7 +66,8 @@ def clocks(core: Core) -> Detector:
         try:
             objections = clocking.objections(core.verilog(tree), tree / "build/clocking")
         except Refuted as error:
-            objections = [str(error)]
+            # Two drivers of one net are no circuit, so to refuse them says nothing of a proof.
+            raise Discarded(str(error)) from error
         return (
             Verdict("caught", objections[0], claim, "proof") if objections else Verdict("survived")
         )
