@@ -17,10 +17,10 @@ Qed.
 Lemma admitted_key c s whole : valid s -> refusal c s whole = 0 -> uses_key (code c) = true ->
   is_scalar (key s) = true.
 Proof.
-  unfold valid, refusal. destruct (loaded s); [easy|]. intros _ Admitted Uses.
+  unfold valid, refusal. destruct (loaded s); [easy|]. intros _ Accepted Uses.
   destruct (Z.eqb_spec (code c) VERIFY) as [E|_]; [now rewrite E in Uses|].
   destruct (Z.eqb_spec (code c) VERIFY_LOW_S) as [E|_]; [now rewrite E in Uses|].
-  rewrite Uses in Admitted. now destruct (_ <=? _), (_ =? LOAD_KEY), whole.
+  rewrite Uses in Accepted. now destruct (_ <=? _), (_ =? LOAD_KEY), whole.
 Qed.
 
 Definition has_microcode (command : Z) : bool :=
@@ -29,7 +29,7 @@ Definition has_microcode (command : Z) : bool :=
 Lemma admitted_code c s whole : refusal c s whole = 0 -> code c =? ERASE_KEY = false ->
   has_microcode (code c) = true.
 Proof.
-  unfold refusal, has_microcode. intros Admitted Erases. rewrite Erases in Admitted.
+  unfold refusal, has_microcode. intros Accepted Erases. rewrite Erases in Accepted.
   destruct (_ || (_ =? VERIFY_LOW_S)); [easy|]. now destruct (uses_key _), (_ =? LOAD_KEY).
 Qed.
 
@@ -54,14 +54,14 @@ Section Machine.
     (outcome = 0 -> code (requested e) = LOAD_KEY -> is_scalar (buffers e KEY) = true).
   Proof.
     intros Valid. unfold outcome_of, run_twice.
-    destruct (Z.eqb_spec (refusal (requested e) s (key_is_whole e)) 0) as [Admitted|Refused].
+    destruct (Z.eqb_spec (refusal (requested e) s (key_is_whole e)) 0) as [Accepted|Refused].
     2:{ eexists. now split. }
     destruct (_ =? ERASE_KEY) eqn:Erases.
     { eexists. split; [reflexivity|]. intros _ E. now rewrite E in Erases. }
     destruct (aborted e); [now exists ABORTED|]. cbv [negb orb].
     pose (x := exist _ (inputs_of e s) (inputs_fit e s Valid) : operands).
     change (inputs_of e s) with (operand x). change (buffers e KEY) with (x KEY).
-    destruct (Answers _ x (admitted_code _ _ _ Admitted Erases) (admitted_key _ _ _ Valid Admitted))
+    destruct (Answers _ x (admitted_code _ _ _ Accepted Erases) (admitted_key _ _ _ Valid Accepted))
       as [expected Answer].
     destruct (answers_run _ _ _ _ (held_before e) Answer) as (first & First & _).
     destruct (answers_run _ _ _ _ (held_between e) Answer) as (second & -> & _). rewrite First.
@@ -91,8 +91,8 @@ Section Machine.
     - exact After.
     - intros number Loaded. specialize (Valid number). unfold valid in Valid.
       now rewrite Loaded in Valid.
-    - intros e c s Uses Admitted. exists (exist _ _ (inputs_fit e s (Valid _))).
-      exact (conj eq_refl (admitted_key _ _ _ (Valid _) Admitted Uses)).
+    - intros e c s Uses Accepted. exists (exist _ _ (inputs_fit e s (Valid _))).
+      exact (conj eq_refl (admitted_key _ _ _ (Valid _) Accepted Uses)).
   Qed.
 
   (** The theorem is not about slots that stay empty. *)
