@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from evidence import Unknown
-from evidence.elaboration import digests
+from evidence.elaboration import SUFFIX
 from evidence.templates import render
 from extracted.frontend.program import Function
 from formal.hls.interface import TIED_HIGH, find_interface
@@ -98,7 +98,8 @@ def read_machine(
     for name, text in files.items():
         (work / "rtl" / name).write_text(text, encoding="utf-8")
     sources = " ".join(f"rtl/{name}" for name in files if not name.endswith("h"))
-    reader = "read_rtlil" if digests(files) else "read_verilog -sv"
+    is_elaborated = any(name.endswith(SUFFIX) for name in files)
+    reader = "read_rtlil" if is_elaborated else "read_verilog -sv"
 
     _yosys(work, f"{reader} -lib {sources}", "write_json ports.json")
     modules = {
@@ -111,7 +112,7 @@ def read_machine(
 
     _yosys(
         work,
-        f"{reader}{'' if digests(files) else ' -defer'} {sources}",
+        f"{reader}{'' if is_elaborated else ' -defer'} {sources}",
         "read_verilog -sv -defer adapter.v",
         *("hierarchy -simcheck -top machine", "proc -noopt"),
         # For messages: of a register's many aliases, the one that it was declared with.
