@@ -1,14 +1,13 @@
 """The board design with the chip's own cells: as one flat netlist, or within a harness."""
 
 import json
-import subprocess
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from board.cores import TOP
-from evidence import Json, Refuted
+from evidence import Json, Refuted, yosys
 from evidence.elaboration import Verilog, lay_out
 from formal import sby
 
@@ -25,9 +24,7 @@ def _cells() -> str:
         *("read_verilog -defer +/xilinx/cells_sim.v", "hierarchy -top BUFG", "proc"),
         *("read_verilog -lib +/xilinx/cells_xtra.v", "select =PS7 BUFG", "write_rtlil -selected"),
     ]
-    return subprocess.check_output(
-        ["yosys", "-qq", "-w", "tri-state", "-p", "; ".join(script)], text=True
-    )
+    return yosys.run(script, Path(), "the chip's cells")
 
 
 def flat(verilog: Verilog, folder: Path, boxes: Sequence[str] = ()) -> Json:
@@ -36,13 +33,13 @@ def flat(verilog: Verilog, folder: Path, boxes: Sequence[str] = ()) -> Json:
     script = [
         *(lay_out(verilog, folder), *_LINK, f"blackbox {' '.join(['BUFG', *boxes])}"),
         *(*_FLATTEN, "delete t:$scopeinfo", "setundef -undriven -undef"),
-        *("check -assert", f"select {TOP}", "json"),
+        *("check -assert", f"select {TOP}", "json -o flat.json"),
     ]
     (folder / _FILE).write_text(_cells(), encoding="utf-8")
-    command = ["yosys", "-q", "-p", "; ".join(script) + " -o flat.json"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    if done.returncode:
-        raise Refuted(f"the design has an unknown cell, a loop or two drivers:\n{done.stderr}")
+    try:
+        yosys.run(script, folder, "the design")
+    except yosys.YosysError as error:
+        raise Refuted(f"the design has an unknown cell, a loop or two drivers. {error}") from None
     return dict(json.loads((folder / "flat.json").read_bytes())["modules"][TOP])
 
 

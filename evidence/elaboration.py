@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from evidence import Refuted, Unknown
+from evidence import Refuted, Unknown, yosys
 from evidence.files import write_if_changed
 
 # Texts, by their files' names. Each file's top module has its name.
@@ -90,11 +90,7 @@ def elaborate(name: str, text: str) -> str:
     if not kept.exists():
         with TemporaryDirectory() as folder:
             Path(folder, name).write_text(text, encoding="utf-8")
-            command = ["yosys", "-qq", "-p", f"{script}; write_rtlil"]
-            done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-        if done.returncode:
-            raise Unknown(f"Yosys cannot read {name}: {done.stderr.strip()}")
-        write_if_changed(kept, done.stdout)
+            write_if_changed(kept, yosys.run([script, "write_rtlil"], Path(folder), name))
     return kept.read_text(encoding="utf-8")
 
 

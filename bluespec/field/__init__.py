@@ -3,3 +3,5 @@
 from pathlib import Path
 
 RTL = Path("bluespec/field/verilog/k1_field.v")
+# Those of k1_field in hls/k1_field.c, which src/Signature.bsv repeats.
+PARAMETERS = ["result", "status", "operation", "a", "b"]

@@ -1,7 +1,7 @@
 """The field core as a design for bsc, from k1_field as the proofs' front end reads it."""
 
 from bluespec.design import Design
-from bluespec.field import RTL
+from bluespec.field import PARAMETERS, RTL
 from bluespec.field.dataflow import Dataflow
 from bluespec.field.print_bluespec import bluespec_package
 from bluespec.field.schedule import Schedule
@@ -10,8 +10,6 @@ from extracted.frontend.flatten import inlined
 from extracted.frontend.reader import Source
 
 PACKAGE = "Schedule.bsv"
-# As in src/Signature.bsv.
-PARAMETERS = ["result", "status", "operation", "a", "b"]
 # Each takes four DSP blocks. Beyond six, the C's chain of carries sets the pace.
 MULTIPLIERS = 6
 

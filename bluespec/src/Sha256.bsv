@@ -51,6 +51,12 @@ endfunction
 Vector#(64, Lane) round_constants =
    toVector(List::map(round_constant, List::filter(is_prime, upto(2, 311))));
 
+// Each bit is picked from a column of 64, which is one LUT. As a `case` it would be three deep.
+function Lane constant_of(UInt#(6) round);
+   function Bit#(1) picked(Vector#(64, Bit#(1)) column) = pack(column)[round];
+   return pack(Vector::map(picked, Vector::transpose(Vector::map(unpack, round_constants))));
+endfunction
+
 (* synthesize *)
 module mkSha256(Sha256_IFC);
    Reg#(Phase)             rg_phase    <- mkConfigReg(Idle);
@@ -86,7 +92,7 @@ module mkSha256(Sha256_IFC);
          Working first = unpack(rg_state);
          let coming_d = rg_phase == Prime ? first.d : rg_working.c;
          let coming_h = rg_phase == Prime ? first.h : rg_working.g;
-         let sum      = coming_h + w[15] + round_constants[rg_next];
+         let sum      = coming_h + w[15] + constant_of(rg_next);
          rg_sum      <= sum;
          rg_sum_d    <= sum + coming_d;
       end

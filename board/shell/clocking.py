@@ -5,15 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from board import chip
-from evidence import Finding, Json
+from evidence import Finding, Json, yosys
 from evidence.elaboration import Verilog
 
 BUS_CLOCKS = ("MAXIGP0ACLK", "MAXIGP1ACLK")
 # Cells that hold nothing. A read port is among them only without a clock.
-_LOGIC = re.compile(
-    r"\$(add|sub|mul|neg|pos|not|and|or|xn?or|s?sh[lr]|shiftx?|p?mux|eq|ne|[lg][te]|logic_\w+"
-    r"|reduce_\w+|meminit|memrd_v2)"
-)
+_LOGIC = re.compile(rf"{yosys.LOGIC}|\$(shiftx|meminit|memrd_v2)")
 _CLOCKED = ("$dff", "$memwr_v2")
 
 

@@ -3,13 +3,13 @@
 from pathlib import Path
 from random import Random
 
+from bluespec.field import PARAMETERS
 from extracted.curve import P
 from extracted.frontend.flatten import inlined
 from extracted.frontend.program import Port
 from extracted.frontend.reader import Source
 from formal.hls.subject import Case, Division, Subject
 
-PARAMETERS = ["result", "status", "operation", "a", "b"]
 STATUS, OPERATION = Port(1, 0), Port(2, 0)
 OPERATIONS = ["multiply", "square", "add", "subtract"]
 SAMPLES = 128

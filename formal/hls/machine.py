@@ -7,23 +7,15 @@ RTL leaves undefined becomes the input `undefined`, so a proof about the module 
 import json
 import re
 import shutil
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evidence import Unknown
+from evidence import Unknown, yosys
 from evidence.elaboration import SUFFIX
 from evidence.templates import render
 from extracted.frontend.program import Function
 from formal.hls.interface import TIED_HIGH, find_interface
-
-YOSYS_TIMEOUT_SECONDS = 300
-# Cells whose output is a function of their inputs, defined for all of them.
-COMBINATIONAL = re.compile(
-    r"\$(add|sub|mul|neg|pos|not|and|or|xn?or|s?sh[lr]|shift|[pb]?mux|eq|ne|[lg][te]|logic_\w+"
-    r"|reduce_\w+|scopeinfo)"
-)
 
 
 @dataclass(frozen=True)
@@ -43,11 +35,7 @@ class Machine:
 
 
 def _yosys(work: Path, *script: str) -> None:
-    command = ["timeout", str(YOSYS_TIMEOUT_SECONDS), "yosys", "-q", "-p", "; ".join(script)]
-    done = subprocess.run(command, cwd=work, capture_output=True, text=True, check=False)
-    if done.returncode:
-        lines = (done.stdout + done.stderr).splitlines()[-6:] or ["it ran out of time"]
-        raise Unknown("\n  ".join(["Yosys cannot take the RTL:", *lines]))
+    yosys.run(script, work, "the RTL")
 
 
 def _open_registers(netlist: dict[str, Any]) -> tuple[list[Register], int]:
@@ -77,7 +65,7 @@ def _open_registers(netlist: dict[str, Any]) -> tuple[list[Register], int]:
             ports[f"d{len(registers)}"] = {"direction": "output", "bits": pins["D"]}
             registers.append(Register(name_in_rtl, len(pins["Q"])))
             del netlist["cells"][name]
-        elif not COMBINATIONAL.fullmatch(cell["type"]):
+        elif not re.fullmatch(rf"{yosys.LOGIC}|\$scopeinfo", cell["type"]):
             raise Unknown(f"the proof does not handle the {cell['type']} cell {name}")
     # The clock, were it read as data, would be one more undefined bit.
     undefined += ports.pop("clock")["bits"]

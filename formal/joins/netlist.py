@@ -1,13 +1,12 @@
 """A lemma's harness as one flat netlist, with nothing cut out and nothing optimised."""
 
 import json
-import subprocess
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from evidence import Json, Unknown
+from evidence import Json, Unknown, yosys
 from evidence.elaboration import SUFFIX
 from formal import sby
 
@@ -58,10 +57,7 @@ class Netlist:
             (folder / name).write_text(text, encoding="utf-8")
         script = [x for x in job.script[: job.script.index(sby.FLAT[-1])] if x not in job.cuts]
         script += ["delete t:$scopeinfo", "json -o flat.json proof"]
-        command = ["yosys", "-qq", "-p", "; ".join(script)]
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-        if done.returncode:
-            raise Unknown(f"Yosys cannot elaborate {job.name}: {done.stderr}")
+        yosys.run(script, folder, job.name)
         module = json.loads((folder / "flat.json").read_bytes())["modules"]["proof"]
         (folder / "flat.json").unlink()
 

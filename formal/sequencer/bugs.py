@@ -4,7 +4,8 @@ from evidence.bugs import Bug
 from formal.sequencer.harness import CORE, ENGINE, ROUND, SHA256
 
 _SHA256 = [
-    ("the last constant wrong", "mkSha256.v", "C67178F2", "C67178F3", "hash_state"),
+    # The top bit of the column of lowest bits.
+    ("the last constant wrong", "mkSha256.v", "64'h62D8", "64'hE2D8", "hash_state"),
     ("a round too few", "mkSha256.v", r"(?s)rg_next == 6'd0(.*)rg_next == 6'd0",
      r"rg_next == 6'd63\1rg_next == 6'd63", "hash_state"),
     ("a word not fed forward", "mkSha256.v", r"rg_state\[31:0\] \+ ", "", "hash_state"),

@@ -5,15 +5,14 @@ to the assertions that it breaks. The solver would take minutes to find one as l
 """
 
 import json
-import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from bluespec.memories import VERILOG, Memory
+from evidence import yosys
 from evidence.elaboration import elaborated
 from evidence.templates import render
 from formal import sby
-from formal.sequencer.translator import Unsupported
 
 
 @dataclass(frozen=True)
@@ -69,14 +68,7 @@ def simulate(job: sby.Job, run: Run, folder: Path) -> Seen:
         ),
         f"sim -q -zinit -clock CLK -n {len(run.cycles) + 1} -summary seen.json",
     ]
-    done = subprocess.run(
-        ["yosys", "-q", "-l", "yosys.log", "-p", "; ".join(script)],
-        cwd=folder,
-        capture_output=True,
-        check=False,
-    )
-    if done.returncode:
-        raise Unsupported(f"Yosys could not simulate {job.name}: see {folder / 'yosys.log'}")
+    yosys.run(script, folder, f"a run of {job.name}")
     events = json.loads((folder / "seen.json").read_bytes())["assertions"]
     end = min((x["step"] for x in events if x["type"] == "$assume"), default=None)
 

@@ -1,13 +1,12 @@
 """Have Yosys elaborate a printed module, and write its cells down as Netlist.v understands them."""
 
 import json
-import subprocess
 from dataclasses import dataclass
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
-from evidence import Json
+from evidence import Json, yosys
 from evidence.templates import render
 from formal.sequencer.printing import (
     Function,
@@ -63,10 +62,7 @@ class Netlist:
 def _elaborate(text: str, work: Path) -> Json:
     work.mkdir(parents=True, exist_ok=True)
     (work / "leaves.sv").write_text(text, encoding="utf-8")
-    command = ["yosys", "-qq", "-p", _SCRIPT]
-    done = subprocess.run(command, cwd=work, capture_output=True, text=True, check=False)
-    if done.returncode:
-        raise Unsupported(f"Yosys cannot read {work / 'leaves.sv'}: {done.stderr}")
+    yosys.run([_SCRIPT], work, str(work / "leaves.sv"))
     return dict(json.loads((work / "leaves.json").read_bytes())["modules"]["leaves"])
 
 

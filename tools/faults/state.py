@@ -1,11 +1,11 @@
 """Every flip-flop and memory of the core, as Yosys finds them in its Verilog."""
 
 import json
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 from board.cores import SIGNER
+from evidence import yosys
 from evidence.elaboration import lay_out, read_verilog
 
 TOP = SIGNER.module
@@ -36,7 +36,7 @@ def find_state(folder: Path) -> list[Element]:
         f"select -write {outputs.name} t:$dff %co:+[Q] w:* %i",
         f"write_json {design.name}",
     ]
-    subprocess.run(["yosys", "-qq", "-p", "; ".join(script)], cwd=folder, check=True)
+    yosys.run(script, folder, TOP)
     module = json.loads(design.read_bytes())["modules"][TOP]
     names = [line.removeprefix(f"{TOP}/") for line in outputs.read_text("utf-8").split()]
     # Yosys adds registers of its own, whose names begin with $, to describe a memory's write port.
