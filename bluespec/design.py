@@ -24,31 +24,30 @@ _MACROS = [
 
 @dataclass(frozen=True)
 class Design:
-    folder: Path
-    """It holds `src` and `verilog`."""
+    sources: Path
+    verilog: Path
     arguments: list[str]
     packages: Callable[[], dict[str, str]]
     """The generated Bluespec, by file name."""
     rendered: Callable[[], dict[Path, str]] = dict
     """The committed files that need no compiler."""
     reset_level: int = 0
-
-    @property
-    def _verilog(self) -> Path:
-        return self.folder / "verilog"
+    base: Path | None = None
+    """Another design's Verilog. A file that is the same there is not kept here again."""
 
     @property
     def _manifest(self) -> Path:
         """Hashes of what went into bsc and of what came out, so that a check needs no bsc."""
-        return self._verilog / "SHA256SUMS"
+        return self.verilog / "SHA256SUMS"
 
     def _compiler_inputs(self) -> dict[str, str]:
         """Everything that bsc reads, by file name."""
-        sources = {x.name: x.read_text(encoding="utf-8") for x in self.folder.glob("src/*.bsv")}
+        sources = {x.name: x.read_text(encoding="utf-8") for x in self.sources.glob("*.bsv")}
         return sources | self.packages() | {"arguments": " ".join([*BSC_OPTIONS, *self.arguments])}
 
     def _manifest_lines(self, rendered: dict[Path, str]) -> list[str]:
-        compiled = read_verilog(*(x for x in self._verilog.glob("*.v") if x not in rendered))
+        paths = (x for folder in (self.base, self.verilog) if folder for x in folder.glob("*.v"))
+        compiled = read_verilog(*(x for x in paths if self.verilog / x.name not in rendered))
         texts = self._compiler_inputs() | compiled
         return [f"{digest(texts[name])}  {name}" for name in sorted(texts)]
 
@@ -64,11 +63,10 @@ class Design:
 
     def collect(self, work: Path) -> None:
         rendered = self.rendered()
-        compiled = {
-            self._verilog / name: self._without_macros(text)
-            for name, text in read_verilog(*work.glob("*.v")).items()
-        }
-        for path in set(self._verilog.glob("*.v")) - {*rendered, *compiled}:
+        shared = read_verilog(*self.base.glob("*.v")) if self.base else {}
+        texts = {x: self._without_macros(y) for x, y in read_verilog(*work.glob("*.v")).items()}
+        compiled = {self.verilog / x: text for x, text in texts.items() if text != shared.get(x)}
+        for path in set(self.verilog.glob("*.v")) - {*rendered, *compiled}:
             path.unlink()
         for path, text in (rendered | compiled).items():
             write_if_changed(path, text)

@@ -5,15 +5,14 @@ from pathlib import Path
 
 import click
 
+from bluespec import regmap
 from bluespec.design import Design
 from bluespec.field import kernel
 from bluespec.memories import VERILOG
 from bluespec.microcode import isa
 from bluespec.microcode.image import link
-from bluespec.regmap import REGISTER_MAP
 from evidence.templates import environment, render
-from extracted.curve import BITS
-from extracted.kernels import PIPELINES
+from extracted.curves import BITS, CURVES, Curve
 from extracted.kernels.print_bluespec import bluespec_package, camel
 
 WORK = Path("build/bluespec")
@@ -22,17 +21,41 @@ _render = partial(render, __file__)
 environment(Path(__file__).with_name("templates")).filters["camel"] = camel
 
 
-def _memory(name: str, purpose: str, words: list[int], **options: object) -> tuple[Path, str]:
+def _memory(name: str, purpose: str, words: list[int], **options: object) -> tuple[str, str]:
     values = {"width": BITS, "writable_bits": 0, "labels": {}, **options}
     address_bits = (len(words) - 1).bit_length()
-    return VERILOG / f"{name}.v", _render(
+    return f"{name}.v", _render(
         "memory.v", values, name=name, purpose=purpose, words=words, address_bits=address_bits
     )
 
 
-def rendered_files() -> dict[Path, str]:
+_MAP = regmap.REGISTER_MAP | {
+    "commands": regmap.DECLARED,
+    "curves": CURVES,
+    "identities": regmap.IDENTITIES,
+    "flags": regmap.FLAGS,
+    "permissions": regmap.PERMISSIONS,
+    "flag_registers": regmap.FLAG_REGISTERS,
+}
+
+
+def _interface_files() -> dict[Path, str]:
+    """What all curves share."""
+    codes = {
+        "kinds": regmap.kinds(regmap.DECLARED),
+        "offered": {curve.label: regmap.offered(curve) for curve in CURVES},
+        "giving": [[x for x in regmap.DECLARED if len(x.results) == count] for count in range(4)],
+    }
+    return {
+        Path("host/driver/k1core_registers.h"): _render("k1core_registers.h", _MAP),
+        Path("docs/registers.md"): _render("registers.md", _MAP),
+        Path("proofs/Spec/Codes.v"): _render("Codes.v", _MAP | codes),
+    }
+
+
+def rendered_files(curve: Curve) -> dict[Path, str]:
     """The engine's committed files that need no compiler."""
-    image = link()
+    image = link(curve)
     memories = [
         _memory(
             "k1_microcode_rom",
@@ -49,25 +72,31 @@ def rendered_files() -> dict[Path, str]:
             writable_bits=isa.FIELD_BITS["destination"],
         ),
     ]
+    own = {curve.within(VERILOG) / name: text for name, text in memories}
+    return own | (_interface_files() if curve.is_default else {})
+
+
+def _engine_packages(curve: Curve) -> dict[str, str]:
+    own = {"identity": regmap.IDENTITIES[curve.label], "kinds": regmap.kinds(regmap.offered(curve))}
     return {
-        **dict(memories),
-        Path("host/driver/k1core_registers.h"): _render("k1core_registers.h", REGISTER_MAP),
-        Path("docs/registers.md"): _render("registers.md", REGISTER_MAP),
+        "Kernels.bsv": bluespec_package(curve),
+        "Isa.bsv": _render("Isa.bsv", isa=isa, units=isa.PIPELINES.values()),
+        "Registers.bsv": _render("Registers.bsv", _MAP | own),
     }
 
 
-def _engine_packages() -> dict[str, str]:
-    return {
-        "Kernels.bsv": bluespec_package(),
-        "Isa.bsv": _render("Isa.bsv", isa=isa, units=PIPELINES),
-        "Registers.bsv": _render("Registers.bsv", REGISTER_MAP),
-    }
+def _engine(curve: Curve) -> Design:
+    return Design(
+        Path("bluespec/src"),
+        curve.within(VERILOG),
+        ["K1Core.bsv"],
+        partial(_engine_packages, curve),
+        partial(rendered_files, curve),
+        base=None if curve.is_default else VERILOG,
+    )
 
 
-DESIGNS = {
-    "engine": Design(VERILOG.parent, ["K1Core.bsv"], _engine_packages, rendered_files),
-    "field": kernel.DESIGN,
-}
+DESIGNS = {**{curve.step("engine"): _engine(curve) for curve in CURVES}, "field": kernel.DESIGN}
 _design = click.argument("name", type=click.Choice(list(DESIGNS)))
 
 

@@ -1,7 +1,13 @@
 # The engine and the field core. Their Verilog is committed, so only `make bluespec` needs bsc.
 
-.PHONY: bluespec/bsc bluespec/c bluespec/compile-engine bluespec/compile-field
-bluespec: bluespec/compile-engine bluespec/compile-field
+OTHER_ENGINES := $(addprefix engine-,$(OTHER_CURVES))
+BLUESPEC_DESIGNS := engine $(OTHER_ENGINES) field
+BLUESPEC_COMPILES := $(addprefix bluespec/compile-,$(BLUESPEC_DESIGNS))
+
+.PHONY: bluespec/bsc bluespec/c $(BLUESPEC_COMPILES)
+bluespec: $(BLUESPEC_COMPILES)
+# Another curve keeps only the files that differ from the first's.
+$(addprefix bluespec/compile-,$(OTHER_ENGINES)): bluespec/compile-engine
 
 bluespec/bsc: $(TOOLS_READY)
 	@command -v bsc >/dev/null || { echo "bsc is not on PATH. Install the Bluespec compiler," \
@@ -13,19 +19,21 @@ bluespec/c: bluespec/bsc
 	$(call step,extract) $(PYTHON_HERE) -m evidence run extract
 
 # bsc is the host's own, so it runs outside the tool root.
-bluespec/compile-engine bluespec/compile-field: bluespec/compile-%: bluespec/bsc
+$(BLUESPEC_COMPILES): bluespec/compile-%: bluespec/bsc
 	$(call step,bluespec-prepare-$*) python -m bluespec.generate prepare $*
 	@tools/step.sh bluespec-compile-$* sh -c 'cd build/bluespec/$* && xargs bsc <arguments'
 	$(call step,bluespec-collect-$*) python -m bluespec.generate collect $*
 
-lint: lint/bluespec-engine lint/bluespec-field lint/verilog
+lint: $(addprefix lint/bluespec-,$(BLUESPEC_DESIGNS)) lint/verilog
 lint/bluespec-field: goal/extract
-lint/bluespec-engine lint/bluespec-field: lint/bluespec-%: $(TOOLS_READY)
+$(addprefix lint/bluespec-,$(BLUESPEC_DESIGNS)): lint/bluespec-%: $(TOOLS_READY)
 	$(call step,lint-bluespec-$*) python -m bluespec.generate check $*
 
 # bsc declares a wire for every method and struct bit, used or not.
 lint/verilog: $(TOOLS_READY)
 	$(call step,lint-verilog) verilator --lint-only -Wall -Wno-UNUSEDSIGNAL \
 		--top-module mkK1Core bluespec/verilog/*.v
+	$(call step,lint-verilog-curves) sh -ec 'for curve; do verilator --lint-only -Wall -Wno-UNUSEDSIGNAL \
+		-y bluespec/verilog/$$curve -y bluespec/verilog mkK1Core.v; done' - $(OTHER_CURVES)
 	$(call step,lint-verilog-field) verilator --lint-only -Wall -Wno-UNUSEDSIGNAL \
 		bluespec/field/verilog/*.v

@@ -1,10 +1,13 @@
-"""Multiples of G on y^2 = x^3 + 7, for deriving constants. Coq checks what is made of them."""
+"""Multiples of G, for deriving constants. Coq checks what is made of them."""
 
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from extracted.curve import N
+from extracted.curves import Curve
+
+_BY_ORDER = {known.group_order: known for known in (ec.SECP256K1(), ec.SECP256R1())}
 
 
-def times_g(scalar: int) -> tuple[int, int]:
-    point = ec.derive_private_key(scalar % N, ec.SECP256K1()).public_key().public_numbers()
+def times_g(curve: Curve, scalar: int) -> tuple[int, int]:
+    key = ec.derive_private_key(scalar % curve.n, _BY_ORDER[curve.n])
+    point = key.public_key().public_numbers()
     return point.x, point.y

@@ -1,16 +1,19 @@
 """Straight-line dataflow in which the formulas are written."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import batched
 
 from bluespec.microcode.isa import DIGIT_LATENCY, HASH_LATENCY, INVERSE_LATENCY, Opcode
 from bluespec.regmap import OPERANDS, OUTCOMES
-from extracted.curve import BITS
+from extracted.curves import BITS, Curve
 
 ALL_ONES: int = 2**BITS - 1
 
 type Operand = Number | int
+type Routine = Callable[[Block], None]
+# Each routine with its number of runs.
+type Program = list[tuple[Routine, int]]
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,8 @@ class Number:
 class Block:
     """A routine. It reads every variable as it was on entry, whatever it assigns."""
 
-    def __init__(self) -> None:
+    def __init__(self, curve: Curve) -> None:
+        self.curve = curve
         self.instructions: list[Number] = []
         self.effects: list[Number] = []
         self.entry_values: dict[Variable, Number] = {}
@@ -91,6 +95,9 @@ class Block:
     def mul_wide(self, a: Operand, b: Operand) -> tuple[Number, Number]:
         return self.emit(Opcode.MUL_LOWER, a, b), self.emit(Opcode.MUL_UPPER, a, b)
 
+    def fp_sub(self, a: Operand, b: Operand) -> Number:
+        return self.emit(Opcode.FP_SUB, a, b)
+
     def fn_add(self, a: Operand, b: Operand) -> Number:
         return self.emit(Opcode.FN_ADD, a, b)
 
@@ -106,7 +113,7 @@ class Block:
     def operand(self, name: str) -> Number:
         return self.emit(Opcode.INPUT, immediate=OPERANDS[name])
 
-    def output(self, result: int, value: Number) -> None:
+    def output(self, result: int, value: Operand) -> None:
         self.effects.append(self.emit(Opcode.OUTPUT, value, immediate=result))
 
     def _in_turn(self, unit: str, user: Number, wait: int = 1) -> Number:

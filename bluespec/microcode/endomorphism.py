@@ -4,34 +4,32 @@ from itertools import product
 
 from bluespec.microcode import affine
 from bluespec.microcode.block import Number
-from bluespec.microcode.isa import WINDOW_BITS, WINDOWS
-from extracted.curve import BITS, G, N, P
-
-LAMBDA = pow(3, (N - 1) // 3, N)
-BETA = affine.times_g(LAMBDA)[0] * pow(G[0], -1, P) % P
-assert LAMBDA != 1
+from bluespec.microcode.isa import WINDOW_BITS, WINDOW_OFFSET, WINDOWS
+from extracted.curves import BITS, Curve
 
 
-def _short_basis() -> tuple[tuple[int, int], tuple[int, int]]:
+def beta(curve: Curve) -> int:
+    assert curve.endomorphism
+    x, _ = affine.times_g(curve, curve.endomorphism)
+    return x * pow(curve.generator[0], -1, curve.p) % curve.p
+
+
+def short_basis(curve: Curve) -> tuple[int, int, int, int]:
     """Two short pairs (a, b) with a + b lambda = 0 (mod n), by Euclid's algorithm."""
-    longer, shorter = (N, 0), (LAMBDA, -1)
-    while shorter[0] ** 2 >= N:
+    assert curve.endomorphism
+    longer, shorter = (curve.n, 0), (curve.endomorphism, -1)
+    while shorter[0] ** 2 >= curve.n:
         times = longer[0] // shorter[0]
         longer, shorter = shorter, (longer[0] - times * shorter[0], longer[1] - times * shorter[1])
-    return (shorter, longer) if shorter[1] < 0 else (longer, shorter)
-
-
-(A1, B1), (A2, B2) = _short_basis()
-assert B1 < 0 < B2 and A1 * B2 - A2 * B1 == N
-
-# A window stands for its value less half its range, so a half is stored with this added.
-WINDOW_OFFSET = sum(1 << WINDOW_BITS * (i + 1) - 1 for i in range(WINDOWS))
-# Each quotient in `halves` is too small by less than 2, which leaves the halves within one basis
-# vector of each kind from zero. That fits the windows.
-assert all(
-    0 <= WINDOW_OFFSET + i * first + j * second < 2 ** (WINDOW_BITS * WINDOWS)
-    for (first, second), i, j in product([(A1, A2), (B1, B2)], (-1, 1), (-1, 1))
-)
+    (a1, b1), (a2, b2) = (shorter, longer) if shorter[1] < 0 else (longer, shorter)
+    assert b1 < 0 < b2 and a1 * b2 - a2 * b1 == curve.n
+    # Each quotient in `halves` is too small by less than 2, which leaves the halves within one
+    # basis vector of each kind from zero. That fits the windows.
+    assert all(
+        0 <= WINDOW_OFFSET + i * first + j * second < 2 ** (WINDOW_BITS * WINDOWS)
+        for (first, second), i, j in product([(a1, a2), (b1, b2)], (-1, 1), (-1, 1))
+    )
+    return a1, b1, a2, b2
 
 
 def halves(scalar: Number) -> tuple[Number, Number]:
@@ -39,7 +37,9 @@ def halves(scalar: Number) -> tuple[Number, Number]:
 
     The results are small, so working modulo p gives them exactly.
     """
-    _, c1 = scalar.block.mul_wide(scalar, (B2 << BITS) // N)
-    _, c2 = scalar.block.mul_wide(scalar, (-B1 << BITS) // N)
-    first = scalar + (WINDOW_OFFSET - A1 - A2) % P - c1 * A1 - c2 * A2
-    return first, c1 * -B1 + (WINDOW_OFFSET - B1 - B2) % P - c2 * B2
+    curve = scalar.block.curve
+    a1, b1, a2, b2 = short_basis(curve)
+    _, c1 = scalar.block.mul_wide(scalar, (b2 << BITS) // curve.n)
+    _, c2 = scalar.block.mul_wide(scalar, (-b1 << BITS) // curve.n)
+    first = scalar + (WINDOW_OFFSET - a1 - a2) % curve.p - c1 * a1 - c2 * a2
+    return first, c1 * -b1 + (WINDOW_OFFSET - b1 - b2) % curve.p - c2 * b2

@@ -1,19 +1,21 @@
 """Link the commands into the contents of the engine's three memories."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from bluespec import memories
+from bluespec.engines import path_of
 from bluespec.microcode import isa
-from bluespec.microcode.block import Block
-from bluespec.microcode.commands import PROGRAMS, Routine
+from bluespec.microcode.block import Block, Program, Routine
+from bluespec.microcode.commands import programs
 from bluespec.microcode.isa import Instruction, Opcode
 from bluespec.microcode.scheduler import schedule
 from bluespec.microcode.table import fixed_base_table
 from bluespec.microcode.variables import SCRATCH
 from bluespec.microcode.wiping import wipe, wipe_upper
 from bluespec.regmap import COMMANDS
+from extracted.curves import Curve
 
 # How many orders the scheduler tries for a routine that runs once, and for the body of a loop.
 TRIES, TRIES_FOR_A_LOOP = 12, 1000
@@ -21,6 +23,7 @@ TRIES, TRIES_FOR_A_LOOP = 12, 1000
 
 @dataclass(frozen=True)
 class Image:
+    curve: Curve
     microcode: list[int]
     registers: list[int]
     table: list[int]
@@ -33,7 +36,8 @@ def _filled(words: list[int], size: int, filler: int, what: str) -> list[int]:
     return words + [filler] * (size - len(words))
 
 
-def link(programs: Mapping[str, Sequence[tuple[Routine, int]]] = PROGRAMS) -> Image:
+def link(curve: Curve, chosen: Mapping[str, Program] | None = None) -> Image:
+    chosen = programs(curve) if chosen is None else chosen
     constants: dict[int, int] = {}
     addresses: dict[Routine, int] = {}
     entry_count = max(COMMANDS.values()) + 1
@@ -45,7 +49,7 @@ def link(programs: Mapping[str, Sequence[tuple[Routine, int]]] = PROGRAMS) -> Im
     def call(routine: Routine, runs: int) -> Instruction:
         if routine not in addresses:
             addresses[routine] = entry_count * isa.ENTRY_WORDS + len(body)
-            routine(block := Block())
+            routine(block := Block(curve))
             tries = TRIES_FOR_A_LOOP if runs > 1 else TRIES
             body.extend(schedule(block, SCRATCH, constant_register, tries))
         high, low = divmod(addresses[routine], 2 ** isa.FIELD_BITS["b"])
@@ -54,7 +58,7 @@ def link(programs: Mapping[str, Sequence[tuple[Routine, int]]] = PROGRAMS) -> Im
     halt = Instruction(Opcode.HALT)
     # After an abort, what is still in a pipeline must land before it is wiped.
     entries = {0: [Instruction(pause=max(isa.LATENCY.values())), call(wipe_upper, 1)]}
-    entries |= {COMMANDS[name]: [call(*step) for step in steps] for name, steps in programs.items()}
+    entries |= {COMMANDS[name]: [call(*step) for step in steps] for name, steps in chosen.items()}
     microcode: list[int] = []
     for code in range(entry_count):
         words = [x.encode() for x in (*entries.get(code, []), call(wipe, 1), halt)]
@@ -62,14 +66,15 @@ def link(programs: Mapping[str, Sequence[tuple[Routine, int]]] = PROGRAMS) -> Im
     microcode += [instruction.encode() for instruction in body]
     registers = [0] * isa.WRITABLE_REGISTERS + list(constants)
     return Image(
+        curve,
         _filled(microcode, 2**isa.ROM_ADDRESS_BITS, halt.encode(), "the microcode"),
         _filled(registers, isa.REGISTERS, 0, "the register file"),
-        fixed_base_table(),
+        fixed_base_table(curve),
         {routine.__name__: address for routine, address in addresses.items()},
     )
 
 
-def read_image(verilog: Path = memories.VERILOG) -> Image:
+def read_image(curve: Curve, tree: Path = Path()) -> Image:
     """What the committed Verilog holds."""
-    rom, table, ram = (memories.Memory.read(verilog / name) for name in memories.MEMORIES)
-    return Image(rom.values, ram.values, table.values, rom.labels)
+    rom, table, ram = (memories.Memory.read(tree / path_of(curve, x)) for x in memories.MEMORIES)
+    return Image(curve, rom.values, ram.values, table.values, rom.labels)

@@ -2,7 +2,7 @@
 
 from bluespec.microcode.block import Block, Number
 from bluespec.microcode.isa import Opcode
-from extracted.curve import BITS, N, P
+from extracted.curves import BITS
 from extracted.kernels.inverter import EXCESS_BITS
 from extracted.kernels.operations import fn_mul
 
@@ -19,14 +19,14 @@ def _inverse(block: Block, modulus: int, add: Opcode, subtract: Opcode) -> Numbe
 
 def field_inverse(value: Number) -> Number:
     value.block.start_inverter(Opcode.FP_INVERT, value)
-    return _inverse(value.block, P, Opcode.FP_ADD, Opcode.FP_SUB)
+    return _inverse(value.block, value.block.curve.p, Opcode.FP_ADD, Opcode.FP_SUB)
 
 
 def scalar_inverse(block: Block) -> Number:
     """Of the number that FN_INVERT was last given."""
-    return _inverse(block, N, Opcode.FN_ADD, Opcode.FN_SUB)
+    return _inverse(block, block.curve.n, Opcode.FN_ADD, Opcode.FN_SUB)
 
 
 def to_montgomery(value: Number) -> Number:
     """value * 2^256 mod n: `fn_mul` by the result is a plain multiplication by value."""
-    return fn_mul(value.block, value, pow(2, 2 * BITS, N))
+    return fn_mul(value.block, value, pow(2, 2 * BITS, value.block.curve.n))

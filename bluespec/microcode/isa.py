@@ -4,9 +4,10 @@ from dataclasses import dataclass, fields
 from enum import IntEnum, auto
 from typing import NamedTuple
 
+from extracted.curves import SECP256K1
+from extracted.kernels import pipelines
 from extracted.kernels.inverter import FEWEST_STEPS, MOST_STEPS
-from extracted.kernels.multiplier import MULTIPLIER
-from extracted.kernels.operations import OPERATIONS
+from extracted.kernels.operations import MULTIPLIER, OPERATIONS
 
 
 class Opcode(IntEnum):
@@ -75,10 +76,12 @@ class Instruction:
 # The most significant field first.
 FIELD_BITS = {"opcode": 5, "last": 1, "pause": 7, "destination": 7, "a": 8, "b": 8}
 INSTRUCTION_BITS = sum(FIELD_BITS.values())
-ROM_ADDRESS_BITS = 12
+ROM_ADDRESS_BITS = 13
 
 CURSOR_BITS = 5
 WINDOW_BITS, WINDOWS = 5, 26
+# A window stands for its value less half its range, so a number is stored with this added.
+WINDOW_OFFSET: int = sum(1 << WINDOW_BITS * (i + 1) - 1 for i in range(WINDOWS))
 # A number is COMB_BLOCKS blocks of TEETH * COMB_COLUMNS bits. A digit takes one column of a block.
 TEETH, COMB_COLUMNS, COMB_BLOCKS = 8, 4, 8
 POINTS_PER_BLOCK: int = 2 ** (TEETH - 1)
@@ -115,20 +118,22 @@ REGISTERS = 2 ** FIELD_BITS["a"]
 # Command c starts at c * ENTRY_WORDS. Entry 0 only wipes; reset and abort go there.
 ENTRY_WORDS = 16
 SLOT_KEY = 7
-RECOVERY_ID = 2
+DERIVED_KEY, RECOVERY_ID = 0, 2
 
 UNIT_OPERATIONS = {Opcode[operation.name.upper()]: operation for operation in OPERATIONS}
-MULTIPLIER_OPCODES = {op for op, use in UNIT_OPERATIONS.items() if use.unit is MULTIPLIER}
+MULTIPLIER_OPCODES = {op for op, use in UNIT_OPERATIONS.items() if use.unit == MULTIPLIER}
+# For their timing and requests, which no curve changes.
+PIPELINES = pipelines(SECP256K1)
 
 # The hardware checks none of the following. An instruction issued in cycle t writes its
 # destination for instructions issued from t + LATENCY on, and two writes may not land together.
 LATENCY = {
-    **{opcode: operation.unit.depth + 1 for opcode, operation in UNIT_OPERATIONS.items()},
+    **{opcode: PIPELINES[use.unit].depth + 1 for opcode, use in UNIT_OPERATIONS.items()},
     **dict.fromkeys((Opcode.XOR, Opcode.AND, Opcode.GATHER, Opcode.TABLE), 1),
     **dict.fromkeys((Opcode.INVERSE, Opcode.INPUT, Opcode.HASH_GET), 1),
 }
 LATENCY[Opcode.FP_ADD_SIGNED] = LATENCY[Opcode.FP_ADD]
-MULTIPLIER_INTERVAL = MULTIPLIER.interval
+MULTIPLIER_INTERVAL = PIPELINES[MULTIPLIER].interval
 DIGIT_LATENCY = 3
 HASH_LATENCY = 67
 # The inverse can be read from the first of these cycles after the start until the second.

@@ -5,11 +5,12 @@ in isa.py, or on an operand outside the bounds for which its operation is proved
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 
 from bluespec.microcode import isa
 from bluespec.microcode.image import Image
 from bluespec.microcode.isa import Instruction, Opcode
-from extracted.curve import BITS, N, P
+from extracted.curves import BITS, Curve
 from extracted.kernels.inverter import EXCESS_BITS
 
 # SHA-256's compression function: (state, first half of the block, second half) -> state.
@@ -30,18 +31,20 @@ def _modular(a: int, b: int, sign: int, modulus: int) -> int:
     return (a + sign * b) % modulus
 
 
-ARITHMETIC: dict[Opcode, Callable[[int, int], int]] = {
-    Opcode.FP_MUL: lambda a, b: a * b % P,
-    Opcode.MUL_LOWER: lambda a, b: a * b % 2**BITS,
-    Opcode.MUL_UPPER: lambda a, b: a * b >> BITS,
-    Opcode.FP_ADD: lambda a, b: _modular(a, b, +1, P),
-    Opcode.FP_SUB: lambda a, b: _modular(a, b, -1, P),
-    Opcode.FN_ADD: lambda a, b: _modular(a, b, +1, N),
-    Opcode.FN_SUB: lambda a, b: _modular(a, b, -1, N),
-    Opcode.LESS: lambda a, b: (a < b) * (2**BITS - 1),
-    Opcode.XOR: lambda a, b: a ^ b,
-    Opcode.AND: lambda a, b: a & b,
-}
+@cache
+def arithmetic(curve: Curve) -> dict[Opcode, Callable[[int, int], int]]:
+    return {
+        Opcode.FP_MUL: lambda a, b: a * b % curve.p,
+        Opcode.MUL_LOWER: lambda a, b: a * b % 2**BITS,
+        Opcode.MUL_UPPER: lambda a, b: a * b >> BITS,
+        Opcode.FP_ADD: lambda a, b: _modular(a, b, +1, curve.p),
+        Opcode.FP_SUB: lambda a, b: _modular(a, b, -1, curve.p),
+        Opcode.FN_ADD: lambda a, b: _modular(a, b, +1, curve.n),
+        Opcode.FN_SUB: lambda a, b: _modular(a, b, -1, curve.n),
+        Opcode.LESS: lambda a, b: (a < b) * (2**BITS - 1),
+        Opcode.XOR: lambda a, b: a ^ b,
+        Opcode.AND: lambda a, b: a & b,
+    }
 
 
 def inverter_words(x: int, modulus: int) -> tuple[int, int]:
@@ -112,8 +115,9 @@ class Model:
     def _execute(self, x: Instruction) -> int | None:
         if x.opcode in isa.MULTIPLIER_OPCODES:
             self._use("the multiplier", isa.MULTIPLIER_INTERVAL)
-        if x.opcode in ARITHMETIC:
-            return ARITHMETIC[x.opcode](self._read(x.a), self._read(x.b))
+        curve = self.image.curve
+        if operation := arithmetic(curve).get(x.opcode):
+            return operation(self._read(x.a), self._read(x.b))
         match x.opcode:
             case Opcode.CURSOR:
                 self._cursor = self._read(x.a) % 2**isa.CURSOR_BITS
@@ -130,9 +134,9 @@ class Model:
             case Opcode.FP_ADD_SIGNED:
                 self._use("the digit")
                 sign = -1 if self._digit.negative else +1
-                return _modular(self._read(x.a), self._read(x.b), sign, P)
+                return _modular(self._read(x.a), self._read(x.b), sign, curve.p)
             case Opcode.FP_INVERT | Opcode.FN_INVERT:
-                modulus = P if x.opcode == Opcode.FP_INVERT else N
+                modulus = curve.p if x.opcode == Opcode.FP_INVERT else curve.n
                 self._inverse = inverter_words(self._read(x.a), modulus)
                 self._ready["the inverter"] = self.cycle + isa.INVERSE_LATENCY
                 self._inverse_expiry = self.cycle + isa.INVERSE_EXPIRY

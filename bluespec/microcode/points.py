@@ -2,19 +2,16 @@
 
 They hold for every pair of points on the curve, equal, opposite or at infinity alike.
 
-The points are not on y^2 = x^3 + 7 itself, but on 3 y^2 = 4 x^3 + 1, which is that curve with x
-and y scaled. There the formulas' constant 3b is 1, so no multiplication is spent on it.
+If a is 0, the points are not on y^2 = x^3 + b itself, but on 3 y^2 = 4 x^3 + 1, which is that curve
+with x and y scaled. There the formulas' constant 3b is 1, so no multiplication is spent on it.
+Otherwise a is -3, which takes only additions.
 """
 
 from typing import NamedTuple
 
-from bluespec.microcode.block import Number
-from extracted.curve import B, P
-
-# A cube root, as p = 7 (mod 9), and a square root, as p = 3 (mod 4).
-X_SCALE = pow(4 * B, -(P + 2) // 9, P)
-Y_SCALE = pow(3 * B, -(P + 1) // 4, P)
-assert 4 * B * X_SCALE**3 % P == 3 * B * Y_SCALE**2 % P == 1
+from bluespec.microcode.block import Number, Operand
+from bluespec.microcode.isa import Opcode
+from extracted.curves import Curve
 
 INFINITY = (0, 1, 0)
 
@@ -30,68 +27,100 @@ class Affine(NamedTuple):
     y: Number
 
 
-class _Products(NamedTuple):
-    """Of two points: xx = X1 X2, xy = X1 Y2 + X2 Y1, and so on."""
+def scales(curve: Curve) -> tuple[int, int]:
+    """What the curve's own x and y are multiplied by."""
+    if curve.a:
+        return 1, 1
+    # A cube root, if p = 7 (mod 9), and a square root, if p = 3 (mod 4).
+    p, b = curve.p, curve.b
+    x_scale, y_scale = pow(4 * b, -(p + 2) // 9, p), pow(3 * b, -(p + 1) // 4, p)
+    assert 4 * b * x_scale**3 % p == 3 * b * y_scale**2 % p == 1
+    return x_scale, y_scale
+
+
+def scaled(x: Number, y: Number) -> Affine:
+    x_scale, y_scale = scales(x.block.curve)
+    return Affine(x * x_scale, y * y_scale)
+
+
+def right_side(x: Number) -> Number:
+    """Of the curve's own equation."""
+    curve = x.block.curve
+    return (x * x + curve.a % curve.p if curve.a else x * x) * x + curve.b
+
+
+def twice(value: Number) -> Number:
+    return value + value
+
+
+def _thrice(value: Number) -> Number:
+    return twice(value) + value
+
+
+class _Factors(NamedTuple):
+    """A sum is (xy minus - yz xz, plus minus + xx xz, yz plus + xx xy)."""
 
     xx: Number
     xy: Number
     yz: Number
     xz: Number
-    minus: Number  # yy - zz
-    plus: Number  # yy + zz
+    minus: Number
+    plus: Number
 
 
-def _twice(value: Number) -> Number:
-    return value + value
-
-
-def _products(p: Point | Affine, q: Point | Affine) -> _Products:
-    """If only one point is affine, it is the second."""
+def _factors(p: Point | Affine, q: Point | Affine) -> _Factors:
+    """From xx = X1 X2, xy = X1 Y2 + X2 Y1 and so on. If only one is affine, it is the second."""
+    block = p.x.block
     xx, yy = p.x * q.x, p.y * q.y
     xy = (p.x + p.y) * (q.x + q.y) - (xx + yy)
+    zz: Operand
     if isinstance(p, Affine):
         assert isinstance(q, Affine)
-        return _Products(xx, xy, p.y + q.y, p.x + q.x, yy - 1, yy + 1)
-    if isinstance(q, Affine):
-        return _Products(xx, xy, q.y * p.z + p.y, q.x * p.z + p.x, yy - p.z, yy + p.z)
-    zz = p.z * q.z
-    plus = yy + zz
-    yz = (p.y + p.z) * (q.y + q.z) - plus
-    xz = (p.x + p.z) * (q.x + q.z) - (xx + zz)
-    return _Products(xx, xy, yz, xz, yy - zz, plus)
+        zz, yz, xz = 1, p.y + q.y, p.x + q.x
+        minus, plus = yy - zz, yy + zz
+    elif isinstance(q, Affine):
+        zz, yz, xz = p.z, q.y * p.z + p.y, q.x * p.z + p.x
+        minus, plus = yy - zz, yy + zz
+    else:
+        zz = p.z * q.z
+        plus = yy + zz
+        yz = (p.y + p.z) * (q.y + q.z) - plus
+        xz = (p.x + p.z) * (q.x + q.z) - (xx + zz)
+        minus = yy - zz
+    if block.curve.a == 0:
+        return _Factors(twice(twice(xx)), xy, yz, xz, minus, plus)
+    assert block.curve.a == -3
+    b, zz_3 = block.curve.b, block.emit(Opcode.FP_ADD, zz, zz) + zz
+    shift = _thrice(xz - block.emit(Opcode.FP_MUL, zz, b))
+    return _Factors(_thrice(xx) - zz_3, xy, yz, _thrice(xz * b - (xx + zz_3)), yy + shift, yy - shift)
 
 
 def add_soon(p: Point | Affine, q: Point | Affine) -> Point:
     """The sum, by the shortest path."""
-    xx, xy, yz, xz, minus, plus = _products(p, q)
-    xx_4 = _twice(_twice(xx))
-    return Point(xy * minus - yz * xz, plus * minus + xx_4 * xz, yz * plus + xx_4 * xy)
+    xx, xy, yz, xz, minus, plus = _factors(p, q)
+    return Point(xy * minus - yz * xz, plus * minus + xx * xz, yz * plus + xx * xy)
 
 
 def add(p: Point | Affine, q: Point | Affine) -> Point:
     """The same with one product fewer: those six form a cross product, which needs only five."""
-    xx, xy, yz, xz, minus, plus = _products(p, q)
-    xx_4 = _twice(_twice(xx))
-    left, right = xy - plus, minus - xx_4
+    xx, xy, yz, xz, minus, plus = _factors(p, q)
+    left, right = xy - plus, minus - xx
     first = xy * minus
     shared = left * right - first
-    return Point(first - yz * xz, xx_4 * (xz - left) - shared, plus * (yz - right) - shared)
+    return Point(first - yz * xz, xx * (xz - left) - shared, plus * (yz - right) - shared)
 
 
 def double(p: Point) -> Point:
-    """(2 X Y (Y^2 - 3 Z^2) : (Y^2 + 3 Z^2)^2 - 12 Z^4 : 8 Y^3 Z), shaped for Y to come last."""
-    yy, z_2 = p.y * p.y, _twice(p.z)
+    """If a is 0: (2 X Y (Y^2 - 3 Z^2) : (Y^2 + 3 Z^2)^2 - 12 Z^4 : 8 Y^3 Z), with Y coming last."""
+    if p.x.block.curve.a:
+        return add(p, p)
+    yy, z_2 = p.y * p.y, twice(p.z)
     zz = p.z * p.z
-    zz_2 = _twice(zz)
+    zz_2 = twice(zz)
     zz_3 = zz_2 + zz
     plus = yy + zz_3
     return Point(
-        (_twice(p.x) * p.y) * (yy - zz_3),
-        plus * plus - zz_3 * _twice(zz_2),
-        _twice(yy) * (p.y * _twice(z_2)),
+        (twice(p.x) * p.y) * (yy - zz_3),
+        plus * plus - zz_3 * twice(zz_2),
+        twice(yy) * (p.y * twice(z_2)),
     )
-
-
-def is_on_curve(x: Number, y: Number) -> Number:
-    """For a point that is not yet scaled."""
-    return x.block.equal(y * y, x * x * x + B)

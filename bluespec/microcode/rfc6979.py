@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bluespec.microcode.block import Block, Number, Operand
 from bluespec.microcode.isa import Opcode
 from bluespec.microcode.sha256 import INITIAL_STATE, compress
-from extracted.curve import BITS
+from extracted.curves import BITS
 
 WORD_BYTES = BITS // 8
 BLOCK_BYTES = 2 * WORD_BYTES
@@ -15,8 +15,8 @@ def _repeated(byte: int) -> int:
     return int.from_bytes(bytes([byte]) * WORD_BYTES)
 
 
-def _padded(block: Block, words: Sequence[Operand], last_byte: Operand | None) -> list[Operand]:
-    """Pad a message that follows HMAC's key block. A last byte stands at the top of its word."""
+def padded(block: Block, words: Sequence[Operand], last_byte: Operand | None) -> list[Operand]:
+    """Pad a message that follows one whole block. A last byte stands at the top of its word."""
     spare = bytes(last_byte is not None)
     length = BLOCK_BYTES + len(words) * WORD_BYTES + len(spare)
     tail = spare + b"\x80" + bytes(-(length + 9) % BLOCK_BYTES) + (8 * length).to_bytes(8)
@@ -39,8 +39,8 @@ class _Hmac:
         )
 
     def __call__(self, words: Sequence[Operand], last_byte: Operand | None = None) -> Number:
-        inner = self._block.compress(self._inner, _padded(self._block, words, last_byte))
-        return self._block.compress(self._outer, _padded(self._block, [inner], None))
+        inner = self._block.compress(self._inner, padded(self._block, words, last_byte))
+        return self._block.compress(self._outer, padded(self._block, [inner], None))
 
 
 def first_nonce(block: Block, seed: Sequence[Number]) -> Number:

@@ -7,12 +7,13 @@ from functools import cache
 
 from bluespec.microcode import affine
 from bluespec.microcode.isa import COMB_BLOCKS, COMB_COLUMNS, POINTS_PER_BLOCK, TEETH
-from bluespec.microcode.points import X_SCALE, Y_SCALE
-from extracted.curve import BITS, N, P
+from bluespec.microcode.points import scales
+from extracted.curves import BITS, Curve
 
-HALF = pow(2, -1, N)
-# The bits of k + COMB_OFFSET (mod n) stand for k G.
-COMB_OFFSET = (2**BITS - 1) * HALF % N
+
+def comb_offset(curve: Curve) -> int:
+    """The bits of k + this (mod n) stand for k G."""
+    return int((2**BITS - 1) * pow(2, -1, curve.n) % curve.n)
 
 
 def _signed_sum(teeth: int) -> int:
@@ -20,11 +21,12 @@ def _signed_sum(teeth: int) -> int:
 
 
 @cache
-def fixed_base_table() -> list[int]:
+def fixed_base_table(curve: Curve) -> list[int]:
     """Every point's x, and then every point's y, scaled as in points.py."""
+    half, (x_scale, y_scale) = pow(2, -1, curve.n), scales(curve)
     entries = [
-        affine.times_g(_signed_sum(teeth) * HALF << COMB_COLUMNS * TEETH * block)
+        affine.times_g(curve, _signed_sum(teeth) * half << COMB_COLUMNS * TEETH * block)
         for block in range(COMB_BLOCKS)
         for teeth in range(POINTS_PER_BLOCK, 2**TEETH)  # those with the top tooth set
     ]
-    return [x * X_SCALE % P for x, _ in entries] + [y * Y_SCALE % P for _, y in entries]
+    return [x * x_scale % curve.p for x, _ in entries] + [y * y_scale % curve.p for _, y in entries]

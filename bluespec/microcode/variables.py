@@ -18,6 +18,8 @@ def _variables(number: int) -> tuple[Variable, ...]:
 SUM, COMB_SUM = _variables(3), _variables(3)
 # The multiplier of G; the halves of that of the other point; and where their next digits are.
 G_SCALAR, FIRST_HALF, SECOND_HALF, CURSOR = _variables(4)
+# These take the places of variables that their commands are done with, or do not have.
+SLOPE_TERM, EVEN_KEY, PUBLIC_X = G_SCALAR, FIRST_HALF, SECOND_HALF
 
 # At the top of the file: i times the base is at index i, as X, beta X, Y and Z.
 MULTIPLE_COUNT = 2 ** (WINDOW_BITS - 1) + 1

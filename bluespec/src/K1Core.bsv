@@ -67,6 +67,9 @@ module mkK1Core(K1Core_IFC);
    let aborted   = written(offset_control) && control.abort;
    let succeeded = rg_outcome == outcome_ok;
    SlotNumber slot_number = truncate(rg_command.slot);
+   SlotNumber target      = truncate(rg_command.target);
+   // After a damaged word that looked like a HALT, the engine can outlast its command.
+   let outputs = rg_phase == Running && engine.opcode == OpOutput;
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule rl_phase;
@@ -95,8 +98,8 @@ module mkK1Core(K1Core_IFC);
          end
          Admitting: begin
             let slot    = keys.get(slot_number);
-            let verdict = refusal(rg_command, slot, operands.key_is_whole);
-            let runs    = verdict == outcome_ok && rg_command.code != code_erase_key;
+            let verdict = refusal(rg_command, slot, keys.get(target), operands.key_is_whole);
+            let runs    = verdict == outcome_ok && !empties(rg_command);
             if (runs) engine.start(entry);
             rg_run <= runs && signs(rg_command) && slot.checked ? First : Only;
             outcome = tagged Valid verdict;
@@ -137,26 +140,26 @@ module mkK1Core(K1Core_IFC);
    let alarmed = rg_alarm || damaged;
 
    // An alarm lasts as long as the operands that its cause may have spoilt, so one that is raised
-   // while the core is idle fails the next command. The slot is not watched in the cycle that drops
-   // them, so that the alarm does not outlast a command to fail the ERASE_KEY that follows it.
+   // while the core is idle fails the next command. A slot is not watched in the cycle that drops
+   // them, so that the alarm does not outlast a command to fail the ERASE_KEY that follows it. The
+   // exception is a parent, whose flags are inherited in that cycle.
    (* fire_when_enabled, no_implicit_conditions *)
    rule rl_alarm;
-      let uses_slot = (rg_phase == Admitting || rg_phase == Running) && depends_on_slot(rg_command);
+      let watching    = rg_phase == Admitting || rg_phase == Running;
+      let uses_slot   = (watching && depends_on_slot(rg_command)) || (working && derives(rg_command));
+      let uses_target = watching && derives(rg_command);
       rg_alarm <= (rg_alarm && !rg_clear_operands)
                || damaged || inputs.failed
-               || (working && rg_command.damaged) || (uses_slot && keys.damaged(slot_number));
+               || (working && rg_command.damaged) || (uses_slot && keys.damaged(slot_number))
+               || (uses_target && keys.damaged(target));
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule rl_keys;
-      let loads = rg_command.code == code_load_key;
-      let slot  = Slot {loaded:       loads,
-                        may_sign:     loads && rg_command.may_sign,
-                        may_exchange: loads && rg_command.may_exchange,
-                        checked:      loads && rg_command.checked};
+      let slot    = flags_after(rg_command, keys.get(slot_number));
       let changes = rg_phase == Finishing && succeeded && !alarmed && !rg_command.damaged
-                 && (loads || rg_command.code == code_erase_key);
-      keys.update(slot_number, changes ? tagged Valid slot : tagged Invalid,
+                 && (fills(rg_command) || empties(rg_command) || (derives(rg_command) && !keys.damaged(slot_number)));
+      keys.update(derives(rg_command) ? target : slot_number, changes ? tagged Valid slot : tagged Invalid,
                   operands.words[operand_key], operands.byte_parities[operand_key]);
    endrule
 
@@ -164,7 +167,8 @@ module mkK1Core(K1Core_IFC);
    rule rl_operands;
       let write = bus.write;
       write.valid = write.valid && idle;
-      operands.update(rg_clear_operands, write);
+      let stages = outputs && derives(rg_command) && engine.immediate == fromInteger(output_derived_key);
+      operands.update(rg_clear_operands, write, stages ? tagged Valid engine.operand : tagged Invalid);
 
       Bit#(TLog#(TAdd#(OperandCount, 1))) wanted = truncate(engine.immediate);
       function Word input_word(Integer i) = i == input_slot_key ? keys.key(slot_number) : operands.words[i];
@@ -179,9 +183,8 @@ module mkK1Core(K1Core_IFC);
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule rl_results;
-      // After a damaged word that looked like a HALT, the engine can outlast its command.
-      let gives  = rg_phase == Running && engine.opcode == OpOutput;
-      let number = gives ? tagged Valid engine.immediate : tagged Invalid;
+      // Whatever its microcode, a command that derives a key has no results.
+      let number = outputs && !derives(rg_command) ? tagged Valid engine.immediate : tagged Invalid;
       results.update(rg_clear_results, rg_run == Second, number, engine.operand);
    endrule
 
@@ -213,7 +216,8 @@ module mkK1Core(K1Core_IFC);
             offset_status:    from_status(status);
             offset_interrupt: from_interrupt(InterruptRegister {enable: rg_irq_enabled});
             offset_cycles:    rg_cycles;
-            offset_slots:     from_slots(keys.summary);
+            offset_slots:     slots_word(keys.flags);
+            offset_rights:    rights_word(keys.flags);
             default:          0;
          endcase;
       for (Integer i = 0; i < valueOf(ResultCount); i = i + 1) begin

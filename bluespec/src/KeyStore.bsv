@@ -1,7 +1,7 @@
 // The key slots. A slot changes only as a whole, and only the engine is wired to its key.
 package KeyStore;
 
-export Slot(..), SlotNumber, KeyStore_IFC(..), mkKeyStore;
+export SlotNumber, KeyStore_IFC(..), mkKeyStore;
 
 import ConfigReg :: *;
 import Vector    :: *;
@@ -13,13 +13,6 @@ import Select    :: *;
 
 typedef Bit#(TLog#(SlotCount)) SlotNumber;
 
-typedef struct {
-   Bool loaded;
-   Bool may_sign;
-   Bool may_exchange;
-   Bool checked;
-} Slot deriving (Bits);
-
 interface KeyStore_IFC;
    // In every cycle. A slot takes the staged key in the cycle that marks it loaded.
    method Action update(SlotNumber number, Maybe#(Slot) change, Word staged_key, ByteParities staged_parities);
@@ -27,9 +20,9 @@ interface KeyStore_IFC;
    // Whether that `Slot` has the wrong parity. Any change repairs it.
    method Bool damaged(SlotNumber number);
    method Word key(SlotNumber number);
-   // As they were formed when the bus wrote the key.
+   // As they were formed when the key was staged.
    method ByteParities byte_parities(SlotNumber number);
-   method SlotsRegister summary;
+   method Vector#(SlotCount, Slot) flags;
 endinterface
 
 module mkKeyStore(KeyStore_IFC);
@@ -55,16 +48,9 @@ module mkKeyStore(KeyStore_IFC);
    method damaged(number)       = rg_slots[number].damaged;
    method key(number)           = pick(readVReg(rg_keys), number);
    method byte_parities(number) = pick(readVReg(rg_parities), number);
-
-   method SlotsRegister summary;
-      SlotsRegister fields = unpack(0);
-      for (Integer i = 0; i < valueOf(SlotCount); i = i + 1) begin
-         fields.loaded[i]       = pack(rg_slots[i].loaded);
-         fields.may_sign[i]     = pack(rg_slots[i].may_sign);
-         fields.may_exchange[i] = pack(rg_slots[i].may_exchange);
-         fields.checked[i]      = pack(rg_slots[i].checked);
-      end
-      return fields;
+   method Vector#(SlotCount, Slot) flags;
+      function Slot of_slot(Integer i) = rg_slots[i];
+      return genWith(of_slot);
    endmethod
 endmodule
 

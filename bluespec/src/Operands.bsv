@@ -16,7 +16,8 @@ typedef 3 GuardedCount;
 
 interface Operands_IFC;
    // In every cycle. `clear` zeroes all buffers and wins over the write; it is their only reset.
-   method Action update(Bool clear, BusWrite write);
+   // A `derived` key replaces the staged one, and never meets a write.
+   method Action update(Bool clear, BusWrite write, Maybe#(Word) derived);
    method Vector#(OperandCount, Word) words;
    method Vector#(GuardedCount, ByteParities) byte_parities;
    // Whether every byte of the staged key was written since the last `clear`.
@@ -31,7 +32,7 @@ module mkOperands(Operands_IFC);
    Reg#(Bit#(32))                    rg_key_bytes <- mkConfigRegU;
    Vector#(GuardedCount, Reg#(ByteParities)) rg_parities <- replicateM(mkConfigRegU);
 
-   method Action update(Bool clear, BusWrite write);
+   method Action update(Bool clear, BusWrite write, Maybe#(Word) derived);
       Bit#(32) lanes = extend(write.strobes) << write.offset[4:0];
       Vector#(4, Bit#(8)) data = unpack(write.data);
 
@@ -42,13 +43,16 @@ module mkOperands(Operands_IFC);
       endfunction
 
       function Bool written(Integer i) = write.valid && is_within(offset_operands[i], write.offset);
+      function Bool replaced(Integer i) = i == operand_key && isValid(derived);
 
       for (Integer i = 0; i < valueOf(OperandCount); i = i + 1)
          if (clear) rg_words[i] <= 0;
+         else if (replaced(i)) rg_words[i] <= validValue(derived);
          else if (written(i)) rg_words[i] <= pack(merged(unpack(rg_words[i]), data));
 
       for (Integer i = 0; i < valueOf(GuardedCount); i = i + 1)
          if (clear) rg_parities[i] <= 0;
+         else if (replaced(i)) rg_parities[i] <= parities(validValue(derived));
          else if (written(i)) rg_parities[i] <= pack(merged(unpack(rg_parities[i]), map(reduceXor, data)));
 
       if (clear) rg_key_bytes <= 0;

@@ -10,7 +10,7 @@
 // damaged                        O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 reset
-// start_entry                    I    12
+// start_entry                    I    13
 // supply_word                    I   256
 // EN_start                       I     1
 //
@@ -37,7 +37,7 @@ module mkEngine(CLK,
   input  RST_N;
 
   // action method start
-  input  [11 : 0] start_entry;
+  input  [12 : 0] start_entry;
   input  EN_start;
 
   // value method opcode
@@ -102,7 +102,7 @@ module mkEngine(CLK,
 
   // ports of submodule fetch
   wire [35 : 0] fetch$instruction;
-  wire [11 : 0] fetch$start_entry;
+  wire [12 : 0] fetch$start_entry;
   wire fetch$EN_start, fetch$damaged, fetch$issuing;
 
   // ports of submodule inverter

@@ -9,7 +9,7 @@
 // damaged                        O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 reset
-// start_entry                    I    12
+// start_entry                    I    13
 // EN_start                       I     1
 //
 // No combinational paths from inputs to outputs
@@ -31,7 +31,7 @@ module mkFetch(CLK,
   input  RST_N;
 
   // action method start
-  input  [11 : 0] start_entry;
+  input  [12 : 0] start_entry;
   input  EN_start;
 
   // value method issuing
@@ -48,8 +48,8 @@ module mkFetch(CLK,
   wire damaged, issuing;
 
   // register rg_address
-  reg [11 : 0] rg_address;
-  wire [11 : 0] rg_address$D_IN;
+  reg [12 : 0] rg_address;
+  wire [12 : 0] rg_address$D_IN;
   wire rg_address$EN;
 
   // register rg_damaged
@@ -72,21 +72,21 @@ module mkFetch(CLK,
   wire rg_reruns$EN;
 
   // register rg_return
-  reg [11 : 0] rg_return;
-  wire [11 : 0] rg_return$D_IN;
+  reg [12 : 0] rg_return;
+  wire [12 : 0] rg_return$D_IN;
   wire rg_return$EN;
 
   // register rg_routine
-  reg [11 : 0] rg_routine;
-  wire [11 : 0] rg_routine$D_IN;
+  reg [12 : 0] rg_routine;
+  wire [12 : 0] rg_routine$D_IN;
   wire rg_routine$EN;
 
   // ports of submodule rom
   wire [36 : 0] rom$data;
-  wire [11 : 0] rom$address;
+  wire [12 : 0] rom$address;
 
   // remaining internal signals
-  wire [11 : 0] v__h425, v__h553, v__h565, x__h493, y_avValue_snd__h701;
+  wire [12 : 0] v__h425, v__h553, v__h565, x__h493, y_avValue_snd__h701;
   wire [6 : 0] x__h592;
   wire [1 : 0] IF_rg_phase_read_EQ_0_THEN_rg_phase_read_ELSE__ETC___d43;
   wire IF_rg_phase_read_EQ_1_THEN_NOT_rom_data_BITS_2_ETC___d40,
@@ -173,7 +173,7 @@ module mkFetch(CLK,
 	     NOT_rw_entry_whas_AND_NOT_rg_phase_read_EQ_0_A_ETC___d32 ;
 
   // register rg_routine
-  assign rg_routine$D_IN = rom$data[11:0] ;
+  assign rg_routine$D_IN = rom$data[12:0] ;
   assign rg_routine$EN =
 	     NOT_rw_entry_whas_AND_NOT_rg_phase_read_EQ_0_A_ETC___d32 ;
 
@@ -204,10 +204,10 @@ module mkFetch(CLK,
 	     !EN_start && rg_phase != 2'd0 &&
 	     IF_rg_phase_read_EQ_1_THEN_rom_data_BITS_29_TO_ETC___d12 &&
 	     rom$data[35:31] == 5'd26 ;
-  assign v__h425 = (rom$data[35:31] == 5'd26) ? rom$data[11:0] : v__h553 ;
+  assign v__h425 = (rom$data[35:31] == 5'd26) ? rom$data[12:0] : v__h553 ;
   assign v__h553 = rom$data[30] ? v__h565 : x__h493 ;
   assign v__h565 = (rg_reruns == 7'd0) ? rg_return : rg_routine ;
-  assign x__h493 = rg_address + 12'd1 ;
+  assign x__h493 = rg_address + 13'd1 ;
   assign x__h592 = rg_reruns - 7'd1 ;
   assign y_avValue_snd__h701 =
 	     (rg_phase == 2'd0 ||

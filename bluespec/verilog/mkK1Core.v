@@ -217,8 +217,8 @@ module mkK1Core(aclk,
   wire keys_rg_parities_3$EN;
 
   // register keys_rg_slots_0
-  reg [3 : 0] keys_rg_slots_0;
-  wire [3 : 0] keys_rg_slots_0$D_IN;
+  reg [5 : 0] keys_rg_slots_0;
+  wire [5 : 0] keys_rg_slots_0$D_IN;
   wire keys_rg_slots_0$EN;
 
   // register keys_rg_slots_0_parity
@@ -226,8 +226,8 @@ module mkK1Core(aclk,
   wire keys_rg_slots_0_parity$D_IN, keys_rg_slots_0_parity$EN;
 
   // register keys_rg_slots_1
-  reg [3 : 0] keys_rg_slots_1;
-  wire [3 : 0] keys_rg_slots_1$D_IN;
+  reg [5 : 0] keys_rg_slots_1;
+  wire [5 : 0] keys_rg_slots_1$D_IN;
   wire keys_rg_slots_1$EN;
 
   // register keys_rg_slots_1_parity
@@ -235,8 +235,8 @@ module mkK1Core(aclk,
   wire keys_rg_slots_1_parity$D_IN, keys_rg_slots_1_parity$EN;
 
   // register keys_rg_slots_2
-  reg [3 : 0] keys_rg_slots_2;
-  wire [3 : 0] keys_rg_slots_2$D_IN;
+  reg [5 : 0] keys_rg_slots_2;
+  wire [5 : 0] keys_rg_slots_2$D_IN;
   wire keys_rg_slots_2$EN;
 
   // register keys_rg_slots_2_parity
@@ -244,8 +244,8 @@ module mkK1Core(aclk,
   wire keys_rg_slots_2_parity$D_IN, keys_rg_slots_2_parity$EN;
 
   // register keys_rg_slots_3
-  reg [3 : 0] keys_rg_slots_3;
-  wire [3 : 0] keys_rg_slots_3$D_IN;
+  reg [5 : 0] keys_rg_slots_3;
+  wire [5 : 0] keys_rg_slots_3$D_IN;
   wire keys_rg_slots_3$EN;
 
   // register keys_rg_slots_3_parity
@@ -386,8 +386,8 @@ module mkK1Core(aclk,
   wire rg_clear_results_parity$D_IN, rg_clear_results_parity$EN;
 
   // register rg_command
-  reg [18 : 0] rg_command;
-  wire [18 : 0] rg_command$D_IN;
+  reg [28 : 0] rg_command;
+  wire [28 : 0] rg_command$D_IN;
   wire rg_command$EN;
 
   // register rg_command_parity
@@ -435,1284 +435,1527 @@ module mkK1Core(aclk,
   wire rg_run_parity$D_IN, rg_run_parity$EN;
 
   // ports of submodule engine
-  reg [11 : 0] engine$start_entry;
+  reg [12 : 0] engine$start_entry;
   wire [255 : 0] engine$operand, engine$supply_word;
   wire [7 : 0] engine$immediate;
   wire [4 : 0] engine$opcode;
   wire engine$EN_start, engine$damaged;
 
   // remaining internal signals
-  reg [31 : 0] word__h127918;
-  reg [7 : 0] verdict__h6023;
-  reg [2 : 0] IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d292;
-  reg SEL_ARR_NOT_keys_rg_slots_0_parity_read__12_EQ_ETC___d441,
-      SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_8_9__ETC___d107,
-      SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_7__ETC___d95,
-      SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_3_6_8__ETC___d83,
-      SEL_ARR_keys_rg_slots_0_read__5_BIT_0_95_keys__ETC___d200,
-      SEL_ARR_keys_rg_slots_0_read__5_BIT_3_6_keys_r_ETC___d65;
-  wire [255 : 0] IF_engine_immediate__57_BIT_1_428_THEN_IF_engi_ETC___d1439,
-		 IF_engine_immediate__57_BIT_1_428_THEN_IF_engi_ETC___d1442,
-		 IF_rg_command_read__8_BIT_4_76_THEN_IF_rg_comm_ETC___d1436,
-		 word__h75046,
-		 x__h13561,
-		 x__h19611,
-		 x__h25424,
-		 x__h31237,
-		 x__h37050,
-		 x__h42863,
-		 x__h48676;
-  wire [239 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1047,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1132,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d620,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d707,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d792,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d877,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d962;
-  wire [223 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1042,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1127,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d613,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d702,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d787,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d872,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d957;
-  wire [207 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1037,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1122,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d606,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d697,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d782,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d867,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d952;
-  wire [191 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1032,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1117,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d599,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d692,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d777,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d862,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d947;
-  wire [175 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1027,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1112,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d592,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d687,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d772,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d857,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d942;
-  wire [159 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1022,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1107,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d585,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d682,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d767,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d852,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d937;
-  wire [143 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1017,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1102,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d578,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d677,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d762,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d847,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d932;
-  wire [127 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1012,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1097,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d571,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d672,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d757,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d842,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d927;
-  wire [111 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1007,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1092,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d564,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d667,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d752,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d837,
-		 IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d922;
-  wire [95 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1002,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1087,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d557,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d662,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d747,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d832,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d917;
-  wire [79 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1082,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d550,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d657,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d742,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d827,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d912,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d997;
-  wire [63 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1077,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d543,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d652,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d737,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d822,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d907,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d992;
-  wire [47 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1072,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d536,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d647,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d732,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d817,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d902,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d987;
-  wire [31 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1067,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d529,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d642,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d727,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d812,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d897,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d982,
-		IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1945,
-		IF_rg_command_read__8_BIT_4_76_THEN_IF_rg_comm_ETC___d1952,
-		IF_rg_done_read__06_AND_rg_phase_read_EQ_2_07__ETC___d3673,
-		lanes__h13334,
-		stored__h75879,
-		word__h127919,
-		word__h128069,
-		word__h128819,
-		wrong__h75881,
-		x__h127854,
-		x__h54518,
-		x__h61371,
-		x__h68225,
-		x__h75010;
-  wire [29 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1254,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1336,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1418;
-  wire [27 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1249,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1331,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1413,
-		IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1883;
-  wire [25 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1244,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1326,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1408;
-  wire [23 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1239,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1321,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1403,
-		IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1821;
-  wire [21 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1234,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1316,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1398;
-  wire [19 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1229,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1311,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1393,
-		IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1759;
-  wire [17 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1224,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1306,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1388;
-  wire [16 : 0] wrong__h110014;
-  wire [15 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1219,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1301,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1383,
-		IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1697;
-  wire [13 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1214,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1296,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1378;
-  wire [11 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1209,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1291,
-		IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1373,
-		IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1635,
-		entry__h4910;
-  wire [9 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1204,
-	       IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1286,
-	       IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1368;
-  wire [7 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1199,
-	       IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1281,
-	       IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1363,
-	       IF_NOT_rg_command_read__8_BITS_18_TO_11_9_EQ_4_ETC___d254,
-	       IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d261,
-	       IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1573,
-	       IF_keys_rg_slots_0_read__5_BIT_0_95_THEN_1_ELSE_0___d3644,
-	       IF_keys_rg_slots_0_read__5_BIT_1_8_THEN_1_ELSE_0___d3649,
-	       IF_keys_rg_slots_0_read__5_BIT_2_6_THEN_1_ELSE_0___d3654,
-	       IF_keys_rg_slots_0_read__5_BIT_3_6_THEN_1_ELSE_0___d3659,
-	       IF_rg_command_read__8_BITS_18_TO_11_9_EQ_1_0_A_ETC___d252,
-	       IF_rg_command_read__8_BITS_18_TO_11_9_EQ_4_3_O_ETC___d249,
-	       IF_rg_command_read__8_BITS_18_TO_11_9_EQ_4_3_O_ETC___d250,
-	       engine_operand__22_BIT_224_969_XOR_engine_oper_ETC___d2475,
-	       results_rg_words_0_read__479_BIT_224_064_XOR_r_ETC___d3571,
-	       results_rg_words_1_read__516_BIT_224_554_XOR_r_ETC___d3061,
-	       spliced_bits__h129681,
-	       spliced_bits__h129932,
-	       spliced_bits__h129960,
-	       spliced_bits__h129988,
-	       spliced_bits__h130015,
-	       value__h7255;
-  wire [5 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1194,
-	       IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1276,
-	       IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1358;
-  wire [3 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1189,
-	       IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1271,
-	       IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1353,
-	       IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1511,
-	       engine_operand__22_BIT_224_969_XOR_engine_oper_ETC___d2222,
-	       results_rg_words_0_read__479_BIT_224_064_XOR_r_ETC___d3317,
-	       results_rg_words_1_read__516_BIT_224_554_XOR_r_ETC___d2807,
-	       rg_command_BITS_18_TO_11_EQ_1_CONCAT_rg_comman_ETC__q2;
-  wire [2 : 0] IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d283,
-	       IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d286,
+  reg [31 : 0] word__h143047;
+  reg [7 : 0] verdict__h6904;
+  reg [2 : 0] IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d368;
+  reg [1 : 0] number__h11261;
+  reg SEL_ARR_NOT_keys_rg_slots_0_parity_read__11_EQ_ETC___d548,
+      SEL_ARR_NOT_keys_rg_slots_0_parity_read__11_EQ_ETC___d552,
+      SEL_ARR_NOT_keys_rg_slots_0_read__0_BIT_5_1_7__ETC___d102,
+      SEL_ARR_keys_rg_slots_0_parity_read__11_EQ_INV_ETC___d569,
+      SEL_ARR_keys_rg_slots_0_read__0_BIT_0_29_keys__ETC___d134,
+      SEL_ARR_keys_rg_slots_0_read__0_BIT_1_21_keys__ETC___d126,
+      SEL_ARR_keys_rg_slots_0_read__0_BIT_2_44_keys__ETC___d249,
+      SEL_ARR_keys_rg_slots_0_read__0_BIT_3_13_keys__ETC___d118,
+      SEL_ARR_keys_rg_slots_0_read__0_BIT_4_05_keys__ETC___d110,
+      SEL_ARR_keys_rg_slots_0_read__0_BIT_5_1_keys_r_ETC___d138,
+      SEL_ARR_keys_rg_slots_0_read__0_BIT_5_1_keys_r_ETC___d80;
+  wire [255 : 0] IF_engine_immediate__33_BIT_1_058_THEN_IF_engi_ETC___d2069,
+		 IF_engine_immediate__33_BIT_1_058_THEN_IF_engi_ETC___d2072,
+		 IF_rg_command_read__8_BIT_14_72_THEN_IF_rg_com_ETC___d2066,
+		 word__h90165,
+		 x__h16341,
+		 x__h22409,
+		 x__h28237,
+		 x__h34065,
+		 x__h39893,
+		 x__h45721,
+		 x__h51549;
+  wire [239 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1026,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1111,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1196,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1281,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d768,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d856,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d941;
+  wire [223 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1021,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1106,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1191,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1276,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d761,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d851,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d936;
+  wire [207 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1016,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1101,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1186,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1271,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d754,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d846,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d931;
+  wire [191 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1011,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1096,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1181,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1266,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d747,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d841,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d926;
+  wire [175 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1006,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1091,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1176,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1261,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d740,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d836,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d921;
+  wire [159 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1001,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1086,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1171,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1256,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d733,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d831,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d916;
+  wire [143 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1081,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1166,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1251,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d726,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d826,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d911,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d996;
+  wire [127 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1076,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1161,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1246,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d719,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d821,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d906,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d991;
+  wire [111 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1071,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1156,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1241,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d712,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d816,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d901,
+		 IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d986;
+  wire [95 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1066,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1151,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1236,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d705,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d811,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d896,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d981;
+  wire [79 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1061,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1146,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1231,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d698,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d806,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d891,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d976;
+  wire [63 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1056,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1141,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1226,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d691,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d801,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d886,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d971;
+  wire [47 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1051,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1136,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1221,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d684,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d796,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d881,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d966;
+  wire [31 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1046,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1131,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1216,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d677,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d791,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d876,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d961,
+		IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2575,
+		IF_rg_command_read__8_BIT_14_72_THEN_IF_rg_com_ETC___d2582,
+		IF_rg_done_read__82_AND_rg_phase_read_EQ_2_83__ETC___d4315,
+		lanes__h15995,
+		stored__h90998,
+		word__h143048,
+		word__h143198,
+		word__h143948,
+		wrong__h91000,
+		x__h142983,
+		x__h57383,
+		x__h69599,
+		x__h76470,
+		x__h83339,
+		x__h90129;
+  wire [29 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1882,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1965,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2047;
+  wire [27 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1877,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1960,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2042,
+		IF_NOT_rg_phase_read_EQ_4_52_53_OR_NOT_engine__ETC___d1721,
+		IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2513;
+  wire [25 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1872,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1955,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2037;
+  wire [23 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1867,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1950,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2032,
+		IF_NOT_rg_phase_read_EQ_4_52_53_OR_NOT_engine__ETC___d1659,
+		IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2451;
+  wire [21 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1862,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1945,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2027;
+  wire [19 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1857,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1940,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2022,
+		IF_NOT_rg_phase_read_EQ_4_52_53_OR_NOT_engine__ETC___d1597,
+		IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2389;
+  wire [17 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1852,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1935,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2017;
+  wire [16 : 0] wrong__h125143;
+  wire [15 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1847,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1930,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2012,
+		IF_NOT_rg_phase_read_EQ_4_52_53_OR_NOT_engine__ETC___d1535,
+		IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2327;
+  wire [13 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1842,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1925,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2007;
+  wire [12 : 0] entry__h5438;
+  wire [11 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1837,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1920,
+		IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2002,
+		IF_NOT_rg_phase_read_EQ_4_52_53_OR_NOT_engine__ETC___d1473,
+		IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2265;
+  wire [9 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1832,
+	       IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1915,
+	       IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1997;
+  wire [7 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1827,
+	       IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1910,
+	       IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1992,
+	       IF_NOT_SEL_ARR_keys_rg_slots_0_read__0_BIT_4_0_ETC___d325,
+	       IF_NOT_rg_command_read__8_BITS_20_TO_13_0_ULT__ETC___d329,
+	       IF_NOT_rg_phase_read_EQ_4_52_53_OR_NOT_engine__ETC___d1411,
+	       IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d337,
+	       IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2203,
+	       IF_keys_rg_slots_0_read__0_BIT_0_29_THEN_1_ELSE_0___d4296,
+	       IF_keys_rg_slots_0_read__0_BIT_1_21_THEN_1_ELSE_0___d4301,
+	       IF_keys_rg_slots_0_read__0_BIT_2_44_THEN_1_ELSE_0___d4273,
+	       IF_keys_rg_slots_0_read__0_BIT_3_13_THEN_1_ELSE_0___d4278,
+	       IF_keys_rg_slots_0_read__0_BIT_4_05_THEN_1_ELSE_0___d4283,
+	       IF_keys_rg_slots_0_read__0_BIT_5_1_THEN_1_ELSE_0___d4288,
+	       IF_rg_command_read__8_BITS_28_TO_21_9_EQ_1_5_A_ETC___d328,
+	       IF_rg_command_read__8_BITS_28_TO_21_9_EQ_3_6_O_ETC___d326,
+	       engine_operand__71_BIT_224_598_XOR_engine_oper_ETC___d3104,
+	       results_rg_words_0_read__108_BIT_224_693_XOR_r_ETC___d4200,
+	       results_rg_words_1_read__145_BIT_224_183_XOR_r_ETC___d3690,
+	       spliced_bits__h144810,
+	       spliced_bits__h145063,
+	       spliced_bits__h145091,
+	       spliced_bits__h145119,
+	       spliced_bits__h145146,
+	       spliced_bits__h146301,
+	       spliced_bits__h146328,
+	       value__h8363;
+  wire [5 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1822,
+	       IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1905,
+	       IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1987,
+	       rg_command_BITS_28_TO_21_EQ_1_OR_rg_command_BI_ETC__q2;
+  wire [4 : 0] IF_rg_command_read__8_BITS_28_TO_21_9_EQ_1_5_T_ETC___d602,
+	       rg_command_read__8_BITS_12_TO_8_86_AND_SEL_ARR_ETC___d589;
+  wire [3 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1817,
+	       IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1900,
+	       IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1982,
+	       IF_NOT_rg_phase_read_EQ_4_52_53_OR_NOT_engine__ETC___d1349,
+	       IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2141,
+	       engine_operand__71_BIT_224_598_XOR_engine_oper_ETC___d2851,
+	       results_rg_words_0_read__108_BIT_224_693_XOR_r_ETC___d3946,
+	       results_rg_words_1_read__145_BIT_224_183_XOR_r_ETC___d3436;
+  wire [2 : 0] IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d359,
+	       IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d362,
 	       IF_results_rg_equal_0_EQ_255_THEN_1_ELSE_0__q1,
-	       IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d293,
-	       x__h127696,
-	       x__h127702,
-	       y__h127697,
-	       y__h127699;
-  wire [1 : 0] IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1170,
-	       IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1266,
-	       IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1348,
-	       IF_rg_command_read__8_BITS_18_TO_11_9_EQ_6_0_O_ETC___d202,
-	       spliced_bits__h129653;
-  wire IF_engine_opcode__24_EQ_27_25_THEN_rg_run_read_ETC___d229,
-       NOT_rg_command_read__8_BITS_18_TO_11_9_EQ_1_0__ETC___d190,
-       NOT_rg_command_read__8_BITS_18_TO_11_9_EQ_4_3__ETC___d111,
-       NOT_rg_phase_parity_read__5_EQ_INV_rg_phase_re_ETC___d360,
-       NOT_rg_phase_read_EQ_0_AND_NOT_rg_phase_read_E_ETC___d185,
-       NOT_rg_phase_read_EQ_1_AND_NOT_rg_phase_read_E_ETC___d133,
-       bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186,
-       bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167,
-       bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153,
-       bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177,
-       bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d123,
+	       IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d369,
+	       x__h142825,
+	       x__h142831,
+	       y__h142826,
+	       y__h142828;
+  wire [1 : 0] IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1798,
+	       IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1895,
+	       IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1977,
+	       IF_rg_command_read__8_BITS_28_TO_21_9_EQ_6_0_O_ETC___d251,
+	       spliced_bits__h144782;
+  wire IF_engine_opcode__55_EQ_27_56_THEN_rg_run_read_ETC___d278,
+       NOT_SEL_ARR_keys_rg_slots_0_read__0_BIT_4_05_k_ETC___d319,
+       NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_3_6__ETC___d142,
+       NOT_rg_phase_parity_read__5_EQ_INV_rg_phase_re_ETC___d436,
+       NOT_rg_phase_read_EQ_0_AND_NOT_rg_phase_read_E_ETC___d239,
+       SEL_ARR_keys_rg_slots_0_read__0_BIT_4_05_keys__ETC___d128,
+       SEL_ARR_keys_rg_slots_0_read__0_BIT_4_05_keys__ETC___d141,
+       bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814,
+       bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795,
+       bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805,
+       bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d154,
        bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d19,
-       bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d231,
-       rg_alarm_read__10_AND_NOT_rg_clear_operands_re_ETC___d410,
-       rg_clear_operands_parity_read__44_EQ_INV_rg_cl_ETC___d346,
-       rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d510,
-       rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d631,
-       rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d716,
-       rg_clear_results_parity_read__49_EQ_INV_rg_cle_ETC___d352,
-       rg_command_parity_read__68_EQ_INV_rg_command_r_ETC___d407,
-       rg_command_read__8_BITS_10_TO_3_2_ULT_4___d53,
-       rg_command_read__8_BITS_18_TO_11_9_EQ_4_3_OR_r_ETC___d115,
-       rg_done_read__06_AND_rg_phase_read_EQ_2_07_AND_ETC___d3606,
-       rg_outcome_parity_read__24_EQ_INV_rg_outcome_r_ETC___d341,
-       rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d235,
+       bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d280,
+       keys_rg_slots_0_parity_read__11_EQ_INV_keys_rg_ETC___d518,
+       keys_rg_slots_1_parity_read__20_EQ_INV_keys_rg_ETC___d527,
+       keys_rg_slots_2_parity_read__29_EQ_INV_keys_rg_ETC___d536,
+       keys_rg_slots_3_parity_read__38_EQ_INV_keys_rg_ETC___d545,
+       rg_alarm_read__59_AND_NOT_rg_clear_operands_re_ETC___d506,
+       rg_clear_operands_parity_read__20_EQ_INV_rg_cl_ETC___d422,
+       rg_clear_operands_read__89_OR_bus_rg_writing_r_ETC___d780,
+       rg_clear_operands_read__89_OR_bus_rg_writing_r_ETC___d865,
+       rg_clear_results_parity_read__25_EQ_INV_rg_cle_ETC___d428,
+       rg_command_parity_read__44_EQ_INV_rg_command_r_ETC___d503,
+       rg_command_read__8_BITS_20_TO_13_0_ULT_4_1_AND_ETC___d145,
+       rg_command_read__8_BITS_20_TO_13_0_ULT_4___d61,
+       rg_command_read__8_BITS_28_TO_21_9_EQ_6_0_OR_r_ETC___d250,
+       rg_command_read__8_BITS_7_TO_0_5_ULT_4___d66,
+       rg_done_read__82_AND_rg_phase_read_EQ_2_83_AND_ETC___d4235,
+       rg_outcome_parity_read__00_EQ_INV_rg_outcome_r_ETC___d417,
+       rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d284,
        rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32,
-       rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d452,
-       rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d140,
-       rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d300,
-       rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d311,
-       rg_phase_read_EQ_4_21_AND_bus_rg_writing_read__ETC___d130,
-       rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d1964,
-       rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d2477,
-       rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d2510,
-       rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d2515,
-       rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d2540,
-       rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d2545,
-       rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d455,
-       rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d482,
-       rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d490,
-       rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d496,
-       rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d502,
-       rg_run_parity_read__16_EQ_INV_rg_run_read__26__ETC___d321,
-       spliced_bits__h129736,
-       x__h6567,
-       z__h100216,
-       z__h100223,
-       z__h100230,
-       z__h100237,
-       z__h100244,
-       z__h100251,
-       z__h100258,
-       z__h100265,
-       z__h100272,
-       z__h100279,
-       z__h100286,
-       z__h100293,
-       z__h100300,
-       z__h100307,
-       z__h100314,
-       z__h100321,
-       z__h100328,
-       z__h100335,
-       z__h100342,
-       z__h100349,
-       z__h100356,
-       z__h100363,
-       z__h100370,
-       z__h100377,
-       z__h100384,
-       z__h100391,
-       z__h100398,
-       z__h100405,
-       z__h100412,
-       z__h100419,
-       z__h101189,
-       z__h101196,
-       z__h101203,
-       z__h101210,
-       z__h101217,
-       z__h101224,
-       z__h101231,
-       z__h101238,
-       z__h101245,
-       z__h101252,
-       z__h101259,
-       z__h101266,
-       z__h101273,
-       z__h101280,
-       z__h101287,
-       z__h101294,
-       z__h101301,
-       z__h101308,
-       z__h101315,
-       z__h101322,
-       z__h101329,
-       z__h101336,
-       z__h101343,
-       z__h101350,
-       z__h101357,
-       z__h101364,
-       z__h101371,
-       z__h101378,
-       z__h101385,
-       z__h101392,
-       z__h102160,
-       z__h102167,
-       z__h102174,
-       z__h102181,
-       z__h102188,
-       z__h102195,
-       z__h102202,
-       z__h102209,
-       z__h102216,
-       z__h102223,
-       z__h102230,
-       z__h102237,
-       z__h102244,
-       z__h102251,
-       z__h102258,
-       z__h102265,
-       z__h102272,
-       z__h102279,
-       z__h102286,
-       z__h102293,
+       rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d563,
+       rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d171,
+       rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d376,
+       rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d387,
+       rg_phase_read_EQ_3_7_AND_rg_command_read__8_BI_ETC___d151,
+       rg_phase_read_EQ_3_7_OR_rg_phase_read_EQ_4_52__ETC___d549,
+       rg_phase_read_EQ_4_52_AND_bus_rg_writing_read__ETC___d161,
+       rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d2591,
+       rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d3138,
+       rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d3168,
+       rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d646,
+       rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d651,
+       rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d566,
+       rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d572,
+       rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d619,
+       rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d627,
+       rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d633,
+       rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d639,
+       rg_run_parity_read__92_EQ_INV_rg_run_read__57__ETC___d397,
+       spliced_bits__h144865,
+       x__h7675,
+       z__h100207,
+       z__h100214,
+       z__h100221,
+       z__h100228,
+       z__h100235,
+       z__h100242,
+       z__h100506,
+       z__h100513,
+       z__h100520,
+       z__h100527,
+       z__h100534,
+       z__h100541,
+       z__h100805,
+       z__h100812,
+       z__h100819,
+       z__h100826,
+       z__h100833,
+       z__h100840,
+       z__h101104,
+       z__h101111,
+       z__h101118,
+       z__h101125,
+       z__h101132,
+       z__h101139,
+       z__h101403,
+       z__h101410,
+       z__h101417,
+       z__h101424,
+       z__h101431,
+       z__h101438,
+       z__h101702,
+       z__h101709,
+       z__h101716,
+       z__h101723,
+       z__h101730,
+       z__h101737,
+       z__h102001,
+       z__h102008,
+       z__h102015,
+       z__h102022,
+       z__h102029,
+       z__h102036,
        z__h102300,
        z__h102307,
        z__h102314,
        z__h102321,
        z__h102328,
        z__h102335,
-       z__h102342,
-       z__h102349,
-       z__h102356,
-       z__h102363,
-       z__h103131,
-       z__h103138,
-       z__h103145,
-       z__h103152,
-       z__h103159,
-       z__h103166,
-       z__h103173,
-       z__h103180,
-       z__h103187,
-       z__h103194,
-       z__h103201,
-       z__h103208,
-       z__h103215,
-       z__h103222,
-       z__h103229,
-       z__h103236,
-       z__h103243,
-       z__h103250,
-       z__h103257,
-       z__h103264,
-       z__h103271,
-       z__h103278,
-       z__h103285,
-       z__h103292,
-       z__h103299,
-       z__h103306,
-       z__h103313,
-       z__h103320,
-       z__h103327,
-       z__h103334,
-       z__h104102,
-       z__h104109,
-       z__h104116,
-       z__h104123,
-       z__h104130,
-       z__h104137,
-       z__h104144,
-       z__h104151,
-       z__h104158,
-       z__h104165,
-       z__h104172,
-       z__h104179,
-       z__h104186,
-       z__h104193,
-       z__h104200,
-       z__h104207,
-       z__h104214,
-       z__h104221,
-       z__h104228,
-       z__h104235,
-       z__h104242,
-       z__h104249,
-       z__h104256,
-       z__h104263,
-       z__h104270,
-       z__h104277,
-       z__h104284,
-       z__h104291,
-       z__h104298,
-       z__h104305,
-       z__h105073,
-       z__h105080,
-       z__h105087,
-       z__h105094,
-       z__h105101,
-       z__h105108,
-       z__h105115,
-       z__h105122,
-       z__h105129,
-       z__h105136,
-       z__h105143,
-       z__h105150,
-       z__h105157,
-       z__h105164,
-       z__h105171,
-       z__h105178,
-       z__h105185,
-       z__h105192,
-       z__h105199,
-       z__h105206,
-       z__h105213,
-       z__h105220,
-       z__h105227,
-       z__h105234,
-       z__h105241,
-       z__h105248,
-       z__h105255,
-       z__h105262,
-       z__h105269,
-       z__h105276,
-       z__h106044,
-       z__h106051,
-       z__h106058,
-       z__h106065,
-       z__h106072,
-       z__h106079,
-       z__h106086,
-       z__h106093,
-       z__h106100,
-       z__h106107,
-       z__h106114,
-       z__h106121,
-       z__h106128,
-       z__h106135,
-       z__h106142,
-       z__h106149,
-       z__h106156,
-       z__h106163,
-       z__h106170,
-       z__h106177,
-       z__h106184,
-       z__h106191,
-       z__h106198,
-       z__h106205,
-       z__h106212,
-       z__h106219,
-       z__h106226,
-       z__h106233,
-       z__h106240,
-       z__h106247,
-       z__h107015,
-       z__h107022,
-       z__h107029,
-       z__h107036,
-       z__h107043,
-       z__h107050,
-       z__h107057,
-       z__h107064,
-       z__h107071,
-       z__h107078,
-       z__h107085,
-       z__h107092,
-       z__h107099,
-       z__h107106,
-       z__h107113,
-       z__h107120,
-       z__h107127,
-       z__h107134,
-       z__h107141,
-       z__h107148,
-       z__h107155,
-       z__h107162,
-       z__h107169,
-       z__h107176,
-       z__h107183,
-       z__h107190,
-       z__h107197,
-       z__h107204,
-       z__h107211,
-       z__h107218,
-       z__h110050,
-       z__h111013,
-       z__h111020,
-       z__h111027,
-       z__h111034,
-       z__h111041,
-       z__h111048,
-       z__h111055,
-       z__h111062,
-       z__h111069,
-       z__h111076,
-       z__h111083,
-       z__h111090,
-       z__h111097,
-       z__h111104,
-       z__h111111,
-       z__h111118,
-       z__h111125,
-       z__h111132,
-       z__h111139,
-       z__h111146,
-       z__h111153,
-       z__h111160,
-       z__h111167,
-       z__h111174,
-       z__h111181,
-       z__h111188,
-       z__h111195,
-       z__h111202,
-       z__h111209,
-       z__h111216,
-       z__h111995,
-       z__h112002,
-       z__h112009,
-       z__h112016,
-       z__h112023,
-       z__h112030,
-       z__h112037,
-       z__h112044,
-       z__h112051,
-       z__h112058,
-       z__h112065,
-       z__h112072,
-       z__h112079,
-       z__h112086,
-       z__h112093,
-       z__h112100,
-       z__h112107,
-       z__h112114,
-       z__h112121,
-       z__h112128,
-       z__h112135,
-       z__h112142,
-       z__h112149,
-       z__h112156,
-       z__h112163,
-       z__h112170,
-       z__h112177,
-       z__h112184,
-       z__h112191,
-       z__h112198,
-       z__h112966,
-       z__h112973,
-       z__h112980,
-       z__h112987,
-       z__h112994,
-       z__h113001,
-       z__h113008,
-       z__h113015,
-       z__h113022,
-       z__h113029,
-       z__h113036,
-       z__h113043,
-       z__h113050,
-       z__h113057,
-       z__h113064,
-       z__h113071,
-       z__h113078,
-       z__h113085,
-       z__h113092,
-       z__h113099,
-       z__h113106,
-       z__h113113,
-       z__h113120,
-       z__h113127,
-       z__h113134,
-       z__h113141,
-       z__h113148,
-       z__h113155,
-       z__h113162,
-       z__h113169,
-       z__h113937,
-       z__h113944,
-       z__h113951,
-       z__h113958,
-       z__h113965,
-       z__h113972,
-       z__h113979,
-       z__h113986,
-       z__h113993,
-       z__h114000,
-       z__h114007,
-       z__h114014,
-       z__h114021,
-       z__h114028,
-       z__h114035,
-       z__h114042,
-       z__h114049,
-       z__h114056,
-       z__h114063,
-       z__h114070,
-       z__h114077,
-       z__h114084,
-       z__h114091,
-       z__h114098,
-       z__h114105,
-       z__h114112,
-       z__h114119,
-       z__h114126,
-       z__h114133,
-       z__h114140,
-       z__h114908,
-       z__h114915,
-       z__h114922,
-       z__h114929,
-       z__h114936,
-       z__h114943,
-       z__h114950,
-       z__h114957,
-       z__h114964,
-       z__h114971,
-       z__h114978,
-       z__h114985,
-       z__h114992,
-       z__h114999,
-       z__h115006,
-       z__h115013,
-       z__h115020,
-       z__h115027,
-       z__h115034,
-       z__h115041,
-       z__h115048,
-       z__h115055,
-       z__h115062,
-       z__h115069,
-       z__h115076,
-       z__h115083,
-       z__h115090,
-       z__h115097,
-       z__h115104,
-       z__h115111,
-       z__h115879,
-       z__h115886,
-       z__h115893,
-       z__h115900,
-       z__h115907,
-       z__h115914,
-       z__h115921,
-       z__h115928,
-       z__h115935,
-       z__h115942,
-       z__h115949,
-       z__h115956,
-       z__h115963,
-       z__h115970,
-       z__h115977,
-       z__h115984,
-       z__h115991,
-       z__h115998,
-       z__h116005,
-       z__h116012,
-       z__h116019,
-       z__h116026,
-       z__h116033,
-       z__h116040,
-       z__h116047,
-       z__h116054,
-       z__h116061,
-       z__h116068,
-       z__h116075,
-       z__h116082,
-       z__h116850,
-       z__h116857,
-       z__h116864,
-       z__h116871,
-       z__h116878,
-       z__h116885,
-       z__h116892,
-       z__h116899,
-       z__h116906,
-       z__h116913,
-       z__h116920,
-       z__h116927,
-       z__h116934,
-       z__h116941,
-       z__h116948,
-       z__h116955,
-       z__h116962,
-       z__h116969,
-       z__h116976,
-       z__h116983,
-       z__h116990,
-       z__h116997,
-       z__h117004,
-       z__h117011,
-       z__h117018,
-       z__h117025,
-       z__h117032,
-       z__h117039,
-       z__h117046,
-       z__h117053,
-       z__h117821,
-       z__h117828,
-       z__h117835,
-       z__h117842,
-       z__h117849,
-       z__h117856,
-       z__h117863,
-       z__h117870,
-       z__h117877,
-       z__h117884,
-       z__h117891,
-       z__h117898,
-       z__h117905,
-       z__h117912,
-       z__h117919,
-       z__h117926,
-       z__h117933,
-       z__h117940,
-       z__h117947,
-       z__h117954,
-       z__h117961,
-       z__h117968,
-       z__h117975,
-       z__h117982,
-       z__h117989,
-       z__h117996,
-       z__h118003,
-       z__h118010,
-       z__h118017,
-       z__h118024,
-       z__h119525,
-       z__h119532,
-       z__h119539,
-       z__h119546,
-       z__h119553,
-       z__h119560,
-       z__h119567,
-       z__h119574,
-       z__h119581,
-       z__h119588,
-       z__h119595,
-       z__h119602,
-       z__h119609,
-       z__h119616,
-       z__h119623,
-       z__h119630,
-       z__h119637,
-       z__h119644,
-       z__h119651,
-       z__h119658,
-       z__h119665,
-       z__h119672,
-       z__h119679,
-       z__h119686,
-       z__h119693,
-       z__h119700,
-       z__h119707,
-       z__h119714,
-       z__h119721,
-       z__h119728,
-       z__h120507,
-       z__h120514,
-       z__h120521,
-       z__h120528,
-       z__h120535,
-       z__h120542,
-       z__h120549,
-       z__h120556,
-       z__h120563,
-       z__h120570,
-       z__h120577,
-       z__h120584,
-       z__h120591,
-       z__h120598,
-       z__h120605,
-       z__h120612,
-       z__h120619,
-       z__h120626,
-       z__h120633,
-       z__h120640,
-       z__h120647,
-       z__h120654,
-       z__h120661,
-       z__h120668,
-       z__h120675,
-       z__h120682,
-       z__h120689,
-       z__h120696,
-       z__h120703,
-       z__h120710,
-       z__h121478,
-       z__h121485,
-       z__h121492,
-       z__h121499,
-       z__h121506,
-       z__h121513,
-       z__h121520,
-       z__h121527,
-       z__h121534,
-       z__h121541,
-       z__h121548,
-       z__h121555,
-       z__h121562,
-       z__h121569,
-       z__h121576,
-       z__h121583,
-       z__h121590,
-       z__h121597,
-       z__h121604,
-       z__h121611,
-       z__h121618,
-       z__h121625,
-       z__h121632,
-       z__h121639,
-       z__h121646,
-       z__h121653,
-       z__h121660,
-       z__h121667,
-       z__h121674,
-       z__h121681,
-       z__h122449,
-       z__h122456,
-       z__h122463,
-       z__h122470,
-       z__h122477,
-       z__h122484,
-       z__h122491,
-       z__h122498,
-       z__h122505,
-       z__h122512,
-       z__h122519,
-       z__h122526,
-       z__h122533,
-       z__h122540,
-       z__h122547,
-       z__h122554,
-       z__h122561,
-       z__h122568,
-       z__h122575,
-       z__h122582,
-       z__h122589,
-       z__h122596,
-       z__h122603,
-       z__h122610,
-       z__h122617,
-       z__h122624,
-       z__h122631,
-       z__h122638,
-       z__h122645,
-       z__h122652,
-       z__h123420,
-       z__h123427,
-       z__h123434,
-       z__h123441,
-       z__h123448,
-       z__h123455,
-       z__h123462,
-       z__h123469,
-       z__h123476,
-       z__h123483,
-       z__h123490,
-       z__h123497,
-       z__h123504,
-       z__h123511,
-       z__h123518,
-       z__h123525,
-       z__h123532,
-       z__h123539,
-       z__h123546,
-       z__h123553,
-       z__h123560,
-       z__h123567,
-       z__h123574,
-       z__h123581,
-       z__h123588,
-       z__h123595,
-       z__h123602,
-       z__h123609,
-       z__h123616,
-       z__h123623,
-       z__h124391,
-       z__h124398,
-       z__h124405,
-       z__h124412,
-       z__h124419,
-       z__h124426,
-       z__h124433,
-       z__h124440,
-       z__h124447,
-       z__h124454,
-       z__h124461,
-       z__h124468,
-       z__h124475,
-       z__h124482,
-       z__h124489,
-       z__h124496,
-       z__h124503,
-       z__h124510,
-       z__h124517,
-       z__h124524,
-       z__h124531,
-       z__h124538,
-       z__h124545,
-       z__h124552,
-       z__h124559,
-       z__h124566,
-       z__h124573,
-       z__h124580,
-       z__h124587,
-       z__h124594,
-       z__h125362,
-       z__h125369,
-       z__h125376,
-       z__h125383,
-       z__h125390,
-       z__h125397,
-       z__h125404,
-       z__h125411,
-       z__h125418,
-       z__h125425,
-       z__h125432,
-       z__h125439,
-       z__h125446,
-       z__h125453,
-       z__h125460,
-       z__h125467,
-       z__h125474,
-       z__h125481,
-       z__h125488,
-       z__h125495,
-       z__h125502,
-       z__h125509,
-       z__h125516,
-       z__h125523,
-       z__h125530,
-       z__h125537,
-       z__h125544,
-       z__h125551,
-       z__h125558,
-       z__h125565,
-       z__h126333,
-       z__h126340,
-       z__h126347,
-       z__h126354,
-       z__h126361,
-       z__h126368,
-       z__h126375,
-       z__h126382,
-       z__h126389,
-       z__h126396,
-       z__h126403,
-       z__h126410,
-       z__h126417,
-       z__h126424,
-       z__h126431,
-       z__h126438,
-       z__h126445,
-       z__h126452,
-       z__h126459,
-       z__h126466,
-       z__h126473,
-       z__h126480,
-       z__h126487,
-       z__h126494,
-       z__h126501,
-       z__h126508,
-       z__h126515,
-       z__h126522,
-       z__h126529,
-       z__h126536,
-       z__h4934,
-       z__h4941,
-       z__h5383,
-       z__h5390,
-       z__h5397,
-       z__h5404,
-       z__h5411,
-       z__h5418,
-       z__h5425,
-       z__h5432,
-       z__h5439,
-       z__h5446,
-       z__h5453,
-       z__h5460,
-       z__h5467,
-       z__h5474,
-       z__h5481,
-       z__h5488,
-       z__h5495,
-       z__h5502,
-       z__h58038,
-       z__h58045,
-       z__h58052,
-       z__h58059,
-       z__h58066,
-       z__h58073,
-       z__h58354,
-       z__h58361,
-       z__h58368,
-       z__h58375,
-       z__h58382,
-       z__h58389,
-       z__h58662,
-       z__h58669,
-       z__h58676,
-       z__h58683,
-       z__h58690,
-       z__h58697,
-       z__h58970,
-       z__h58977,
-       z__h58984,
-       z__h58991,
-       z__h58998,
-       z__h59005,
-       z__h6600,
-       z__h7325,
-       z__h7332,
-       z__h7339,
-       z__h7346,
-       z__h7353,
-       z__h7360,
-       z__h7367,
-       z__h7651,
-       z__h7658,
-       z__h78508,
-       z__h78515,
-       z__h78522,
-       z__h78529,
-       z__h78536,
-       z__h78543,
-       z__h78809,
-       z__h78816,
-       z__h78823,
-       z__h78830,
-       z__h78837,
-       z__h78844,
-       z__h79108,
-       z__h79115,
-       z__h79122,
-       z__h79129,
-       z__h79136,
-       z__h79143,
-       z__h79407,
-       z__h79414,
-       z__h79421,
-       z__h79428,
-       z__h79435,
-       z__h79442,
-       z__h7962,
-       z__h79706,
-       z__h79713,
-       z__h79720,
-       z__h79727,
-       z__h79734,
-       z__h79741,
-       z__h80005,
-       z__h80012,
-       z__h80019,
-       z__h80026,
-       z__h80033,
-       z__h80040,
-       z__h80304,
-       z__h8031,
-       z__h80311,
-       z__h80318,
-       z__h80325,
-       z__h80332,
-       z__h80339,
-       z__h8038,
-       z__h8045,
-       z__h8052,
-       z__h8059,
-       z__h80603,
-       z__h80610,
-       z__h80617,
-       z__h80624,
-       z__h80631,
-       z__h80638,
-       z__h8066,
-       z__h8073,
-       z__h80902,
-       z__h80909,
-       z__h80916,
-       z__h80923,
-       z__h80930,
-       z__h80937,
-       z__h81201,
-       z__h81208,
-       z__h81215,
-       z__h81222,
-       z__h81229,
-       z__h81236,
-       z__h81500,
-       z__h81507,
-       z__h81514,
-       z__h81521,
-       z__h81528,
-       z__h81535,
-       z__h81799,
-       z__h81806,
-       z__h81813,
-       z__h81820,
-       z__h81827,
-       z__h81834,
-       z__h82098,
-       z__h82105,
-       z__h82112,
-       z__h82119,
-       z__h82126,
-       z__h82133,
-       z__h82397,
-       z__h82404,
-       z__h82411,
-       z__h82418,
-       z__h82425,
-       z__h82432,
-       z__h82696,
-       z__h82703,
-       z__h82710,
-       z__h82717,
-       z__h82724,
-       z__h82731,
-       z__h82995,
-       z__h83002,
-       z__h83009,
-       z__h83016,
-       z__h83023,
-       z__h83030,
-       z__h83294,
-       z__h83301,
-       z__h83308,
-       z__h83315,
-       z__h83322,
-       z__h83329,
-       z__h83593,
-       z__h83600,
-       z__h83607,
-       z__h83614,
-       z__h83621,
-       z__h83628,
-       z__h8387,
-       z__h83892,
-       z__h83899,
-       z__h83906,
-       z__h83913,
-       z__h83920,
-       z__h83927,
-       z__h8394,
-       z__h8401,
-       z__h8408,
-       z__h8415,
-       z__h84191,
-       z__h84198,
-       z__h84205,
-       z__h84212,
-       z__h84219,
-       z__h8422,
-       z__h84226,
-       z__h8429,
-       z__h8436,
-       z__h8443,
-       z__h84490,
-       z__h84497,
-       z__h8450,
-       z__h84504,
-       z__h84511,
-       z__h84518,
-       z__h84525,
-       z__h8457,
-       z__h8464,
-       z__h8471,
-       z__h8478,
-       z__h84789,
-       z__h84796,
-       z__h84803,
-       z__h84810,
-       z__h84817,
-       z__h84824,
-       z__h8485,
-       z__h8492,
-       z__h8499,
-       z__h8506,
-       z__h85088,
-       z__h85095,
-       z__h85102,
-       z__h85109,
-       z__h85116,
-       z__h85123,
-       z__h85387,
-       z__h85394,
-       z__h85401,
-       z__h85408,
-       z__h85415,
-       z__h85422,
-       z__h85686,
-       z__h85693,
-       z__h85700,
-       z__h85707,
-       z__h85714,
-       z__h85721,
-       z__h85985,
-       z__h85992,
-       z__h85999,
-       z__h86006,
-       z__h86013,
-       z__h86020,
-       z__h86284,
-       z__h86291,
-       z__h86298,
-       z__h86305,
-       z__h86312,
-       z__h86319,
-       z__h86583,
-       z__h86590,
-       z__h86597,
-       z__h86604,
-       z__h86611,
-       z__h86618,
-       z__h86882,
-       z__h86889,
-       z__h86896,
-       z__h86903,
-       z__h86910,
-       z__h86917,
-       z__h87181,
-       z__h87188,
-       z__h87195,
-       z__h87202,
-       z__h87209,
-       z__h87216,
-       z__h87480,
-       z__h87487,
-       z__h87494,
-       z__h87501,
-       z__h87508,
-       z__h87515,
-       z__h87779,
-       z__h87786,
-       z__h87793,
-       z__h87800,
-       z__h87807,
-       z__h87814,
-       z__h9022,
-       z__h9029,
-       z__h9036,
-       z__h9150,
-       z__h9157,
-       z__h9164,
-       z__h9278,
-       z__h9285,
-       z__h9292,
-       z__h9406,
-       z__h9413,
-       z__h9420,
-       z__h9898,
-       z__h9905,
-       z__h9912;
+       z__h102599,
+       z__h102606,
+       z__h102613,
+       z__h102620,
+       z__h102627,
+       z__h102634,
+       z__h102898,
+       z__h102905,
+       z__h102912,
+       z__h102919,
+       z__h102926,
+       z__h102933,
+       z__h10472,
+       z__h10479,
+       z__h10486,
+       z__h10493,
+       z__h10500,
+       z__h10660,
+       z__h10667,
+       z__h10674,
+       z__h10681,
+       z__h10688,
+       z__h10848,
+       z__h10855,
+       z__h10862,
+       z__h10869,
+       z__h10876,
+       z__h11036,
+       z__h11043,
+       z__h11050,
+       z__h11057,
+       z__h11064,
+       z__h115345,
+       z__h115352,
+       z__h115359,
+       z__h115366,
+       z__h115373,
+       z__h115380,
+       z__h115387,
+       z__h115394,
+       z__h115401,
+       z__h115408,
+       z__h115415,
+       z__h115422,
+       z__h115429,
+       z__h115436,
+       z__h115443,
+       z__h115450,
+       z__h115457,
+       z__h115464,
+       z__h115471,
+       z__h115478,
+       z__h115485,
+       z__h115492,
+       z__h115499,
+       z__h115506,
+       z__h115513,
+       z__h115520,
+       z__h115527,
+       z__h115534,
+       z__h115541,
+       z__h115548,
+       z__h116318,
+       z__h116325,
+       z__h116332,
+       z__h116339,
+       z__h116346,
+       z__h116353,
+       z__h116360,
+       z__h116367,
+       z__h116374,
+       z__h116381,
+       z__h116388,
+       z__h116395,
+       z__h116402,
+       z__h116409,
+       z__h116416,
+       z__h116423,
+       z__h116430,
+       z__h116437,
+       z__h116444,
+       z__h116451,
+       z__h116458,
+       z__h116465,
+       z__h116472,
+       z__h116479,
+       z__h116486,
+       z__h116493,
+       z__h116500,
+       z__h116507,
+       z__h116514,
+       z__h116521,
+       z__h117289,
+       z__h117296,
+       z__h117303,
+       z__h117310,
+       z__h117317,
+       z__h117324,
+       z__h117331,
+       z__h117338,
+       z__h117345,
+       z__h117352,
+       z__h117359,
+       z__h117366,
+       z__h117373,
+       z__h117380,
+       z__h117387,
+       z__h117394,
+       z__h117401,
+       z__h117408,
+       z__h117415,
+       z__h117422,
+       z__h117429,
+       z__h117436,
+       z__h117443,
+       z__h117450,
+       z__h117457,
+       z__h117464,
+       z__h117471,
+       z__h117478,
+       z__h117485,
+       z__h117492,
+       z__h118260,
+       z__h118267,
+       z__h118274,
+       z__h118281,
+       z__h118288,
+       z__h118295,
+       z__h118302,
+       z__h118309,
+       z__h118316,
+       z__h118323,
+       z__h118330,
+       z__h118337,
+       z__h118344,
+       z__h118351,
+       z__h118358,
+       z__h118365,
+       z__h118372,
+       z__h118379,
+       z__h118386,
+       z__h118393,
+       z__h118400,
+       z__h118407,
+       z__h118414,
+       z__h118421,
+       z__h118428,
+       z__h118435,
+       z__h118442,
+       z__h118449,
+       z__h118456,
+       z__h118463,
+       z__h119231,
+       z__h119238,
+       z__h119245,
+       z__h119252,
+       z__h119259,
+       z__h119266,
+       z__h11927,
+       z__h119273,
+       z__h119280,
+       z__h119287,
+       z__h119294,
+       z__h119301,
+       z__h119308,
+       z__h119315,
+       z__h119322,
+       z__h119329,
+       z__h119336,
+       z__h11934,
+       z__h119343,
+       z__h119350,
+       z__h119357,
+       z__h119364,
+       z__h119371,
+       z__h119378,
+       z__h119385,
+       z__h119392,
+       z__h119399,
+       z__h119406,
+       z__h11941,
+       z__h119413,
+       z__h119420,
+       z__h119427,
+       z__h119434,
+       z__h11948,
+       z__h11955,
+       z__h120202,
+       z__h120209,
+       z__h120216,
+       z__h120223,
+       z__h120230,
+       z__h120237,
+       z__h120244,
+       z__h120251,
+       z__h120258,
+       z__h120265,
+       z__h120272,
+       z__h120279,
+       z__h120286,
+       z__h120293,
+       z__h120300,
+       z__h120307,
+       z__h120314,
+       z__h120321,
+       z__h120328,
+       z__h120335,
+       z__h120342,
+       z__h120349,
+       z__h120356,
+       z__h120363,
+       z__h120370,
+       z__h120377,
+       z__h120384,
+       z__h120391,
+       z__h120398,
+       z__h120405,
+       z__h121173,
+       z__h121180,
+       z__h121187,
+       z__h121194,
+       z__h121201,
+       z__h121208,
+       z__h121215,
+       z__h121222,
+       z__h121229,
+       z__h121236,
+       z__h121243,
+       z__h121250,
+       z__h121257,
+       z__h121264,
+       z__h121271,
+       z__h121278,
+       z__h121285,
+       z__h121292,
+       z__h121299,
+       z__h121306,
+       z__h121313,
+       z__h121320,
+       z__h121327,
+       z__h121334,
+       z__h121341,
+       z__h121348,
+       z__h121355,
+       z__h121362,
+       z__h121369,
+       z__h121376,
+       z__h122144,
+       z__h122151,
+       z__h122158,
+       z__h122165,
+       z__h122172,
+       z__h122179,
+       z__h122186,
+       z__h122193,
+       z__h122200,
+       z__h122207,
+       z__h122214,
+       z__h122221,
+       z__h122228,
+       z__h122235,
+       z__h122242,
+       z__h122249,
+       z__h122256,
+       z__h122263,
+       z__h122270,
+       z__h122277,
+       z__h122284,
+       z__h122291,
+       z__h122298,
+       z__h122305,
+       z__h122312,
+       z__h122319,
+       z__h122326,
+       z__h122333,
+       z__h122340,
+       z__h122347,
+       z__h125179,
+       z__h126142,
+       z__h126149,
+       z__h126156,
+       z__h126163,
+       z__h126170,
+       z__h126177,
+       z__h126184,
+       z__h126191,
+       z__h126198,
+       z__h126205,
+       z__h126212,
+       z__h126219,
+       z__h126226,
+       z__h126233,
+       z__h126240,
+       z__h126247,
+       z__h126254,
+       z__h126261,
+       z__h126268,
+       z__h126275,
+       z__h126282,
+       z__h126289,
+       z__h126296,
+       z__h126303,
+       z__h126310,
+       z__h126317,
+       z__h126324,
+       z__h126331,
+       z__h126338,
+       z__h126345,
+       z__h127124,
+       z__h127131,
+       z__h127138,
+       z__h127145,
+       z__h127152,
+       z__h127159,
+       z__h127166,
+       z__h127173,
+       z__h127180,
+       z__h127187,
+       z__h127194,
+       z__h127201,
+       z__h127208,
+       z__h127215,
+       z__h127222,
+       z__h127229,
+       z__h127236,
+       z__h127243,
+       z__h127250,
+       z__h127257,
+       z__h127264,
+       z__h127271,
+       z__h127278,
+       z__h127285,
+       z__h127292,
+       z__h127299,
+       z__h127306,
+       z__h127313,
+       z__h127320,
+       z__h127327,
+       z__h128095,
+       z__h128102,
+       z__h128109,
+       z__h128116,
+       z__h128123,
+       z__h128130,
+       z__h128137,
+       z__h128144,
+       z__h128151,
+       z__h128158,
+       z__h128165,
+       z__h128172,
+       z__h128179,
+       z__h128186,
+       z__h128193,
+       z__h128200,
+       z__h128207,
+       z__h128214,
+       z__h128221,
+       z__h128228,
+       z__h128235,
+       z__h128242,
+       z__h128249,
+       z__h128256,
+       z__h128263,
+       z__h128270,
+       z__h128277,
+       z__h128284,
+       z__h128291,
+       z__h128298,
+       z__h129066,
+       z__h129073,
+       z__h129080,
+       z__h129087,
+       z__h129094,
+       z__h129101,
+       z__h129108,
+       z__h129115,
+       z__h129122,
+       z__h129129,
+       z__h129136,
+       z__h129143,
+       z__h129150,
+       z__h129157,
+       z__h129164,
+       z__h129171,
+       z__h129178,
+       z__h129185,
+       z__h129192,
+       z__h129199,
+       z__h129206,
+       z__h129213,
+       z__h129220,
+       z__h129227,
+       z__h129234,
+       z__h129241,
+       z__h129248,
+       z__h129255,
+       z__h129262,
+       z__h129269,
+       z__h130037,
+       z__h130044,
+       z__h130051,
+       z__h130058,
+       z__h130065,
+       z__h130072,
+       z__h130079,
+       z__h130086,
+       z__h130093,
+       z__h130100,
+       z__h130107,
+       z__h130114,
+       z__h130121,
+       z__h130128,
+       z__h130135,
+       z__h130142,
+       z__h130149,
+       z__h130156,
+       z__h130163,
+       z__h130170,
+       z__h130177,
+       z__h130184,
+       z__h130191,
+       z__h130198,
+       z__h130205,
+       z__h130212,
+       z__h130219,
+       z__h130226,
+       z__h130233,
+       z__h130240,
+       z__h131008,
+       z__h131015,
+       z__h131022,
+       z__h131029,
+       z__h131036,
+       z__h131043,
+       z__h131050,
+       z__h131057,
+       z__h131064,
+       z__h131071,
+       z__h131078,
+       z__h131085,
+       z__h131092,
+       z__h131099,
+       z__h131106,
+       z__h131113,
+       z__h131120,
+       z__h131127,
+       z__h131134,
+       z__h131141,
+       z__h131148,
+       z__h131155,
+       z__h131162,
+       z__h131169,
+       z__h131176,
+       z__h131183,
+       z__h131190,
+       z__h131197,
+       z__h131204,
+       z__h131211,
+       z__h131979,
+       z__h131986,
+       z__h131993,
+       z__h132000,
+       z__h132007,
+       z__h132014,
+       z__h132021,
+       z__h132028,
+       z__h132035,
+       z__h132042,
+       z__h132049,
+       z__h132056,
+       z__h132063,
+       z__h132070,
+       z__h132077,
+       z__h132084,
+       z__h132091,
+       z__h132098,
+       z__h132105,
+       z__h132112,
+       z__h132119,
+       z__h132126,
+       z__h132133,
+       z__h132140,
+       z__h132147,
+       z__h132154,
+       z__h132161,
+       z__h132168,
+       z__h132175,
+       z__h132182,
+       z__h132950,
+       z__h132957,
+       z__h132964,
+       z__h132971,
+       z__h132978,
+       z__h132985,
+       z__h132992,
+       z__h132999,
+       z__h133006,
+       z__h133013,
+       z__h133020,
+       z__h133027,
+       z__h133034,
+       z__h133041,
+       z__h133048,
+       z__h133055,
+       z__h133062,
+       z__h133069,
+       z__h133076,
+       z__h133083,
+       z__h133090,
+       z__h133097,
+       z__h133104,
+       z__h133111,
+       z__h133118,
+       z__h133125,
+       z__h133132,
+       z__h133139,
+       z__h133146,
+       z__h133153,
+       z__h134654,
+       z__h134661,
+       z__h134668,
+       z__h134675,
+       z__h134682,
+       z__h134689,
+       z__h134696,
+       z__h134703,
+       z__h134710,
+       z__h134717,
+       z__h134724,
+       z__h134731,
+       z__h134738,
+       z__h134745,
+       z__h134752,
+       z__h134759,
+       z__h134766,
+       z__h134773,
+       z__h134780,
+       z__h134787,
+       z__h134794,
+       z__h134801,
+       z__h134808,
+       z__h134815,
+       z__h134822,
+       z__h134829,
+       z__h134836,
+       z__h134843,
+       z__h134850,
+       z__h134857,
+       z__h135636,
+       z__h135643,
+       z__h135650,
+       z__h135657,
+       z__h135664,
+       z__h135671,
+       z__h135678,
+       z__h135685,
+       z__h135692,
+       z__h135699,
+       z__h135706,
+       z__h135713,
+       z__h135720,
+       z__h135727,
+       z__h135734,
+       z__h135741,
+       z__h135748,
+       z__h135755,
+       z__h135762,
+       z__h135769,
+       z__h135776,
+       z__h135783,
+       z__h135790,
+       z__h135797,
+       z__h135804,
+       z__h135811,
+       z__h135818,
+       z__h135825,
+       z__h135832,
+       z__h135839,
+       z__h136607,
+       z__h136614,
+       z__h136621,
+       z__h136628,
+       z__h136635,
+       z__h136642,
+       z__h136649,
+       z__h136656,
+       z__h136663,
+       z__h136670,
+       z__h136677,
+       z__h136684,
+       z__h136691,
+       z__h136698,
+       z__h136705,
+       z__h136712,
+       z__h136719,
+       z__h136726,
+       z__h136733,
+       z__h136740,
+       z__h136747,
+       z__h136754,
+       z__h136761,
+       z__h136768,
+       z__h136775,
+       z__h136782,
+       z__h136789,
+       z__h136796,
+       z__h136803,
+       z__h136810,
+       z__h137578,
+       z__h137585,
+       z__h137592,
+       z__h137599,
+       z__h137606,
+       z__h137613,
+       z__h137620,
+       z__h137627,
+       z__h137634,
+       z__h137641,
+       z__h137648,
+       z__h137655,
+       z__h137662,
+       z__h137669,
+       z__h137676,
+       z__h137683,
+       z__h137690,
+       z__h137697,
+       z__h137704,
+       z__h137711,
+       z__h137718,
+       z__h137725,
+       z__h137732,
+       z__h137739,
+       z__h137746,
+       z__h137753,
+       z__h137760,
+       z__h137767,
+       z__h137774,
+       z__h137781,
+       z__h138549,
+       z__h138556,
+       z__h138563,
+       z__h138570,
+       z__h138577,
+       z__h138584,
+       z__h138591,
+       z__h138598,
+       z__h138605,
+       z__h138612,
+       z__h138619,
+       z__h138626,
+       z__h138633,
+       z__h138640,
+       z__h138647,
+       z__h138654,
+       z__h138661,
+       z__h138668,
+       z__h138675,
+       z__h138682,
+       z__h138689,
+       z__h138696,
+       z__h138703,
+       z__h138710,
+       z__h138717,
+       z__h138724,
+       z__h138731,
+       z__h138738,
+       z__h138745,
+       z__h138752,
+       z__h139520,
+       z__h139527,
+       z__h139534,
+       z__h139541,
+       z__h139548,
+       z__h139555,
+       z__h139562,
+       z__h139569,
+       z__h139576,
+       z__h139583,
+       z__h139590,
+       z__h139597,
+       z__h139604,
+       z__h139611,
+       z__h139618,
+       z__h139625,
+       z__h139632,
+       z__h139639,
+       z__h139646,
+       z__h139653,
+       z__h139660,
+       z__h139667,
+       z__h139674,
+       z__h139681,
+       z__h139688,
+       z__h139695,
+       z__h139702,
+       z__h139709,
+       z__h139716,
+       z__h139723,
+       z__h140491,
+       z__h140498,
+       z__h140505,
+       z__h140512,
+       z__h140519,
+       z__h140526,
+       z__h140533,
+       z__h140540,
+       z__h140547,
+       z__h140554,
+       z__h140561,
+       z__h140568,
+       z__h140575,
+       z__h140582,
+       z__h140589,
+       z__h140596,
+       z__h140603,
+       z__h140610,
+       z__h140617,
+       z__h140624,
+       z__h140631,
+       z__h140638,
+       z__h140645,
+       z__h140652,
+       z__h140659,
+       z__h140666,
+       z__h140673,
+       z__h140680,
+       z__h140687,
+       z__h140694,
+       z__h141462,
+       z__h141469,
+       z__h141476,
+       z__h141483,
+       z__h141490,
+       z__h141497,
+       z__h141504,
+       z__h141511,
+       z__h141518,
+       z__h141525,
+       z__h141532,
+       z__h141539,
+       z__h141546,
+       z__h141553,
+       z__h141560,
+       z__h141567,
+       z__h141574,
+       z__h141581,
+       z__h141588,
+       z__h141595,
+       z__h141602,
+       z__h141609,
+       z__h141616,
+       z__h141623,
+       z__h141630,
+       z__h141637,
+       z__h141644,
+       z__h141651,
+       z__h141658,
+       z__h141665,
+       z__h5462,
+       z__h5469,
+       z__h60010,
+       z__h60017,
+       z__h60024,
+       z__h60031,
+       z__h60038,
+       z__h60045,
+       z__h6022,
+       z__h6029,
+       z__h60324,
+       z__h60331,
+       z__h60338,
+       z__h60345,
+       z__h60352,
+       z__h60359,
+       z__h6036,
+       z__h6043,
+       z__h6050,
+       z__h6057,
+       z__h60623,
+       z__h60630,
+       z__h60637,
+       z__h6064,
+       z__h60644,
+       z__h60651,
+       z__h60658,
+       z__h6071,
+       z__h6078,
+       z__h6085,
+       z__h6092,
+       z__h60922,
+       z__h60929,
+       z__h60936,
+       z__h60943,
+       z__h60950,
+       z__h60957,
+       z__h6099,
+       z__h6106,
+       z__h6113,
+       z__h6120,
+       z__h61221,
+       z__h61228,
+       z__h61235,
+       z__h61242,
+       z__h61249,
+       z__h61256,
+       z__h6127,
+       z__h6134,
+       z__h6141,
+       z__h6148,
+       z__h61520,
+       z__h61527,
+       z__h61534,
+       z__h61541,
+       z__h61548,
+       z__h6155,
+       z__h61555,
+       z__h6162,
+       z__h6169,
+       z__h61819,
+       z__h61826,
+       z__h61833,
+       z__h61840,
+       z__h61847,
+       z__h61854,
+       z__h62118,
+       z__h62125,
+       z__h62132,
+       z__h62139,
+       z__h62146,
+       z__h62153,
+       z__h62417,
+       z__h62424,
+       z__h62431,
+       z__h62438,
+       z__h62445,
+       z__h62452,
+       z__h62716,
+       z__h62723,
+       z__h62730,
+       z__h62737,
+       z__h62744,
+       z__h62751,
+       z__h63015,
+       z__h63022,
+       z__h63029,
+       z__h63036,
+       z__h63043,
+       z__h63050,
+       z__h63314,
+       z__h63321,
+       z__h63328,
+       z__h63335,
+       z__h63342,
+       z__h63349,
+       z__h63613,
+       z__h63620,
+       z__h63627,
+       z__h63634,
+       z__h63641,
+       z__h63648,
+       z__h63912,
+       z__h63919,
+       z__h63926,
+       z__h63933,
+       z__h63940,
+       z__h63947,
+       z__h64211,
+       z__h64218,
+       z__h64225,
+       z__h64232,
+       z__h64239,
+       z__h64246,
+       z__h64510,
+       z__h64517,
+       z__h64524,
+       z__h64531,
+       z__h64538,
+       z__h64545,
+       z__h64809,
+       z__h64816,
+       z__h64823,
+       z__h64830,
+       z__h64837,
+       z__h64844,
+       z__h65108,
+       z__h65115,
+       z__h65122,
+       z__h65129,
+       z__h65136,
+       z__h65143,
+       z__h65407,
+       z__h65414,
+       z__h65421,
+       z__h65428,
+       z__h65435,
+       z__h65442,
+       z__h65706,
+       z__h65713,
+       z__h65720,
+       z__h65727,
+       z__h65734,
+       z__h65741,
+       z__h66005,
+       z__h66012,
+       z__h66019,
+       z__h66026,
+       z__h66033,
+       z__h66040,
+       z__h66304,
+       z__h66311,
+       z__h66318,
+       z__h66325,
+       z__h66332,
+       z__h66339,
+       z__h66603,
+       z__h66610,
+       z__h66617,
+       z__h66624,
+       z__h66631,
+       z__h66638,
+       z__h66902,
+       z__h66909,
+       z__h66916,
+       z__h66923,
+       z__h66930,
+       z__h66937,
+       z__h67201,
+       z__h67208,
+       z__h67215,
+       z__h67222,
+       z__h67229,
+       z__h67236,
+       z__h67500,
+       z__h67507,
+       z__h67514,
+       z__h67521,
+       z__h67528,
+       z__h67535,
+       z__h67799,
+       z__h67806,
+       z__h67813,
+       z__h67820,
+       z__h67827,
+       z__h67834,
+       z__h68098,
+       z__h68105,
+       z__h68112,
+       z__h68119,
+       z__h68126,
+       z__h68133,
+       z__h68397,
+       z__h68404,
+       z__h68411,
+       z__h68418,
+       z__h68425,
+       z__h68432,
+       z__h68696,
+       z__h68703,
+       z__h68710,
+       z__h68717,
+       z__h68724,
+       z__h68731,
+       z__h68995,
+       z__h69002,
+       z__h69009,
+       z__h69016,
+       z__h69023,
+       z__h69030,
+       z__h69294,
+       z__h69301,
+       z__h69308,
+       z__h69315,
+       z__h69322,
+       z__h69329,
+       z__h73119,
+       z__h73126,
+       z__h73133,
+       z__h73140,
+       z__h73147,
+       z__h73154,
+       z__h73435,
+       z__h73442,
+       z__h73449,
+       z__h73456,
+       z__h73463,
+       z__h73470,
+       z__h73743,
+       z__h73750,
+       z__h73757,
+       z__h73764,
+       z__h73771,
+       z__h73778,
+       z__h74051,
+       z__h74058,
+       z__h74065,
+       z__h74072,
+       z__h74079,
+       z__h74086,
+       z__h7708,
+       z__h8433,
+       z__h8440,
+       z__h8447,
+       z__h8454,
+       z__h8461,
+       z__h8468,
+       z__h8475,
+       z__h8759,
+       z__h8766,
+       z__h9072,
+       z__h9141,
+       z__h9148,
+       z__h9155,
+       z__h9162,
+       z__h9169,
+       z__h9176,
+       z__h9183,
+       z__h93627,
+       z__h93634,
+       z__h93641,
+       z__h93648,
+       z__h93655,
+       z__h93662,
+       z__h93928,
+       z__h93935,
+       z__h93942,
+       z__h93949,
+       z__h93956,
+       z__h93963,
+       z__h94227,
+       z__h94234,
+       z__h94241,
+       z__h94248,
+       z__h94255,
+       z__h94262,
+       z__h94526,
+       z__h94533,
+       z__h94540,
+       z__h94547,
+       z__h94554,
+       z__h94561,
+       z__h94825,
+       z__h94832,
+       z__h94839,
+       z__h94846,
+       z__h94853,
+       z__h94860,
+       z__h9497,
+       z__h9504,
+       z__h9511,
+       z__h95124,
+       z__h95131,
+       z__h95138,
+       z__h95145,
+       z__h95152,
+       z__h95159,
+       z__h9518,
+       z__h9525,
+       z__h9532,
+       z__h9539,
+       z__h95423,
+       z__h95430,
+       z__h95437,
+       z__h95444,
+       z__h95451,
+       z__h95458,
+       z__h9546,
+       z__h9553,
+       z__h9560,
+       z__h9567,
+       z__h95722,
+       z__h95729,
+       z__h95736,
+       z__h9574,
+       z__h95743,
+       z__h95750,
+       z__h95757,
+       z__h9581,
+       z__h9588,
+       z__h9595,
+       z__h9602,
+       z__h96021,
+       z__h96028,
+       z__h96035,
+       z__h96042,
+       z__h96049,
+       z__h96056,
+       z__h9609,
+       z__h9616,
+       z__h9623,
+       z__h9630,
+       z__h96320,
+       z__h96327,
+       z__h96334,
+       z__h96341,
+       z__h96348,
+       z__h96355,
+       z__h9637,
+       z__h9644,
+       z__h9651,
+       z__h9658,
+       z__h96619,
+       z__h96626,
+       z__h96633,
+       z__h96640,
+       z__h96647,
+       z__h9665,
+       z__h96654,
+       z__h9672,
+       z__h9679,
+       z__h9686,
+       z__h96918,
+       z__h96925,
+       z__h96932,
+       z__h96939,
+       z__h96946,
+       z__h96953,
+       z__h97217,
+       z__h97224,
+       z__h97231,
+       z__h97238,
+       z__h97245,
+       z__h97252,
+       z__h97516,
+       z__h97523,
+       z__h97530,
+       z__h97537,
+       z__h97544,
+       z__h97551,
+       z__h97815,
+       z__h97822,
+       z__h97829,
+       z__h97836,
+       z__h97843,
+       z__h97850,
+       z__h98114,
+       z__h98121,
+       z__h98128,
+       z__h98135,
+       z__h98142,
+       z__h98149,
+       z__h98413,
+       z__h98420,
+       z__h98427,
+       z__h98434,
+       z__h98441,
+       z__h98448,
+       z__h98712,
+       z__h98719,
+       z__h98726,
+       z__h98733,
+       z__h98740,
+       z__h98747,
+       z__h99011,
+       z__h99018,
+       z__h99025,
+       z__h99032,
+       z__h99039,
+       z__h99046,
+       z__h99310,
+       z__h99317,
+       z__h99324,
+       z__h99331,
+       z__h99338,
+       z__h99345,
+       z__h99609,
+       z__h99616,
+       z__h99623,
+       z__h99630,
+       z__h99637,
+       z__h99644,
+       z__h99908,
+       z__h99915,
+       z__h99922,
+       z__h99929,
+       z__h99936,
+       z__h99943;
 
   // value method s_axi_awready
   assign s_axi_awready = !bus_rg_has_address ;
@@ -1768,7 +2011,7 @@ module mkK1Core(aclk,
 	     bus_rg_writing || s_axi_wvalid && !bus_rg_has_data ;
 
   // register bus_rg_rdata
-  assign bus_rg_rdata$D_IN = bus_rg_reading ? word__h127919 : 32'd0 ;
+  assign bus_rg_rdata$D_IN = bus_rg_reading ? word__h143048 : 32'd0 ;
   assign bus_rg_rdata$EN = bus_rg_reading || s_axi_rready ;
 
   // register bus_rg_read_offset
@@ -1812,200 +2055,221 @@ module mkK1Core(aclk,
 	     (engine$opcode == 5'd20 &&
 	      (engine$immediate[2:0] < 3'd3 ||
 	       engine$immediate[2:0] == 3'd7)) ?
-	       wrong__h75881 :
+	       wrong__h91000 :
 	       32'd0 ;
   assign inputs_rg_wrong$EN = 1'd1 ;
 
   // register keys_rg_keys_0
   assign keys_rg_keys_0$D_IN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d482 ?
+	     (rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d572 &&
+	      number__h11261 == 2'd0 &&
+	      (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd11 ||
+	       rg_command[28:21] == 8'd12)) ?
 	       operands_rg_words_0 :
 	       256'd0 ;
   assign keys_rg_keys_0$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d482 ||
-	     !keys_rg_slots_0[3] ;
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d619 ;
 
   // register keys_rg_keys_1
   assign keys_rg_keys_1$D_IN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d490 ?
+	     (rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d572 &&
+	      number__h11261 == 2'd1 &&
+	      (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd11 ||
+	       rg_command[28:21] == 8'd12)) ?
 	       operands_rg_words_0 :
 	       256'd0 ;
   assign keys_rg_keys_1$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d490 ||
-	     !keys_rg_slots_1[3] ;
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d627 ;
 
   // register keys_rg_keys_2
   assign keys_rg_keys_2$D_IN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d496 ?
+	     (rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d572 &&
+	      number__h11261 == 2'd2 &&
+	      (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd11 ||
+	       rg_command[28:21] == 8'd12)) ?
 	       operands_rg_words_0 :
 	       256'd0 ;
   assign keys_rg_keys_2$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d496 ||
-	     !keys_rg_slots_2[3] ;
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d633 ;
 
   // register keys_rg_keys_3
   assign keys_rg_keys_3$D_IN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d502 ?
+	     (rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d572 &&
+	      number__h11261 == 2'd3 &&
+	      (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd11 ||
+	       rg_command[28:21] == 8'd12)) ?
 	       operands_rg_words_0 :
 	       256'd0 ;
   assign keys_rg_keys_3$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d502 ||
-	     !keys_rg_slots_3[3] ;
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d639 ;
 
   // register keys_rg_parities_0
   assign keys_rg_parities_0$D_IN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d482 ?
+	     (rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d572 &&
+	      number__h11261 == 2'd0 &&
+	      (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd11 ||
+	       rg_command[28:21] == 8'd12)) ?
 	       operands_rg_parities_0 :
 	       32'd0 ;
   assign keys_rg_parities_0$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d482 ||
-	     !keys_rg_slots_0[3] ;
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d619 ;
 
   // register keys_rg_parities_1
   assign keys_rg_parities_1$D_IN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d490 ?
+	     (rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d572 &&
+	      number__h11261 == 2'd1 &&
+	      (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd11 ||
+	       rg_command[28:21] == 8'd12)) ?
 	       operands_rg_parities_0 :
 	       32'd0 ;
   assign keys_rg_parities_1$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d490 ||
-	     !keys_rg_slots_1[3] ;
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d627 ;
 
   // register keys_rg_parities_2
   assign keys_rg_parities_2$D_IN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d496 ?
+	     (rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d572 &&
+	      number__h11261 == 2'd2 &&
+	      (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd11 ||
+	       rg_command[28:21] == 8'd12)) ?
 	       operands_rg_parities_0 :
 	       32'd0 ;
   assign keys_rg_parities_2$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d496 ||
-	     !keys_rg_slots_2[3] ;
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d633 ;
 
   // register keys_rg_parities_3
   assign keys_rg_parities_3$D_IN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d502 ?
+	     (rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d572 &&
+	      number__h11261 == 2'd3 &&
+	      (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd11 ||
+	       rg_command[28:21] == 8'd12)) ?
 	       operands_rg_parities_0 :
 	       32'd0 ;
   assign keys_rg_parities_3$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d502 ||
-	     !keys_rg_slots_3[3] ;
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d639 ;
 
   // register keys_rg_slots_0
   assign keys_rg_slots_0$D_IN =
-	     { rg_command[18:11] == 8'd1,
-	       rg_command[18:11] == 8'd1 && rg_command[2],
-	       rg_command[18:11] == 8'd1 && rg_command[1],
-	       rg_command[18:11] == 8'd1 && rg_command[0] } ;
+	     { rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd11 ||
+	       rg_command[28:21] == 8'd12,
+	       IF_rg_command_read__8_BITS_28_TO_21_9_EQ_1_5_T_ETC___d602 } ;
   assign keys_rg_slots_0$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d455 &&
-	     (rg_command[18:11] == 8'd1 || rg_command[18:11] == 8'd2) &&
-	     rg_command[4:3] == 2'd0 ;
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d572 &&
+	     number__h11261 == 2'd0 ;
 
   // register keys_rg_slots_0_parity
-  assign keys_rg_slots_0_parity$D_IN = ~z__h9912 ;
+  assign keys_rg_slots_0_parity$D_IN = ~z__h11955 ;
   assign keys_rg_slots_0_parity$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d455 &&
-	     (rg_command[18:11] == 8'd1 || rg_command[18:11] == 8'd2) &&
-	     rg_command[4:3] == 2'd0 ;
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d572 &&
+	     number__h11261 == 2'd0 ;
 
   // register keys_rg_slots_1
   assign keys_rg_slots_1$D_IN = keys_rg_slots_0$D_IN ;
   assign keys_rg_slots_1$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d455 &&
-	     (rg_command[18:11] == 8'd1 || rg_command[18:11] == 8'd2) &&
-	     rg_command[4:3] == 2'd1 ;
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d572 &&
+	     number__h11261 == 2'd1 ;
 
   // register keys_rg_slots_1_parity
-  assign keys_rg_slots_1_parity$D_IN = ~z__h9912 ;
+  assign keys_rg_slots_1_parity$D_IN = ~z__h11955 ;
   assign keys_rg_slots_1_parity$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d455 &&
-	     (rg_command[18:11] == 8'd1 || rg_command[18:11] == 8'd2) &&
-	     rg_command[4:3] == 2'd1 ;
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d572 &&
+	     number__h11261 == 2'd1 ;
 
   // register keys_rg_slots_2
   assign keys_rg_slots_2$D_IN = keys_rg_slots_0$D_IN ;
   assign keys_rg_slots_2$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d455 &&
-	     (rg_command[18:11] == 8'd1 || rg_command[18:11] == 8'd2) &&
-	     rg_command[4:3] == 2'd2 ;
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d572 &&
+	     number__h11261 == 2'd2 ;
 
   // register keys_rg_slots_2_parity
-  assign keys_rg_slots_2_parity$D_IN = ~z__h9912 ;
+  assign keys_rg_slots_2_parity$D_IN = ~z__h11955 ;
   assign keys_rg_slots_2_parity$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d455 &&
-	     (rg_command[18:11] == 8'd1 || rg_command[18:11] == 8'd2) &&
-	     rg_command[4:3] == 2'd2 ;
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d572 &&
+	     number__h11261 == 2'd2 ;
 
   // register keys_rg_slots_3
   assign keys_rg_slots_3$D_IN = keys_rg_slots_0$D_IN ;
   assign keys_rg_slots_3$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d455 &&
-	     (rg_command[18:11] == 8'd1 || rg_command[18:11] == 8'd2) &&
-	     rg_command[4:3] == 2'd3 ;
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d572 &&
+	     number__h11261 == 2'd3 ;
 
   // register keys_rg_slots_3_parity
-  assign keys_rg_slots_3_parity$D_IN = ~z__h9912 ;
+  assign keys_rg_slots_3_parity$D_IN = ~z__h11955 ;
   assign keys_rg_slots_3_parity$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d455 &&
-	     (rg_command[18:11] == 8'd1 || rg_command[18:11] == 8'd2) &&
-	     rg_command[4:3] == 2'd3 ;
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d572 &&
+	     number__h11261 == 2'd3 ;
 
   // register operands_rg_key_bytes
-  assign operands_rg_key_bytes$D_IN = rg_clear_operands ? 32'd0 : x__h75010 ;
+  assign operands_rg_key_bytes$D_IN = rg_clear_operands ? 32'd0 : x__h90129 ;
   assign operands_rg_key_bytes$EN =
-	     rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d510 ;
+	     rg_clear_operands ||
+	     bus_rg_writing && rg_phase == 3'd2 &&
+	     bus_rg_write_offset[11:5] == 7'd8 ;
 
   // register operands_rg_parities_0
-  assign operands_rg_parities_0$D_IN = rg_clear_operands ? 32'd0 : x__h54518 ;
+  assign operands_rg_parities_0$D_IN =
+	     rg_clear_operands ?
+	       32'd0 :
+	       (rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d646 ?
+		  x__h57383 :
+		  x__h69599) ;
   assign operands_rg_parities_0$EN =
-	     rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d510 ;
+	     rg_clear_operands ||
+	     rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d651 ;
 
   // register operands_rg_parities_1
-  assign operands_rg_parities_1$D_IN = rg_clear_operands ? 32'd0 : x__h61371 ;
+  assign operands_rg_parities_1$D_IN = rg_clear_operands ? 32'd0 : x__h76470 ;
   assign operands_rg_parities_1$EN =
-	     rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d631 ;
+	     rg_clear_operands_read__89_OR_bus_rg_writing_r_ETC___d780 ;
 
   // register operands_rg_parities_2
-  assign operands_rg_parities_2$D_IN = rg_clear_operands ? 32'd0 : x__h68225 ;
+  assign operands_rg_parities_2$D_IN = rg_clear_operands ? 32'd0 : x__h83339 ;
   assign operands_rg_parities_2$EN =
-	     rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d716 ;
+	     rg_clear_operands_read__89_OR_bus_rg_writing_r_ETC___d865 ;
 
   // register operands_rg_words_0
-  assign operands_rg_words_0$D_IN = rg_clear_operands ? 256'd0 : x__h13561 ;
+  assign operands_rg_words_0$D_IN =
+	     rg_clear_operands ?
+	       256'd0 :
+	       (rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d646 ?
+		  engine$operand :
+		  x__h16341) ;
   assign operands_rg_words_0$EN =
-	     rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d510 ;
+	     rg_clear_operands ||
+	     rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d651 ;
 
   // register operands_rg_words_1
-  assign operands_rg_words_1$D_IN = rg_clear_operands ? 256'd0 : x__h19611 ;
+  assign operands_rg_words_1$D_IN = rg_clear_operands ? 256'd0 : x__h22409 ;
   assign operands_rg_words_1$EN =
-	     rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d631 ;
+	     rg_clear_operands_read__89_OR_bus_rg_writing_r_ETC___d780 ;
 
   // register operands_rg_words_2
-  assign operands_rg_words_2$D_IN = rg_clear_operands ? 256'd0 : x__h25424 ;
+  assign operands_rg_words_2$D_IN = rg_clear_operands ? 256'd0 : x__h28237 ;
   assign operands_rg_words_2$EN =
-	     rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d716 ;
+	     rg_clear_operands_read__89_OR_bus_rg_writing_r_ETC___d865 ;
 
   // register operands_rg_words_3
-  assign operands_rg_words_3$D_IN = rg_clear_operands ? 256'd0 : x__h31237 ;
+  assign operands_rg_words_3$D_IN = rg_clear_operands ? 256'd0 : x__h34065 ;
   assign operands_rg_words_3$EN =
 	     rg_clear_operands ||
 	     bus_rg_writing && rg_phase == 3'd2 &&
 	     bus_rg_write_offset[11:5] == 7'd11 ;
 
   // register operands_rg_words_4
-  assign operands_rg_words_4$D_IN = rg_clear_operands ? 256'd0 : x__h37050 ;
+  assign operands_rg_words_4$D_IN = rg_clear_operands ? 256'd0 : x__h39893 ;
   assign operands_rg_words_4$EN =
 	     rg_clear_operands ||
 	     bus_rg_writing && rg_phase == 3'd2 &&
 	     bus_rg_write_offset[11:5] == 7'd12 ;
 
   // register operands_rg_words_5
-  assign operands_rg_words_5$D_IN = rg_clear_operands ? 256'd0 : x__h42863 ;
+  assign operands_rg_words_5$D_IN = rg_clear_operands ? 256'd0 : x__h45721 ;
   assign operands_rg_words_5$EN =
 	     rg_clear_operands ||
 	     bus_rg_writing && rg_phase == 3'd2 &&
 	     bus_rg_write_offset[11:5] == 7'd13 ;
 
   // register operands_rg_words_6
-  assign operands_rg_words_6$D_IN = rg_clear_operands ? 256'd0 : x__h48676 ;
+  assign operands_rg_words_6$D_IN = rg_clear_operands ? 256'd0 : x__h51549 ;
   assign operands_rg_words_6$EN =
 	     rg_clear_operands ||
 	     bus_rg_writing && rg_phase == 3'd2 &&
@@ -2015,19 +2279,23 @@ module mkK1Core(aclk,
   assign results_rg_compared$D_IN =
 	     rg_clear_results ?
 	       3'd0 :
-	       { rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d2545,
-		 rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d2515,
-		 rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d2477 } ;
+	       { rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d3168 &&
+		 rg_run == 2'd2,
+		 rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d3138 &&
+		 rg_run == 2'd2,
+		 rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d2591 &&
+		 rg_run == 2'd2 } ;
   assign results_rg_compared$EN = 1'd1 ;
 
   // register results_rg_confirmed
   assign results_rg_confirmed$D_IN =
-	     rg_clear_results ? 3'd0 : x__h127696 | y__h127697 ;
+	     rg_clear_results ? 3'd0 : x__h142825 | y__h142826 ;
   assign results_rg_confirmed$EN = 1'd1 ;
 
   // register results_rg_equal_0
   assign results_rg_equal_0$D_IN =
-	     rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d2477 ?
+	     (rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d2591 &&
+	      rg_run == 2'd2) ?
 	       { engine$operand[255:224] == results_rg_words_0[255:224],
 		 engine$operand[223:192] == results_rg_words_0[223:192],
 		 engine$operand[191:160] == results_rg_words_0[191:160],
@@ -2041,7 +2309,8 @@ module mkK1Core(aclk,
 
   // register results_rg_equal_1
   assign results_rg_equal_1$D_IN =
-	     rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d2515 ?
+	     (rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d3138 &&
+	      rg_run == 2'd2) ?
 	       { engine$operand[255:224] == results_rg_words_1[255:224],
 		 engine$operand[223:192] == results_rg_words_1[223:192],
 		 engine$operand[191:160] == results_rg_words_1[191:160],
@@ -2055,103 +2324,112 @@ module mkK1Core(aclk,
 
   // register results_rg_equal_id
   assign results_rg_equal_id$D_IN =
-	     rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d2545 &&
+	     rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d3168 &&
+	     rg_run == 2'd2 &&
 	     engine$operand[1:0] == results_rg_recovery_id ;
   assign results_rg_equal_id$EN = 1'd1 ;
 
   // register results_rg_parities_0
   assign results_rg_parities_0$D_IN =
-	     (rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d1964 &&
+	     (rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d2591 &&
+	      rg_run != 2'd2 &&
 	      !rg_clear_results) ?
-	       engine_operand__22_BIT_224_969_XOR_engine_oper_ETC___d2475 :
+	       engine_operand__71_BIT_224_598_XOR_engine_oper_ETC___d3104 :
 	       8'd0 ;
   assign results_rg_parities_0$EN =
 	     rg_clear_results ||
-	     rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d1964 ;
+	     rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d2591 &&
+	     rg_run != 2'd2 ;
 
   // register results_rg_parities_1
   assign results_rg_parities_1$D_IN =
-	     (rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d2510 &&
+	     (rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d3138 &&
+	      rg_run != 2'd2 &&
 	      !rg_clear_results) ?
-	       engine_operand__22_BIT_224_969_XOR_engine_oper_ETC___d2475 :
+	       engine_operand__71_BIT_224_598_XOR_engine_oper_ETC___d3104 :
 	       8'd0 ;
   assign results_rg_parities_1$EN =
 	     rg_clear_results ||
-	     rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d2510 ;
+	     rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d3138 &&
+	     rg_run != 2'd2 ;
 
   // register results_rg_recovery_id
   assign results_rg_recovery_id$D_IN =
 	     rg_clear_results ? 2'd0 : engine$operand[1:0] ;
   assign results_rg_recovery_id$EN =
 	     rg_clear_results ||
-	     rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d2540 ;
+	     rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d3168 &&
+	     rg_run != 2'd2 ;
 
   // register results_rg_recovery_parity
-  assign results_rg_recovery_parity$D_IN = !rg_clear_results && z__h107015 ;
+  assign results_rg_recovery_parity$D_IN = !rg_clear_results && z__h122144 ;
   assign results_rg_recovery_parity$EN =
 	     rg_clear_results ||
-	     rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d2540 ;
+	     rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d3168 &&
+	     rg_run != 2'd2 ;
 
   // register results_rg_words_0
   assign results_rg_words_0$D_IN =
-	     (rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d1964 &&
+	     (rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d2591 &&
+	      rg_run != 2'd2 &&
 	      !rg_clear_results) ?
 	       engine$operand :
 	       256'd0 ;
   assign results_rg_words_0$EN =
 	     rg_clear_results ||
-	     rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d1964 ;
+	     rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d2591 &&
+	     rg_run != 2'd2 ;
 
   // register results_rg_words_1
   assign results_rg_words_1$D_IN =
-	     (rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d2510 &&
+	     (rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d3138 &&
+	      rg_run != 2'd2 &&
 	      !rg_clear_results) ?
 	       engine$operand :
 	       256'd0 ;
   assign results_rg_words_1$EN =
 	     rg_clear_results ||
-	     rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d2510 ;
+	     rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d3138 &&
+	     rg_run != 2'd2 ;
 
   // register results_stored_rg_wrong
   assign results_stored_rg_wrong$D_IN =
-	     rg_clear_results ? 17'd0 : wrong__h110014 ;
+	     rg_clear_results ? 17'd0 : wrong__h125143 ;
   assign results_stored_rg_wrong$EN = 1'd1 ;
 
   // register rg_alarm
   assign rg_alarm$D_IN =
-	     rg_alarm_read__10_AND_NOT_rg_clear_operands_re_ETC___d410 ||
+	     rg_alarm_read__59_AND_NOT_rg_clear_operands_re_ETC___d506 ||
+	     rg_phase_read_EQ_3_7_OR_rg_phase_read_EQ_4_52__ETC___d549 ||
 	     (rg_phase == 3'd3 || rg_phase == 3'd4) &&
-	     (rg_command[18:11] == 8'd4 || rg_command[18:11] == 8'd5 ||
-	      rg_command[18:11] == 8'd3 ||
-	      rg_command[18:11] == 8'd8 ||
-	      rg_command[18:11] == 8'd1) &&
-	     SEL_ARR_NOT_keys_rg_slots_0_parity_read__12_EQ_ETC___d441 ;
+	     (rg_command[28:21] == 8'd11 || rg_command[28:21] == 8'd12) &&
+	     SEL_ARR_NOT_keys_rg_slots_0_parity_read__11_EQ_ETC___d552 ;
   assign rg_alarm$EN = 1'd1 ;
 
   // register rg_clear_operands
   assign rg_clear_operands$D_IN =
-	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d300 &&
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d376 &&
 	     bus_rg_wdata[0] ||
-	     IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d293 ==
+	     IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d369 ==
 	     3'd5 ;
   assign rg_clear_operands$EN = 1'd1 ;
 
   // register rg_clear_operands_parity
   assign rg_clear_operands_parity$D_IN =
-	     ~(rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d300 &&
+	     ~(rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d376 &&
 	       bus_rg_wdata[0] ||
-	       IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d293 ==
+	       IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d369 ==
 	       3'd5) ;
   assign rg_clear_operands_parity$EN = 1'd1 ;
 
   // register rg_clear_results
   assign rg_clear_results$D_IN =
-	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d311 ;
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d387 ;
   assign rg_clear_results$EN = 1'd1 ;
 
   // register rg_clear_results_parity
   assign rg_clear_results_parity$D_IN =
-	     ~rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d311 ;
+	     ~rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d387 ;
   assign rg_clear_results_parity$EN = 1'd1 ;
 
   // register rg_command
@@ -2160,24 +2438,27 @@ module mkK1Core(aclk,
 	       bus_rg_wdata[15:8],
 	       bus_rg_wdata[16],
 	       bus_rg_wdata[17],
-	       bus_rg_wdata[18] } ;
+	       bus_rg_wdata[18],
+	       bus_rg_wdata[19],
+	       bus_rg_wdata[20],
+	       bus_rg_wdata[31:24] } ;
   assign rg_command$EN =
 	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 &&
-	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d140 ;
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d171 ;
 
   // register rg_command_parity
-  assign rg_command_parity$D_IN = ~z__h5502 ;
+  assign rg_command_parity$D_IN = ~z__h6169 ;
   assign rg_command_parity$EN =
 	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 &&
-	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d140 ;
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d171 ;
 
   // register rg_cycles
   assign rg_cycles$D_IN =
-	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d140 ?
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d171 ?
 	       32'd0 :
-	       x__h127854 ;
+	       x__h142983 ;
   assign rg_cycles$EN =
-	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d140 ||
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d171 ||
 	     rg_phase == 3'd3 ||
 	     rg_phase == 3'd4 ||
 	     rg_phase == 3'd5 ;
@@ -2185,7 +2466,7 @@ module mkK1Core(aclk,
   // register rg_done
   assign rg_done$D_IN =
 	     !rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 ||
-	     spliced_bits__h129736 ;
+	     spliced_bits__h144865 ;
   assign rg_done$EN =
 	     rg_phase == 3'd2 &&
 	     bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d19 ||
@@ -2199,1278 +2480,1278 @@ module mkK1Core(aclk,
 	     bus_rg_write_offset == 12'h01C ;
 
   // register rg_outcome
-  assign rg_outcome$D_IN = value__h7255 ;
+  assign rg_outcome$D_IN = value__h8363 ;
   assign rg_outcome$EN =
 	     rg_alarm ||
-	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d235 ;
+	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d284 ;
 
   // register rg_outcome_parity
-  assign rg_outcome_parity$D_IN = ~z__h7367 ;
+  assign rg_outcome_parity$D_IN = ~z__h8475 ;
   assign rg_outcome_parity$EN =
 	     rg_alarm ||
-	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d235 ;
+	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d284 ;
 
   // register rg_phase
   assign rg_phase$D_IN =
 	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 ?
-	       IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d292 :
+	       IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d368 :
 	       3'd0 ;
   assign rg_phase$EN = 1'd1 ;
 
   // register rg_phase_parity
-  assign rg_phase_parity$D_IN = ~z__h7658 ;
+  assign rg_phase_parity$D_IN = ~z__h8766 ;
   assign rg_phase_parity$EN = 1'd1 ;
 
   // register rg_run
   assign rg_run$D_IN =
 	     (rg_phase == 3'd3) ?
-	       IF_rg_command_read__8_BITS_18_TO_11_9_EQ_6_0_O_ETC___d202 :
-	       (bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d123 ?
+	       IF_rg_command_read__8_BITS_28_TO_21_9_EQ_6_0_O_ETC___d251 :
+	       (bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d154 ?
 		  2'd0 :
 		  2'd2) ;
   assign rg_run$EN =
 	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 &&
-	     NOT_rg_phase_read_EQ_0_AND_NOT_rg_phase_read_E_ETC___d185 ;
+	     NOT_rg_phase_read_EQ_0_AND_NOT_rg_phase_read_E_ETC___d239 ;
 
   // register rg_run_parity
   assign rg_run_parity$D_IN =
 	     (rg_phase == 3'd3) ?
-	       x__h6567 :
-	       bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d123 ;
+	       x__h7675 :
+	       bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d154 ;
   assign rg_run_parity$EN =
 	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 &&
-	     NOT_rg_phase_read_EQ_0_AND_NOT_rg_phase_read_E_ETC___d185 ;
+	     NOT_rg_phase_read_EQ_0_AND_NOT_rg_phase_read_E_ETC___d239 ;
 
   // submodule engine
   always@(rg_phase or
-	  bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d123 or
-	  entry__h4910)
+	  bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d154 or
+	  entry__h5438)
   begin
     case (rg_phase)
-      3'd0: engine$start_entry = 12'd0;
-      3'd3: engine$start_entry = entry__h4910;
+      3'd0: engine$start_entry = 13'd0;
+      3'd3: engine$start_entry = entry__h5438;
       default: engine$start_entry =
-		   bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d123 ?
-		     12'd0 :
-		     entry__h4910;
+		   bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d154 ?
+		     13'd0 :
+		     entry__h5438;
     endcase
   end
-  assign engine$supply_word = word__h75046 ;
+  assign engine$supply_word = word__h90165 ;
   assign engine$EN_start =
 	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 &&
 	     (rg_phase == 3'd0 ||
-	      NOT_rg_phase_read_EQ_1_AND_NOT_rg_phase_read_E_ETC___d133) ;
+	      rg_phase != 3'd1 && spliced_bits__h144865 &&
+	      (rg_phase_read_EQ_3_7_AND_rg_command_read__8_BI_ETC___d151 ||
+	       rg_phase_read_EQ_4_52_AND_bus_rg_writing_read__ETC___d161)) ;
 
   // remaining internal signals
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1002 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d997,
-	       lanes__h13334[21] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_5[175:168],
-	       lanes__h13334[20] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_5[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1007 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1002,
-	       lanes__h13334[19] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_5[159:152],
-	       lanes__h13334[18] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_5[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1012 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1007,
-	       lanes__h13334[17] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_5[143:136],
-	       lanes__h13334[16] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_5[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1017 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1012,
-	       lanes__h13334[15] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_5[127:120],
-	       lanes__h13334[14] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_5[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1022 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1017,
-	       lanes__h13334[13] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_5[111:104],
-	       lanes__h13334[12] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_5[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1027 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1022,
-	       lanes__h13334[11] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_5[95:88],
-	       lanes__h13334[10] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_5[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1032 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1027,
-	       lanes__h13334[9] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_5[79:72],
-	       lanes__h13334[8] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_5[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1037 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1032,
-	       lanes__h13334[7] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_5[63:56],
-	       lanes__h13334[6] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_5[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1042 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1037,
-	       lanes__h13334[5] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_5[47:40],
-	       lanes__h13334[4] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_5[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1047 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1042,
-	       lanes__h13334[3] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_5[31:24],
-	       lanes__h13334[2] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_5[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1067 =
-	     { lanes__h13334[31] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_6[255:248],
-	       lanes__h13334[30] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_6[247:240],
-	       lanes__h13334[29] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_6[239:232],
-	       lanes__h13334[28] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_6[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1072 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1067,
-	       lanes__h13334[27] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_6[223:216],
-	       lanes__h13334[26] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_6[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1077 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1072,
-	       lanes__h13334[25] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_6[207:200],
-	       lanes__h13334[24] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_6[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1082 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1077,
-	       lanes__h13334[23] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_6[191:184],
-	       lanes__h13334[22] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_6[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1087 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1082,
-	       lanes__h13334[21] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_6[175:168],
-	       lanes__h13334[20] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_6[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1092 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1087,
-	       lanes__h13334[19] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_6[159:152],
-	       lanes__h13334[18] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_6[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1097 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1092,
-	       lanes__h13334[17] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_6[143:136],
-	       lanes__h13334[16] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_6[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1102 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1097,
-	       lanes__h13334[15] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_6[127:120],
-	       lanes__h13334[14] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_6[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1107 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1102,
-	       lanes__h13334[13] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_6[111:104],
-	       lanes__h13334[12] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_6[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1112 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1107,
-	       lanes__h13334[11] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_6[95:88],
-	       lanes__h13334[10] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_6[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1117 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1112,
-	       lanes__h13334[9] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_6[79:72],
-	       lanes__h13334[8] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_6[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1122 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1117,
-	       lanes__h13334[7] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_6[63:56],
-	       lanes__h13334[6] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_6[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1127 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1122,
-	       lanes__h13334[5] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_6[47:40],
-	       lanes__h13334[4] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_6[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1132 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1127,
-	       lanes__h13334[3] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_6[31:24],
-	       lanes__h13334[2] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_6[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1170 =
-	     { lanes__h13334[31] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_0[31],
-	       lanes__h13334[30] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_0[30] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1189 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1170,
-	       lanes__h13334[29] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
-		 operands_rg_parities_0[29],
-	       lanes__h13334[28] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
-		 operands_rg_parities_0[28] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1194 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1189,
-	       lanes__h13334[27] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_0[27],
-	       lanes__h13334[26] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_0[26] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1199 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1194,
-	       lanes__h13334[25] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
-		 operands_rg_parities_0[25],
-	       lanes__h13334[24] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
-		 operands_rg_parities_0[24] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1204 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1199,
-	       lanes__h13334[23] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_0[23],
-	       lanes__h13334[22] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_0[22] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1209 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1204,
-	       lanes__h13334[21] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
-		 operands_rg_parities_0[21],
-	       lanes__h13334[20] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
-		 operands_rg_parities_0[20] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1214 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1209,
-	       lanes__h13334[19] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_0[19],
-	       lanes__h13334[18] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_0[18] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1219 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1214,
-	       lanes__h13334[17] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
-		 operands_rg_parities_0[17],
-	       lanes__h13334[16] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
-		 operands_rg_parities_0[16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1224 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1219,
-	       lanes__h13334[15] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_0[15],
-	       lanes__h13334[14] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_0[14] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1229 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1224,
-	       lanes__h13334[13] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
-		 operands_rg_parities_0[13],
-	       lanes__h13334[12] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
-		 operands_rg_parities_0[12] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1234 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1229,
-	       lanes__h13334[11] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_0[11],
-	       lanes__h13334[10] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_0[10] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1239 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1234,
-	       lanes__h13334[9] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
-		 operands_rg_parities_0[9],
-	       lanes__h13334[8] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
-		 operands_rg_parities_0[8] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1244 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1239,
-	       lanes__h13334[7] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_0[7],
-	       lanes__h13334[6] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_0[6] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1249 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1244,
-	       lanes__h13334[5] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
-		 operands_rg_parities_0[5],
-	       lanes__h13334[4] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
-		 operands_rg_parities_0[4] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1254 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1249,
-	       lanes__h13334[3] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_0[3],
-	       lanes__h13334[2] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_0[2] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1266 =
-	     { lanes__h13334[31] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_1[31],
-	       lanes__h13334[30] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_1[30] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1271 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1266,
-	       lanes__h13334[29] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
-		 operands_rg_parities_1[29],
-	       lanes__h13334[28] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
-		 operands_rg_parities_1[28] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1276 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1271,
-	       lanes__h13334[27] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_1[27],
-	       lanes__h13334[26] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_1[26] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1281 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1276,
-	       lanes__h13334[25] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
-		 operands_rg_parities_1[25],
-	       lanes__h13334[24] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
-		 operands_rg_parities_1[24] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1286 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1281,
-	       lanes__h13334[23] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_1[23],
-	       lanes__h13334[22] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_1[22] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1291 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1286,
-	       lanes__h13334[21] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
-		 operands_rg_parities_1[21],
-	       lanes__h13334[20] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
-		 operands_rg_parities_1[20] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1296 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1291,
-	       lanes__h13334[19] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_1[19],
-	       lanes__h13334[18] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_1[18] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1301 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1296,
-	       lanes__h13334[17] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
-		 operands_rg_parities_1[17],
-	       lanes__h13334[16] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
-		 operands_rg_parities_1[16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1306 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1301,
-	       lanes__h13334[15] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_1[15],
-	       lanes__h13334[14] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_1[14] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1311 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1306,
-	       lanes__h13334[13] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
-		 operands_rg_parities_1[13],
-	       lanes__h13334[12] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
-		 operands_rg_parities_1[12] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1316 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1311,
-	       lanes__h13334[11] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_1[11],
-	       lanes__h13334[10] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_1[10] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1321 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1316,
-	       lanes__h13334[9] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
-		 operands_rg_parities_1[9],
-	       lanes__h13334[8] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
-		 operands_rg_parities_1[8] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1326 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1321,
-	       lanes__h13334[7] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_1[7],
-	       lanes__h13334[6] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_1[6] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1331 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1326,
-	       lanes__h13334[5] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
-		 operands_rg_parities_1[5],
-	       lanes__h13334[4] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
-		 operands_rg_parities_1[4] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1336 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1331,
-	       lanes__h13334[3] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_1[3],
-	       lanes__h13334[2] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_1[2] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1348 =
-	     { lanes__h13334[31] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_2[31],
-	       lanes__h13334[30] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_2[30] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1353 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1348,
-	       lanes__h13334[29] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
-		 operands_rg_parities_2[29],
-	       lanes__h13334[28] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
-		 operands_rg_parities_2[28] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1358 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1353,
-	       lanes__h13334[27] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_2[27],
-	       lanes__h13334[26] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_2[26] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1363 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1358,
-	       lanes__h13334[25] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
-		 operands_rg_parities_2[25],
-	       lanes__h13334[24] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
-		 operands_rg_parities_2[24] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1368 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1363,
-	       lanes__h13334[23] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_2[23],
-	       lanes__h13334[22] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_2[22] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1373 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1368,
-	       lanes__h13334[21] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
-		 operands_rg_parities_2[21],
-	       lanes__h13334[20] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
-		 operands_rg_parities_2[20] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1378 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1373,
-	       lanes__h13334[19] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_2[19],
-	       lanes__h13334[18] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_2[18] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1383 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1378,
-	       lanes__h13334[17] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
-		 operands_rg_parities_2[17],
-	       lanes__h13334[16] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
-		 operands_rg_parities_2[16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1388 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1383,
-	       lanes__h13334[15] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_2[15],
-	       lanes__h13334[14] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_2[14] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1393 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1388,
-	       lanes__h13334[13] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
-		 operands_rg_parities_2[13],
-	       lanes__h13334[12] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
-		 operands_rg_parities_2[12] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1398 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1393,
-	       lanes__h13334[11] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_2[11],
-	       lanes__h13334[10] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_2[10] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1403 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1398,
-	       lanes__h13334[9] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
-		 operands_rg_parities_2[9],
-	       lanes__h13334[8] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
-		 operands_rg_parities_2[8] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1408 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1403,
-	       lanes__h13334[7] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_2[7],
-	       lanes__h13334[6] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_2[6] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1413 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1408,
-	       lanes__h13334[5] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
-		 operands_rg_parities_2[5],
-	       lanes__h13334[4] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
-		 operands_rg_parities_2[4] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1418 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1413,
-	       lanes__h13334[3] ?
-		 bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 :
-		 operands_rg_parities_2[3],
-	       lanes__h13334[2] ?
-		 bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 :
-		 operands_rg_parities_2[2] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d529 =
-	     { lanes__h13334[31] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[255:248],
-	       lanes__h13334[30] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[247:240],
-	       lanes__h13334[29] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_0[239:232],
-	       lanes__h13334[28] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_0[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d536 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d529,
-	       lanes__h13334[27] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[223:216],
-	       lanes__h13334[26] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d543 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d536,
-	       lanes__h13334[25] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_0[207:200],
-	       lanes__h13334[24] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_0[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d550 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d543,
-	       lanes__h13334[23] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[191:184],
-	       lanes__h13334[22] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d557 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d550,
-	       lanes__h13334[21] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_0[175:168],
-	       lanes__h13334[20] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_0[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d564 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d557,
-	       lanes__h13334[19] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[159:152],
-	       lanes__h13334[18] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d571 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d564,
-	       lanes__h13334[17] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_0[143:136],
-	       lanes__h13334[16] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_0[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d578 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d571,
-	       lanes__h13334[15] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[127:120],
-	       lanes__h13334[14] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d585 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d578,
-	       lanes__h13334[13] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_0[111:104],
-	       lanes__h13334[12] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_0[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d592 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d585,
-	       lanes__h13334[11] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[95:88],
-	       lanes__h13334[10] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d599 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d592,
-	       lanes__h13334[9] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_0[79:72],
-	       lanes__h13334[8] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_0[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d606 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d599,
-	       lanes__h13334[7] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[63:56],
-	       lanes__h13334[6] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d613 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d606,
-	       lanes__h13334[5] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_0[47:40],
-	       lanes__h13334[4] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_0[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d620 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d613,
-	       lanes__h13334[3] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[31:24],
-	       lanes__h13334[2] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d642 =
-	     { lanes__h13334[31] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[255:248],
-	       lanes__h13334[30] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[247:240],
-	       lanes__h13334[29] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_1[239:232],
-	       lanes__h13334[28] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_1[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d647 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d642,
-	       lanes__h13334[27] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[223:216],
-	       lanes__h13334[26] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d652 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d647,
-	       lanes__h13334[25] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_1[207:200],
-	       lanes__h13334[24] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_1[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d657 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d652,
-	       lanes__h13334[23] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[191:184],
-	       lanes__h13334[22] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d662 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d657,
-	       lanes__h13334[21] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_1[175:168],
-	       lanes__h13334[20] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_1[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d667 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d662,
-	       lanes__h13334[19] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[159:152],
-	       lanes__h13334[18] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d672 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d667,
-	       lanes__h13334[17] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_1[143:136],
-	       lanes__h13334[16] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_1[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d677 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d672,
-	       lanes__h13334[15] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[127:120],
-	       lanes__h13334[14] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d682 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d677,
-	       lanes__h13334[13] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_1[111:104],
-	       lanes__h13334[12] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_1[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d687 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d682,
-	       lanes__h13334[11] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[95:88],
-	       lanes__h13334[10] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d692 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d687,
-	       lanes__h13334[9] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_1[79:72],
-	       lanes__h13334[8] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_1[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d697 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d692,
-	       lanes__h13334[7] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[63:56],
-	       lanes__h13334[6] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d702 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d697,
-	       lanes__h13334[5] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_1[47:40],
-	       lanes__h13334[4] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_1[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d707 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d702,
-	       lanes__h13334[3] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[31:24],
-	       lanes__h13334[2] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d727 =
-	     { lanes__h13334[31] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[255:248],
-	       lanes__h13334[30] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[247:240],
-	       lanes__h13334[29] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_2[239:232],
-	       lanes__h13334[28] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_2[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d732 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d727,
-	       lanes__h13334[27] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[223:216],
-	       lanes__h13334[26] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d737 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d732,
-	       lanes__h13334[25] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_2[207:200],
-	       lanes__h13334[24] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_2[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d742 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d737,
-	       lanes__h13334[23] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[191:184],
-	       lanes__h13334[22] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d747 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d742,
-	       lanes__h13334[21] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_2[175:168],
-	       lanes__h13334[20] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_2[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d752 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d747,
-	       lanes__h13334[19] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[159:152],
-	       lanes__h13334[18] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d757 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d752,
-	       lanes__h13334[17] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_2[143:136],
-	       lanes__h13334[16] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_2[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d762 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d757,
-	       lanes__h13334[15] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[127:120],
-	       lanes__h13334[14] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d767 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d762,
-	       lanes__h13334[13] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_2[111:104],
-	       lanes__h13334[12] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_2[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d772 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d767,
-	       lanes__h13334[11] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[95:88],
-	       lanes__h13334[10] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d777 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d772,
-	       lanes__h13334[9] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_2[79:72],
-	       lanes__h13334[8] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_2[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d782 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d777,
-	       lanes__h13334[7] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[63:56],
-	       lanes__h13334[6] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d787 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d782,
-	       lanes__h13334[5] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_2[47:40],
-	       lanes__h13334[4] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_2[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d792 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d787,
-	       lanes__h13334[3] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[31:24],
-	       lanes__h13334[2] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d812 =
-	     { lanes__h13334[31] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_3[255:248],
-	       lanes__h13334[30] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_3[247:240],
-	       lanes__h13334[29] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_3[239:232],
-	       lanes__h13334[28] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_3[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d817 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d812,
-	       lanes__h13334[27] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_3[223:216],
-	       lanes__h13334[26] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_3[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d822 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d817,
-	       lanes__h13334[25] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_3[207:200],
-	       lanes__h13334[24] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_3[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d827 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d822,
-	       lanes__h13334[23] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_3[191:184],
-	       lanes__h13334[22] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_3[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d832 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d827,
-	       lanes__h13334[21] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_3[175:168],
-	       lanes__h13334[20] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_3[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d837 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d832,
-	       lanes__h13334[19] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_3[159:152],
-	       lanes__h13334[18] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_3[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d842 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d837,
-	       lanes__h13334[17] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_3[143:136],
-	       lanes__h13334[16] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_3[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d847 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d842,
-	       lanes__h13334[15] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_3[127:120],
-	       lanes__h13334[14] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_3[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d852 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d847,
-	       lanes__h13334[13] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1001 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d996,
+	       lanes__h15995[13] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_3[111:104],
-	       lanes__h13334[12] ?
+	       lanes__h15995[12] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_3[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d857 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d852,
-	       lanes__h13334[11] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1006 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1001,
+	       lanes__h15995[11] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_3[95:88],
-	       lanes__h13334[10] ?
+	       lanes__h15995[10] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_3[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d862 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d857,
-	       lanes__h13334[9] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1011 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1006,
+	       lanes__h15995[9] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_3[79:72],
-	       lanes__h13334[8] ?
+	       lanes__h15995[8] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_3[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d867 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d862,
-	       lanes__h13334[7] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1016 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1011,
+	       lanes__h15995[7] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_3[63:56],
-	       lanes__h13334[6] ?
+	       lanes__h15995[6] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_3[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d872 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d867,
-	       lanes__h13334[5] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1021 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1016,
+	       lanes__h15995[5] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_3[47:40],
-	       lanes__h13334[4] ?
+	       lanes__h15995[4] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_3[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d877 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d872,
-	       lanes__h13334[3] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1026 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1021,
+	       lanes__h15995[3] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_3[31:24],
-	       lanes__h13334[2] ?
+	       lanes__h15995[2] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_3[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d897 =
-	     { lanes__h13334[31] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1046 =
+	     { lanes__h15995[31] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_4[255:248],
-	       lanes__h13334[30] ?
+	       lanes__h15995[30] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_4[247:240],
-	       lanes__h13334[29] ?
+	       lanes__h15995[29] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_4[239:232],
-	       lanes__h13334[28] ?
+	       lanes__h15995[28] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_4[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d902 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d897,
-	       lanes__h13334[27] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1051 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1046,
+	       lanes__h15995[27] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_4[223:216],
-	       lanes__h13334[26] ?
+	       lanes__h15995[26] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_4[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d907 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d902,
-	       lanes__h13334[25] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1056 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1051,
+	       lanes__h15995[25] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_4[207:200],
-	       lanes__h13334[24] ?
+	       lanes__h15995[24] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_4[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d912 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d907,
-	       lanes__h13334[23] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1061 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1056,
+	       lanes__h15995[23] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_4[191:184],
-	       lanes__h13334[22] ?
+	       lanes__h15995[22] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_4[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d917 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d912,
-	       lanes__h13334[21] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1066 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1061,
+	       lanes__h15995[21] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_4[175:168],
-	       lanes__h13334[20] ?
+	       lanes__h15995[20] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_4[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d922 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d917,
-	       lanes__h13334[19] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1071 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1066,
+	       lanes__h15995[19] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_4[159:152],
-	       lanes__h13334[18] ?
+	       lanes__h15995[18] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_4[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d927 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d922,
-	       lanes__h13334[17] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1076 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1071,
+	       lanes__h15995[17] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_4[143:136],
-	       lanes__h13334[16] ?
+	       lanes__h15995[16] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_4[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d932 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d927,
-	       lanes__h13334[15] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1081 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1076,
+	       lanes__h15995[15] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_4[127:120],
-	       lanes__h13334[14] ?
+	       lanes__h15995[14] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_4[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d937 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d932,
-	       lanes__h13334[13] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1086 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1081,
+	       lanes__h15995[13] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_4[111:104],
-	       lanes__h13334[12] ?
+	       lanes__h15995[12] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_4[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d942 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d937,
-	       lanes__h13334[11] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1091 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1086,
+	       lanes__h15995[11] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_4[95:88],
-	       lanes__h13334[10] ?
+	       lanes__h15995[10] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_4[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d947 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d942,
-	       lanes__h13334[9] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1096 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1091,
+	       lanes__h15995[9] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_4[79:72],
-	       lanes__h13334[8] ?
+	       lanes__h15995[8] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_4[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d952 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d947,
-	       lanes__h13334[7] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1101 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1096,
+	       lanes__h15995[7] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_4[63:56],
-	       lanes__h13334[6] ?
+	       lanes__h15995[6] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_4[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d957 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d952,
-	       lanes__h13334[5] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1106 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1101,
+	       lanes__h15995[5] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_4[47:40],
-	       lanes__h13334[4] ?
+	       lanes__h15995[4] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_4[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d962 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d957,
-	       lanes__h13334[3] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1111 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1106,
+	       lanes__h15995[3] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_4[31:24],
-	       lanes__h13334[2] ?
+	       lanes__h15995[2] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_4[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d982 =
-	     { lanes__h13334[31] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1131 =
+	     { lanes__h15995[31] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_5[255:248],
-	       lanes__h13334[30] ?
+	       lanes__h15995[30] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_5[247:240],
-	       lanes__h13334[29] ?
+	       lanes__h15995[29] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_5[239:232],
-	       lanes__h13334[28] ?
+	       lanes__h15995[28] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_5[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d987 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d982,
-	       lanes__h13334[27] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1136 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1131,
+	       lanes__h15995[27] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_5[223:216],
-	       lanes__h13334[26] ?
+	       lanes__h15995[26] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_5[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d992 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d987,
-	       lanes__h13334[25] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1141 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1136,
+	       lanes__h15995[25] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_5[207:200],
-	       lanes__h13334[24] ?
+	       lanes__h15995[24] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_5[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d997 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d992,
-	       lanes__h13334[23] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1146 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1141,
+	       lanes__h15995[23] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_5[191:184],
-	       lanes__h13334[22] ?
+	       lanes__h15995[22] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_5[183:176] } ;
-  assign IF_NOT_rg_command_read__8_BITS_18_TO_11_9_EQ_4_ETC___d254 =
-	     (rg_command[18:11] != 8'd4 && rg_command[18:11] != 8'd5 &&
-	      rg_command[18:11] != 8'd3 &&
-	      rg_command[18:11] != 8'd8 &&
-	      rg_command[18:11] != 8'd1 &&
-	      rg_command[18:11] != 8'd2) ?
-	       8'd5 :
-	       (rg_command_read__8_BITS_10_TO_3_2_ULT_4___d53 ?
-		  IF_rg_command_read__8_BITS_18_TO_11_9_EQ_1_0_A_ETC___d252 :
-		  8'd6) ;
-  assign IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d261 =
-	     bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d123 ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1151 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1146,
+	       lanes__h15995[21] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_5[175:168],
+	       lanes__h15995[20] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_5[167:160] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1156 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1151,
+	       lanes__h15995[19] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_5[159:152],
+	       lanes__h15995[18] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_5[151:144] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1161 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1156,
+	       lanes__h15995[17] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_5[143:136],
+	       lanes__h15995[16] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_5[135:128] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1166 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1161,
+	       lanes__h15995[15] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_5[127:120],
+	       lanes__h15995[14] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_5[119:112] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1171 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1166,
+	       lanes__h15995[13] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_5[111:104],
+	       lanes__h15995[12] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_5[103:96] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1176 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1171,
+	       lanes__h15995[11] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_5[95:88],
+	       lanes__h15995[10] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_5[87:80] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1181 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1176,
+	       lanes__h15995[9] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_5[79:72],
+	       lanes__h15995[8] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_5[71:64] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1186 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1181,
+	       lanes__h15995[7] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_5[63:56],
+	       lanes__h15995[6] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_5[55:48] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1191 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1186,
+	       lanes__h15995[5] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_5[47:40],
+	       lanes__h15995[4] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_5[39:32] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1196 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1191,
+	       lanes__h15995[3] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_5[31:24],
+	       lanes__h15995[2] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_5[23:16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1216 =
+	     { lanes__h15995[31] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_6[255:248],
+	       lanes__h15995[30] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_6[247:240],
+	       lanes__h15995[29] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_6[239:232],
+	       lanes__h15995[28] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_6[231:224] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1221 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1216,
+	       lanes__h15995[27] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_6[223:216],
+	       lanes__h15995[26] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_6[215:208] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1226 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1221,
+	       lanes__h15995[25] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_6[207:200],
+	       lanes__h15995[24] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_6[199:192] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1231 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1226,
+	       lanes__h15995[23] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_6[191:184],
+	       lanes__h15995[22] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_6[183:176] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1236 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1231,
+	       lanes__h15995[21] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_6[175:168],
+	       lanes__h15995[20] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_6[167:160] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1241 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1236,
+	       lanes__h15995[19] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_6[159:152],
+	       lanes__h15995[18] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_6[151:144] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1246 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1241,
+	       lanes__h15995[17] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_6[143:136],
+	       lanes__h15995[16] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_6[135:128] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1251 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1246,
+	       lanes__h15995[15] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_6[127:120],
+	       lanes__h15995[14] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_6[119:112] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1256 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1251,
+	       lanes__h15995[13] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_6[111:104],
+	       lanes__h15995[12] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_6[103:96] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1261 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1256,
+	       lanes__h15995[11] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_6[95:88],
+	       lanes__h15995[10] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_6[87:80] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1266 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1261,
+	       lanes__h15995[9] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_6[79:72],
+	       lanes__h15995[8] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_6[71:64] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1271 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1266,
+	       lanes__h15995[7] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_6[63:56],
+	       lanes__h15995[6] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_6[55:48] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1276 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1271,
+	       lanes__h15995[5] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_6[47:40],
+	       lanes__h15995[4] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_6[39:32] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1281 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1276,
+	       lanes__h15995[3] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_6[31:24],
+	       lanes__h15995[2] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_6[23:16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1798 =
+	     { lanes__h15995[31] ? z__h6022 : operands_rg_parities_0[31],
+	       lanes__h15995[30] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_0[30] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1817 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1798,
+	       lanes__h15995[29] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
+		 operands_rg_parities_0[29],
+	       lanes__h15995[28] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
+		 operands_rg_parities_0[28] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1822 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1817,
+	       lanes__h15995[27] ? z__h6022 : operands_rg_parities_0[27],
+	       lanes__h15995[26] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_0[26] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1827 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1822,
+	       lanes__h15995[25] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
+		 operands_rg_parities_0[25],
+	       lanes__h15995[24] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
+		 operands_rg_parities_0[24] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1832 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1827,
+	       lanes__h15995[23] ? z__h6022 : operands_rg_parities_0[23],
+	       lanes__h15995[22] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_0[22] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1837 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1832,
+	       lanes__h15995[21] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
+		 operands_rg_parities_0[21],
+	       lanes__h15995[20] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
+		 operands_rg_parities_0[20] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1842 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1837,
+	       lanes__h15995[19] ? z__h6022 : operands_rg_parities_0[19],
+	       lanes__h15995[18] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_0[18] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1847 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1842,
+	       lanes__h15995[17] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
+		 operands_rg_parities_0[17],
+	       lanes__h15995[16] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
+		 operands_rg_parities_0[16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1852 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1847,
+	       lanes__h15995[15] ? z__h6022 : operands_rg_parities_0[15],
+	       lanes__h15995[14] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_0[14] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1857 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1852,
+	       lanes__h15995[13] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
+		 operands_rg_parities_0[13],
+	       lanes__h15995[12] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
+		 operands_rg_parities_0[12] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1862 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1857,
+	       lanes__h15995[11] ? z__h6022 : operands_rg_parities_0[11],
+	       lanes__h15995[10] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_0[10] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1867 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1862,
+	       lanes__h15995[9] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
+		 operands_rg_parities_0[9],
+	       lanes__h15995[8] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
+		 operands_rg_parities_0[8] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1872 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1867,
+	       lanes__h15995[7] ? z__h6022 : operands_rg_parities_0[7],
+	       lanes__h15995[6] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_0[6] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1877 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1872,
+	       lanes__h15995[5] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
+		 operands_rg_parities_0[5],
+	       lanes__h15995[4] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
+		 operands_rg_parities_0[4] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1882 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1877,
+	       lanes__h15995[3] ? z__h6022 : operands_rg_parities_0[3],
+	       lanes__h15995[2] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_0[2] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1895 =
+	     { lanes__h15995[31] ? z__h6022 : operands_rg_parities_1[31],
+	       lanes__h15995[30] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_1[30] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1900 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1895,
+	       lanes__h15995[29] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
+		 operands_rg_parities_1[29],
+	       lanes__h15995[28] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
+		 operands_rg_parities_1[28] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1905 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1900,
+	       lanes__h15995[27] ? z__h6022 : operands_rg_parities_1[27],
+	       lanes__h15995[26] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_1[26] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1910 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1905,
+	       lanes__h15995[25] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
+		 operands_rg_parities_1[25],
+	       lanes__h15995[24] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
+		 operands_rg_parities_1[24] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1915 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1910,
+	       lanes__h15995[23] ? z__h6022 : operands_rg_parities_1[23],
+	       lanes__h15995[22] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_1[22] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1920 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1915,
+	       lanes__h15995[21] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
+		 operands_rg_parities_1[21],
+	       lanes__h15995[20] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
+		 operands_rg_parities_1[20] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1925 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1920,
+	       lanes__h15995[19] ? z__h6022 : operands_rg_parities_1[19],
+	       lanes__h15995[18] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_1[18] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1930 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1925,
+	       lanes__h15995[17] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
+		 operands_rg_parities_1[17],
+	       lanes__h15995[16] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
+		 operands_rg_parities_1[16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1935 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1930,
+	       lanes__h15995[15] ? z__h6022 : operands_rg_parities_1[15],
+	       lanes__h15995[14] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_1[14] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1940 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1935,
+	       lanes__h15995[13] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
+		 operands_rg_parities_1[13],
+	       lanes__h15995[12] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
+		 operands_rg_parities_1[12] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1945 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1940,
+	       lanes__h15995[11] ? z__h6022 : operands_rg_parities_1[11],
+	       lanes__h15995[10] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_1[10] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1950 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1945,
+	       lanes__h15995[9] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
+		 operands_rg_parities_1[9],
+	       lanes__h15995[8] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
+		 operands_rg_parities_1[8] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1955 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1950,
+	       lanes__h15995[7] ? z__h6022 : operands_rg_parities_1[7],
+	       lanes__h15995[6] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_1[6] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1960 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1955,
+	       lanes__h15995[5] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
+		 operands_rg_parities_1[5],
+	       lanes__h15995[4] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
+		 operands_rg_parities_1[4] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1965 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1960,
+	       lanes__h15995[3] ? z__h6022 : operands_rg_parities_1[3],
+	       lanes__h15995[2] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_1[2] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1977 =
+	     { lanes__h15995[31] ? z__h6022 : operands_rg_parities_2[31],
+	       lanes__h15995[30] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_2[30] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1982 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1977,
+	       lanes__h15995[29] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
+		 operands_rg_parities_2[29],
+	       lanes__h15995[28] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
+		 operands_rg_parities_2[28] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1987 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1982,
+	       lanes__h15995[27] ? z__h6022 : operands_rg_parities_2[27],
+	       lanes__h15995[26] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_2[26] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1992 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1987,
+	       lanes__h15995[25] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
+		 operands_rg_parities_2[25],
+	       lanes__h15995[24] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
+		 operands_rg_parities_2[24] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1997 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1992,
+	       lanes__h15995[23] ? z__h6022 : operands_rg_parities_2[23],
+	       lanes__h15995[22] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_2[22] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2002 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1997,
+	       lanes__h15995[21] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
+		 operands_rg_parities_2[21],
+	       lanes__h15995[20] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
+		 operands_rg_parities_2[20] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2007 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2002,
+	       lanes__h15995[19] ? z__h6022 : operands_rg_parities_2[19],
+	       lanes__h15995[18] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_2[18] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2012 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2007,
+	       lanes__h15995[17] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
+		 operands_rg_parities_2[17],
+	       lanes__h15995[16] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
+		 operands_rg_parities_2[16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2017 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2012,
+	       lanes__h15995[15] ? z__h6022 : operands_rg_parities_2[15],
+	       lanes__h15995[14] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_2[14] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2022 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2017,
+	       lanes__h15995[13] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
+		 operands_rg_parities_2[13],
+	       lanes__h15995[12] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
+		 operands_rg_parities_2[12] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2027 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2022,
+	       lanes__h15995[11] ? z__h6022 : operands_rg_parities_2[11],
+	       lanes__h15995[10] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_2[10] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2032 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2027,
+	       lanes__h15995[9] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
+		 operands_rg_parities_2[9],
+	       lanes__h15995[8] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
+		 operands_rg_parities_2[8] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2037 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2032,
+	       lanes__h15995[7] ? z__h6022 : operands_rg_parities_2[7],
+	       lanes__h15995[6] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_2[6] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2042 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2037,
+	       lanes__h15995[5] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
+		 operands_rg_parities_2[5],
+	       lanes__h15995[4] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
+		 operands_rg_parities_2[4] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2047 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2042,
+	       lanes__h15995[3] ? z__h6022 : operands_rg_parities_2[3],
+	       lanes__h15995[2] ?
+		 bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 :
+		 operands_rg_parities_2[2] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d677 =
+	     { lanes__h15995[31] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[255:248],
+	       lanes__h15995[30] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[247:240],
+	       lanes__h15995[29] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_0[239:232],
+	       lanes__h15995[28] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_0[231:224] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d684 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d677,
+	       lanes__h15995[27] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[223:216],
+	       lanes__h15995[26] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[215:208] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d691 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d684,
+	       lanes__h15995[25] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_0[207:200],
+	       lanes__h15995[24] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_0[199:192] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d698 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d691,
+	       lanes__h15995[23] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[191:184],
+	       lanes__h15995[22] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[183:176] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d705 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d698,
+	       lanes__h15995[21] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_0[175:168],
+	       lanes__h15995[20] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_0[167:160] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d712 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d705,
+	       lanes__h15995[19] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[159:152],
+	       lanes__h15995[18] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[151:144] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d719 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d712,
+	       lanes__h15995[17] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_0[143:136],
+	       lanes__h15995[16] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_0[135:128] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d726 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d719,
+	       lanes__h15995[15] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[127:120],
+	       lanes__h15995[14] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[119:112] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d733 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d726,
+	       lanes__h15995[13] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_0[111:104],
+	       lanes__h15995[12] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_0[103:96] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d740 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d733,
+	       lanes__h15995[11] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[95:88],
+	       lanes__h15995[10] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[87:80] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d747 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d740,
+	       lanes__h15995[9] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_0[79:72],
+	       lanes__h15995[8] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_0[71:64] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d754 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d747,
+	       lanes__h15995[7] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[63:56],
+	       lanes__h15995[6] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[55:48] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d761 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d754,
+	       lanes__h15995[5] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_0[47:40],
+	       lanes__h15995[4] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_0[39:32] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d768 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d761,
+	       lanes__h15995[3] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[31:24],
+	       lanes__h15995[2] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[23:16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d791 =
+	     { lanes__h15995[31] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[255:248],
+	       lanes__h15995[30] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[247:240],
+	       lanes__h15995[29] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_1[239:232],
+	       lanes__h15995[28] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_1[231:224] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d796 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d791,
+	       lanes__h15995[27] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[223:216],
+	       lanes__h15995[26] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[215:208] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d801 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d796,
+	       lanes__h15995[25] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_1[207:200],
+	       lanes__h15995[24] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_1[199:192] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d806 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d801,
+	       lanes__h15995[23] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[191:184],
+	       lanes__h15995[22] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[183:176] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d811 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d806,
+	       lanes__h15995[21] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_1[175:168],
+	       lanes__h15995[20] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_1[167:160] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d816 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d811,
+	       lanes__h15995[19] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[159:152],
+	       lanes__h15995[18] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[151:144] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d821 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d816,
+	       lanes__h15995[17] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_1[143:136],
+	       lanes__h15995[16] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_1[135:128] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d826 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d821,
+	       lanes__h15995[15] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[127:120],
+	       lanes__h15995[14] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[119:112] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d831 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d826,
+	       lanes__h15995[13] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_1[111:104],
+	       lanes__h15995[12] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_1[103:96] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d836 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d831,
+	       lanes__h15995[11] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[95:88],
+	       lanes__h15995[10] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[87:80] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d841 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d836,
+	       lanes__h15995[9] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_1[79:72],
+	       lanes__h15995[8] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_1[71:64] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d846 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d841,
+	       lanes__h15995[7] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[63:56],
+	       lanes__h15995[6] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[55:48] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d851 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d846,
+	       lanes__h15995[5] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_1[47:40],
+	       lanes__h15995[4] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_1[39:32] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d856 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d851,
+	       lanes__h15995[3] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[31:24],
+	       lanes__h15995[2] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[23:16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d876 =
+	     { lanes__h15995[31] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[255:248],
+	       lanes__h15995[30] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[247:240],
+	       lanes__h15995[29] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_2[239:232],
+	       lanes__h15995[28] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_2[231:224] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d881 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d876,
+	       lanes__h15995[27] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[223:216],
+	       lanes__h15995[26] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[215:208] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d886 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d881,
+	       lanes__h15995[25] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_2[207:200],
+	       lanes__h15995[24] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_2[199:192] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d891 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d886,
+	       lanes__h15995[23] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[191:184],
+	       lanes__h15995[22] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[183:176] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d896 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d891,
+	       lanes__h15995[21] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_2[175:168],
+	       lanes__h15995[20] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_2[167:160] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d901 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d896,
+	       lanes__h15995[19] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[159:152],
+	       lanes__h15995[18] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[151:144] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d906 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d901,
+	       lanes__h15995[17] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_2[143:136],
+	       lanes__h15995[16] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_2[135:128] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d911 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d906,
+	       lanes__h15995[15] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[127:120],
+	       lanes__h15995[14] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[119:112] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d916 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d911,
+	       lanes__h15995[13] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_2[111:104],
+	       lanes__h15995[12] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_2[103:96] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d921 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d916,
+	       lanes__h15995[11] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[95:88],
+	       lanes__h15995[10] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[87:80] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d926 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d921,
+	       lanes__h15995[9] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_2[79:72],
+	       lanes__h15995[8] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_2[71:64] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d931 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d926,
+	       lanes__h15995[7] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[63:56],
+	       lanes__h15995[6] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[55:48] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d936 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d931,
+	       lanes__h15995[5] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_2[47:40],
+	       lanes__h15995[4] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_2[39:32] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d941 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d936,
+	       lanes__h15995[3] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[31:24],
+	       lanes__h15995[2] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[23:16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d961 =
+	     { lanes__h15995[31] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_3[255:248],
+	       lanes__h15995[30] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_3[247:240],
+	       lanes__h15995[29] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_3[239:232],
+	       lanes__h15995[28] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_3[231:224] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d966 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d961,
+	       lanes__h15995[27] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_3[223:216],
+	       lanes__h15995[26] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_3[215:208] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d971 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d966,
+	       lanes__h15995[25] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_3[207:200],
+	       lanes__h15995[24] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_3[199:192] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d976 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d971,
+	       lanes__h15995[23] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_3[191:184],
+	       lanes__h15995[22] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_3[183:176] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d981 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d976,
+	       lanes__h15995[21] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_3[175:168],
+	       lanes__h15995[20] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_3[167:160] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d986 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d981,
+	       lanes__h15995[19] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_3[159:152],
+	       lanes__h15995[18] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_3[151:144] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d991 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d986,
+	       lanes__h15995[17] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_3[143:136],
+	       lanes__h15995[16] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_3[135:128] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d996 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d991,
+	       lanes__h15995[15] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_3[127:120],
+	       lanes__h15995[14] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_3[119:112] } ;
+  assign IF_NOT_SEL_ARR_keys_rg_slots_0_read__0_BIT_4_0_ETC___d325 =
+	     (NOT_SEL_ARR_keys_rg_slots_0_read__0_BIT_4_05_k_ETC___d319 ||
+	      !SEL_ARR_keys_rg_slots_0_read__0_BIT_0_29_keys__ETC___d134 &&
+	      (rg_command[28:21] == 8'd11 || rg_command[28:21] == 8'd12)) ?
+	       8'd9 :
+	       (((rg_command[28:21] == 8'd11 || rg_command[28:21] == 8'd12) &&
+		 SEL_ARR_keys_rg_slots_0_read__0_BIT_5_1_keys_r_ETC___d138) ?
+		  8'd8 :
+		  8'd0) ;
+  assign IF_NOT_rg_command_read__8_BITS_20_TO_13_0_ULT__ETC___d329 =
+	     (!rg_command_read__8_BITS_20_TO_13_0_ULT_4___d61 ||
+	      (rg_command[28:21] == 8'd11 || rg_command[28:21] == 8'd12) &&
+	      !rg_command_read__8_BITS_7_TO_0_5_ULT_4___d66) ?
+	       8'd6 :
+	       IF_rg_command_read__8_BITS_28_TO_21_9_EQ_1_5_A_ETC___d328 ;
+  assign IF_NOT_rg_phase_read_EQ_4_52_53_OR_NOT_engine__ETC___d1349 =
+	     { z__h60045 ^ engine$operand[255],
+	       z__h60359 ^ engine$operand[247],
+	       z__h60658 ^ engine$operand[239],
+	       z__h60957 ^ engine$operand[231] } ;
+  assign IF_NOT_rg_phase_read_EQ_4_52_53_OR_NOT_engine__ETC___d1411 =
+	     { IF_NOT_rg_phase_read_EQ_4_52_53_OR_NOT_engine__ETC___d1349,
+	       z__h61256 ^ engine$operand[223],
+	       z__h61555 ^ engine$operand[215],
+	       z__h61854 ^ engine$operand[207],
+	       z__h62153 ^ engine$operand[199] } ;
+  assign IF_NOT_rg_phase_read_EQ_4_52_53_OR_NOT_engine__ETC___d1473 =
+	     { IF_NOT_rg_phase_read_EQ_4_52_53_OR_NOT_engine__ETC___d1411,
+	       z__h62452 ^ engine$operand[191],
+	       z__h62751 ^ engine$operand[183],
+	       z__h63050 ^ engine$operand[175],
+	       z__h63349 ^ engine$operand[167] } ;
+  assign IF_NOT_rg_phase_read_EQ_4_52_53_OR_NOT_engine__ETC___d1535 =
+	     { IF_NOT_rg_phase_read_EQ_4_52_53_OR_NOT_engine__ETC___d1473,
+	       z__h63648 ^ engine$operand[159],
+	       z__h63947 ^ engine$operand[151],
+	       z__h64246 ^ engine$operand[143],
+	       z__h64545 ^ engine$operand[135] } ;
+  assign IF_NOT_rg_phase_read_EQ_4_52_53_OR_NOT_engine__ETC___d1597 =
+	     { IF_NOT_rg_phase_read_EQ_4_52_53_OR_NOT_engine__ETC___d1535,
+	       z__h64844 ^ engine$operand[127],
+	       z__h65143 ^ engine$operand[119],
+	       z__h65442 ^ engine$operand[111],
+	       z__h65741 ^ engine$operand[103] } ;
+  assign IF_NOT_rg_phase_read_EQ_4_52_53_OR_NOT_engine__ETC___d1659 =
+	     { IF_NOT_rg_phase_read_EQ_4_52_53_OR_NOT_engine__ETC___d1597,
+	       z__h66040 ^ engine$operand[95],
+	       z__h66339 ^ engine$operand[87],
+	       z__h66638 ^ engine$operand[79],
+	       z__h66937 ^ engine$operand[71] } ;
+  assign IF_NOT_rg_phase_read_EQ_4_52_53_OR_NOT_engine__ETC___d1721 =
+	     { IF_NOT_rg_phase_read_EQ_4_52_53_OR_NOT_engine__ETC___d1659,
+	       z__h67236 ^ engine$operand[63],
+	       z__h67535 ^ engine$operand[55],
+	       z__h67834 ^ engine$operand[47],
+	       z__h68133 ^ engine$operand[39] } ;
+  assign IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d337 =
+	     bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d154 ?
 	       8'd11 :
 	       ((engine$opcode == 5'd27) ? 8'd12 : engine$immediate) ;
-  assign IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d283 =
+  assign IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d359 =
 	     (bus_rg_writing && bus_rg_wstrb == 4'd15 &&
 	      bus_rg_write_offset == 12'h010) ?
 	       3'd3 :
 	       rg_phase ;
-  assign IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d286 =
-	     (bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d123 ||
+  assign IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d362 =
+	     (bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d154 ||
 	      engine$opcode == 5'd27 && rg_run == 2'd1) ?
 	       rg_phase :
 	       ((engine$opcode == 5'd27) ? 3'd5 : rg_phase) ;
-  assign IF_engine_immediate__57_BIT_1_428_THEN_IF_engi_ETC___d1439 =
+  assign IF_engine_immediate__33_BIT_1_058_THEN_IF_engi_ETC___d2069 =
 	     engine$immediate[1] ?
 	       (engine$immediate[0] ?
-		  IF_rg_command_read__8_BIT_4_76_THEN_IF_rg_comm_ETC___d1436 :
+		  IF_rg_command_read__8_BIT_14_72_THEN_IF_rg_com_ETC___d2066 :
 		  operands_rg_words_6) :
 	       (engine$immediate[0] ?
 		  operands_rg_words_5 :
 		  operands_rg_words_4) ;
-  assign IF_engine_immediate__57_BIT_1_428_THEN_IF_engi_ETC___d1442 =
+  assign IF_engine_immediate__33_BIT_1_058_THEN_IF_engi_ETC___d2072 =
 	     engine$immediate[1] ?
 	       (engine$immediate[0] ?
 		  operands_rg_words_3 :
@@ -3478,161 +3759,173 @@ module mkK1Core(aclk,
 	       (engine$immediate[0] ?
 		  operands_rg_words_1 :
 		  operands_rg_words_0) ;
-  assign IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1511 =
-	     { z__h78543 ^ word__h75046[255],
-	       z__h78844 ^ word__h75046[247],
-	       z__h79143 ^ word__h75046[239],
-	       z__h79442 ^ word__h75046[231] } ;
-  assign IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1573 =
-	     { IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1511,
-	       z__h79741 ^ word__h75046[223],
-	       z__h80040 ^ word__h75046[215],
-	       z__h80339 ^ word__h75046[207],
-	       z__h80638 ^ word__h75046[199] } ;
-  assign IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1635 =
-	     { IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1573,
-	       z__h80937 ^ word__h75046[191],
-	       z__h81236 ^ word__h75046[183],
-	       z__h81535 ^ word__h75046[175],
-	       z__h81834 ^ word__h75046[167] } ;
-  assign IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1697 =
-	     { IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1635,
-	       z__h82133 ^ word__h75046[159],
-	       z__h82432 ^ word__h75046[151],
-	       z__h82731 ^ word__h75046[143],
-	       z__h83030 ^ word__h75046[135] } ;
-  assign IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1759 =
-	     { IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1697,
-	       z__h83329 ^ word__h75046[127],
-	       z__h83628 ^ word__h75046[119],
-	       z__h83927 ^ word__h75046[111],
-	       z__h84226 ^ word__h75046[103] } ;
-  assign IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1821 =
-	     { IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1759,
-	       z__h84525 ^ word__h75046[95],
-	       z__h84824 ^ word__h75046[87],
-	       z__h85123 ^ word__h75046[79],
-	       z__h85422 ^ word__h75046[71] } ;
-  assign IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1883 =
-	     { IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1821,
-	       z__h85721 ^ word__h75046[63],
-	       z__h86020 ^ word__h75046[55],
-	       z__h86319 ^ word__h75046[47],
-	       z__h86618 ^ word__h75046[39] } ;
-  assign IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1945 =
-	     { IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1883,
-	       z__h86917 ^ word__h75046[31],
-	       z__h87216 ^ word__h75046[23],
-	       z__h87515 ^ word__h75046[15],
-	       z__h87814 ^ word__h75046[7] } ;
-  assign IF_engine_opcode__24_EQ_27_25_THEN_rg_run_read_ETC___d229 =
+  assign IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2141 =
+	     { z__h93662 ^ word__h90165[255],
+	       z__h93963 ^ word__h90165[247],
+	       z__h94262 ^ word__h90165[239],
+	       z__h94561 ^ word__h90165[231] } ;
+  assign IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2203 =
+	     { IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2141,
+	       z__h94860 ^ word__h90165[223],
+	       z__h95159 ^ word__h90165[215],
+	       z__h95458 ^ word__h90165[207],
+	       z__h95757 ^ word__h90165[199] } ;
+  assign IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2265 =
+	     { IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2203,
+	       z__h96056 ^ word__h90165[191],
+	       z__h96355 ^ word__h90165[183],
+	       z__h96654 ^ word__h90165[175],
+	       z__h96953 ^ word__h90165[167] } ;
+  assign IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2327 =
+	     { IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2265,
+	       z__h97252 ^ word__h90165[159],
+	       z__h97551 ^ word__h90165[151],
+	       z__h97850 ^ word__h90165[143],
+	       z__h98149 ^ word__h90165[135] } ;
+  assign IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2389 =
+	     { IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2327,
+	       z__h98448 ^ word__h90165[127],
+	       z__h98747 ^ word__h90165[119],
+	       z__h99046 ^ word__h90165[111],
+	       z__h99345 ^ word__h90165[103] } ;
+  assign IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2451 =
+	     { IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2389,
+	       z__h99644 ^ word__h90165[95],
+	       z__h99943 ^ word__h90165[87],
+	       z__h100242 ^ word__h90165[79],
+	       z__h100541 ^ word__h90165[71] } ;
+  assign IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2513 =
+	     { IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2451,
+	       z__h100840 ^ word__h90165[63],
+	       z__h101139 ^ word__h90165[55],
+	       z__h101438 ^ word__h90165[47],
+	       z__h101737 ^ word__h90165[39] } ;
+  assign IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2575 =
+	     { IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2513,
+	       z__h102036 ^ word__h90165[31],
+	       z__h102335 ^ word__h90165[23],
+	       z__h102634 ^ word__h90165[15],
+	       z__h102933 ^ word__h90165[7] } ;
+  assign IF_engine_opcode__55_EQ_27_56_THEN_rg_run_read_ETC___d278 =
 	     (engine$opcode == 5'd27) ?
 	       rg_run == 2'd2 && results_rg_confirmed != 3'd7 :
 	       engine$opcode == 5'd22 && !engine$operand[0] &&
 	       rg_outcome == 8'd0 ;
-  assign IF_keys_rg_slots_0_read__5_BIT_0_95_THEN_1_ELSE_0___d3644 =
+  assign IF_keys_rg_slots_0_read__0_BIT_0_29_THEN_1_ELSE_0___d4296 =
 	     keys_rg_slots_0[0] ? 8'd1 : 8'd0 ;
-  assign IF_keys_rg_slots_0_read__5_BIT_1_8_THEN_1_ELSE_0___d3649 =
+  assign IF_keys_rg_slots_0_read__0_BIT_1_21_THEN_1_ELSE_0___d4301 =
 	     keys_rg_slots_0[1] ? 8'd1 : 8'd0 ;
-  assign IF_keys_rg_slots_0_read__5_BIT_2_6_THEN_1_ELSE_0___d3654 =
+  assign IF_keys_rg_slots_0_read__0_BIT_2_44_THEN_1_ELSE_0___d4273 =
 	     keys_rg_slots_0[2] ? 8'd1 : 8'd0 ;
-  assign IF_keys_rg_slots_0_read__5_BIT_3_6_THEN_1_ELSE_0___d3659 =
+  assign IF_keys_rg_slots_0_read__0_BIT_3_13_THEN_1_ELSE_0___d4278 =
 	     keys_rg_slots_0[3] ? 8'd1 : 8'd0 ;
+  assign IF_keys_rg_slots_0_read__0_BIT_4_05_THEN_1_ELSE_0___d4283 =
+	     keys_rg_slots_0[4] ? 8'd1 : 8'd0 ;
+  assign IF_keys_rg_slots_0_read__0_BIT_5_1_THEN_1_ELSE_0___d4288 =
+	     keys_rg_slots_0[5] ? 8'd1 : 8'd0 ;
   assign IF_results_rg_equal_0_EQ_255_THEN_1_ELSE_0__q1 =
 	     (results_rg_equal_0 == 8'd255) ? 3'd1 : 3'd0 ;
-  assign IF_rg_command_read__8_BITS_18_TO_11_9_EQ_1_0_A_ETC___d252 =
-	     (rg_command[18:11] == 8'd1 &&
-	      SEL_ARR_keys_rg_slots_0_read__5_BIT_3_6_keys_r_ETC___d65) ?
+  assign IF_rg_command_read__8_BITS_28_TO_21_9_EQ_1_5_A_ETC___d328 =
+	     (rg_command[28:21] == 8'd1 &&
+	      SEL_ARR_keys_rg_slots_0_read__0_BIT_5_1_keys_r_ETC___d80) ?
 	       8'd8 :
-	       ((rg_command[18:11] == 8'd1 &&
+	       ((rg_command[28:21] == 8'd1 &&
 		 operands_rg_key_bytes != 32'hFFFFFFFF) ?
 		  8'd10 :
-		  IF_rg_command_read__8_BITS_18_TO_11_9_EQ_4_3_O_ETC___d250) ;
-  assign IF_rg_command_read__8_BITS_18_TO_11_9_EQ_4_3_O_ETC___d249 =
-	     ((rg_command[18:11] == 8'd4 || rg_command[18:11] == 8'd5) &&
-	      SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_7__ETC___d95 ||
-	      rg_command[18:11] == 8'd8 &&
-	      SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_8_9__ETC___d107) ?
-	       8'd9 :
-	       8'd0 ;
-  assign IF_rg_command_read__8_BITS_18_TO_11_9_EQ_4_3_O_ETC___d250 =
-	     ((rg_command[18:11] == 8'd4 || rg_command[18:11] == 8'd5 ||
-	       rg_command[18:11] == 8'd3 ||
-	       rg_command[18:11] == 8'd8) &&
-	      SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_3_6_8__ETC___d83) ?
+		  IF_rg_command_read__8_BITS_28_TO_21_9_EQ_3_6_O_ETC___d326) ;
+  assign IF_rg_command_read__8_BITS_28_TO_21_9_EQ_1_5_T_ETC___d602 =
+	     (rg_command[28:21] == 8'd1) ?
+	       rg_command[12:8] :
+	       { (rg_command[28:21] == 8'd11 || rg_command[28:21] == 8'd12) &&
+		 rg_command_read__8_BITS_12_TO_8_86_AND_SEL_ARR_ETC___d589[4],
+		 (rg_command[28:21] == 8'd11 || rg_command[28:21] == 8'd12) &&
+		 rg_command_read__8_BITS_12_TO_8_86_AND_SEL_ARR_ETC___d589[3],
+		 (rg_command[28:21] == 8'd11 || rg_command[28:21] == 8'd12) &&
+		 (rg_command[10] ||
+		  SEL_ARR_keys_rg_slots_0_read__0_BIT_2_44_keys__ETC___d249),
+		 (rg_command[28:21] == 8'd11 || rg_command[28:21] == 8'd12) &&
+		 rg_command_read__8_BITS_12_TO_8_86_AND_SEL_ARR_ETC___d589[1],
+		 (rg_command[28:21] == 8'd11 || rg_command[28:21] == 8'd12) &&
+		 rg_command_read__8_BITS_12_TO_8_86_AND_SEL_ARR_ETC___d589[0] } ;
+  assign IF_rg_command_read__8_BITS_28_TO_21_9_EQ_3_6_O_ETC___d326 =
+	     ((rg_command[28:21] == 8'd3 || rg_command[28:21] == 8'd4 ||
+	       rg_command[28:21] == 8'd5 ||
+	       rg_command[28:21] == 8'd8 ||
+	       rg_command[28:21] == 8'd9 ||
+	       rg_command[28:21] == 8'd11 ||
+	       rg_command[28:21] == 8'd12) &&
+	      SEL_ARR_NOT_keys_rg_slots_0_read__0_BIT_5_1_7__ETC___d102) ?
 	       8'd7 :
-	       IF_rg_command_read__8_BITS_18_TO_11_9_EQ_4_3_O_ETC___d249 ;
-  assign IF_rg_command_read__8_BITS_18_TO_11_9_EQ_6_0_O_ETC___d202 =
-	     ((rg_command[18:11] == 8'd6 || rg_command[18:11] == 8'd7 ||
-	       rg_command_read__8_BITS_10_TO_3_2_ULT_4___d53 &&
-	       NOT_rg_command_read__8_BITS_18_TO_11_9_EQ_1_0__ETC___d190) &&
-	      (rg_command[18:11] == 8'd4 || rg_command[18:11] == 8'd5) &&
-	      SEL_ARR_keys_rg_slots_0_read__5_BIT_0_95_keys__ETC___d200) ?
+	       IF_NOT_SEL_ARR_keys_rg_slots_0_read__0_BIT_4_0_ETC___d325 ;
+  assign IF_rg_command_read__8_BITS_28_TO_21_9_EQ_6_0_O_ETC___d251 =
+	     rg_command_read__8_BITS_28_TO_21_9_EQ_6_0_OR_r_ETC___d250 ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_rg_command_read__8_BIT_4_76_THEN_IF_rg_comm_ETC___d1436 =
-	     rg_command[4] ?
-	       (rg_command[3] ? keys_rg_keys_3 : keys_rg_keys_2) :
-	       (rg_command[3] ? keys_rg_keys_1 : keys_rg_keys_0) ;
-  assign IF_rg_command_read__8_BIT_4_76_THEN_IF_rg_comm_ETC___d1952 =
-	     rg_command[4] ?
-	       (rg_command[3] ? keys_rg_parities_3 : keys_rg_parities_2) :
-	       (rg_command[3] ? keys_rg_parities_1 : keys_rg_parities_0) ;
-  assign IF_rg_done_read__06_AND_rg_phase_read_EQ_2_07__ETC___d3673 =
-	     (rg_done_read__06_AND_rg_phase_read_EQ_2_07_AND_ETC___d3606 &&
+  assign IF_rg_command_read__8_BIT_14_72_THEN_IF_rg_com_ETC___d2066 =
+	     rg_command[14] ?
+	       (rg_command[13] ? keys_rg_keys_3 : keys_rg_keys_2) :
+	       (rg_command[13] ? keys_rg_keys_1 : keys_rg_keys_0) ;
+  assign IF_rg_command_read__8_BIT_14_72_THEN_IF_rg_com_ETC___d2582 =
+	     rg_command[14] ?
+	       (rg_command[13] ? keys_rg_parities_3 : keys_rg_parities_2) :
+	       (rg_command[13] ? keys_rg_parities_1 : keys_rg_parities_0) ;
+  assign IF_rg_done_read__82_AND_rg_phase_read_EQ_2_83__ETC___d4315 =
+	     (rg_done_read__82_AND_rg_phase_read_EQ_2_83_AND_ETC___d4235 &&
 	      bus_rg_read_offset[11:5] == 7'd16) ?
-	       word__h128819 :
-	       word__h127918 ;
-  assign IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d293 =
+	       word__h143948 :
+	       word__h143047 ;
+  assign IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d369 =
 	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 ?
-	       IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d292 :
+	       IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d368 :
 	       3'd0 ;
-  assign NOT_rg_command_read__8_BITS_18_TO_11_9_EQ_1_0__ETC___d190 =
-	     (rg_command[18:11] != 8'd1 ||
-	      !SEL_ARR_keys_rg_slots_0_read__5_BIT_3_6_keys_r_ETC___d65) &&
-	     (rg_command[18:11] != 8'd1 ||
-	      operands_rg_key_bytes == 32'hFFFFFFFF) &&
-	     !SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_3_6_8__ETC___d83 &&
-	     !SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_7__ETC___d95 &&
-	     (rg_command[18:11] != 8'd8 ||
-	      !SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_8_9__ETC___d107) ;
-  assign NOT_rg_command_read__8_BITS_18_TO_11_9_EQ_4_3__ETC___d111 =
-	     (rg_command[18:11] != 8'd4 && rg_command[18:11] != 8'd5 &&
-	      rg_command[18:11] != 8'd3 &&
-	      rg_command[18:11] != 8'd8 ||
-	      !SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_3_6_8__ETC___d83) &&
-	     (rg_command[18:11] != 8'd4 && rg_command[18:11] != 8'd5 ||
-	      !SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_7__ETC___d95) &&
-	     (rg_command[18:11] != 8'd8 ||
-	      !SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_8_9__ETC___d107) ;
-  assign NOT_rg_phase_parity_read__5_EQ_INV_rg_phase_re_ETC___d360 =
+  assign NOT_SEL_ARR_keys_rg_slots_0_read__0_BIT_4_05_k_ETC___d319 =
+	     !SEL_ARR_keys_rg_slots_0_read__0_BIT_4_05_keys__ETC___d110 &&
+	     (rg_command[28:21] == 8'd4 || rg_command[28:21] == 8'd5) ||
+	     !SEL_ARR_keys_rg_slots_0_read__0_BIT_3_13_keys__ETC___d118 &&
+	     rg_command[28:21] == 8'd8 ||
+	     !SEL_ARR_keys_rg_slots_0_read__0_BIT_1_21_keys__ETC___d126 &&
+	     rg_command[28:21] == 8'd9 ;
+  assign NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_3_6__ETC___d142 =
+	     (rg_command[28:21] != 8'd3 && rg_command[28:21] != 8'd4 &&
+	      rg_command[28:21] != 8'd5 &&
+	      rg_command[28:21] != 8'd8 &&
+	      rg_command[28:21] != 8'd9 &&
+	      rg_command[28:21] != 8'd11 &&
+	      rg_command[28:21] != 8'd12 ||
+	      !SEL_ARR_NOT_keys_rg_slots_0_read__0_BIT_5_1_7__ETC___d102) &&
+	     SEL_ARR_keys_rg_slots_0_read__0_BIT_4_05_keys__ETC___d141 ;
+  assign NOT_rg_phase_parity_read__5_EQ_INV_rg_phase_re_ETC___d436 =
 	     !rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 ||
-	     !rg_run_parity_read__16_EQ_INV_rg_run_read__26__ETC___d321 ||
-	     !rg_outcome_parity_read__24_EQ_INV_rg_outcome_r_ETC___d341 ||
-	     !rg_clear_operands_parity_read__44_EQ_INV_rg_cl_ETC___d346 ||
-	     !rg_clear_results_parity_read__49_EQ_INV_rg_cle_ETC___d352 ||
+	     !rg_run_parity_read__92_EQ_INV_rg_run_read__57__ETC___d397 ||
+	     !rg_outcome_parity_read__00_EQ_INV_rg_outcome_r_ETC___d417 ||
+	     !rg_clear_operands_parity_read__20_EQ_INV_rg_cl_ETC___d422 ||
+	     !rg_clear_results_parity_read__25_EQ_INV_rg_cle_ETC___d428 ||
 	     results_stored_rg_wrong != 17'd0 ||
 	     engine$damaged ;
-  assign NOT_rg_phase_read_EQ_0_AND_NOT_rg_phase_read_E_ETC___d185 =
-	     rg_phase != 3'd0 && rg_phase != 3'd1 && spliced_bits__h129736 &&
+  assign NOT_rg_phase_read_EQ_0_AND_NOT_rg_phase_read_E_ETC___d239 =
+	     rg_phase != 3'd0 && rg_phase != 3'd1 && spliced_bits__h144865 &&
 	     (rg_phase == 3'd3 ||
-	      rg_phase_read_EQ_4_21_AND_bus_rg_writing_read__ETC___d130) ;
-  assign NOT_rg_phase_read_EQ_1_AND_NOT_rg_phase_read_E_ETC___d133 =
-	     rg_phase != 3'd1 && spliced_bits__h129736 &&
-	     (rg_phase == 3'd3 &&
-	      (rg_command[18:11] == 8'd6 || rg_command[18:11] == 8'd7 ||
-	       rg_command_read__8_BITS_18_TO_11_9_EQ_4_3_OR_r_ETC___d115) &&
-	      rg_command[18:11] != 8'd2 ||
-	      rg_phase_read_EQ_4_21_AND_bus_rg_writing_read__ETC___d130) ;
-  assign bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 =
-	     z__h59005 ^ bus_rg_wdata[7] ;
-  assign bus_rg_wdata_read__6_BIT_16_44_XOR_bus_rg_wdat_ETC___d1167 =
-	     z__h58389 ^ bus_rg_wdata[23] ;
-  assign bus_rg_wdata_read__6_BIT_24_139_XOR_bus_rg_wda_ETC___d1153 =
-	     z__h58073 ^ bus_rg_wdata[31] ;
-  assign bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 =
-	     z__h58697 ^ bus_rg_wdata[15] ;
-  assign bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d123 =
+	      rg_phase_read_EQ_4_52_AND_bus_rg_writing_read__ETC___d161) ;
+  assign SEL_ARR_keys_rg_slots_0_read__0_BIT_4_05_keys__ETC___d128 =
+	     (SEL_ARR_keys_rg_slots_0_read__0_BIT_4_05_keys__ETC___d110 ||
+	      rg_command[28:21] != 8'd4 && rg_command[28:21] != 8'd5) &&
+	     (SEL_ARR_keys_rg_slots_0_read__0_BIT_3_13_keys__ETC___d118 ||
+	      rg_command[28:21] != 8'd8) &&
+	     (SEL_ARR_keys_rg_slots_0_read__0_BIT_1_21_keys__ETC___d126 ||
+	      rg_command[28:21] != 8'd9) ;
+  assign SEL_ARR_keys_rg_slots_0_read__0_BIT_4_05_keys__ETC___d141 =
+	     SEL_ARR_keys_rg_slots_0_read__0_BIT_4_05_keys__ETC___d128 &&
+	     (SEL_ARR_keys_rg_slots_0_read__0_BIT_0_29_keys__ETC___d134 ||
+	      rg_command[28:21] != 8'd11 && rg_command[28:21] != 8'd12) &&
+	     (rg_command[28:21] != 8'd11 && rg_command[28:21] != 8'd12 ||
+	      !SEL_ARR_keys_rg_slots_0_read__0_BIT_5_1_keys_r_ETC___d138) ;
+  assign bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 =
+	     z__h74086 ^ bus_rg_wdata[7] ;
+  assign bus_rg_wdata_read__6_BIT_16_75_XOR_bus_rg_wdat_ETC___d1795 =
+	     z__h73470 ^ bus_rg_wdata[23] ;
+  assign bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 =
+	     z__h73778 ^ bus_rg_wdata[15] ;
+  assign bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d154 =
 	     bus_rg_writing && bus_rg_wstrb == 4'd15 &&
 	     bus_rg_write_offset == 12'h018 &&
 	     bus_rg_wdata[1] ;
@@ -3642,226 +3935,298 @@ module mkK1Core(aclk,
 	     bus_rg_writing && bus_rg_wstrb == 4'd15 &&
 	     bus_rg_write_offset == 12'h018 &&
 	     bus_rg_wdata[0] ;
-  assign bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d231 =
-	     bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d123 ||
+  assign bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d280 =
+	     bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d154 ||
 	     (engine$opcode != 5'd27 || rg_run != 2'd1) &&
-	     IF_engine_opcode__24_EQ_27_25_THEN_rg_run_read_ETC___d229 ;
-  assign engine_operand__22_BIT_224_969_XOR_engine_oper_ETC___d2222 =
-	     { z__h100419 ^ engine$operand[255],
-	       z__h101392 ^ engine$operand[223],
-	       z__h102363 ^ engine$operand[191],
-	       z__h103334 ^ engine$operand[159] } ;
-  assign engine_operand__22_BIT_224_969_XOR_engine_oper_ETC___d2475 =
-	     { engine_operand__22_BIT_224_969_XOR_engine_oper_ETC___d2222,
-	       z__h104305 ^ engine$operand[127],
-	       z__h105276 ^ engine$operand[95],
-	       z__h106247 ^ engine$operand[63],
-	       z__h107218 ^ engine$operand[31] } ;
-  assign entry__h4910 = { rg_command[18:11], 4'd0 } ;
-  assign lanes__h13334 = { 28'd0, bus_rg_wstrb } << bus_rg_write_offset[4:0] ;
-  assign results_rg_words_0_read__479_BIT_224_064_XOR_r_ETC___d3317 =
-	     { z__h119728 ^ results_rg_words_0[255],
-	       z__h120710 ^ results_rg_words_0[223],
-	       z__h121681 ^ results_rg_words_0[191],
-	       z__h122652 ^ results_rg_words_0[159] } ;
-  assign results_rg_words_0_read__479_BIT_224_064_XOR_r_ETC___d3571 =
-	     { results_rg_words_0_read__479_BIT_224_064_XOR_r_ETC___d3317,
-	       z__h123623 ^ results_rg_words_0[127],
-	       z__h124594 ^ results_rg_words_0[95],
-	       z__h125565 ^ results_rg_words_0[63],
-	       z__h126536 ^ results_rg_words_0[31] } ;
-  assign results_rg_words_1_read__516_BIT_224_554_XOR_r_ETC___d2807 =
-	     { z__h111216 ^ results_rg_words_1[255],
-	       z__h112198 ^ results_rg_words_1[223],
-	       z__h113169 ^ results_rg_words_1[191],
-	       z__h114140 ^ results_rg_words_1[159] } ;
-  assign results_rg_words_1_read__516_BIT_224_554_XOR_r_ETC___d3061 =
-	     { results_rg_words_1_read__516_BIT_224_554_XOR_r_ETC___d2807,
-	       z__h115111 ^ results_rg_words_1[127],
-	       z__h116082 ^ results_rg_words_1[95],
-	       z__h117053 ^ results_rg_words_1[63],
-	       z__h118024 ^ results_rg_words_1[31] } ;
-  assign rg_alarm_read__10_AND_NOT_rg_clear_operands_re_ETC___d410 =
+	     IF_engine_opcode__55_EQ_27_56_THEN_rg_run_read_ETC___d278 ;
+  assign engine_operand__71_BIT_224_598_XOR_engine_oper_ETC___d2851 =
+	     { z__h115548 ^ engine$operand[255],
+	       z__h116521 ^ engine$operand[223],
+	       z__h117492 ^ engine$operand[191],
+	       z__h118463 ^ engine$operand[159] } ;
+  assign engine_operand__71_BIT_224_598_XOR_engine_oper_ETC___d3104 =
+	     { engine_operand__71_BIT_224_598_XOR_engine_oper_ETC___d2851,
+	       z__h119434 ^ engine$operand[127],
+	       z__h120405 ^ engine$operand[95],
+	       z__h121376 ^ engine$operand[63],
+	       z__h122347 ^ engine$operand[31] } ;
+  assign entry__h5438 = { 1'd0, rg_command[28:21], 4'd0 } ;
+  assign keys_rg_slots_0_parity_read__11_EQ_INV_keys_rg_ETC___d518 =
+	     keys_rg_slots_0_parity == ~z__h10500 ;
+  assign keys_rg_slots_1_parity_read__20_EQ_INV_keys_rg_ETC___d527 =
+	     keys_rg_slots_1_parity == ~z__h10688 ;
+  assign keys_rg_slots_2_parity_read__29_EQ_INV_keys_rg_ETC___d536 =
+	     keys_rg_slots_2_parity == ~z__h10876 ;
+  assign keys_rg_slots_3_parity_read__38_EQ_INV_keys_rg_ETC___d545 =
+	     keys_rg_slots_3_parity == ~z__h11064 ;
+  assign lanes__h15995 = { 28'd0, bus_rg_wstrb } << bus_rg_write_offset[4:0] ;
+  assign results_rg_words_0_read__108_BIT_224_693_XOR_r_ETC___d3946 =
+	     { z__h134857 ^ results_rg_words_0[255],
+	       z__h135839 ^ results_rg_words_0[223],
+	       z__h136810 ^ results_rg_words_0[191],
+	       z__h137781 ^ results_rg_words_0[159] } ;
+  assign results_rg_words_0_read__108_BIT_224_693_XOR_r_ETC___d4200 =
+	     { results_rg_words_0_read__108_BIT_224_693_XOR_r_ETC___d3946,
+	       z__h138752 ^ results_rg_words_0[127],
+	       z__h139723 ^ results_rg_words_0[95],
+	       z__h140694 ^ results_rg_words_0[63],
+	       z__h141665 ^ results_rg_words_0[31] } ;
+  assign results_rg_words_1_read__145_BIT_224_183_XOR_r_ETC___d3436 =
+	     { z__h126345 ^ results_rg_words_1[255],
+	       z__h127327 ^ results_rg_words_1[223],
+	       z__h128298 ^ results_rg_words_1[191],
+	       z__h129269 ^ results_rg_words_1[159] } ;
+  assign results_rg_words_1_read__145_BIT_224_183_XOR_r_ETC___d3690 =
+	     { results_rg_words_1_read__145_BIT_224_183_XOR_r_ETC___d3436,
+	       z__h130240 ^ results_rg_words_1[127],
+	       z__h131211 ^ results_rg_words_1[95],
+	       z__h132182 ^ results_rg_words_1[63],
+	       z__h133153 ^ results_rg_words_1[31] } ;
+  assign rg_alarm_read__59_AND_NOT_rg_clear_operands_re_ETC___d506 =
 	     rg_alarm && !rg_clear_operands ||
-	     NOT_rg_phase_parity_read__5_EQ_INV_rg_phase_re_ETC___d360 ||
+	     NOT_rg_phase_parity_read__5_EQ_INV_rg_phase_re_ETC___d436 ||
 	     inputs_rg_wrong != 32'd0 ||
 	     (rg_phase == 3'd3 || rg_phase == 3'd4 || rg_phase == 3'd5) &&
-	     !rg_command_parity_read__68_EQ_INV_rg_command_r_ETC___d407 ;
-  assign rg_clear_operands_parity_read__44_EQ_INV_rg_cl_ETC___d346 =
+	     !rg_command_parity_read__44_EQ_INV_rg_command_r_ETC___d503 ;
+  assign rg_clear_operands_parity_read__20_EQ_INV_rg_cl_ETC___d422 =
 	     rg_clear_operands_parity == ~rg_clear_operands ;
-  assign rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d510 =
-	     rg_clear_operands ||
-	     bus_rg_writing && rg_phase == 3'd2 &&
-	     bus_rg_write_offset[11:5] == 7'd8 ;
-  assign rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d631 =
+  assign rg_clear_operands_read__89_OR_bus_rg_writing_r_ETC___d780 =
 	     rg_clear_operands ||
 	     bus_rg_writing && rg_phase == 3'd2 &&
 	     bus_rg_write_offset[11:5] == 7'd9 ;
-  assign rg_clear_operands_read__13_OR_bus_rg_writing_r_ETC___d716 =
+  assign rg_clear_operands_read__89_OR_bus_rg_writing_r_ETC___d865 =
 	     rg_clear_operands ||
 	     bus_rg_writing && rg_phase == 3'd2 &&
 	     bus_rg_write_offset[11:5] == 7'd10 ;
-  assign rg_clear_results_parity_read__49_EQ_INV_rg_cle_ETC___d352 =
+  assign rg_clear_results_parity_read__25_EQ_INV_rg_cle_ETC___d428 =
 	     rg_clear_results_parity == ~rg_clear_results ;
-  assign rg_command_BITS_18_TO_11_EQ_1_CONCAT_rg_comman_ETC__q2 =
-	     { rg_command[18:11] == 8'd1,
-	       rg_command[18:11] == 8'd1 && rg_command[2],
-	       rg_command[18:11] == 8'd1 && rg_command[1],
-	       rg_command[18:11] == 8'd1 && rg_command[0] } ;
-  assign rg_command_parity_read__68_EQ_INV_rg_command_r_ETC___d407 =
-	     rg_command_parity == ~z__h8506 ;
-  assign rg_command_read__8_BITS_10_TO_3_2_ULT_4___d53 =
-	     rg_command[10:3] < 8'd4 ;
-  assign rg_command_read__8_BITS_18_TO_11_9_EQ_4_3_OR_r_ETC___d115 =
-	     (rg_command[18:11] == 8'd4 || rg_command[18:11] == 8'd5 ||
-	      rg_command[18:11] == 8'd3 ||
-	      rg_command[18:11] == 8'd8 ||
-	      rg_command[18:11] == 8'd1) &&
-	     rg_command_read__8_BITS_10_TO_3_2_ULT_4___d53 &&
-	     (rg_command[18:11] != 8'd1 ||
-	      !SEL_ARR_keys_rg_slots_0_read__5_BIT_3_6_keys_r_ETC___d65) &&
-	     (rg_command[18:11] != 8'd1 ||
+  assign rg_command_BITS_28_TO_21_EQ_1_OR_rg_command_BI_ETC__q2 =
+	     { rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd11 ||
+	       rg_command[28:21] == 8'd12,
+	       IF_rg_command_read__8_BITS_28_TO_21_9_EQ_1_5_T_ETC___d602 } ;
+  assign rg_command_parity_read__44_EQ_INV_rg_command_r_ETC___d503 =
+	     rg_command_parity == ~z__h9686 ;
+  assign rg_command_read__8_BITS_12_TO_8_86_AND_SEL_ARR_ETC___d589 =
+	     rg_command[12:8] &
+	     { SEL_ARR_keys_rg_slots_0_read__0_BIT_4_05_keys__ETC___d110,
+	       SEL_ARR_keys_rg_slots_0_read__0_BIT_3_13_keys__ETC___d118,
+	       SEL_ARR_keys_rg_slots_0_read__0_BIT_2_44_keys__ETC___d249,
+	       SEL_ARR_keys_rg_slots_0_read__0_BIT_1_21_keys__ETC___d126,
+	       SEL_ARR_keys_rg_slots_0_read__0_BIT_0_29_keys__ETC___d134 } ;
+  assign rg_command_read__8_BITS_20_TO_13_0_ULT_4_1_AND_ETC___d145 =
+	     rg_command_read__8_BITS_20_TO_13_0_ULT_4___d61 &&
+	     (rg_command[28:21] != 8'd11 && rg_command[28:21] != 8'd12 ||
+	      rg_command_read__8_BITS_7_TO_0_5_ULT_4___d66) &&
+	     (rg_command[28:21] != 8'd1 ||
+	      !SEL_ARR_keys_rg_slots_0_read__0_BIT_5_1_keys_r_ETC___d80) &&
+	     (rg_command[28:21] != 8'd1 ||
 	      operands_rg_key_bytes == 32'hFFFFFFFF) &&
-	     NOT_rg_command_read__8_BITS_18_TO_11_9_EQ_4_3__ETC___d111 ;
-  assign rg_done_read__06_AND_rg_phase_read_EQ_2_07_AND_ETC___d3606 =
+	     NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_3_6__ETC___d142 ;
+  assign rg_command_read__8_BITS_20_TO_13_0_ULT_4___d61 =
+	     rg_command[20:13] < 8'd4 ;
+  assign rg_command_read__8_BITS_28_TO_21_9_EQ_6_0_OR_r_ETC___d250 =
+	     (rg_command[28:21] == 8'd6 || rg_command[28:21] == 8'd7 ||
+	      rg_command[28:21] == 8'd10 ||
+	      (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd3 ||
+	       rg_command[28:21] == 8'd4 ||
+	       rg_command[28:21] == 8'd5 ||
+	       rg_command[28:21] == 8'd8 ||
+	       rg_command[28:21] == 8'd9 ||
+	       rg_command[28:21] == 8'd11 ||
+	       rg_command[28:21] == 8'd12) &&
+	      rg_command_read__8_BITS_20_TO_13_0_ULT_4_1_AND_ETC___d145) &&
+	     (rg_command[28:21] == 8'd4 || rg_command[28:21] == 8'd5 ||
+	      rg_command[28:21] == 8'd9) &&
+	     SEL_ARR_keys_rg_slots_0_read__0_BIT_2_44_keys__ETC___d249 ;
+  assign rg_command_read__8_BITS_7_TO_0_5_ULT_4___d66 =
+	     rg_command[7:0] < 8'd4 ;
+  assign rg_done_read__82_AND_rg_phase_read_EQ_2_83_AND_ETC___d4235 =
 	     rg_done && rg_phase == 3'd2 && rg_outcome == 8'd0 && !rg_alarm &&
-	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d452 ;
-  assign rg_outcome_parity_read__24_EQ_INV_rg_outcome_r_ETC___d341 =
-	     rg_outcome_parity == ~z__h8073 ;
-  assign rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d235 =
+	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d563 ;
+  assign rg_outcome_parity_read__00_EQ_INV_rg_outcome_r_ETC___d417 =
+	     rg_outcome_parity == ~z__h9183 ;
+  assign rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d284 =
 	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 &&
-	     spliced_bits__h129736 &&
+	     spliced_bits__h144865 &&
 	     (rg_phase == 3'd3 ||
 	      rg_phase == 3'd4 &&
-	      bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d231) ;
+	      bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d280) ;
   assign rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 =
-	     rg_phase_parity == ~z__h4941 ;
-  assign rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d452 =
+	     rg_phase_parity == ~z__h5469 ;
+  assign rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d563 =
 	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 &&
-	     rg_run_parity_read__16_EQ_INV_rg_run_read__26__ETC___d321 &&
-	     rg_outcome_parity_read__24_EQ_INV_rg_outcome_r_ETC___d341 &&
-	     rg_clear_operands_parity_read__44_EQ_INV_rg_cl_ETC___d346 &&
-	     rg_clear_results_parity_read__49_EQ_INV_rg_cle_ETC___d352 &&
+	     rg_run_parity_read__92_EQ_INV_rg_run_read__57__ETC___d397 &&
+	     rg_outcome_parity_read__00_EQ_INV_rg_outcome_r_ETC___d417 &&
+	     rg_clear_operands_parity_read__20_EQ_INV_rg_cl_ETC___d422 &&
+	     rg_clear_results_parity_read__25_EQ_INV_rg_cle_ETC___d428 &&
 	     results_stored_rg_wrong == 17'd0 &&
 	     !engine$damaged ;
-  assign rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d140 =
+  assign rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d171 =
 	     rg_phase == 3'd2 && bus_rg_writing && bus_rg_wstrb == 4'd15 &&
 	     bus_rg_write_offset == 12'h010 ;
-  assign rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d300 =
+  assign rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d376 =
 	     rg_phase == 3'd2 && bus_rg_writing && bus_rg_wstrb == 4'd15 &&
 	     bus_rg_write_offset == 12'h018 ;
-  assign rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d311 =
-	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d300 &&
+  assign rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d387 =
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d376 &&
 	     bus_rg_wdata[0] ||
-	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d140 ||
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d171 ||
 	     (rg_phase == 3'd5 || rg_done && rg_phase == 3'd2) &&
 	     rg_outcome != 8'd0 ;
-  assign rg_phase_read_EQ_4_21_AND_bus_rg_writing_read__ETC___d130 =
+  assign rg_phase_read_EQ_3_7_AND_rg_command_read__8_BI_ETC___d151 =
+	     rg_phase == 3'd3 &&
+	     (rg_command[28:21] == 8'd6 || rg_command[28:21] == 8'd7 ||
+	      rg_command[28:21] == 8'd10 ||
+	      (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd3 ||
+	       rg_command[28:21] == 8'd4 ||
+	       rg_command[28:21] == 8'd5 ||
+	       rg_command[28:21] == 8'd8 ||
+	       rg_command[28:21] == 8'd9 ||
+	       rg_command[28:21] == 8'd11 ||
+	       rg_command[28:21] == 8'd12) &&
+	      rg_command_read__8_BITS_20_TO_13_0_ULT_4_1_AND_ETC___d145) ;
+  assign rg_phase_read_EQ_3_7_OR_rg_phase_read_EQ_4_52__ETC___d549 =
+	     ((rg_phase == 3'd3 || rg_phase == 3'd4) &&
+	      (rg_command[28:21] == 8'd3 || rg_command[28:21] == 8'd4 ||
+	       rg_command[28:21] == 8'd5 ||
+	       rg_command[28:21] == 8'd8 ||
+	       rg_command[28:21] == 8'd9 ||
+	       rg_command[28:21] == 8'd11 ||
+	       rg_command[28:21] == 8'd12 ||
+	       rg_command[28:21] == 8'd1) ||
+	      (rg_phase == 3'd3 || rg_phase == 3'd4 || rg_phase == 3'd5) &&
+	      (rg_command[28:21] == 8'd11 || rg_command[28:21] == 8'd12)) &&
+	     SEL_ARR_NOT_keys_rg_slots_0_parity_read__11_EQ_ETC___d548 ;
+  assign rg_phase_read_EQ_4_52_AND_bus_rg_writing_read__ETC___d161 =
 	     rg_phase == 3'd4 &&
-	     (bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d123 ||
+	     (bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d154 ||
 	      engine$opcode == 5'd27 && rg_run == 2'd1) ;
-  assign rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d1964 =
+  assign rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d2591 =
 	     rg_phase == 3'd4 && engine$opcode == 5'd21 &&
-	     engine$immediate == 8'd0 &&
-	     rg_run != 2'd2 ;
-  assign rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d2477 =
+	     rg_command[28:21] != 8'd11 &&
+	     rg_command[28:21] != 8'd12 &&
+	     engine$immediate == 8'd0 ;
+  assign rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d3138 =
 	     rg_phase == 3'd4 && engine$opcode == 5'd21 &&
-	     engine$immediate == 8'd0 &&
-	     rg_run == 2'd2 ;
-  assign rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d2510 =
+	     rg_command[28:21] != 8'd11 &&
+	     rg_command[28:21] != 8'd12 &&
+	     engine$immediate == 8'd1 ;
+  assign rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d3168 =
 	     rg_phase == 3'd4 && engine$opcode == 5'd21 &&
-	     engine$immediate == 8'd1 &&
-	     rg_run != 2'd2 ;
-  assign rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d2515 =
+	     rg_command[28:21] != 8'd11 &&
+	     rg_command[28:21] != 8'd12 &&
+	     engine$immediate == 8'd2 ;
+  assign rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d646 =
 	     rg_phase == 3'd4 && engine$opcode == 5'd21 &&
-	     engine$immediate == 8'd1 &&
-	     rg_run == 2'd2 ;
-  assign rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d2540 =
-	     rg_phase == 3'd4 && engine$opcode == 5'd21 &&
-	     engine$immediate == 8'd2 &&
-	     rg_run != 2'd2 ;
-  assign rg_phase_read_EQ_4_21_AND_engine_opcode__24_EQ_ETC___d2545 =
-	     rg_phase == 3'd4 && engine$opcode == 5'd21 &&
-	     engine$immediate == 8'd2 &&
-	     rg_run == 2'd2 ;
-  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d455 =
+	     (rg_command[28:21] == 8'd11 || rg_command[28:21] == 8'd12) &&
+	     engine$immediate == 8'd0 ;
+  assign rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d651 =
+	     rg_phase_read_EQ_4_52_AND_engine_opcode__55_EQ_ETC___d646 ||
+	     bus_rg_writing && rg_phase == 3'd2 &&
+	     bus_rg_write_offset[11:5] == 7'd8 ;
+  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d566 =
 	     rg_phase == 3'd5 && rg_outcome == 8'd0 && !rg_alarm &&
-	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d452 &&
-	     rg_command_parity_read__68_EQ_INV_rg_command_r_ETC___d407 ;
-  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d482 =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d455 &&
-	     rg_command[4:3] == 2'd0 &&
-	     rg_command[18:11] == 8'd1 ;
-  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d490 =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d455 &&
-	     rg_command[4:3] == 2'd1 &&
-	     rg_command[18:11] == 8'd1 ;
-  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d496 =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d455 &&
-	     rg_command[4:3] == 2'd2 &&
-	     rg_command[18:11] == 8'd1 ;
-  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d502 =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__26_E_ETC___d455 &&
-	     rg_command[4:3] == 2'd3 &&
-	     rg_command[18:11] == 8'd1 ;
-  assign rg_run_parity_read__16_EQ_INV_rg_run_read__26__ETC___d321 =
-	     rg_run_parity == ~z__h7962 ;
-  assign spliced_bits__h129653 =
-	     rg_done_read__06_AND_rg_phase_read_EQ_2_07_AND_ETC___d3606 ?
+	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d563 &&
+	     rg_command_parity_read__44_EQ_INV_rg_command_r_ETC___d503 ;
+  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d572 =
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d566 &&
+	     (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd2 ||
+	      (rg_command[28:21] == 8'd11 || rg_command[28:21] == 8'd12) &&
+	      SEL_ARR_keys_rg_slots_0_parity_read__11_EQ_INV_ETC___d569) ;
+  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d619 =
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d572 &&
+	     number__h11261 == 2'd0 &&
+	     (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd11 ||
+	      rg_command[28:21] == 8'd12) ||
+	     !keys_rg_slots_0[5] ;
+  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d627 =
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d572 &&
+	     number__h11261 == 2'd1 &&
+	     (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd11 ||
+	      rg_command[28:21] == 8'd12) ||
+	     !keys_rg_slots_1[5] ;
+  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d633 =
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d572 &&
+	     number__h11261 == 2'd2 &&
+	     (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd11 ||
+	      rg_command[28:21] == 8'd12) ||
+	     !keys_rg_slots_2[5] ;
+  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d639 =
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__75_E_ETC___d572 &&
+	     number__h11261 == 2'd3 &&
+	     (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd11 ||
+	      rg_command[28:21] == 8'd12) ||
+	     !keys_rg_slots_3[5] ;
+  assign rg_run_parity_read__92_EQ_INV_rg_run_read__57__ETC___d397 =
+	     rg_run_parity == ~z__h9072 ;
+  assign spliced_bits__h144782 =
+	     rg_done_read__82_AND_rg_phase_read_EQ_2_83_AND_ETC___d4235 ?
 	       results_rg_recovery_id :
 	       2'd0 ;
-  assign spliced_bits__h129681 =
+  assign spliced_bits__h144810 =
 	     (rg_done && rg_phase == 3'd2) ?
 	       ((rg_alarm ||
-		 NOT_rg_phase_parity_read__5_EQ_INV_rg_phase_re_ETC___d360) ?
+		 NOT_rg_phase_parity_read__5_EQ_INV_rg_phase_re_ETC___d436) ?
 		  8'd12 :
 		  rg_outcome) :
 	       8'd0 ;
-  assign spliced_bits__h129736 = rg_phase != 3'd2 ;
-  assign spliced_bits__h129932 =
-	     { IF_keys_rg_slots_0_read__5_BIT_0_95_THEN_1_ELSE_0___d3644[7:4],
-	       keys_rg_slots_3[0],
-	       keys_rg_slots_2[0],
-	       keys_rg_slots_1[0],
-	       IF_keys_rg_slots_0_read__5_BIT_0_95_THEN_1_ELSE_0___d3644[0] } ;
-  assign spliced_bits__h129960 =
-	     { IF_keys_rg_slots_0_read__5_BIT_1_8_THEN_1_ELSE_0___d3649[7:4],
-	       keys_rg_slots_3[1],
-	       keys_rg_slots_2[1],
-	       keys_rg_slots_1[1],
-	       IF_keys_rg_slots_0_read__5_BIT_1_8_THEN_1_ELSE_0___d3649[0] } ;
-  assign spliced_bits__h129988 =
-	     { IF_keys_rg_slots_0_read__5_BIT_2_6_THEN_1_ELSE_0___d3654[7:4],
+  assign spliced_bits__h144865 = rg_phase != 3'd2 ;
+  assign spliced_bits__h145063 =
+	     { IF_keys_rg_slots_0_read__0_BIT_2_44_THEN_1_ELSE_0___d4273[7:4],
 	       keys_rg_slots_3[2],
 	       keys_rg_slots_2[2],
 	       keys_rg_slots_1[2],
-	       IF_keys_rg_slots_0_read__5_BIT_2_6_THEN_1_ELSE_0___d3654[0] } ;
-  assign spliced_bits__h130015 =
-	     { IF_keys_rg_slots_0_read__5_BIT_3_6_THEN_1_ELSE_0___d3659[7:4],
+	       IF_keys_rg_slots_0_read__0_BIT_2_44_THEN_1_ELSE_0___d4273[0] } ;
+  assign spliced_bits__h145091 =
+	     { IF_keys_rg_slots_0_read__0_BIT_3_13_THEN_1_ELSE_0___d4278[7:4],
 	       keys_rg_slots_3[3],
 	       keys_rg_slots_2[3],
 	       keys_rg_slots_1[3],
-	       IF_keys_rg_slots_0_read__5_BIT_3_6_THEN_1_ELSE_0___d3659[0] } ;
-  assign stored__h75879 =
+	       IF_keys_rg_slots_0_read__0_BIT_3_13_THEN_1_ELSE_0___d4278[0] } ;
+  assign spliced_bits__h145119 =
+	     { IF_keys_rg_slots_0_read__0_BIT_4_05_THEN_1_ELSE_0___d4283[7:4],
+	       keys_rg_slots_3[4],
+	       keys_rg_slots_2[4],
+	       keys_rg_slots_1[4],
+	       IF_keys_rg_slots_0_read__0_BIT_4_05_THEN_1_ELSE_0___d4283[0] } ;
+  assign spliced_bits__h145146 =
+	     { IF_keys_rg_slots_0_read__0_BIT_5_1_THEN_1_ELSE_0___d4288[7:4],
+	       keys_rg_slots_3[5],
+	       keys_rg_slots_2[5],
+	       keys_rg_slots_1[5],
+	       IF_keys_rg_slots_0_read__0_BIT_5_1_THEN_1_ELSE_0___d4288[0] } ;
+  assign spliced_bits__h146301 =
+	     { IF_keys_rg_slots_0_read__0_BIT_0_29_THEN_1_ELSE_0___d4296[7:4],
+	       keys_rg_slots_3[0],
+	       keys_rg_slots_2[0],
+	       keys_rg_slots_1[0],
+	       IF_keys_rg_slots_0_read__0_BIT_0_29_THEN_1_ELSE_0___d4296[0] } ;
+  assign spliced_bits__h146328 =
+	     { IF_keys_rg_slots_0_read__0_BIT_1_21_THEN_1_ELSE_0___d4301[7:4],
+	       keys_rg_slots_3[1],
+	       keys_rg_slots_2[1],
+	       keys_rg_slots_1[1],
+	       IF_keys_rg_slots_0_read__0_BIT_1_21_THEN_1_ELSE_0___d4301[0] } ;
+  assign stored__h90998 =
 	     engine$immediate[1] ?
 	       (engine$immediate[0] ?
-		  IF_rg_command_read__8_BIT_4_76_THEN_IF_rg_comm_ETC___d1952 :
+		  IF_rg_command_read__8_BIT_14_72_THEN_IF_rg_com_ETC___d2582 :
 		  operands_rg_parities_2) :
 	       (engine$immediate[0] ?
 		  operands_rg_parities_1 :
 		  operands_rg_parities_0) ;
-  assign value__h7255 =
+  assign value__h8363 =
 	     rg_alarm ?
 	       8'd12 :
 	       ((rg_phase == 3'd3) ?
-		  verdict__h6023 :
-		  IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d261) ;
-  assign word__h127919 =
-	     (rg_done_read__06_AND_rg_phase_read_EQ_2_07_AND_ETC___d3606 &&
+		  verdict__h6904 :
+		  IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d337) ;
+  assign word__h143048 =
+	     (rg_done_read__82_AND_rg_phase_read_EQ_2_83_AND_ETC___d4235 &&
 	      bus_rg_read_offset[11:5] == 7'd17) ?
-	       word__h128069 :
-	       IF_rg_done_read__06_AND_rg_phase_read_EQ_2_07__ETC___d3673 ;
-  assign word__h128069 =
+	       word__h143198 :
+	       IF_rg_done_read__82_AND_rg_phase_read_EQ_2_83__ETC___d4315 ;
+  assign word__h143198 =
 	     bus_rg_read_offset[4] ?
 	       (bus_rg_read_offset[3] ?
 		  (bus_rg_read_offset[2] ?
@@ -3877,7 +4242,7 @@ module mkK1Core(aclk,
 		  (bus_rg_read_offset[2] ?
 		     results_rg_words_1[63:32] :
 		     results_rg_words_1[31:0])) ;
-  assign word__h128819 =
+  assign word__h143948 =
 	     bus_rg_read_offset[4] ?
 	       (bus_rg_read_offset[3] ?
 		  (bus_rg_read_offset[2] ?
@@ -3893,1145 +4258,1435 @@ module mkK1Core(aclk,
 		  (bus_rg_read_offset[2] ?
 		     results_rg_words_0[63:32] :
 		     results_rg_words_0[31:0])) ;
-  assign word__h75046 =
+  assign word__h90165 =
 	     engine$immediate[2] ?
-	       IF_engine_immediate__57_BIT_1_428_THEN_IF_engi_ETC___d1439 :
-	       IF_engine_immediate__57_BIT_1_428_THEN_IF_engi_ETC___d1442 ;
-  assign wrong__h110014 =
-	     { z__h110050 ^ results_rg_recovery_parity,
-	       results_rg_words_1_read__516_BIT_224_554_XOR_r_ETC___d3061 ^
+	       IF_engine_immediate__33_BIT_1_058_THEN_IF_engi_ETC___d2069 :
+	       IF_engine_immediate__33_BIT_1_058_THEN_IF_engi_ETC___d2072 ;
+  assign wrong__h125143 =
+	     { z__h125179 ^ results_rg_recovery_parity,
+	       results_rg_words_1_read__145_BIT_224_183_XOR_r_ETC___d3690 ^
 	       results_rg_parities_1,
-	       results_rg_words_0_read__479_BIT_224_064_XOR_r_ETC___d3571 ^
+	       results_rg_words_0_read__108_BIT_224_693_XOR_r_ETC___d4200 ^
 	       results_rg_parities_0 } ;
-  assign wrong__h75881 =
-	     IF_engine_immediate__57_BIT_2_427_THEN_IF_engi_ETC___d1945 ^
-	     stored__h75879 ;
-  assign x__h127696 = results_rg_confirmed & y__h127699 ;
-  assign x__h127702 =
+  assign wrong__h91000 =
+	     IF_engine_immediate__33_BIT_2_057_THEN_IF_engi_ETC___d2575 ^
+	     stored__h90998 ;
+  assign x__h142825 = results_rg_confirmed & y__h142828 ;
+  assign x__h142831 =
 	     { results_rg_equal_id,
 	       results_rg_equal_1 == 8'd255,
 	       IF_results_rg_equal_0_EQ_255_THEN_1_ELSE_0__q1[0] } ;
-  assign x__h127854 = rg_cycles + 32'd1 ;
-  assign x__h13561 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d620,
-	       lanes__h13334[1] ?
+  assign x__h142983 = rg_cycles + 32'd1 ;
+  assign x__h16341 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d768,
+	       lanes__h15995[1] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_0[15:8],
-	       lanes__h13334[0] ?
+	       lanes__h15995[0] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_0[7:0] } ;
-  assign x__h19611 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d707,
-	       lanes__h13334[1] ?
+  assign x__h22409 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d856,
+	       lanes__h15995[1] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_1[15:8],
-	       lanes__h13334[0] ?
+	       lanes__h15995[0] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_1[7:0] } ;
-  assign x__h25424 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d792,
-	       lanes__h13334[1] ?
+  assign x__h28237 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d941,
+	       lanes__h15995[1] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_2[15:8],
-	       lanes__h13334[0] ?
+	       lanes__h15995[0] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_2[7:0] } ;
-  assign x__h31237 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d877,
-	       lanes__h13334[1] ?
+  assign x__h34065 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1026,
+	       lanes__h15995[1] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_3[15:8],
-	       lanes__h13334[0] ?
+	       lanes__h15995[0] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_3[7:0] } ;
-  assign x__h37050 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d962,
-	       lanes__h13334[1] ?
+  assign x__h39893 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1111,
+	       lanes__h15995[1] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_4[15:8],
-	       lanes__h13334[0] ?
+	       lanes__h15995[0] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_4[7:0] } ;
-  assign x__h42863 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1047,
-	       lanes__h13334[1] ?
+  assign x__h45721 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1196,
+	       lanes__h15995[1] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_5[15:8],
-	       lanes__h13334[0] ?
+	       lanes__h15995[0] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_5[7:0] } ;
-  assign x__h48676 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1132,
-	       lanes__h13334[1] ?
+  assign x__h51549 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1281,
+	       lanes__h15995[1] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_6[15:8],
-	       lanes__h13334[0] ?
+	       lanes__h15995[0] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_6[7:0] } ;
-  assign x__h54518 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1254,
-	       lanes__h13334[1] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
+  assign x__h57383 =
+	     { IF_NOT_rg_phase_read_EQ_4_52_53_OR_NOT_engine__ETC___d1721,
+	       z__h68432 ^ engine$operand[31],
+	       z__h68731 ^ engine$operand[23],
+	       z__h69030 ^ engine$operand[15],
+	       z__h69329 ^ engine$operand[7] } ;
+  assign x__h69599 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1882,
+	       lanes__h15995[1] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
 		 operands_rg_parities_0[1],
-	       lanes__h13334[0] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
+	       lanes__h15995[0] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
 		 operands_rg_parities_0[0] } ;
-  assign x__h61371 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1336,
-	       lanes__h13334[1] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
+  assign x__h76470 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d1965,
+	       lanes__h15995[1] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
 		 operands_rg_parities_1[1],
-	       lanes__h13334[0] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
+	       lanes__h15995[0] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
 		 operands_rg_parities_1[0] } ;
-  assign x__h6567 = ~z__h6600 ;
-  assign x__h68225 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_11_SL_bus_rg_wri_ETC___d1418,
-	       lanes__h13334[1] ?
-		 bus_rg_wdata_read__6_BIT_8_51_XOR_bus_rg_wdata_ETC___d1177 :
+  assign x__h7675 = ~z__h7708 ;
+  assign x__h83339 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_60_SL_bus_rg_wri_ETC___d2047,
+	       lanes__h15995[1] ?
+		 bus_rg_wdata_read__6_BIT_8_05_XOR_bus_rg_wdata_ETC___d1805 :
 		 operands_rg_parities_2[1],
-	       lanes__h13334[0] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1186 :
+	       lanes__h15995[0] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1814 :
 		 operands_rg_parities_2[0] } ;
-  assign x__h75010 = operands_rg_key_bytes | lanes__h13334 ;
-  assign y__h127697 = x__h127702 & results_rg_compared ;
-  assign y__h127699 = ~results_rg_compared ;
-  assign z__h100216 = engine$operand[224] ^ engine$operand[225] ;
-  assign z__h100223 = z__h100216 ^ engine$operand[226] ;
-  assign z__h100230 = z__h100223 ^ engine$operand[227] ;
-  assign z__h100237 = z__h100230 ^ engine$operand[228] ;
-  assign z__h100244 = z__h100237 ^ engine$operand[229] ;
-  assign z__h100251 = z__h100244 ^ engine$operand[230] ;
-  assign z__h100258 = z__h100251 ^ engine$operand[231] ;
-  assign z__h100265 = z__h100258 ^ engine$operand[232] ;
-  assign z__h100272 = z__h100265 ^ engine$operand[233] ;
-  assign z__h100279 = z__h100272 ^ engine$operand[234] ;
-  assign z__h100286 = z__h100279 ^ engine$operand[235] ;
-  assign z__h100293 = z__h100286 ^ engine$operand[236] ;
-  assign z__h100300 = z__h100293 ^ engine$operand[237] ;
-  assign z__h100307 = z__h100300 ^ engine$operand[238] ;
-  assign z__h100314 = z__h100307 ^ engine$operand[239] ;
-  assign z__h100321 = z__h100314 ^ engine$operand[240] ;
-  assign z__h100328 = z__h100321 ^ engine$operand[241] ;
-  assign z__h100335 = z__h100328 ^ engine$operand[242] ;
-  assign z__h100342 = z__h100335 ^ engine$operand[243] ;
-  assign z__h100349 = z__h100342 ^ engine$operand[244] ;
-  assign z__h100356 = z__h100349 ^ engine$operand[245] ;
-  assign z__h100363 = z__h100356 ^ engine$operand[246] ;
-  assign z__h100370 = z__h100363 ^ engine$operand[247] ;
-  assign z__h100377 = z__h100370 ^ engine$operand[248] ;
-  assign z__h100384 = z__h100377 ^ engine$operand[249] ;
-  assign z__h100391 = z__h100384 ^ engine$operand[250] ;
-  assign z__h100398 = z__h100391 ^ engine$operand[251] ;
-  assign z__h100405 = z__h100398 ^ engine$operand[252] ;
-  assign z__h100412 = z__h100405 ^ engine$operand[253] ;
-  assign z__h100419 = z__h100412 ^ engine$operand[254] ;
-  assign z__h101189 = engine$operand[192] ^ engine$operand[193] ;
-  assign z__h101196 = z__h101189 ^ engine$operand[194] ;
-  assign z__h101203 = z__h101196 ^ engine$operand[195] ;
-  assign z__h101210 = z__h101203 ^ engine$operand[196] ;
-  assign z__h101217 = z__h101210 ^ engine$operand[197] ;
-  assign z__h101224 = z__h101217 ^ engine$operand[198] ;
-  assign z__h101231 = z__h101224 ^ engine$operand[199] ;
-  assign z__h101238 = z__h101231 ^ engine$operand[200] ;
-  assign z__h101245 = z__h101238 ^ engine$operand[201] ;
-  assign z__h101252 = z__h101245 ^ engine$operand[202] ;
-  assign z__h101259 = z__h101252 ^ engine$operand[203] ;
-  assign z__h101266 = z__h101259 ^ engine$operand[204] ;
-  assign z__h101273 = z__h101266 ^ engine$operand[205] ;
-  assign z__h101280 = z__h101273 ^ engine$operand[206] ;
-  assign z__h101287 = z__h101280 ^ engine$operand[207] ;
-  assign z__h101294 = z__h101287 ^ engine$operand[208] ;
-  assign z__h101301 = z__h101294 ^ engine$operand[209] ;
-  assign z__h101308 = z__h101301 ^ engine$operand[210] ;
-  assign z__h101315 = z__h101308 ^ engine$operand[211] ;
-  assign z__h101322 = z__h101315 ^ engine$operand[212] ;
-  assign z__h101329 = z__h101322 ^ engine$operand[213] ;
-  assign z__h101336 = z__h101329 ^ engine$operand[214] ;
-  assign z__h101343 = z__h101336 ^ engine$operand[215] ;
-  assign z__h101350 = z__h101343 ^ engine$operand[216] ;
-  assign z__h101357 = z__h101350 ^ engine$operand[217] ;
-  assign z__h101364 = z__h101357 ^ engine$operand[218] ;
-  assign z__h101371 = z__h101364 ^ engine$operand[219] ;
-  assign z__h101378 = z__h101371 ^ engine$operand[220] ;
-  assign z__h101385 = z__h101378 ^ engine$operand[221] ;
-  assign z__h101392 = z__h101385 ^ engine$operand[222] ;
-  assign z__h102160 = engine$operand[160] ^ engine$operand[161] ;
-  assign z__h102167 = z__h102160 ^ engine$operand[162] ;
-  assign z__h102174 = z__h102167 ^ engine$operand[163] ;
-  assign z__h102181 = z__h102174 ^ engine$operand[164] ;
-  assign z__h102188 = z__h102181 ^ engine$operand[165] ;
-  assign z__h102195 = z__h102188 ^ engine$operand[166] ;
-  assign z__h102202 = z__h102195 ^ engine$operand[167] ;
-  assign z__h102209 = z__h102202 ^ engine$operand[168] ;
-  assign z__h102216 = z__h102209 ^ engine$operand[169] ;
-  assign z__h102223 = z__h102216 ^ engine$operand[170] ;
-  assign z__h102230 = z__h102223 ^ engine$operand[171] ;
-  assign z__h102237 = z__h102230 ^ engine$operand[172] ;
-  assign z__h102244 = z__h102237 ^ engine$operand[173] ;
-  assign z__h102251 = z__h102244 ^ engine$operand[174] ;
-  assign z__h102258 = z__h102251 ^ engine$operand[175] ;
-  assign z__h102265 = z__h102258 ^ engine$operand[176] ;
-  assign z__h102272 = z__h102265 ^ engine$operand[177] ;
-  assign z__h102279 = z__h102272 ^ engine$operand[178] ;
-  assign z__h102286 = z__h102279 ^ engine$operand[179] ;
-  assign z__h102293 = z__h102286 ^ engine$operand[180] ;
-  assign z__h102300 = z__h102293 ^ engine$operand[181] ;
-  assign z__h102307 = z__h102300 ^ engine$operand[182] ;
-  assign z__h102314 = z__h102307 ^ engine$operand[183] ;
-  assign z__h102321 = z__h102314 ^ engine$operand[184] ;
-  assign z__h102328 = z__h102321 ^ engine$operand[185] ;
-  assign z__h102335 = z__h102328 ^ engine$operand[186] ;
-  assign z__h102342 = z__h102335 ^ engine$operand[187] ;
-  assign z__h102349 = z__h102342 ^ engine$operand[188] ;
-  assign z__h102356 = z__h102349 ^ engine$operand[189] ;
-  assign z__h102363 = z__h102356 ^ engine$operand[190] ;
-  assign z__h103131 = engine$operand[128] ^ engine$operand[129] ;
-  assign z__h103138 = z__h103131 ^ engine$operand[130] ;
-  assign z__h103145 = z__h103138 ^ engine$operand[131] ;
-  assign z__h103152 = z__h103145 ^ engine$operand[132] ;
-  assign z__h103159 = z__h103152 ^ engine$operand[133] ;
-  assign z__h103166 = z__h103159 ^ engine$operand[134] ;
-  assign z__h103173 = z__h103166 ^ engine$operand[135] ;
-  assign z__h103180 = z__h103173 ^ engine$operand[136] ;
-  assign z__h103187 = z__h103180 ^ engine$operand[137] ;
-  assign z__h103194 = z__h103187 ^ engine$operand[138] ;
-  assign z__h103201 = z__h103194 ^ engine$operand[139] ;
-  assign z__h103208 = z__h103201 ^ engine$operand[140] ;
-  assign z__h103215 = z__h103208 ^ engine$operand[141] ;
-  assign z__h103222 = z__h103215 ^ engine$operand[142] ;
-  assign z__h103229 = z__h103222 ^ engine$operand[143] ;
-  assign z__h103236 = z__h103229 ^ engine$operand[144] ;
-  assign z__h103243 = z__h103236 ^ engine$operand[145] ;
-  assign z__h103250 = z__h103243 ^ engine$operand[146] ;
-  assign z__h103257 = z__h103250 ^ engine$operand[147] ;
-  assign z__h103264 = z__h103257 ^ engine$operand[148] ;
-  assign z__h103271 = z__h103264 ^ engine$operand[149] ;
-  assign z__h103278 = z__h103271 ^ engine$operand[150] ;
-  assign z__h103285 = z__h103278 ^ engine$operand[151] ;
-  assign z__h103292 = z__h103285 ^ engine$operand[152] ;
-  assign z__h103299 = z__h103292 ^ engine$operand[153] ;
-  assign z__h103306 = z__h103299 ^ engine$operand[154] ;
-  assign z__h103313 = z__h103306 ^ engine$operand[155] ;
-  assign z__h103320 = z__h103313 ^ engine$operand[156] ;
-  assign z__h103327 = z__h103320 ^ engine$operand[157] ;
-  assign z__h103334 = z__h103327 ^ engine$operand[158] ;
-  assign z__h104102 = engine$operand[96] ^ engine$operand[97] ;
-  assign z__h104109 = z__h104102 ^ engine$operand[98] ;
-  assign z__h104116 = z__h104109 ^ engine$operand[99] ;
-  assign z__h104123 = z__h104116 ^ engine$operand[100] ;
-  assign z__h104130 = z__h104123 ^ engine$operand[101] ;
-  assign z__h104137 = z__h104130 ^ engine$operand[102] ;
-  assign z__h104144 = z__h104137 ^ engine$operand[103] ;
-  assign z__h104151 = z__h104144 ^ engine$operand[104] ;
-  assign z__h104158 = z__h104151 ^ engine$operand[105] ;
-  assign z__h104165 = z__h104158 ^ engine$operand[106] ;
-  assign z__h104172 = z__h104165 ^ engine$operand[107] ;
-  assign z__h104179 = z__h104172 ^ engine$operand[108] ;
-  assign z__h104186 = z__h104179 ^ engine$operand[109] ;
-  assign z__h104193 = z__h104186 ^ engine$operand[110] ;
-  assign z__h104200 = z__h104193 ^ engine$operand[111] ;
-  assign z__h104207 = z__h104200 ^ engine$operand[112] ;
-  assign z__h104214 = z__h104207 ^ engine$operand[113] ;
-  assign z__h104221 = z__h104214 ^ engine$operand[114] ;
-  assign z__h104228 = z__h104221 ^ engine$operand[115] ;
-  assign z__h104235 = z__h104228 ^ engine$operand[116] ;
-  assign z__h104242 = z__h104235 ^ engine$operand[117] ;
-  assign z__h104249 = z__h104242 ^ engine$operand[118] ;
-  assign z__h104256 = z__h104249 ^ engine$operand[119] ;
-  assign z__h104263 = z__h104256 ^ engine$operand[120] ;
-  assign z__h104270 = z__h104263 ^ engine$operand[121] ;
-  assign z__h104277 = z__h104270 ^ engine$operand[122] ;
-  assign z__h104284 = z__h104277 ^ engine$operand[123] ;
-  assign z__h104291 = z__h104284 ^ engine$operand[124] ;
-  assign z__h104298 = z__h104291 ^ engine$operand[125] ;
-  assign z__h104305 = z__h104298 ^ engine$operand[126] ;
-  assign z__h105073 = engine$operand[64] ^ engine$operand[65] ;
-  assign z__h105080 = z__h105073 ^ engine$operand[66] ;
-  assign z__h105087 = z__h105080 ^ engine$operand[67] ;
-  assign z__h105094 = z__h105087 ^ engine$operand[68] ;
-  assign z__h105101 = z__h105094 ^ engine$operand[69] ;
-  assign z__h105108 = z__h105101 ^ engine$operand[70] ;
-  assign z__h105115 = z__h105108 ^ engine$operand[71] ;
-  assign z__h105122 = z__h105115 ^ engine$operand[72] ;
-  assign z__h105129 = z__h105122 ^ engine$operand[73] ;
-  assign z__h105136 = z__h105129 ^ engine$operand[74] ;
-  assign z__h105143 = z__h105136 ^ engine$operand[75] ;
-  assign z__h105150 = z__h105143 ^ engine$operand[76] ;
-  assign z__h105157 = z__h105150 ^ engine$operand[77] ;
-  assign z__h105164 = z__h105157 ^ engine$operand[78] ;
-  assign z__h105171 = z__h105164 ^ engine$operand[79] ;
-  assign z__h105178 = z__h105171 ^ engine$operand[80] ;
-  assign z__h105185 = z__h105178 ^ engine$operand[81] ;
-  assign z__h105192 = z__h105185 ^ engine$operand[82] ;
-  assign z__h105199 = z__h105192 ^ engine$operand[83] ;
-  assign z__h105206 = z__h105199 ^ engine$operand[84] ;
-  assign z__h105213 = z__h105206 ^ engine$operand[85] ;
-  assign z__h105220 = z__h105213 ^ engine$operand[86] ;
-  assign z__h105227 = z__h105220 ^ engine$operand[87] ;
-  assign z__h105234 = z__h105227 ^ engine$operand[88] ;
-  assign z__h105241 = z__h105234 ^ engine$operand[89] ;
-  assign z__h105248 = z__h105241 ^ engine$operand[90] ;
-  assign z__h105255 = z__h105248 ^ engine$operand[91] ;
-  assign z__h105262 = z__h105255 ^ engine$operand[92] ;
-  assign z__h105269 = z__h105262 ^ engine$operand[93] ;
-  assign z__h105276 = z__h105269 ^ engine$operand[94] ;
-  assign z__h106044 = engine$operand[32] ^ engine$operand[33] ;
-  assign z__h106051 = z__h106044 ^ engine$operand[34] ;
-  assign z__h106058 = z__h106051 ^ engine$operand[35] ;
-  assign z__h106065 = z__h106058 ^ engine$operand[36] ;
-  assign z__h106072 = z__h106065 ^ engine$operand[37] ;
-  assign z__h106079 = z__h106072 ^ engine$operand[38] ;
-  assign z__h106086 = z__h106079 ^ engine$operand[39] ;
-  assign z__h106093 = z__h106086 ^ engine$operand[40] ;
-  assign z__h106100 = z__h106093 ^ engine$operand[41] ;
-  assign z__h106107 = z__h106100 ^ engine$operand[42] ;
-  assign z__h106114 = z__h106107 ^ engine$operand[43] ;
-  assign z__h106121 = z__h106114 ^ engine$operand[44] ;
-  assign z__h106128 = z__h106121 ^ engine$operand[45] ;
-  assign z__h106135 = z__h106128 ^ engine$operand[46] ;
-  assign z__h106142 = z__h106135 ^ engine$operand[47] ;
-  assign z__h106149 = z__h106142 ^ engine$operand[48] ;
-  assign z__h106156 = z__h106149 ^ engine$operand[49] ;
-  assign z__h106163 = z__h106156 ^ engine$operand[50] ;
-  assign z__h106170 = z__h106163 ^ engine$operand[51] ;
-  assign z__h106177 = z__h106170 ^ engine$operand[52] ;
-  assign z__h106184 = z__h106177 ^ engine$operand[53] ;
-  assign z__h106191 = z__h106184 ^ engine$operand[54] ;
-  assign z__h106198 = z__h106191 ^ engine$operand[55] ;
-  assign z__h106205 = z__h106198 ^ engine$operand[56] ;
-  assign z__h106212 = z__h106205 ^ engine$operand[57] ;
-  assign z__h106219 = z__h106212 ^ engine$operand[58] ;
-  assign z__h106226 = z__h106219 ^ engine$operand[59] ;
-  assign z__h106233 = z__h106226 ^ engine$operand[60] ;
-  assign z__h106240 = z__h106233 ^ engine$operand[61] ;
-  assign z__h106247 = z__h106240 ^ engine$operand[62] ;
-  assign z__h107015 = engine$operand[0] ^ engine$operand[1] ;
-  assign z__h107022 = z__h107015 ^ engine$operand[2] ;
-  assign z__h107029 = z__h107022 ^ engine$operand[3] ;
-  assign z__h107036 = z__h107029 ^ engine$operand[4] ;
-  assign z__h107043 = z__h107036 ^ engine$operand[5] ;
-  assign z__h107050 = z__h107043 ^ engine$operand[6] ;
-  assign z__h107057 = z__h107050 ^ engine$operand[7] ;
-  assign z__h107064 = z__h107057 ^ engine$operand[8] ;
-  assign z__h107071 = z__h107064 ^ engine$operand[9] ;
-  assign z__h107078 = z__h107071 ^ engine$operand[10] ;
-  assign z__h107085 = z__h107078 ^ engine$operand[11] ;
-  assign z__h107092 = z__h107085 ^ engine$operand[12] ;
-  assign z__h107099 = z__h107092 ^ engine$operand[13] ;
-  assign z__h107106 = z__h107099 ^ engine$operand[14] ;
-  assign z__h107113 = z__h107106 ^ engine$operand[15] ;
-  assign z__h107120 = z__h107113 ^ engine$operand[16] ;
-  assign z__h107127 = z__h107120 ^ engine$operand[17] ;
-  assign z__h107134 = z__h107127 ^ engine$operand[18] ;
-  assign z__h107141 = z__h107134 ^ engine$operand[19] ;
-  assign z__h107148 = z__h107141 ^ engine$operand[20] ;
-  assign z__h107155 = z__h107148 ^ engine$operand[21] ;
-  assign z__h107162 = z__h107155 ^ engine$operand[22] ;
-  assign z__h107169 = z__h107162 ^ engine$operand[23] ;
-  assign z__h107176 = z__h107169 ^ engine$operand[24] ;
-  assign z__h107183 = z__h107176 ^ engine$operand[25] ;
-  assign z__h107190 = z__h107183 ^ engine$operand[26] ;
-  assign z__h107197 = z__h107190 ^ engine$operand[27] ;
-  assign z__h107204 = z__h107197 ^ engine$operand[28] ;
-  assign z__h107211 = z__h107204 ^ engine$operand[29] ;
-  assign z__h107218 = z__h107211 ^ engine$operand[30] ;
-  assign z__h110050 = results_rg_recovery_id[0] ^ results_rg_recovery_id[1] ;
-  assign z__h111013 = results_rg_words_1[224] ^ results_rg_words_1[225] ;
-  assign z__h111020 = z__h111013 ^ results_rg_words_1[226] ;
-  assign z__h111027 = z__h111020 ^ results_rg_words_1[227] ;
-  assign z__h111034 = z__h111027 ^ results_rg_words_1[228] ;
-  assign z__h111041 = z__h111034 ^ results_rg_words_1[229] ;
-  assign z__h111048 = z__h111041 ^ results_rg_words_1[230] ;
-  assign z__h111055 = z__h111048 ^ results_rg_words_1[231] ;
-  assign z__h111062 = z__h111055 ^ results_rg_words_1[232] ;
-  assign z__h111069 = z__h111062 ^ results_rg_words_1[233] ;
-  assign z__h111076 = z__h111069 ^ results_rg_words_1[234] ;
-  assign z__h111083 = z__h111076 ^ results_rg_words_1[235] ;
-  assign z__h111090 = z__h111083 ^ results_rg_words_1[236] ;
-  assign z__h111097 = z__h111090 ^ results_rg_words_1[237] ;
-  assign z__h111104 = z__h111097 ^ results_rg_words_1[238] ;
-  assign z__h111111 = z__h111104 ^ results_rg_words_1[239] ;
-  assign z__h111118 = z__h111111 ^ results_rg_words_1[240] ;
-  assign z__h111125 = z__h111118 ^ results_rg_words_1[241] ;
-  assign z__h111132 = z__h111125 ^ results_rg_words_1[242] ;
-  assign z__h111139 = z__h111132 ^ results_rg_words_1[243] ;
-  assign z__h111146 = z__h111139 ^ results_rg_words_1[244] ;
-  assign z__h111153 = z__h111146 ^ results_rg_words_1[245] ;
-  assign z__h111160 = z__h111153 ^ results_rg_words_1[246] ;
-  assign z__h111167 = z__h111160 ^ results_rg_words_1[247] ;
-  assign z__h111174 = z__h111167 ^ results_rg_words_1[248] ;
-  assign z__h111181 = z__h111174 ^ results_rg_words_1[249] ;
-  assign z__h111188 = z__h111181 ^ results_rg_words_1[250] ;
-  assign z__h111195 = z__h111188 ^ results_rg_words_1[251] ;
-  assign z__h111202 = z__h111195 ^ results_rg_words_1[252] ;
-  assign z__h111209 = z__h111202 ^ results_rg_words_1[253] ;
-  assign z__h111216 = z__h111209 ^ results_rg_words_1[254] ;
-  assign z__h111995 = results_rg_words_1[192] ^ results_rg_words_1[193] ;
-  assign z__h112002 = z__h111995 ^ results_rg_words_1[194] ;
-  assign z__h112009 = z__h112002 ^ results_rg_words_1[195] ;
-  assign z__h112016 = z__h112009 ^ results_rg_words_1[196] ;
-  assign z__h112023 = z__h112016 ^ results_rg_words_1[197] ;
-  assign z__h112030 = z__h112023 ^ results_rg_words_1[198] ;
-  assign z__h112037 = z__h112030 ^ results_rg_words_1[199] ;
-  assign z__h112044 = z__h112037 ^ results_rg_words_1[200] ;
-  assign z__h112051 = z__h112044 ^ results_rg_words_1[201] ;
-  assign z__h112058 = z__h112051 ^ results_rg_words_1[202] ;
-  assign z__h112065 = z__h112058 ^ results_rg_words_1[203] ;
-  assign z__h112072 = z__h112065 ^ results_rg_words_1[204] ;
-  assign z__h112079 = z__h112072 ^ results_rg_words_1[205] ;
-  assign z__h112086 = z__h112079 ^ results_rg_words_1[206] ;
-  assign z__h112093 = z__h112086 ^ results_rg_words_1[207] ;
-  assign z__h112100 = z__h112093 ^ results_rg_words_1[208] ;
-  assign z__h112107 = z__h112100 ^ results_rg_words_1[209] ;
-  assign z__h112114 = z__h112107 ^ results_rg_words_1[210] ;
-  assign z__h112121 = z__h112114 ^ results_rg_words_1[211] ;
-  assign z__h112128 = z__h112121 ^ results_rg_words_1[212] ;
-  assign z__h112135 = z__h112128 ^ results_rg_words_1[213] ;
-  assign z__h112142 = z__h112135 ^ results_rg_words_1[214] ;
-  assign z__h112149 = z__h112142 ^ results_rg_words_1[215] ;
-  assign z__h112156 = z__h112149 ^ results_rg_words_1[216] ;
-  assign z__h112163 = z__h112156 ^ results_rg_words_1[217] ;
-  assign z__h112170 = z__h112163 ^ results_rg_words_1[218] ;
-  assign z__h112177 = z__h112170 ^ results_rg_words_1[219] ;
-  assign z__h112184 = z__h112177 ^ results_rg_words_1[220] ;
-  assign z__h112191 = z__h112184 ^ results_rg_words_1[221] ;
-  assign z__h112198 = z__h112191 ^ results_rg_words_1[222] ;
-  assign z__h112966 = results_rg_words_1[160] ^ results_rg_words_1[161] ;
-  assign z__h112973 = z__h112966 ^ results_rg_words_1[162] ;
-  assign z__h112980 = z__h112973 ^ results_rg_words_1[163] ;
-  assign z__h112987 = z__h112980 ^ results_rg_words_1[164] ;
-  assign z__h112994 = z__h112987 ^ results_rg_words_1[165] ;
-  assign z__h113001 = z__h112994 ^ results_rg_words_1[166] ;
-  assign z__h113008 = z__h113001 ^ results_rg_words_1[167] ;
-  assign z__h113015 = z__h113008 ^ results_rg_words_1[168] ;
-  assign z__h113022 = z__h113015 ^ results_rg_words_1[169] ;
-  assign z__h113029 = z__h113022 ^ results_rg_words_1[170] ;
-  assign z__h113036 = z__h113029 ^ results_rg_words_1[171] ;
-  assign z__h113043 = z__h113036 ^ results_rg_words_1[172] ;
-  assign z__h113050 = z__h113043 ^ results_rg_words_1[173] ;
-  assign z__h113057 = z__h113050 ^ results_rg_words_1[174] ;
-  assign z__h113064 = z__h113057 ^ results_rg_words_1[175] ;
-  assign z__h113071 = z__h113064 ^ results_rg_words_1[176] ;
-  assign z__h113078 = z__h113071 ^ results_rg_words_1[177] ;
-  assign z__h113085 = z__h113078 ^ results_rg_words_1[178] ;
-  assign z__h113092 = z__h113085 ^ results_rg_words_1[179] ;
-  assign z__h113099 = z__h113092 ^ results_rg_words_1[180] ;
-  assign z__h113106 = z__h113099 ^ results_rg_words_1[181] ;
-  assign z__h113113 = z__h113106 ^ results_rg_words_1[182] ;
-  assign z__h113120 = z__h113113 ^ results_rg_words_1[183] ;
-  assign z__h113127 = z__h113120 ^ results_rg_words_1[184] ;
-  assign z__h113134 = z__h113127 ^ results_rg_words_1[185] ;
-  assign z__h113141 = z__h113134 ^ results_rg_words_1[186] ;
-  assign z__h113148 = z__h113141 ^ results_rg_words_1[187] ;
-  assign z__h113155 = z__h113148 ^ results_rg_words_1[188] ;
-  assign z__h113162 = z__h113155 ^ results_rg_words_1[189] ;
-  assign z__h113169 = z__h113162 ^ results_rg_words_1[190] ;
-  assign z__h113937 = results_rg_words_1[128] ^ results_rg_words_1[129] ;
-  assign z__h113944 = z__h113937 ^ results_rg_words_1[130] ;
-  assign z__h113951 = z__h113944 ^ results_rg_words_1[131] ;
-  assign z__h113958 = z__h113951 ^ results_rg_words_1[132] ;
-  assign z__h113965 = z__h113958 ^ results_rg_words_1[133] ;
-  assign z__h113972 = z__h113965 ^ results_rg_words_1[134] ;
-  assign z__h113979 = z__h113972 ^ results_rg_words_1[135] ;
-  assign z__h113986 = z__h113979 ^ results_rg_words_1[136] ;
-  assign z__h113993 = z__h113986 ^ results_rg_words_1[137] ;
-  assign z__h114000 = z__h113993 ^ results_rg_words_1[138] ;
-  assign z__h114007 = z__h114000 ^ results_rg_words_1[139] ;
-  assign z__h114014 = z__h114007 ^ results_rg_words_1[140] ;
-  assign z__h114021 = z__h114014 ^ results_rg_words_1[141] ;
-  assign z__h114028 = z__h114021 ^ results_rg_words_1[142] ;
-  assign z__h114035 = z__h114028 ^ results_rg_words_1[143] ;
-  assign z__h114042 = z__h114035 ^ results_rg_words_1[144] ;
-  assign z__h114049 = z__h114042 ^ results_rg_words_1[145] ;
-  assign z__h114056 = z__h114049 ^ results_rg_words_1[146] ;
-  assign z__h114063 = z__h114056 ^ results_rg_words_1[147] ;
-  assign z__h114070 = z__h114063 ^ results_rg_words_1[148] ;
-  assign z__h114077 = z__h114070 ^ results_rg_words_1[149] ;
-  assign z__h114084 = z__h114077 ^ results_rg_words_1[150] ;
-  assign z__h114091 = z__h114084 ^ results_rg_words_1[151] ;
-  assign z__h114098 = z__h114091 ^ results_rg_words_1[152] ;
-  assign z__h114105 = z__h114098 ^ results_rg_words_1[153] ;
-  assign z__h114112 = z__h114105 ^ results_rg_words_1[154] ;
-  assign z__h114119 = z__h114112 ^ results_rg_words_1[155] ;
-  assign z__h114126 = z__h114119 ^ results_rg_words_1[156] ;
-  assign z__h114133 = z__h114126 ^ results_rg_words_1[157] ;
-  assign z__h114140 = z__h114133 ^ results_rg_words_1[158] ;
-  assign z__h114908 = results_rg_words_1[96] ^ results_rg_words_1[97] ;
-  assign z__h114915 = z__h114908 ^ results_rg_words_1[98] ;
-  assign z__h114922 = z__h114915 ^ results_rg_words_1[99] ;
-  assign z__h114929 = z__h114922 ^ results_rg_words_1[100] ;
-  assign z__h114936 = z__h114929 ^ results_rg_words_1[101] ;
-  assign z__h114943 = z__h114936 ^ results_rg_words_1[102] ;
-  assign z__h114950 = z__h114943 ^ results_rg_words_1[103] ;
-  assign z__h114957 = z__h114950 ^ results_rg_words_1[104] ;
-  assign z__h114964 = z__h114957 ^ results_rg_words_1[105] ;
-  assign z__h114971 = z__h114964 ^ results_rg_words_1[106] ;
-  assign z__h114978 = z__h114971 ^ results_rg_words_1[107] ;
-  assign z__h114985 = z__h114978 ^ results_rg_words_1[108] ;
-  assign z__h114992 = z__h114985 ^ results_rg_words_1[109] ;
-  assign z__h114999 = z__h114992 ^ results_rg_words_1[110] ;
-  assign z__h115006 = z__h114999 ^ results_rg_words_1[111] ;
-  assign z__h115013 = z__h115006 ^ results_rg_words_1[112] ;
-  assign z__h115020 = z__h115013 ^ results_rg_words_1[113] ;
-  assign z__h115027 = z__h115020 ^ results_rg_words_1[114] ;
-  assign z__h115034 = z__h115027 ^ results_rg_words_1[115] ;
-  assign z__h115041 = z__h115034 ^ results_rg_words_1[116] ;
-  assign z__h115048 = z__h115041 ^ results_rg_words_1[117] ;
-  assign z__h115055 = z__h115048 ^ results_rg_words_1[118] ;
-  assign z__h115062 = z__h115055 ^ results_rg_words_1[119] ;
-  assign z__h115069 = z__h115062 ^ results_rg_words_1[120] ;
-  assign z__h115076 = z__h115069 ^ results_rg_words_1[121] ;
-  assign z__h115083 = z__h115076 ^ results_rg_words_1[122] ;
-  assign z__h115090 = z__h115083 ^ results_rg_words_1[123] ;
-  assign z__h115097 = z__h115090 ^ results_rg_words_1[124] ;
-  assign z__h115104 = z__h115097 ^ results_rg_words_1[125] ;
-  assign z__h115111 = z__h115104 ^ results_rg_words_1[126] ;
-  assign z__h115879 = results_rg_words_1[64] ^ results_rg_words_1[65] ;
-  assign z__h115886 = z__h115879 ^ results_rg_words_1[66] ;
-  assign z__h115893 = z__h115886 ^ results_rg_words_1[67] ;
-  assign z__h115900 = z__h115893 ^ results_rg_words_1[68] ;
-  assign z__h115907 = z__h115900 ^ results_rg_words_1[69] ;
-  assign z__h115914 = z__h115907 ^ results_rg_words_1[70] ;
-  assign z__h115921 = z__h115914 ^ results_rg_words_1[71] ;
-  assign z__h115928 = z__h115921 ^ results_rg_words_1[72] ;
-  assign z__h115935 = z__h115928 ^ results_rg_words_1[73] ;
-  assign z__h115942 = z__h115935 ^ results_rg_words_1[74] ;
-  assign z__h115949 = z__h115942 ^ results_rg_words_1[75] ;
-  assign z__h115956 = z__h115949 ^ results_rg_words_1[76] ;
-  assign z__h115963 = z__h115956 ^ results_rg_words_1[77] ;
-  assign z__h115970 = z__h115963 ^ results_rg_words_1[78] ;
-  assign z__h115977 = z__h115970 ^ results_rg_words_1[79] ;
-  assign z__h115984 = z__h115977 ^ results_rg_words_1[80] ;
-  assign z__h115991 = z__h115984 ^ results_rg_words_1[81] ;
-  assign z__h115998 = z__h115991 ^ results_rg_words_1[82] ;
-  assign z__h116005 = z__h115998 ^ results_rg_words_1[83] ;
-  assign z__h116012 = z__h116005 ^ results_rg_words_1[84] ;
-  assign z__h116019 = z__h116012 ^ results_rg_words_1[85] ;
-  assign z__h116026 = z__h116019 ^ results_rg_words_1[86] ;
-  assign z__h116033 = z__h116026 ^ results_rg_words_1[87] ;
-  assign z__h116040 = z__h116033 ^ results_rg_words_1[88] ;
-  assign z__h116047 = z__h116040 ^ results_rg_words_1[89] ;
-  assign z__h116054 = z__h116047 ^ results_rg_words_1[90] ;
-  assign z__h116061 = z__h116054 ^ results_rg_words_1[91] ;
-  assign z__h116068 = z__h116061 ^ results_rg_words_1[92] ;
-  assign z__h116075 = z__h116068 ^ results_rg_words_1[93] ;
-  assign z__h116082 = z__h116075 ^ results_rg_words_1[94] ;
-  assign z__h116850 = results_rg_words_1[32] ^ results_rg_words_1[33] ;
-  assign z__h116857 = z__h116850 ^ results_rg_words_1[34] ;
-  assign z__h116864 = z__h116857 ^ results_rg_words_1[35] ;
-  assign z__h116871 = z__h116864 ^ results_rg_words_1[36] ;
-  assign z__h116878 = z__h116871 ^ results_rg_words_1[37] ;
-  assign z__h116885 = z__h116878 ^ results_rg_words_1[38] ;
-  assign z__h116892 = z__h116885 ^ results_rg_words_1[39] ;
-  assign z__h116899 = z__h116892 ^ results_rg_words_1[40] ;
-  assign z__h116906 = z__h116899 ^ results_rg_words_1[41] ;
-  assign z__h116913 = z__h116906 ^ results_rg_words_1[42] ;
-  assign z__h116920 = z__h116913 ^ results_rg_words_1[43] ;
-  assign z__h116927 = z__h116920 ^ results_rg_words_1[44] ;
-  assign z__h116934 = z__h116927 ^ results_rg_words_1[45] ;
-  assign z__h116941 = z__h116934 ^ results_rg_words_1[46] ;
-  assign z__h116948 = z__h116941 ^ results_rg_words_1[47] ;
-  assign z__h116955 = z__h116948 ^ results_rg_words_1[48] ;
-  assign z__h116962 = z__h116955 ^ results_rg_words_1[49] ;
-  assign z__h116969 = z__h116962 ^ results_rg_words_1[50] ;
-  assign z__h116976 = z__h116969 ^ results_rg_words_1[51] ;
-  assign z__h116983 = z__h116976 ^ results_rg_words_1[52] ;
-  assign z__h116990 = z__h116983 ^ results_rg_words_1[53] ;
-  assign z__h116997 = z__h116990 ^ results_rg_words_1[54] ;
-  assign z__h117004 = z__h116997 ^ results_rg_words_1[55] ;
-  assign z__h117011 = z__h117004 ^ results_rg_words_1[56] ;
-  assign z__h117018 = z__h117011 ^ results_rg_words_1[57] ;
-  assign z__h117025 = z__h117018 ^ results_rg_words_1[58] ;
-  assign z__h117032 = z__h117025 ^ results_rg_words_1[59] ;
-  assign z__h117039 = z__h117032 ^ results_rg_words_1[60] ;
-  assign z__h117046 = z__h117039 ^ results_rg_words_1[61] ;
-  assign z__h117053 = z__h117046 ^ results_rg_words_1[62] ;
-  assign z__h117821 = results_rg_words_1[0] ^ results_rg_words_1[1] ;
-  assign z__h117828 = z__h117821 ^ results_rg_words_1[2] ;
-  assign z__h117835 = z__h117828 ^ results_rg_words_1[3] ;
-  assign z__h117842 = z__h117835 ^ results_rg_words_1[4] ;
-  assign z__h117849 = z__h117842 ^ results_rg_words_1[5] ;
-  assign z__h117856 = z__h117849 ^ results_rg_words_1[6] ;
-  assign z__h117863 = z__h117856 ^ results_rg_words_1[7] ;
-  assign z__h117870 = z__h117863 ^ results_rg_words_1[8] ;
-  assign z__h117877 = z__h117870 ^ results_rg_words_1[9] ;
-  assign z__h117884 = z__h117877 ^ results_rg_words_1[10] ;
-  assign z__h117891 = z__h117884 ^ results_rg_words_1[11] ;
-  assign z__h117898 = z__h117891 ^ results_rg_words_1[12] ;
-  assign z__h117905 = z__h117898 ^ results_rg_words_1[13] ;
-  assign z__h117912 = z__h117905 ^ results_rg_words_1[14] ;
-  assign z__h117919 = z__h117912 ^ results_rg_words_1[15] ;
-  assign z__h117926 = z__h117919 ^ results_rg_words_1[16] ;
-  assign z__h117933 = z__h117926 ^ results_rg_words_1[17] ;
-  assign z__h117940 = z__h117933 ^ results_rg_words_1[18] ;
-  assign z__h117947 = z__h117940 ^ results_rg_words_1[19] ;
-  assign z__h117954 = z__h117947 ^ results_rg_words_1[20] ;
-  assign z__h117961 = z__h117954 ^ results_rg_words_1[21] ;
-  assign z__h117968 = z__h117961 ^ results_rg_words_1[22] ;
-  assign z__h117975 = z__h117968 ^ results_rg_words_1[23] ;
-  assign z__h117982 = z__h117975 ^ results_rg_words_1[24] ;
-  assign z__h117989 = z__h117982 ^ results_rg_words_1[25] ;
-  assign z__h117996 = z__h117989 ^ results_rg_words_1[26] ;
-  assign z__h118003 = z__h117996 ^ results_rg_words_1[27] ;
-  assign z__h118010 = z__h118003 ^ results_rg_words_1[28] ;
-  assign z__h118017 = z__h118010 ^ results_rg_words_1[29] ;
-  assign z__h118024 = z__h118017 ^ results_rg_words_1[30] ;
-  assign z__h119525 = results_rg_words_0[224] ^ results_rg_words_0[225] ;
-  assign z__h119532 = z__h119525 ^ results_rg_words_0[226] ;
-  assign z__h119539 = z__h119532 ^ results_rg_words_0[227] ;
-  assign z__h119546 = z__h119539 ^ results_rg_words_0[228] ;
-  assign z__h119553 = z__h119546 ^ results_rg_words_0[229] ;
-  assign z__h119560 = z__h119553 ^ results_rg_words_0[230] ;
-  assign z__h119567 = z__h119560 ^ results_rg_words_0[231] ;
-  assign z__h119574 = z__h119567 ^ results_rg_words_0[232] ;
-  assign z__h119581 = z__h119574 ^ results_rg_words_0[233] ;
-  assign z__h119588 = z__h119581 ^ results_rg_words_0[234] ;
-  assign z__h119595 = z__h119588 ^ results_rg_words_0[235] ;
-  assign z__h119602 = z__h119595 ^ results_rg_words_0[236] ;
-  assign z__h119609 = z__h119602 ^ results_rg_words_0[237] ;
-  assign z__h119616 = z__h119609 ^ results_rg_words_0[238] ;
-  assign z__h119623 = z__h119616 ^ results_rg_words_0[239] ;
-  assign z__h119630 = z__h119623 ^ results_rg_words_0[240] ;
-  assign z__h119637 = z__h119630 ^ results_rg_words_0[241] ;
-  assign z__h119644 = z__h119637 ^ results_rg_words_0[242] ;
-  assign z__h119651 = z__h119644 ^ results_rg_words_0[243] ;
-  assign z__h119658 = z__h119651 ^ results_rg_words_0[244] ;
-  assign z__h119665 = z__h119658 ^ results_rg_words_0[245] ;
-  assign z__h119672 = z__h119665 ^ results_rg_words_0[246] ;
-  assign z__h119679 = z__h119672 ^ results_rg_words_0[247] ;
-  assign z__h119686 = z__h119679 ^ results_rg_words_0[248] ;
-  assign z__h119693 = z__h119686 ^ results_rg_words_0[249] ;
-  assign z__h119700 = z__h119693 ^ results_rg_words_0[250] ;
-  assign z__h119707 = z__h119700 ^ results_rg_words_0[251] ;
-  assign z__h119714 = z__h119707 ^ results_rg_words_0[252] ;
-  assign z__h119721 = z__h119714 ^ results_rg_words_0[253] ;
-  assign z__h119728 = z__h119721 ^ results_rg_words_0[254] ;
-  assign z__h120507 = results_rg_words_0[192] ^ results_rg_words_0[193] ;
-  assign z__h120514 = z__h120507 ^ results_rg_words_0[194] ;
-  assign z__h120521 = z__h120514 ^ results_rg_words_0[195] ;
-  assign z__h120528 = z__h120521 ^ results_rg_words_0[196] ;
-  assign z__h120535 = z__h120528 ^ results_rg_words_0[197] ;
-  assign z__h120542 = z__h120535 ^ results_rg_words_0[198] ;
-  assign z__h120549 = z__h120542 ^ results_rg_words_0[199] ;
-  assign z__h120556 = z__h120549 ^ results_rg_words_0[200] ;
-  assign z__h120563 = z__h120556 ^ results_rg_words_0[201] ;
-  assign z__h120570 = z__h120563 ^ results_rg_words_0[202] ;
-  assign z__h120577 = z__h120570 ^ results_rg_words_0[203] ;
-  assign z__h120584 = z__h120577 ^ results_rg_words_0[204] ;
-  assign z__h120591 = z__h120584 ^ results_rg_words_0[205] ;
-  assign z__h120598 = z__h120591 ^ results_rg_words_0[206] ;
-  assign z__h120605 = z__h120598 ^ results_rg_words_0[207] ;
-  assign z__h120612 = z__h120605 ^ results_rg_words_0[208] ;
-  assign z__h120619 = z__h120612 ^ results_rg_words_0[209] ;
-  assign z__h120626 = z__h120619 ^ results_rg_words_0[210] ;
-  assign z__h120633 = z__h120626 ^ results_rg_words_0[211] ;
-  assign z__h120640 = z__h120633 ^ results_rg_words_0[212] ;
-  assign z__h120647 = z__h120640 ^ results_rg_words_0[213] ;
-  assign z__h120654 = z__h120647 ^ results_rg_words_0[214] ;
-  assign z__h120661 = z__h120654 ^ results_rg_words_0[215] ;
-  assign z__h120668 = z__h120661 ^ results_rg_words_0[216] ;
-  assign z__h120675 = z__h120668 ^ results_rg_words_0[217] ;
-  assign z__h120682 = z__h120675 ^ results_rg_words_0[218] ;
-  assign z__h120689 = z__h120682 ^ results_rg_words_0[219] ;
-  assign z__h120696 = z__h120689 ^ results_rg_words_0[220] ;
-  assign z__h120703 = z__h120696 ^ results_rg_words_0[221] ;
-  assign z__h120710 = z__h120703 ^ results_rg_words_0[222] ;
-  assign z__h121478 = results_rg_words_0[160] ^ results_rg_words_0[161] ;
-  assign z__h121485 = z__h121478 ^ results_rg_words_0[162] ;
-  assign z__h121492 = z__h121485 ^ results_rg_words_0[163] ;
-  assign z__h121499 = z__h121492 ^ results_rg_words_0[164] ;
-  assign z__h121506 = z__h121499 ^ results_rg_words_0[165] ;
-  assign z__h121513 = z__h121506 ^ results_rg_words_0[166] ;
-  assign z__h121520 = z__h121513 ^ results_rg_words_0[167] ;
-  assign z__h121527 = z__h121520 ^ results_rg_words_0[168] ;
-  assign z__h121534 = z__h121527 ^ results_rg_words_0[169] ;
-  assign z__h121541 = z__h121534 ^ results_rg_words_0[170] ;
-  assign z__h121548 = z__h121541 ^ results_rg_words_0[171] ;
-  assign z__h121555 = z__h121548 ^ results_rg_words_0[172] ;
-  assign z__h121562 = z__h121555 ^ results_rg_words_0[173] ;
-  assign z__h121569 = z__h121562 ^ results_rg_words_0[174] ;
-  assign z__h121576 = z__h121569 ^ results_rg_words_0[175] ;
-  assign z__h121583 = z__h121576 ^ results_rg_words_0[176] ;
-  assign z__h121590 = z__h121583 ^ results_rg_words_0[177] ;
-  assign z__h121597 = z__h121590 ^ results_rg_words_0[178] ;
-  assign z__h121604 = z__h121597 ^ results_rg_words_0[179] ;
-  assign z__h121611 = z__h121604 ^ results_rg_words_0[180] ;
-  assign z__h121618 = z__h121611 ^ results_rg_words_0[181] ;
-  assign z__h121625 = z__h121618 ^ results_rg_words_0[182] ;
-  assign z__h121632 = z__h121625 ^ results_rg_words_0[183] ;
-  assign z__h121639 = z__h121632 ^ results_rg_words_0[184] ;
-  assign z__h121646 = z__h121639 ^ results_rg_words_0[185] ;
-  assign z__h121653 = z__h121646 ^ results_rg_words_0[186] ;
-  assign z__h121660 = z__h121653 ^ results_rg_words_0[187] ;
-  assign z__h121667 = z__h121660 ^ results_rg_words_0[188] ;
-  assign z__h121674 = z__h121667 ^ results_rg_words_0[189] ;
-  assign z__h121681 = z__h121674 ^ results_rg_words_0[190] ;
-  assign z__h122449 = results_rg_words_0[128] ^ results_rg_words_0[129] ;
-  assign z__h122456 = z__h122449 ^ results_rg_words_0[130] ;
-  assign z__h122463 = z__h122456 ^ results_rg_words_0[131] ;
-  assign z__h122470 = z__h122463 ^ results_rg_words_0[132] ;
-  assign z__h122477 = z__h122470 ^ results_rg_words_0[133] ;
-  assign z__h122484 = z__h122477 ^ results_rg_words_0[134] ;
-  assign z__h122491 = z__h122484 ^ results_rg_words_0[135] ;
-  assign z__h122498 = z__h122491 ^ results_rg_words_0[136] ;
-  assign z__h122505 = z__h122498 ^ results_rg_words_0[137] ;
-  assign z__h122512 = z__h122505 ^ results_rg_words_0[138] ;
-  assign z__h122519 = z__h122512 ^ results_rg_words_0[139] ;
-  assign z__h122526 = z__h122519 ^ results_rg_words_0[140] ;
-  assign z__h122533 = z__h122526 ^ results_rg_words_0[141] ;
-  assign z__h122540 = z__h122533 ^ results_rg_words_0[142] ;
-  assign z__h122547 = z__h122540 ^ results_rg_words_0[143] ;
-  assign z__h122554 = z__h122547 ^ results_rg_words_0[144] ;
-  assign z__h122561 = z__h122554 ^ results_rg_words_0[145] ;
-  assign z__h122568 = z__h122561 ^ results_rg_words_0[146] ;
-  assign z__h122575 = z__h122568 ^ results_rg_words_0[147] ;
-  assign z__h122582 = z__h122575 ^ results_rg_words_0[148] ;
-  assign z__h122589 = z__h122582 ^ results_rg_words_0[149] ;
-  assign z__h122596 = z__h122589 ^ results_rg_words_0[150] ;
-  assign z__h122603 = z__h122596 ^ results_rg_words_0[151] ;
-  assign z__h122610 = z__h122603 ^ results_rg_words_0[152] ;
-  assign z__h122617 = z__h122610 ^ results_rg_words_0[153] ;
-  assign z__h122624 = z__h122617 ^ results_rg_words_0[154] ;
-  assign z__h122631 = z__h122624 ^ results_rg_words_0[155] ;
-  assign z__h122638 = z__h122631 ^ results_rg_words_0[156] ;
-  assign z__h122645 = z__h122638 ^ results_rg_words_0[157] ;
-  assign z__h122652 = z__h122645 ^ results_rg_words_0[158] ;
-  assign z__h123420 = results_rg_words_0[96] ^ results_rg_words_0[97] ;
-  assign z__h123427 = z__h123420 ^ results_rg_words_0[98] ;
-  assign z__h123434 = z__h123427 ^ results_rg_words_0[99] ;
-  assign z__h123441 = z__h123434 ^ results_rg_words_0[100] ;
-  assign z__h123448 = z__h123441 ^ results_rg_words_0[101] ;
-  assign z__h123455 = z__h123448 ^ results_rg_words_0[102] ;
-  assign z__h123462 = z__h123455 ^ results_rg_words_0[103] ;
-  assign z__h123469 = z__h123462 ^ results_rg_words_0[104] ;
-  assign z__h123476 = z__h123469 ^ results_rg_words_0[105] ;
-  assign z__h123483 = z__h123476 ^ results_rg_words_0[106] ;
-  assign z__h123490 = z__h123483 ^ results_rg_words_0[107] ;
-  assign z__h123497 = z__h123490 ^ results_rg_words_0[108] ;
-  assign z__h123504 = z__h123497 ^ results_rg_words_0[109] ;
-  assign z__h123511 = z__h123504 ^ results_rg_words_0[110] ;
-  assign z__h123518 = z__h123511 ^ results_rg_words_0[111] ;
-  assign z__h123525 = z__h123518 ^ results_rg_words_0[112] ;
-  assign z__h123532 = z__h123525 ^ results_rg_words_0[113] ;
-  assign z__h123539 = z__h123532 ^ results_rg_words_0[114] ;
-  assign z__h123546 = z__h123539 ^ results_rg_words_0[115] ;
-  assign z__h123553 = z__h123546 ^ results_rg_words_0[116] ;
-  assign z__h123560 = z__h123553 ^ results_rg_words_0[117] ;
-  assign z__h123567 = z__h123560 ^ results_rg_words_0[118] ;
-  assign z__h123574 = z__h123567 ^ results_rg_words_0[119] ;
-  assign z__h123581 = z__h123574 ^ results_rg_words_0[120] ;
-  assign z__h123588 = z__h123581 ^ results_rg_words_0[121] ;
-  assign z__h123595 = z__h123588 ^ results_rg_words_0[122] ;
-  assign z__h123602 = z__h123595 ^ results_rg_words_0[123] ;
-  assign z__h123609 = z__h123602 ^ results_rg_words_0[124] ;
-  assign z__h123616 = z__h123609 ^ results_rg_words_0[125] ;
-  assign z__h123623 = z__h123616 ^ results_rg_words_0[126] ;
-  assign z__h124391 = results_rg_words_0[64] ^ results_rg_words_0[65] ;
-  assign z__h124398 = z__h124391 ^ results_rg_words_0[66] ;
-  assign z__h124405 = z__h124398 ^ results_rg_words_0[67] ;
-  assign z__h124412 = z__h124405 ^ results_rg_words_0[68] ;
-  assign z__h124419 = z__h124412 ^ results_rg_words_0[69] ;
-  assign z__h124426 = z__h124419 ^ results_rg_words_0[70] ;
-  assign z__h124433 = z__h124426 ^ results_rg_words_0[71] ;
-  assign z__h124440 = z__h124433 ^ results_rg_words_0[72] ;
-  assign z__h124447 = z__h124440 ^ results_rg_words_0[73] ;
-  assign z__h124454 = z__h124447 ^ results_rg_words_0[74] ;
-  assign z__h124461 = z__h124454 ^ results_rg_words_0[75] ;
-  assign z__h124468 = z__h124461 ^ results_rg_words_0[76] ;
-  assign z__h124475 = z__h124468 ^ results_rg_words_0[77] ;
-  assign z__h124482 = z__h124475 ^ results_rg_words_0[78] ;
-  assign z__h124489 = z__h124482 ^ results_rg_words_0[79] ;
-  assign z__h124496 = z__h124489 ^ results_rg_words_0[80] ;
-  assign z__h124503 = z__h124496 ^ results_rg_words_0[81] ;
-  assign z__h124510 = z__h124503 ^ results_rg_words_0[82] ;
-  assign z__h124517 = z__h124510 ^ results_rg_words_0[83] ;
-  assign z__h124524 = z__h124517 ^ results_rg_words_0[84] ;
-  assign z__h124531 = z__h124524 ^ results_rg_words_0[85] ;
-  assign z__h124538 = z__h124531 ^ results_rg_words_0[86] ;
-  assign z__h124545 = z__h124538 ^ results_rg_words_0[87] ;
-  assign z__h124552 = z__h124545 ^ results_rg_words_0[88] ;
-  assign z__h124559 = z__h124552 ^ results_rg_words_0[89] ;
-  assign z__h124566 = z__h124559 ^ results_rg_words_0[90] ;
-  assign z__h124573 = z__h124566 ^ results_rg_words_0[91] ;
-  assign z__h124580 = z__h124573 ^ results_rg_words_0[92] ;
-  assign z__h124587 = z__h124580 ^ results_rg_words_0[93] ;
-  assign z__h124594 = z__h124587 ^ results_rg_words_0[94] ;
-  assign z__h125362 = results_rg_words_0[32] ^ results_rg_words_0[33] ;
-  assign z__h125369 = z__h125362 ^ results_rg_words_0[34] ;
-  assign z__h125376 = z__h125369 ^ results_rg_words_0[35] ;
-  assign z__h125383 = z__h125376 ^ results_rg_words_0[36] ;
-  assign z__h125390 = z__h125383 ^ results_rg_words_0[37] ;
-  assign z__h125397 = z__h125390 ^ results_rg_words_0[38] ;
-  assign z__h125404 = z__h125397 ^ results_rg_words_0[39] ;
-  assign z__h125411 = z__h125404 ^ results_rg_words_0[40] ;
-  assign z__h125418 = z__h125411 ^ results_rg_words_0[41] ;
-  assign z__h125425 = z__h125418 ^ results_rg_words_0[42] ;
-  assign z__h125432 = z__h125425 ^ results_rg_words_0[43] ;
-  assign z__h125439 = z__h125432 ^ results_rg_words_0[44] ;
-  assign z__h125446 = z__h125439 ^ results_rg_words_0[45] ;
-  assign z__h125453 = z__h125446 ^ results_rg_words_0[46] ;
-  assign z__h125460 = z__h125453 ^ results_rg_words_0[47] ;
-  assign z__h125467 = z__h125460 ^ results_rg_words_0[48] ;
-  assign z__h125474 = z__h125467 ^ results_rg_words_0[49] ;
-  assign z__h125481 = z__h125474 ^ results_rg_words_0[50] ;
-  assign z__h125488 = z__h125481 ^ results_rg_words_0[51] ;
-  assign z__h125495 = z__h125488 ^ results_rg_words_0[52] ;
-  assign z__h125502 = z__h125495 ^ results_rg_words_0[53] ;
-  assign z__h125509 = z__h125502 ^ results_rg_words_0[54] ;
-  assign z__h125516 = z__h125509 ^ results_rg_words_0[55] ;
-  assign z__h125523 = z__h125516 ^ results_rg_words_0[56] ;
-  assign z__h125530 = z__h125523 ^ results_rg_words_0[57] ;
-  assign z__h125537 = z__h125530 ^ results_rg_words_0[58] ;
-  assign z__h125544 = z__h125537 ^ results_rg_words_0[59] ;
-  assign z__h125551 = z__h125544 ^ results_rg_words_0[60] ;
-  assign z__h125558 = z__h125551 ^ results_rg_words_0[61] ;
-  assign z__h125565 = z__h125558 ^ results_rg_words_0[62] ;
-  assign z__h126333 = results_rg_words_0[0] ^ results_rg_words_0[1] ;
-  assign z__h126340 = z__h126333 ^ results_rg_words_0[2] ;
-  assign z__h126347 = z__h126340 ^ results_rg_words_0[3] ;
-  assign z__h126354 = z__h126347 ^ results_rg_words_0[4] ;
-  assign z__h126361 = z__h126354 ^ results_rg_words_0[5] ;
-  assign z__h126368 = z__h126361 ^ results_rg_words_0[6] ;
-  assign z__h126375 = z__h126368 ^ results_rg_words_0[7] ;
-  assign z__h126382 = z__h126375 ^ results_rg_words_0[8] ;
-  assign z__h126389 = z__h126382 ^ results_rg_words_0[9] ;
-  assign z__h126396 = z__h126389 ^ results_rg_words_0[10] ;
-  assign z__h126403 = z__h126396 ^ results_rg_words_0[11] ;
-  assign z__h126410 = z__h126403 ^ results_rg_words_0[12] ;
-  assign z__h126417 = z__h126410 ^ results_rg_words_0[13] ;
-  assign z__h126424 = z__h126417 ^ results_rg_words_0[14] ;
-  assign z__h126431 = z__h126424 ^ results_rg_words_0[15] ;
-  assign z__h126438 = z__h126431 ^ results_rg_words_0[16] ;
-  assign z__h126445 = z__h126438 ^ results_rg_words_0[17] ;
-  assign z__h126452 = z__h126445 ^ results_rg_words_0[18] ;
-  assign z__h126459 = z__h126452 ^ results_rg_words_0[19] ;
-  assign z__h126466 = z__h126459 ^ results_rg_words_0[20] ;
-  assign z__h126473 = z__h126466 ^ results_rg_words_0[21] ;
-  assign z__h126480 = z__h126473 ^ results_rg_words_0[22] ;
-  assign z__h126487 = z__h126480 ^ results_rg_words_0[23] ;
-  assign z__h126494 = z__h126487 ^ results_rg_words_0[24] ;
-  assign z__h126501 = z__h126494 ^ results_rg_words_0[25] ;
-  assign z__h126508 = z__h126501 ^ results_rg_words_0[26] ;
-  assign z__h126515 = z__h126508 ^ results_rg_words_0[27] ;
-  assign z__h126522 = z__h126515 ^ results_rg_words_0[28] ;
-  assign z__h126529 = z__h126522 ^ results_rg_words_0[29] ;
-  assign z__h126536 = z__h126529 ^ results_rg_words_0[30] ;
-  assign z__h4934 = rg_phase[0] ^ rg_phase[1] ;
-  assign z__h4941 = z__h4934 ^ rg_phase[2] ;
-  assign z__h5383 = bus_rg_wdata[18] ^ bus_rg_wdata[17] ;
-  assign z__h5390 = z__h5383 ^ bus_rg_wdata[16] ;
-  assign z__h5397 = z__h5390 ^ bus_rg_wdata[8] ;
-  assign z__h5404 = z__h5397 ^ bus_rg_wdata[9] ;
-  assign z__h5411 = z__h5404 ^ bus_rg_wdata[10] ;
-  assign z__h5418 = z__h5411 ^ bus_rg_wdata[11] ;
-  assign z__h5425 = z__h5418 ^ bus_rg_wdata[12] ;
-  assign z__h5432 = z__h5425 ^ bus_rg_wdata[13] ;
-  assign z__h5439 = z__h5432 ^ bus_rg_wdata[14] ;
-  assign z__h5446 = z__h5439 ^ bus_rg_wdata[15] ;
-  assign z__h5453 = z__h5446 ^ bus_rg_wdata[0] ;
-  assign z__h5460 = z__h5453 ^ bus_rg_wdata[1] ;
-  assign z__h5467 = z__h5460 ^ bus_rg_wdata[2] ;
-  assign z__h5474 = z__h5467 ^ bus_rg_wdata[3] ;
-  assign z__h5481 = z__h5474 ^ bus_rg_wdata[4] ;
-  assign z__h5488 = z__h5481 ^ bus_rg_wdata[5] ;
-  assign z__h5495 = z__h5488 ^ bus_rg_wdata[6] ;
-  assign z__h5502 = z__h5495 ^ bus_rg_wdata[7] ;
-  assign z__h58038 = bus_rg_wdata[24] ^ bus_rg_wdata[25] ;
-  assign z__h58045 = z__h58038 ^ bus_rg_wdata[26] ;
-  assign z__h58052 = z__h58045 ^ bus_rg_wdata[27] ;
-  assign z__h58059 = z__h58052 ^ bus_rg_wdata[28] ;
-  assign z__h58066 = z__h58059 ^ bus_rg_wdata[29] ;
-  assign z__h58073 = z__h58066 ^ bus_rg_wdata[30] ;
-  assign z__h58354 = bus_rg_wdata[16] ^ bus_rg_wdata[17] ;
-  assign z__h58361 = z__h58354 ^ bus_rg_wdata[18] ;
-  assign z__h58368 = z__h58361 ^ bus_rg_wdata[19] ;
-  assign z__h58375 = z__h58368 ^ bus_rg_wdata[20] ;
-  assign z__h58382 = z__h58375 ^ bus_rg_wdata[21] ;
-  assign z__h58389 = z__h58382 ^ bus_rg_wdata[22] ;
-  assign z__h58662 = bus_rg_wdata[8] ^ bus_rg_wdata[9] ;
-  assign z__h58669 = z__h58662 ^ bus_rg_wdata[10] ;
-  assign z__h58676 = z__h58669 ^ bus_rg_wdata[11] ;
-  assign z__h58683 = z__h58676 ^ bus_rg_wdata[12] ;
-  assign z__h58690 = z__h58683 ^ bus_rg_wdata[13] ;
-  assign z__h58697 = z__h58690 ^ bus_rg_wdata[14] ;
-  assign z__h58970 = bus_rg_wdata[0] ^ bus_rg_wdata[1] ;
-  assign z__h58977 = z__h58970 ^ bus_rg_wdata[2] ;
-  assign z__h58984 = z__h58977 ^ bus_rg_wdata[3] ;
-  assign z__h58991 = z__h58984 ^ bus_rg_wdata[4] ;
-  assign z__h58998 = z__h58991 ^ bus_rg_wdata[5] ;
-  assign z__h59005 = z__h58998 ^ bus_rg_wdata[6] ;
-  assign z__h6600 =
-	     IF_rg_command_read__8_BITS_18_TO_11_9_EQ_6_0_O_ETC___d202[0] ^
-	     IF_rg_command_read__8_BITS_18_TO_11_9_EQ_6_0_O_ETC___d202[1] ;
-  assign z__h7325 = value__h7255[0] ^ value__h7255[1] ;
-  assign z__h7332 = z__h7325 ^ value__h7255[2] ;
-  assign z__h7339 = z__h7332 ^ value__h7255[3] ;
-  assign z__h7346 = z__h7339 ^ value__h7255[4] ;
-  assign z__h7353 = z__h7346 ^ value__h7255[5] ;
-  assign z__h7360 = z__h7353 ^ value__h7255[6] ;
-  assign z__h7367 = z__h7360 ^ value__h7255[7] ;
-  assign z__h7651 =
-	     IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d293[0] ^
-	     IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d293[1] ;
-  assign z__h7658 =
-	     z__h7651 ^
-	     IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d293[2] ;
-  assign z__h78508 = word__h75046[248] ^ word__h75046[249] ;
-  assign z__h78515 = z__h78508 ^ word__h75046[250] ;
-  assign z__h78522 = z__h78515 ^ word__h75046[251] ;
-  assign z__h78529 = z__h78522 ^ word__h75046[252] ;
-  assign z__h78536 = z__h78529 ^ word__h75046[253] ;
-  assign z__h78543 = z__h78536 ^ word__h75046[254] ;
-  assign z__h78809 = word__h75046[240] ^ word__h75046[241] ;
-  assign z__h78816 = z__h78809 ^ word__h75046[242] ;
-  assign z__h78823 = z__h78816 ^ word__h75046[243] ;
-  assign z__h78830 = z__h78823 ^ word__h75046[244] ;
-  assign z__h78837 = z__h78830 ^ word__h75046[245] ;
-  assign z__h78844 = z__h78837 ^ word__h75046[246] ;
-  assign z__h79108 = word__h75046[232] ^ word__h75046[233] ;
-  assign z__h79115 = z__h79108 ^ word__h75046[234] ;
-  assign z__h79122 = z__h79115 ^ word__h75046[235] ;
-  assign z__h79129 = z__h79122 ^ word__h75046[236] ;
-  assign z__h79136 = z__h79129 ^ word__h75046[237] ;
-  assign z__h79143 = z__h79136 ^ word__h75046[238] ;
-  assign z__h79407 = word__h75046[224] ^ word__h75046[225] ;
-  assign z__h79414 = z__h79407 ^ word__h75046[226] ;
-  assign z__h79421 = z__h79414 ^ word__h75046[227] ;
-  assign z__h79428 = z__h79421 ^ word__h75046[228] ;
-  assign z__h79435 = z__h79428 ^ word__h75046[229] ;
-  assign z__h79442 = z__h79435 ^ word__h75046[230] ;
-  assign z__h7962 = rg_run[0] ^ rg_run[1] ;
-  assign z__h79706 = word__h75046[216] ^ word__h75046[217] ;
-  assign z__h79713 = z__h79706 ^ word__h75046[218] ;
-  assign z__h79720 = z__h79713 ^ word__h75046[219] ;
-  assign z__h79727 = z__h79720 ^ word__h75046[220] ;
-  assign z__h79734 = z__h79727 ^ word__h75046[221] ;
-  assign z__h79741 = z__h79734 ^ word__h75046[222] ;
-  assign z__h80005 = word__h75046[208] ^ word__h75046[209] ;
-  assign z__h80012 = z__h80005 ^ word__h75046[210] ;
-  assign z__h80019 = z__h80012 ^ word__h75046[211] ;
-  assign z__h80026 = z__h80019 ^ word__h75046[212] ;
-  assign z__h80033 = z__h80026 ^ word__h75046[213] ;
-  assign z__h80040 = z__h80033 ^ word__h75046[214] ;
-  assign z__h80304 = word__h75046[200] ^ word__h75046[201] ;
-  assign z__h8031 = rg_outcome[0] ^ rg_outcome[1] ;
-  assign z__h80311 = z__h80304 ^ word__h75046[202] ;
-  assign z__h80318 = z__h80311 ^ word__h75046[203] ;
-  assign z__h80325 = z__h80318 ^ word__h75046[204] ;
-  assign z__h80332 = z__h80325 ^ word__h75046[205] ;
-  assign z__h80339 = z__h80332 ^ word__h75046[206] ;
-  assign z__h8038 = z__h8031 ^ rg_outcome[2] ;
-  assign z__h8045 = z__h8038 ^ rg_outcome[3] ;
-  assign z__h8052 = z__h8045 ^ rg_outcome[4] ;
-  assign z__h8059 = z__h8052 ^ rg_outcome[5] ;
-  assign z__h80603 = word__h75046[192] ^ word__h75046[193] ;
-  assign z__h80610 = z__h80603 ^ word__h75046[194] ;
-  assign z__h80617 = z__h80610 ^ word__h75046[195] ;
-  assign z__h80624 = z__h80617 ^ word__h75046[196] ;
-  assign z__h80631 = z__h80624 ^ word__h75046[197] ;
-  assign z__h80638 = z__h80631 ^ word__h75046[198] ;
-  assign z__h8066 = z__h8059 ^ rg_outcome[6] ;
-  assign z__h8073 = z__h8066 ^ rg_outcome[7] ;
-  assign z__h80902 = word__h75046[184] ^ word__h75046[185] ;
-  assign z__h80909 = z__h80902 ^ word__h75046[186] ;
-  assign z__h80916 = z__h80909 ^ word__h75046[187] ;
-  assign z__h80923 = z__h80916 ^ word__h75046[188] ;
-  assign z__h80930 = z__h80923 ^ word__h75046[189] ;
-  assign z__h80937 = z__h80930 ^ word__h75046[190] ;
-  assign z__h81201 = word__h75046[176] ^ word__h75046[177] ;
-  assign z__h81208 = z__h81201 ^ word__h75046[178] ;
-  assign z__h81215 = z__h81208 ^ word__h75046[179] ;
-  assign z__h81222 = z__h81215 ^ word__h75046[180] ;
-  assign z__h81229 = z__h81222 ^ word__h75046[181] ;
-  assign z__h81236 = z__h81229 ^ word__h75046[182] ;
-  assign z__h81500 = word__h75046[168] ^ word__h75046[169] ;
-  assign z__h81507 = z__h81500 ^ word__h75046[170] ;
-  assign z__h81514 = z__h81507 ^ word__h75046[171] ;
-  assign z__h81521 = z__h81514 ^ word__h75046[172] ;
-  assign z__h81528 = z__h81521 ^ word__h75046[173] ;
-  assign z__h81535 = z__h81528 ^ word__h75046[174] ;
-  assign z__h81799 = word__h75046[160] ^ word__h75046[161] ;
-  assign z__h81806 = z__h81799 ^ word__h75046[162] ;
-  assign z__h81813 = z__h81806 ^ word__h75046[163] ;
-  assign z__h81820 = z__h81813 ^ word__h75046[164] ;
-  assign z__h81827 = z__h81820 ^ word__h75046[165] ;
-  assign z__h81834 = z__h81827 ^ word__h75046[166] ;
-  assign z__h82098 = word__h75046[152] ^ word__h75046[153] ;
-  assign z__h82105 = z__h82098 ^ word__h75046[154] ;
-  assign z__h82112 = z__h82105 ^ word__h75046[155] ;
-  assign z__h82119 = z__h82112 ^ word__h75046[156] ;
-  assign z__h82126 = z__h82119 ^ word__h75046[157] ;
-  assign z__h82133 = z__h82126 ^ word__h75046[158] ;
-  assign z__h82397 = word__h75046[144] ^ word__h75046[145] ;
-  assign z__h82404 = z__h82397 ^ word__h75046[146] ;
-  assign z__h82411 = z__h82404 ^ word__h75046[147] ;
-  assign z__h82418 = z__h82411 ^ word__h75046[148] ;
-  assign z__h82425 = z__h82418 ^ word__h75046[149] ;
-  assign z__h82432 = z__h82425 ^ word__h75046[150] ;
-  assign z__h82696 = word__h75046[136] ^ word__h75046[137] ;
-  assign z__h82703 = z__h82696 ^ word__h75046[138] ;
-  assign z__h82710 = z__h82703 ^ word__h75046[139] ;
-  assign z__h82717 = z__h82710 ^ word__h75046[140] ;
-  assign z__h82724 = z__h82717 ^ word__h75046[141] ;
-  assign z__h82731 = z__h82724 ^ word__h75046[142] ;
-  assign z__h82995 = word__h75046[128] ^ word__h75046[129] ;
-  assign z__h83002 = z__h82995 ^ word__h75046[130] ;
-  assign z__h83009 = z__h83002 ^ word__h75046[131] ;
-  assign z__h83016 = z__h83009 ^ word__h75046[132] ;
-  assign z__h83023 = z__h83016 ^ word__h75046[133] ;
-  assign z__h83030 = z__h83023 ^ word__h75046[134] ;
-  assign z__h83294 = word__h75046[120] ^ word__h75046[121] ;
-  assign z__h83301 = z__h83294 ^ word__h75046[122] ;
-  assign z__h83308 = z__h83301 ^ word__h75046[123] ;
-  assign z__h83315 = z__h83308 ^ word__h75046[124] ;
-  assign z__h83322 = z__h83315 ^ word__h75046[125] ;
-  assign z__h83329 = z__h83322 ^ word__h75046[126] ;
-  assign z__h83593 = word__h75046[112] ^ word__h75046[113] ;
-  assign z__h83600 = z__h83593 ^ word__h75046[114] ;
-  assign z__h83607 = z__h83600 ^ word__h75046[115] ;
-  assign z__h83614 = z__h83607 ^ word__h75046[116] ;
-  assign z__h83621 = z__h83614 ^ word__h75046[117] ;
-  assign z__h83628 = z__h83621 ^ word__h75046[118] ;
-  assign z__h8387 = rg_command[0] ^ rg_command[1] ;
-  assign z__h83892 = word__h75046[104] ^ word__h75046[105] ;
-  assign z__h83899 = z__h83892 ^ word__h75046[106] ;
-  assign z__h83906 = z__h83899 ^ word__h75046[107] ;
-  assign z__h83913 = z__h83906 ^ word__h75046[108] ;
-  assign z__h83920 = z__h83913 ^ word__h75046[109] ;
-  assign z__h83927 = z__h83920 ^ word__h75046[110] ;
-  assign z__h8394 = z__h8387 ^ rg_command[2] ;
-  assign z__h8401 = z__h8394 ^ rg_command[3] ;
-  assign z__h8408 = z__h8401 ^ rg_command[4] ;
-  assign z__h8415 = z__h8408 ^ rg_command[5] ;
-  assign z__h84191 = word__h75046[96] ^ word__h75046[97] ;
-  assign z__h84198 = z__h84191 ^ word__h75046[98] ;
-  assign z__h84205 = z__h84198 ^ word__h75046[99] ;
-  assign z__h84212 = z__h84205 ^ word__h75046[100] ;
-  assign z__h84219 = z__h84212 ^ word__h75046[101] ;
-  assign z__h8422 = z__h8415 ^ rg_command[6] ;
-  assign z__h84226 = z__h84219 ^ word__h75046[102] ;
-  assign z__h8429 = z__h8422 ^ rg_command[7] ;
-  assign z__h8436 = z__h8429 ^ rg_command[8] ;
-  assign z__h8443 = z__h8436 ^ rg_command[9] ;
-  assign z__h84490 = word__h75046[88] ^ word__h75046[89] ;
-  assign z__h84497 = z__h84490 ^ word__h75046[90] ;
-  assign z__h8450 = z__h8443 ^ rg_command[10] ;
-  assign z__h84504 = z__h84497 ^ word__h75046[91] ;
-  assign z__h84511 = z__h84504 ^ word__h75046[92] ;
-  assign z__h84518 = z__h84511 ^ word__h75046[93] ;
-  assign z__h84525 = z__h84518 ^ word__h75046[94] ;
-  assign z__h8457 = z__h8450 ^ rg_command[11] ;
-  assign z__h8464 = z__h8457 ^ rg_command[12] ;
-  assign z__h8471 = z__h8464 ^ rg_command[13] ;
-  assign z__h8478 = z__h8471 ^ rg_command[14] ;
-  assign z__h84789 = word__h75046[80] ^ word__h75046[81] ;
-  assign z__h84796 = z__h84789 ^ word__h75046[82] ;
-  assign z__h84803 = z__h84796 ^ word__h75046[83] ;
-  assign z__h84810 = z__h84803 ^ word__h75046[84] ;
-  assign z__h84817 = z__h84810 ^ word__h75046[85] ;
-  assign z__h84824 = z__h84817 ^ word__h75046[86] ;
-  assign z__h8485 = z__h8478 ^ rg_command[15] ;
-  assign z__h8492 = z__h8485 ^ rg_command[16] ;
-  assign z__h8499 = z__h8492 ^ rg_command[17] ;
-  assign z__h8506 = z__h8499 ^ rg_command[18] ;
-  assign z__h85088 = word__h75046[72] ^ word__h75046[73] ;
-  assign z__h85095 = z__h85088 ^ word__h75046[74] ;
-  assign z__h85102 = z__h85095 ^ word__h75046[75] ;
-  assign z__h85109 = z__h85102 ^ word__h75046[76] ;
-  assign z__h85116 = z__h85109 ^ word__h75046[77] ;
-  assign z__h85123 = z__h85116 ^ word__h75046[78] ;
-  assign z__h85387 = word__h75046[64] ^ word__h75046[65] ;
-  assign z__h85394 = z__h85387 ^ word__h75046[66] ;
-  assign z__h85401 = z__h85394 ^ word__h75046[67] ;
-  assign z__h85408 = z__h85401 ^ word__h75046[68] ;
-  assign z__h85415 = z__h85408 ^ word__h75046[69] ;
-  assign z__h85422 = z__h85415 ^ word__h75046[70] ;
-  assign z__h85686 = word__h75046[56] ^ word__h75046[57] ;
-  assign z__h85693 = z__h85686 ^ word__h75046[58] ;
-  assign z__h85700 = z__h85693 ^ word__h75046[59] ;
-  assign z__h85707 = z__h85700 ^ word__h75046[60] ;
-  assign z__h85714 = z__h85707 ^ word__h75046[61] ;
-  assign z__h85721 = z__h85714 ^ word__h75046[62] ;
-  assign z__h85985 = word__h75046[48] ^ word__h75046[49] ;
-  assign z__h85992 = z__h85985 ^ word__h75046[50] ;
-  assign z__h85999 = z__h85992 ^ word__h75046[51] ;
-  assign z__h86006 = z__h85999 ^ word__h75046[52] ;
-  assign z__h86013 = z__h86006 ^ word__h75046[53] ;
-  assign z__h86020 = z__h86013 ^ word__h75046[54] ;
-  assign z__h86284 = word__h75046[40] ^ word__h75046[41] ;
-  assign z__h86291 = z__h86284 ^ word__h75046[42] ;
-  assign z__h86298 = z__h86291 ^ word__h75046[43] ;
-  assign z__h86305 = z__h86298 ^ word__h75046[44] ;
-  assign z__h86312 = z__h86305 ^ word__h75046[45] ;
-  assign z__h86319 = z__h86312 ^ word__h75046[46] ;
-  assign z__h86583 = word__h75046[32] ^ word__h75046[33] ;
-  assign z__h86590 = z__h86583 ^ word__h75046[34] ;
-  assign z__h86597 = z__h86590 ^ word__h75046[35] ;
-  assign z__h86604 = z__h86597 ^ word__h75046[36] ;
-  assign z__h86611 = z__h86604 ^ word__h75046[37] ;
-  assign z__h86618 = z__h86611 ^ word__h75046[38] ;
-  assign z__h86882 = word__h75046[24] ^ word__h75046[25] ;
-  assign z__h86889 = z__h86882 ^ word__h75046[26] ;
-  assign z__h86896 = z__h86889 ^ word__h75046[27] ;
-  assign z__h86903 = z__h86896 ^ word__h75046[28] ;
-  assign z__h86910 = z__h86903 ^ word__h75046[29] ;
-  assign z__h86917 = z__h86910 ^ word__h75046[30] ;
-  assign z__h87181 = word__h75046[16] ^ word__h75046[17] ;
-  assign z__h87188 = z__h87181 ^ word__h75046[18] ;
-  assign z__h87195 = z__h87188 ^ word__h75046[19] ;
-  assign z__h87202 = z__h87195 ^ word__h75046[20] ;
-  assign z__h87209 = z__h87202 ^ word__h75046[21] ;
-  assign z__h87216 = z__h87209 ^ word__h75046[22] ;
-  assign z__h87480 = word__h75046[8] ^ word__h75046[9] ;
-  assign z__h87487 = z__h87480 ^ word__h75046[10] ;
-  assign z__h87494 = z__h87487 ^ word__h75046[11] ;
-  assign z__h87501 = z__h87494 ^ word__h75046[12] ;
-  assign z__h87508 = z__h87501 ^ word__h75046[13] ;
-  assign z__h87515 = z__h87508 ^ word__h75046[14] ;
-  assign z__h87779 = word__h75046[0] ^ word__h75046[1] ;
-  assign z__h87786 = z__h87779 ^ word__h75046[2] ;
-  assign z__h87793 = z__h87786 ^ word__h75046[3] ;
-  assign z__h87800 = z__h87793 ^ word__h75046[4] ;
-  assign z__h87807 = z__h87800 ^ word__h75046[5] ;
-  assign z__h87814 = z__h87807 ^ word__h75046[6] ;
-  assign z__h9022 = keys_rg_slots_0[0] ^ keys_rg_slots_0[1] ;
-  assign z__h9029 = z__h9022 ^ keys_rg_slots_0[2] ;
-  assign z__h9036 = z__h9029 ^ keys_rg_slots_0[3] ;
-  assign z__h9150 = keys_rg_slots_1[0] ^ keys_rg_slots_1[1] ;
-  assign z__h9157 = z__h9150 ^ keys_rg_slots_1[2] ;
-  assign z__h9164 = z__h9157 ^ keys_rg_slots_1[3] ;
-  assign z__h9278 = keys_rg_slots_2[0] ^ keys_rg_slots_2[1] ;
-  assign z__h9285 = z__h9278 ^ keys_rg_slots_2[2] ;
-  assign z__h9292 = z__h9285 ^ keys_rg_slots_2[3] ;
-  assign z__h9406 = keys_rg_slots_3[0] ^ keys_rg_slots_3[1] ;
-  assign z__h9413 = z__h9406 ^ keys_rg_slots_3[2] ;
-  assign z__h9420 = z__h9413 ^ keys_rg_slots_3[3] ;
-  assign z__h9898 =
-	     rg_command_BITS_18_TO_11_EQ_1_CONCAT_rg_comman_ETC__q2[0] ^
-	     rg_command_BITS_18_TO_11_EQ_1_CONCAT_rg_comman_ETC__q2[1] ;
-  assign z__h9905 =
-	     z__h9898 ^
-	     rg_command_BITS_18_TO_11_EQ_1_CONCAT_rg_comman_ETC__q2[2] ;
-  assign z__h9912 =
-	     z__h9905 ^
-	     rg_command_BITS_18_TO_11_EQ_1_CONCAT_rg_comman_ETC__q2[3] ;
+  assign x__h90129 = operands_rg_key_bytes | lanes__h15995 ;
+  assign y__h142826 = x__h142831 & results_rg_compared ;
+  assign y__h142828 = ~results_rg_compared ;
+  assign z__h100207 = word__h90165[72] ^ word__h90165[73] ;
+  assign z__h100214 = z__h100207 ^ word__h90165[74] ;
+  assign z__h100221 = z__h100214 ^ word__h90165[75] ;
+  assign z__h100228 = z__h100221 ^ word__h90165[76] ;
+  assign z__h100235 = z__h100228 ^ word__h90165[77] ;
+  assign z__h100242 = z__h100235 ^ word__h90165[78] ;
+  assign z__h100506 = word__h90165[64] ^ word__h90165[65] ;
+  assign z__h100513 = z__h100506 ^ word__h90165[66] ;
+  assign z__h100520 = z__h100513 ^ word__h90165[67] ;
+  assign z__h100527 = z__h100520 ^ word__h90165[68] ;
+  assign z__h100534 = z__h100527 ^ word__h90165[69] ;
+  assign z__h100541 = z__h100534 ^ word__h90165[70] ;
+  assign z__h100805 = word__h90165[56] ^ word__h90165[57] ;
+  assign z__h100812 = z__h100805 ^ word__h90165[58] ;
+  assign z__h100819 = z__h100812 ^ word__h90165[59] ;
+  assign z__h100826 = z__h100819 ^ word__h90165[60] ;
+  assign z__h100833 = z__h100826 ^ word__h90165[61] ;
+  assign z__h100840 = z__h100833 ^ word__h90165[62] ;
+  assign z__h101104 = word__h90165[48] ^ word__h90165[49] ;
+  assign z__h101111 = z__h101104 ^ word__h90165[50] ;
+  assign z__h101118 = z__h101111 ^ word__h90165[51] ;
+  assign z__h101125 = z__h101118 ^ word__h90165[52] ;
+  assign z__h101132 = z__h101125 ^ word__h90165[53] ;
+  assign z__h101139 = z__h101132 ^ word__h90165[54] ;
+  assign z__h101403 = word__h90165[40] ^ word__h90165[41] ;
+  assign z__h101410 = z__h101403 ^ word__h90165[42] ;
+  assign z__h101417 = z__h101410 ^ word__h90165[43] ;
+  assign z__h101424 = z__h101417 ^ word__h90165[44] ;
+  assign z__h101431 = z__h101424 ^ word__h90165[45] ;
+  assign z__h101438 = z__h101431 ^ word__h90165[46] ;
+  assign z__h101702 = word__h90165[32] ^ word__h90165[33] ;
+  assign z__h101709 = z__h101702 ^ word__h90165[34] ;
+  assign z__h101716 = z__h101709 ^ word__h90165[35] ;
+  assign z__h101723 = z__h101716 ^ word__h90165[36] ;
+  assign z__h101730 = z__h101723 ^ word__h90165[37] ;
+  assign z__h101737 = z__h101730 ^ word__h90165[38] ;
+  assign z__h102001 = word__h90165[24] ^ word__h90165[25] ;
+  assign z__h102008 = z__h102001 ^ word__h90165[26] ;
+  assign z__h102015 = z__h102008 ^ word__h90165[27] ;
+  assign z__h102022 = z__h102015 ^ word__h90165[28] ;
+  assign z__h102029 = z__h102022 ^ word__h90165[29] ;
+  assign z__h102036 = z__h102029 ^ word__h90165[30] ;
+  assign z__h102300 = word__h90165[16] ^ word__h90165[17] ;
+  assign z__h102307 = z__h102300 ^ word__h90165[18] ;
+  assign z__h102314 = z__h102307 ^ word__h90165[19] ;
+  assign z__h102321 = z__h102314 ^ word__h90165[20] ;
+  assign z__h102328 = z__h102321 ^ word__h90165[21] ;
+  assign z__h102335 = z__h102328 ^ word__h90165[22] ;
+  assign z__h102599 = word__h90165[8] ^ word__h90165[9] ;
+  assign z__h102606 = z__h102599 ^ word__h90165[10] ;
+  assign z__h102613 = z__h102606 ^ word__h90165[11] ;
+  assign z__h102620 = z__h102613 ^ word__h90165[12] ;
+  assign z__h102627 = z__h102620 ^ word__h90165[13] ;
+  assign z__h102634 = z__h102627 ^ word__h90165[14] ;
+  assign z__h102898 = word__h90165[0] ^ word__h90165[1] ;
+  assign z__h102905 = z__h102898 ^ word__h90165[2] ;
+  assign z__h102912 = z__h102905 ^ word__h90165[3] ;
+  assign z__h102919 = z__h102912 ^ word__h90165[4] ;
+  assign z__h102926 = z__h102919 ^ word__h90165[5] ;
+  assign z__h102933 = z__h102926 ^ word__h90165[6] ;
+  assign z__h10472 = keys_rg_slots_0[0] ^ keys_rg_slots_0[1] ;
+  assign z__h10479 = z__h10472 ^ keys_rg_slots_0[2] ;
+  assign z__h10486 = z__h10479 ^ keys_rg_slots_0[3] ;
+  assign z__h10493 = z__h10486 ^ keys_rg_slots_0[4] ;
+  assign z__h10500 = z__h10493 ^ keys_rg_slots_0[5] ;
+  assign z__h10660 = keys_rg_slots_1[0] ^ keys_rg_slots_1[1] ;
+  assign z__h10667 = z__h10660 ^ keys_rg_slots_1[2] ;
+  assign z__h10674 = z__h10667 ^ keys_rg_slots_1[3] ;
+  assign z__h10681 = z__h10674 ^ keys_rg_slots_1[4] ;
+  assign z__h10688 = z__h10681 ^ keys_rg_slots_1[5] ;
+  assign z__h10848 = keys_rg_slots_2[0] ^ keys_rg_slots_2[1] ;
+  assign z__h10855 = z__h10848 ^ keys_rg_slots_2[2] ;
+  assign z__h10862 = z__h10855 ^ keys_rg_slots_2[3] ;
+  assign z__h10869 = z__h10862 ^ keys_rg_slots_2[4] ;
+  assign z__h10876 = z__h10869 ^ keys_rg_slots_2[5] ;
+  assign z__h11036 = keys_rg_slots_3[0] ^ keys_rg_slots_3[1] ;
+  assign z__h11043 = z__h11036 ^ keys_rg_slots_3[2] ;
+  assign z__h11050 = z__h11043 ^ keys_rg_slots_3[3] ;
+  assign z__h11057 = z__h11050 ^ keys_rg_slots_3[4] ;
+  assign z__h11064 = z__h11057 ^ keys_rg_slots_3[5] ;
+  assign z__h115345 = z__h60922 ;
+  assign z__h115352 = z__h115345 ^ engine$operand[226] ;
+  assign z__h115359 = z__h115352 ^ engine$operand[227] ;
+  assign z__h115366 = z__h115359 ^ engine$operand[228] ;
+  assign z__h115373 = z__h115366 ^ engine$operand[229] ;
+  assign z__h115380 = z__h115373 ^ engine$operand[230] ;
+  assign z__h115387 = z__h115380 ^ engine$operand[231] ;
+  assign z__h115394 = z__h115387 ^ engine$operand[232] ;
+  assign z__h115401 = z__h115394 ^ engine$operand[233] ;
+  assign z__h115408 = z__h115401 ^ engine$operand[234] ;
+  assign z__h115415 = z__h115408 ^ engine$operand[235] ;
+  assign z__h115422 = z__h115415 ^ engine$operand[236] ;
+  assign z__h115429 = z__h115422 ^ engine$operand[237] ;
+  assign z__h115436 = z__h115429 ^ engine$operand[238] ;
+  assign z__h115443 = z__h115436 ^ engine$operand[239] ;
+  assign z__h115450 = z__h115443 ^ engine$operand[240] ;
+  assign z__h115457 = z__h115450 ^ engine$operand[241] ;
+  assign z__h115464 = z__h115457 ^ engine$operand[242] ;
+  assign z__h115471 = z__h115464 ^ engine$operand[243] ;
+  assign z__h115478 = z__h115471 ^ engine$operand[244] ;
+  assign z__h115485 = z__h115478 ^ engine$operand[245] ;
+  assign z__h115492 = z__h115485 ^ engine$operand[246] ;
+  assign z__h115499 = z__h115492 ^ engine$operand[247] ;
+  assign z__h115506 = z__h115499 ^ engine$operand[248] ;
+  assign z__h115513 = z__h115506 ^ engine$operand[249] ;
+  assign z__h115520 = z__h115513 ^ engine$operand[250] ;
+  assign z__h115527 = z__h115520 ^ engine$operand[251] ;
+  assign z__h115534 = z__h115527 ^ engine$operand[252] ;
+  assign z__h115541 = z__h115534 ^ engine$operand[253] ;
+  assign z__h115548 = z__h115541 ^ engine$operand[254] ;
+  assign z__h116318 = z__h62118 ;
+  assign z__h116325 = z__h116318 ^ engine$operand[194] ;
+  assign z__h116332 = z__h116325 ^ engine$operand[195] ;
+  assign z__h116339 = z__h116332 ^ engine$operand[196] ;
+  assign z__h116346 = z__h116339 ^ engine$operand[197] ;
+  assign z__h116353 = z__h116346 ^ engine$operand[198] ;
+  assign z__h116360 = z__h116353 ^ engine$operand[199] ;
+  assign z__h116367 = z__h116360 ^ engine$operand[200] ;
+  assign z__h116374 = z__h116367 ^ engine$operand[201] ;
+  assign z__h116381 = z__h116374 ^ engine$operand[202] ;
+  assign z__h116388 = z__h116381 ^ engine$operand[203] ;
+  assign z__h116395 = z__h116388 ^ engine$operand[204] ;
+  assign z__h116402 = z__h116395 ^ engine$operand[205] ;
+  assign z__h116409 = z__h116402 ^ engine$operand[206] ;
+  assign z__h116416 = z__h116409 ^ engine$operand[207] ;
+  assign z__h116423 = z__h116416 ^ engine$operand[208] ;
+  assign z__h116430 = z__h116423 ^ engine$operand[209] ;
+  assign z__h116437 = z__h116430 ^ engine$operand[210] ;
+  assign z__h116444 = z__h116437 ^ engine$operand[211] ;
+  assign z__h116451 = z__h116444 ^ engine$operand[212] ;
+  assign z__h116458 = z__h116451 ^ engine$operand[213] ;
+  assign z__h116465 = z__h116458 ^ engine$operand[214] ;
+  assign z__h116472 = z__h116465 ^ engine$operand[215] ;
+  assign z__h116479 = z__h116472 ^ engine$operand[216] ;
+  assign z__h116486 = z__h116479 ^ engine$operand[217] ;
+  assign z__h116493 = z__h116486 ^ engine$operand[218] ;
+  assign z__h116500 = z__h116493 ^ engine$operand[219] ;
+  assign z__h116507 = z__h116500 ^ engine$operand[220] ;
+  assign z__h116514 = z__h116507 ^ engine$operand[221] ;
+  assign z__h116521 = z__h116514 ^ engine$operand[222] ;
+  assign z__h117289 = z__h63314 ;
+  assign z__h117296 = z__h117289 ^ engine$operand[162] ;
+  assign z__h117303 = z__h117296 ^ engine$operand[163] ;
+  assign z__h117310 = z__h117303 ^ engine$operand[164] ;
+  assign z__h117317 = z__h117310 ^ engine$operand[165] ;
+  assign z__h117324 = z__h117317 ^ engine$operand[166] ;
+  assign z__h117331 = z__h117324 ^ engine$operand[167] ;
+  assign z__h117338 = z__h117331 ^ engine$operand[168] ;
+  assign z__h117345 = z__h117338 ^ engine$operand[169] ;
+  assign z__h117352 = z__h117345 ^ engine$operand[170] ;
+  assign z__h117359 = z__h117352 ^ engine$operand[171] ;
+  assign z__h117366 = z__h117359 ^ engine$operand[172] ;
+  assign z__h117373 = z__h117366 ^ engine$operand[173] ;
+  assign z__h117380 = z__h117373 ^ engine$operand[174] ;
+  assign z__h117387 = z__h117380 ^ engine$operand[175] ;
+  assign z__h117394 = z__h117387 ^ engine$operand[176] ;
+  assign z__h117401 = z__h117394 ^ engine$operand[177] ;
+  assign z__h117408 = z__h117401 ^ engine$operand[178] ;
+  assign z__h117415 = z__h117408 ^ engine$operand[179] ;
+  assign z__h117422 = z__h117415 ^ engine$operand[180] ;
+  assign z__h117429 = z__h117422 ^ engine$operand[181] ;
+  assign z__h117436 = z__h117429 ^ engine$operand[182] ;
+  assign z__h117443 = z__h117436 ^ engine$operand[183] ;
+  assign z__h117450 = z__h117443 ^ engine$operand[184] ;
+  assign z__h117457 = z__h117450 ^ engine$operand[185] ;
+  assign z__h117464 = z__h117457 ^ engine$operand[186] ;
+  assign z__h117471 = z__h117464 ^ engine$operand[187] ;
+  assign z__h117478 = z__h117471 ^ engine$operand[188] ;
+  assign z__h117485 = z__h117478 ^ engine$operand[189] ;
+  assign z__h117492 = z__h117485 ^ engine$operand[190] ;
+  assign z__h118260 = z__h64510 ;
+  assign z__h118267 = z__h118260 ^ engine$operand[130] ;
+  assign z__h118274 = z__h118267 ^ engine$operand[131] ;
+  assign z__h118281 = z__h118274 ^ engine$operand[132] ;
+  assign z__h118288 = z__h118281 ^ engine$operand[133] ;
+  assign z__h118295 = z__h118288 ^ engine$operand[134] ;
+  assign z__h118302 = z__h118295 ^ engine$operand[135] ;
+  assign z__h118309 = z__h118302 ^ engine$operand[136] ;
+  assign z__h118316 = z__h118309 ^ engine$operand[137] ;
+  assign z__h118323 = z__h118316 ^ engine$operand[138] ;
+  assign z__h118330 = z__h118323 ^ engine$operand[139] ;
+  assign z__h118337 = z__h118330 ^ engine$operand[140] ;
+  assign z__h118344 = z__h118337 ^ engine$operand[141] ;
+  assign z__h118351 = z__h118344 ^ engine$operand[142] ;
+  assign z__h118358 = z__h118351 ^ engine$operand[143] ;
+  assign z__h118365 = z__h118358 ^ engine$operand[144] ;
+  assign z__h118372 = z__h118365 ^ engine$operand[145] ;
+  assign z__h118379 = z__h118372 ^ engine$operand[146] ;
+  assign z__h118386 = z__h118379 ^ engine$operand[147] ;
+  assign z__h118393 = z__h118386 ^ engine$operand[148] ;
+  assign z__h118400 = z__h118393 ^ engine$operand[149] ;
+  assign z__h118407 = z__h118400 ^ engine$operand[150] ;
+  assign z__h118414 = z__h118407 ^ engine$operand[151] ;
+  assign z__h118421 = z__h118414 ^ engine$operand[152] ;
+  assign z__h118428 = z__h118421 ^ engine$operand[153] ;
+  assign z__h118435 = z__h118428 ^ engine$operand[154] ;
+  assign z__h118442 = z__h118435 ^ engine$operand[155] ;
+  assign z__h118449 = z__h118442 ^ engine$operand[156] ;
+  assign z__h118456 = z__h118449 ^ engine$operand[157] ;
+  assign z__h118463 = z__h118456 ^ engine$operand[158] ;
+  assign z__h119231 = z__h65706 ;
+  assign z__h119238 = z__h119231 ^ engine$operand[98] ;
+  assign z__h119245 = z__h119238 ^ engine$operand[99] ;
+  assign z__h119252 = z__h119245 ^ engine$operand[100] ;
+  assign z__h119259 = z__h119252 ^ engine$operand[101] ;
+  assign z__h119266 = z__h119259 ^ engine$operand[102] ;
+  assign z__h11927 =
+	     rg_command_BITS_28_TO_21_EQ_1_OR_rg_command_BI_ETC__q2[0] ^
+	     rg_command_BITS_28_TO_21_EQ_1_OR_rg_command_BI_ETC__q2[1] ;
+  assign z__h119273 = z__h119266 ^ engine$operand[103] ;
+  assign z__h119280 = z__h119273 ^ engine$operand[104] ;
+  assign z__h119287 = z__h119280 ^ engine$operand[105] ;
+  assign z__h119294 = z__h119287 ^ engine$operand[106] ;
+  assign z__h119301 = z__h119294 ^ engine$operand[107] ;
+  assign z__h119308 = z__h119301 ^ engine$operand[108] ;
+  assign z__h119315 = z__h119308 ^ engine$operand[109] ;
+  assign z__h119322 = z__h119315 ^ engine$operand[110] ;
+  assign z__h119329 = z__h119322 ^ engine$operand[111] ;
+  assign z__h119336 = z__h119329 ^ engine$operand[112] ;
+  assign z__h11934 =
+	     z__h11927 ^
+	     rg_command_BITS_28_TO_21_EQ_1_OR_rg_command_BI_ETC__q2[2] ;
+  assign z__h119343 = z__h119336 ^ engine$operand[113] ;
+  assign z__h119350 = z__h119343 ^ engine$operand[114] ;
+  assign z__h119357 = z__h119350 ^ engine$operand[115] ;
+  assign z__h119364 = z__h119357 ^ engine$operand[116] ;
+  assign z__h119371 = z__h119364 ^ engine$operand[117] ;
+  assign z__h119378 = z__h119371 ^ engine$operand[118] ;
+  assign z__h119385 = z__h119378 ^ engine$operand[119] ;
+  assign z__h119392 = z__h119385 ^ engine$operand[120] ;
+  assign z__h119399 = z__h119392 ^ engine$operand[121] ;
+  assign z__h119406 = z__h119399 ^ engine$operand[122] ;
+  assign z__h11941 =
+	     z__h11934 ^
+	     rg_command_BITS_28_TO_21_EQ_1_OR_rg_command_BI_ETC__q2[3] ;
+  assign z__h119413 = z__h119406 ^ engine$operand[123] ;
+  assign z__h119420 = z__h119413 ^ engine$operand[124] ;
+  assign z__h119427 = z__h119420 ^ engine$operand[125] ;
+  assign z__h119434 = z__h119427 ^ engine$operand[126] ;
+  assign z__h11948 =
+	     z__h11941 ^
+	     rg_command_BITS_28_TO_21_EQ_1_OR_rg_command_BI_ETC__q2[4] ;
+  assign z__h11955 =
+	     z__h11948 ^
+	     rg_command_BITS_28_TO_21_EQ_1_OR_rg_command_BI_ETC__q2[5] ;
+  assign z__h120202 = z__h66902 ;
+  assign z__h120209 = z__h120202 ^ engine$operand[66] ;
+  assign z__h120216 = z__h120209 ^ engine$operand[67] ;
+  assign z__h120223 = z__h120216 ^ engine$operand[68] ;
+  assign z__h120230 = z__h120223 ^ engine$operand[69] ;
+  assign z__h120237 = z__h120230 ^ engine$operand[70] ;
+  assign z__h120244 = z__h120237 ^ engine$operand[71] ;
+  assign z__h120251 = z__h120244 ^ engine$operand[72] ;
+  assign z__h120258 = z__h120251 ^ engine$operand[73] ;
+  assign z__h120265 = z__h120258 ^ engine$operand[74] ;
+  assign z__h120272 = z__h120265 ^ engine$operand[75] ;
+  assign z__h120279 = z__h120272 ^ engine$operand[76] ;
+  assign z__h120286 = z__h120279 ^ engine$operand[77] ;
+  assign z__h120293 = z__h120286 ^ engine$operand[78] ;
+  assign z__h120300 = z__h120293 ^ engine$operand[79] ;
+  assign z__h120307 = z__h120300 ^ engine$operand[80] ;
+  assign z__h120314 = z__h120307 ^ engine$operand[81] ;
+  assign z__h120321 = z__h120314 ^ engine$operand[82] ;
+  assign z__h120328 = z__h120321 ^ engine$operand[83] ;
+  assign z__h120335 = z__h120328 ^ engine$operand[84] ;
+  assign z__h120342 = z__h120335 ^ engine$operand[85] ;
+  assign z__h120349 = z__h120342 ^ engine$operand[86] ;
+  assign z__h120356 = z__h120349 ^ engine$operand[87] ;
+  assign z__h120363 = z__h120356 ^ engine$operand[88] ;
+  assign z__h120370 = z__h120363 ^ engine$operand[89] ;
+  assign z__h120377 = z__h120370 ^ engine$operand[90] ;
+  assign z__h120384 = z__h120377 ^ engine$operand[91] ;
+  assign z__h120391 = z__h120384 ^ engine$operand[92] ;
+  assign z__h120398 = z__h120391 ^ engine$operand[93] ;
+  assign z__h120405 = z__h120398 ^ engine$operand[94] ;
+  assign z__h121173 = z__h68098 ;
+  assign z__h121180 = z__h121173 ^ engine$operand[34] ;
+  assign z__h121187 = z__h121180 ^ engine$operand[35] ;
+  assign z__h121194 = z__h121187 ^ engine$operand[36] ;
+  assign z__h121201 = z__h121194 ^ engine$operand[37] ;
+  assign z__h121208 = z__h121201 ^ engine$operand[38] ;
+  assign z__h121215 = z__h121208 ^ engine$operand[39] ;
+  assign z__h121222 = z__h121215 ^ engine$operand[40] ;
+  assign z__h121229 = z__h121222 ^ engine$operand[41] ;
+  assign z__h121236 = z__h121229 ^ engine$operand[42] ;
+  assign z__h121243 = z__h121236 ^ engine$operand[43] ;
+  assign z__h121250 = z__h121243 ^ engine$operand[44] ;
+  assign z__h121257 = z__h121250 ^ engine$operand[45] ;
+  assign z__h121264 = z__h121257 ^ engine$operand[46] ;
+  assign z__h121271 = z__h121264 ^ engine$operand[47] ;
+  assign z__h121278 = z__h121271 ^ engine$operand[48] ;
+  assign z__h121285 = z__h121278 ^ engine$operand[49] ;
+  assign z__h121292 = z__h121285 ^ engine$operand[50] ;
+  assign z__h121299 = z__h121292 ^ engine$operand[51] ;
+  assign z__h121306 = z__h121299 ^ engine$operand[52] ;
+  assign z__h121313 = z__h121306 ^ engine$operand[53] ;
+  assign z__h121320 = z__h121313 ^ engine$operand[54] ;
+  assign z__h121327 = z__h121320 ^ engine$operand[55] ;
+  assign z__h121334 = z__h121327 ^ engine$operand[56] ;
+  assign z__h121341 = z__h121334 ^ engine$operand[57] ;
+  assign z__h121348 = z__h121341 ^ engine$operand[58] ;
+  assign z__h121355 = z__h121348 ^ engine$operand[59] ;
+  assign z__h121362 = z__h121355 ^ engine$operand[60] ;
+  assign z__h121369 = z__h121362 ^ engine$operand[61] ;
+  assign z__h121376 = z__h121369 ^ engine$operand[62] ;
+  assign z__h122144 = z__h69294 ;
+  assign z__h122151 = z__h122144 ^ engine$operand[2] ;
+  assign z__h122158 = z__h122151 ^ engine$operand[3] ;
+  assign z__h122165 = z__h122158 ^ engine$operand[4] ;
+  assign z__h122172 = z__h122165 ^ engine$operand[5] ;
+  assign z__h122179 = z__h122172 ^ engine$operand[6] ;
+  assign z__h122186 = z__h122179 ^ engine$operand[7] ;
+  assign z__h122193 = z__h122186 ^ engine$operand[8] ;
+  assign z__h122200 = z__h122193 ^ engine$operand[9] ;
+  assign z__h122207 = z__h122200 ^ engine$operand[10] ;
+  assign z__h122214 = z__h122207 ^ engine$operand[11] ;
+  assign z__h122221 = z__h122214 ^ engine$operand[12] ;
+  assign z__h122228 = z__h122221 ^ engine$operand[13] ;
+  assign z__h122235 = z__h122228 ^ engine$operand[14] ;
+  assign z__h122242 = z__h122235 ^ engine$operand[15] ;
+  assign z__h122249 = z__h122242 ^ engine$operand[16] ;
+  assign z__h122256 = z__h122249 ^ engine$operand[17] ;
+  assign z__h122263 = z__h122256 ^ engine$operand[18] ;
+  assign z__h122270 = z__h122263 ^ engine$operand[19] ;
+  assign z__h122277 = z__h122270 ^ engine$operand[20] ;
+  assign z__h122284 = z__h122277 ^ engine$operand[21] ;
+  assign z__h122291 = z__h122284 ^ engine$operand[22] ;
+  assign z__h122298 = z__h122291 ^ engine$operand[23] ;
+  assign z__h122305 = z__h122298 ^ engine$operand[24] ;
+  assign z__h122312 = z__h122305 ^ engine$operand[25] ;
+  assign z__h122319 = z__h122312 ^ engine$operand[26] ;
+  assign z__h122326 = z__h122319 ^ engine$operand[27] ;
+  assign z__h122333 = z__h122326 ^ engine$operand[28] ;
+  assign z__h122340 = z__h122333 ^ engine$operand[29] ;
+  assign z__h122347 = z__h122340 ^ engine$operand[30] ;
+  assign z__h125179 = results_rg_recovery_id[0] ^ results_rg_recovery_id[1] ;
+  assign z__h126142 = results_rg_words_1[224] ^ results_rg_words_1[225] ;
+  assign z__h126149 = z__h126142 ^ results_rg_words_1[226] ;
+  assign z__h126156 = z__h126149 ^ results_rg_words_1[227] ;
+  assign z__h126163 = z__h126156 ^ results_rg_words_1[228] ;
+  assign z__h126170 = z__h126163 ^ results_rg_words_1[229] ;
+  assign z__h126177 = z__h126170 ^ results_rg_words_1[230] ;
+  assign z__h126184 = z__h126177 ^ results_rg_words_1[231] ;
+  assign z__h126191 = z__h126184 ^ results_rg_words_1[232] ;
+  assign z__h126198 = z__h126191 ^ results_rg_words_1[233] ;
+  assign z__h126205 = z__h126198 ^ results_rg_words_1[234] ;
+  assign z__h126212 = z__h126205 ^ results_rg_words_1[235] ;
+  assign z__h126219 = z__h126212 ^ results_rg_words_1[236] ;
+  assign z__h126226 = z__h126219 ^ results_rg_words_1[237] ;
+  assign z__h126233 = z__h126226 ^ results_rg_words_1[238] ;
+  assign z__h126240 = z__h126233 ^ results_rg_words_1[239] ;
+  assign z__h126247 = z__h126240 ^ results_rg_words_1[240] ;
+  assign z__h126254 = z__h126247 ^ results_rg_words_1[241] ;
+  assign z__h126261 = z__h126254 ^ results_rg_words_1[242] ;
+  assign z__h126268 = z__h126261 ^ results_rg_words_1[243] ;
+  assign z__h126275 = z__h126268 ^ results_rg_words_1[244] ;
+  assign z__h126282 = z__h126275 ^ results_rg_words_1[245] ;
+  assign z__h126289 = z__h126282 ^ results_rg_words_1[246] ;
+  assign z__h126296 = z__h126289 ^ results_rg_words_1[247] ;
+  assign z__h126303 = z__h126296 ^ results_rg_words_1[248] ;
+  assign z__h126310 = z__h126303 ^ results_rg_words_1[249] ;
+  assign z__h126317 = z__h126310 ^ results_rg_words_1[250] ;
+  assign z__h126324 = z__h126317 ^ results_rg_words_1[251] ;
+  assign z__h126331 = z__h126324 ^ results_rg_words_1[252] ;
+  assign z__h126338 = z__h126331 ^ results_rg_words_1[253] ;
+  assign z__h126345 = z__h126338 ^ results_rg_words_1[254] ;
+  assign z__h127124 = results_rg_words_1[192] ^ results_rg_words_1[193] ;
+  assign z__h127131 = z__h127124 ^ results_rg_words_1[194] ;
+  assign z__h127138 = z__h127131 ^ results_rg_words_1[195] ;
+  assign z__h127145 = z__h127138 ^ results_rg_words_1[196] ;
+  assign z__h127152 = z__h127145 ^ results_rg_words_1[197] ;
+  assign z__h127159 = z__h127152 ^ results_rg_words_1[198] ;
+  assign z__h127166 = z__h127159 ^ results_rg_words_1[199] ;
+  assign z__h127173 = z__h127166 ^ results_rg_words_1[200] ;
+  assign z__h127180 = z__h127173 ^ results_rg_words_1[201] ;
+  assign z__h127187 = z__h127180 ^ results_rg_words_1[202] ;
+  assign z__h127194 = z__h127187 ^ results_rg_words_1[203] ;
+  assign z__h127201 = z__h127194 ^ results_rg_words_1[204] ;
+  assign z__h127208 = z__h127201 ^ results_rg_words_1[205] ;
+  assign z__h127215 = z__h127208 ^ results_rg_words_1[206] ;
+  assign z__h127222 = z__h127215 ^ results_rg_words_1[207] ;
+  assign z__h127229 = z__h127222 ^ results_rg_words_1[208] ;
+  assign z__h127236 = z__h127229 ^ results_rg_words_1[209] ;
+  assign z__h127243 = z__h127236 ^ results_rg_words_1[210] ;
+  assign z__h127250 = z__h127243 ^ results_rg_words_1[211] ;
+  assign z__h127257 = z__h127250 ^ results_rg_words_1[212] ;
+  assign z__h127264 = z__h127257 ^ results_rg_words_1[213] ;
+  assign z__h127271 = z__h127264 ^ results_rg_words_1[214] ;
+  assign z__h127278 = z__h127271 ^ results_rg_words_1[215] ;
+  assign z__h127285 = z__h127278 ^ results_rg_words_1[216] ;
+  assign z__h127292 = z__h127285 ^ results_rg_words_1[217] ;
+  assign z__h127299 = z__h127292 ^ results_rg_words_1[218] ;
+  assign z__h127306 = z__h127299 ^ results_rg_words_1[219] ;
+  assign z__h127313 = z__h127306 ^ results_rg_words_1[220] ;
+  assign z__h127320 = z__h127313 ^ results_rg_words_1[221] ;
+  assign z__h127327 = z__h127320 ^ results_rg_words_1[222] ;
+  assign z__h128095 = results_rg_words_1[160] ^ results_rg_words_1[161] ;
+  assign z__h128102 = z__h128095 ^ results_rg_words_1[162] ;
+  assign z__h128109 = z__h128102 ^ results_rg_words_1[163] ;
+  assign z__h128116 = z__h128109 ^ results_rg_words_1[164] ;
+  assign z__h128123 = z__h128116 ^ results_rg_words_1[165] ;
+  assign z__h128130 = z__h128123 ^ results_rg_words_1[166] ;
+  assign z__h128137 = z__h128130 ^ results_rg_words_1[167] ;
+  assign z__h128144 = z__h128137 ^ results_rg_words_1[168] ;
+  assign z__h128151 = z__h128144 ^ results_rg_words_1[169] ;
+  assign z__h128158 = z__h128151 ^ results_rg_words_1[170] ;
+  assign z__h128165 = z__h128158 ^ results_rg_words_1[171] ;
+  assign z__h128172 = z__h128165 ^ results_rg_words_1[172] ;
+  assign z__h128179 = z__h128172 ^ results_rg_words_1[173] ;
+  assign z__h128186 = z__h128179 ^ results_rg_words_1[174] ;
+  assign z__h128193 = z__h128186 ^ results_rg_words_1[175] ;
+  assign z__h128200 = z__h128193 ^ results_rg_words_1[176] ;
+  assign z__h128207 = z__h128200 ^ results_rg_words_1[177] ;
+  assign z__h128214 = z__h128207 ^ results_rg_words_1[178] ;
+  assign z__h128221 = z__h128214 ^ results_rg_words_1[179] ;
+  assign z__h128228 = z__h128221 ^ results_rg_words_1[180] ;
+  assign z__h128235 = z__h128228 ^ results_rg_words_1[181] ;
+  assign z__h128242 = z__h128235 ^ results_rg_words_1[182] ;
+  assign z__h128249 = z__h128242 ^ results_rg_words_1[183] ;
+  assign z__h128256 = z__h128249 ^ results_rg_words_1[184] ;
+  assign z__h128263 = z__h128256 ^ results_rg_words_1[185] ;
+  assign z__h128270 = z__h128263 ^ results_rg_words_1[186] ;
+  assign z__h128277 = z__h128270 ^ results_rg_words_1[187] ;
+  assign z__h128284 = z__h128277 ^ results_rg_words_1[188] ;
+  assign z__h128291 = z__h128284 ^ results_rg_words_1[189] ;
+  assign z__h128298 = z__h128291 ^ results_rg_words_1[190] ;
+  assign z__h129066 = results_rg_words_1[128] ^ results_rg_words_1[129] ;
+  assign z__h129073 = z__h129066 ^ results_rg_words_1[130] ;
+  assign z__h129080 = z__h129073 ^ results_rg_words_1[131] ;
+  assign z__h129087 = z__h129080 ^ results_rg_words_1[132] ;
+  assign z__h129094 = z__h129087 ^ results_rg_words_1[133] ;
+  assign z__h129101 = z__h129094 ^ results_rg_words_1[134] ;
+  assign z__h129108 = z__h129101 ^ results_rg_words_1[135] ;
+  assign z__h129115 = z__h129108 ^ results_rg_words_1[136] ;
+  assign z__h129122 = z__h129115 ^ results_rg_words_1[137] ;
+  assign z__h129129 = z__h129122 ^ results_rg_words_1[138] ;
+  assign z__h129136 = z__h129129 ^ results_rg_words_1[139] ;
+  assign z__h129143 = z__h129136 ^ results_rg_words_1[140] ;
+  assign z__h129150 = z__h129143 ^ results_rg_words_1[141] ;
+  assign z__h129157 = z__h129150 ^ results_rg_words_1[142] ;
+  assign z__h129164 = z__h129157 ^ results_rg_words_1[143] ;
+  assign z__h129171 = z__h129164 ^ results_rg_words_1[144] ;
+  assign z__h129178 = z__h129171 ^ results_rg_words_1[145] ;
+  assign z__h129185 = z__h129178 ^ results_rg_words_1[146] ;
+  assign z__h129192 = z__h129185 ^ results_rg_words_1[147] ;
+  assign z__h129199 = z__h129192 ^ results_rg_words_1[148] ;
+  assign z__h129206 = z__h129199 ^ results_rg_words_1[149] ;
+  assign z__h129213 = z__h129206 ^ results_rg_words_1[150] ;
+  assign z__h129220 = z__h129213 ^ results_rg_words_1[151] ;
+  assign z__h129227 = z__h129220 ^ results_rg_words_1[152] ;
+  assign z__h129234 = z__h129227 ^ results_rg_words_1[153] ;
+  assign z__h129241 = z__h129234 ^ results_rg_words_1[154] ;
+  assign z__h129248 = z__h129241 ^ results_rg_words_1[155] ;
+  assign z__h129255 = z__h129248 ^ results_rg_words_1[156] ;
+  assign z__h129262 = z__h129255 ^ results_rg_words_1[157] ;
+  assign z__h129269 = z__h129262 ^ results_rg_words_1[158] ;
+  assign z__h130037 = results_rg_words_1[96] ^ results_rg_words_1[97] ;
+  assign z__h130044 = z__h130037 ^ results_rg_words_1[98] ;
+  assign z__h130051 = z__h130044 ^ results_rg_words_1[99] ;
+  assign z__h130058 = z__h130051 ^ results_rg_words_1[100] ;
+  assign z__h130065 = z__h130058 ^ results_rg_words_1[101] ;
+  assign z__h130072 = z__h130065 ^ results_rg_words_1[102] ;
+  assign z__h130079 = z__h130072 ^ results_rg_words_1[103] ;
+  assign z__h130086 = z__h130079 ^ results_rg_words_1[104] ;
+  assign z__h130093 = z__h130086 ^ results_rg_words_1[105] ;
+  assign z__h130100 = z__h130093 ^ results_rg_words_1[106] ;
+  assign z__h130107 = z__h130100 ^ results_rg_words_1[107] ;
+  assign z__h130114 = z__h130107 ^ results_rg_words_1[108] ;
+  assign z__h130121 = z__h130114 ^ results_rg_words_1[109] ;
+  assign z__h130128 = z__h130121 ^ results_rg_words_1[110] ;
+  assign z__h130135 = z__h130128 ^ results_rg_words_1[111] ;
+  assign z__h130142 = z__h130135 ^ results_rg_words_1[112] ;
+  assign z__h130149 = z__h130142 ^ results_rg_words_1[113] ;
+  assign z__h130156 = z__h130149 ^ results_rg_words_1[114] ;
+  assign z__h130163 = z__h130156 ^ results_rg_words_1[115] ;
+  assign z__h130170 = z__h130163 ^ results_rg_words_1[116] ;
+  assign z__h130177 = z__h130170 ^ results_rg_words_1[117] ;
+  assign z__h130184 = z__h130177 ^ results_rg_words_1[118] ;
+  assign z__h130191 = z__h130184 ^ results_rg_words_1[119] ;
+  assign z__h130198 = z__h130191 ^ results_rg_words_1[120] ;
+  assign z__h130205 = z__h130198 ^ results_rg_words_1[121] ;
+  assign z__h130212 = z__h130205 ^ results_rg_words_1[122] ;
+  assign z__h130219 = z__h130212 ^ results_rg_words_1[123] ;
+  assign z__h130226 = z__h130219 ^ results_rg_words_1[124] ;
+  assign z__h130233 = z__h130226 ^ results_rg_words_1[125] ;
+  assign z__h130240 = z__h130233 ^ results_rg_words_1[126] ;
+  assign z__h131008 = results_rg_words_1[64] ^ results_rg_words_1[65] ;
+  assign z__h131015 = z__h131008 ^ results_rg_words_1[66] ;
+  assign z__h131022 = z__h131015 ^ results_rg_words_1[67] ;
+  assign z__h131029 = z__h131022 ^ results_rg_words_1[68] ;
+  assign z__h131036 = z__h131029 ^ results_rg_words_1[69] ;
+  assign z__h131043 = z__h131036 ^ results_rg_words_1[70] ;
+  assign z__h131050 = z__h131043 ^ results_rg_words_1[71] ;
+  assign z__h131057 = z__h131050 ^ results_rg_words_1[72] ;
+  assign z__h131064 = z__h131057 ^ results_rg_words_1[73] ;
+  assign z__h131071 = z__h131064 ^ results_rg_words_1[74] ;
+  assign z__h131078 = z__h131071 ^ results_rg_words_1[75] ;
+  assign z__h131085 = z__h131078 ^ results_rg_words_1[76] ;
+  assign z__h131092 = z__h131085 ^ results_rg_words_1[77] ;
+  assign z__h131099 = z__h131092 ^ results_rg_words_1[78] ;
+  assign z__h131106 = z__h131099 ^ results_rg_words_1[79] ;
+  assign z__h131113 = z__h131106 ^ results_rg_words_1[80] ;
+  assign z__h131120 = z__h131113 ^ results_rg_words_1[81] ;
+  assign z__h131127 = z__h131120 ^ results_rg_words_1[82] ;
+  assign z__h131134 = z__h131127 ^ results_rg_words_1[83] ;
+  assign z__h131141 = z__h131134 ^ results_rg_words_1[84] ;
+  assign z__h131148 = z__h131141 ^ results_rg_words_1[85] ;
+  assign z__h131155 = z__h131148 ^ results_rg_words_1[86] ;
+  assign z__h131162 = z__h131155 ^ results_rg_words_1[87] ;
+  assign z__h131169 = z__h131162 ^ results_rg_words_1[88] ;
+  assign z__h131176 = z__h131169 ^ results_rg_words_1[89] ;
+  assign z__h131183 = z__h131176 ^ results_rg_words_1[90] ;
+  assign z__h131190 = z__h131183 ^ results_rg_words_1[91] ;
+  assign z__h131197 = z__h131190 ^ results_rg_words_1[92] ;
+  assign z__h131204 = z__h131197 ^ results_rg_words_1[93] ;
+  assign z__h131211 = z__h131204 ^ results_rg_words_1[94] ;
+  assign z__h131979 = results_rg_words_1[32] ^ results_rg_words_1[33] ;
+  assign z__h131986 = z__h131979 ^ results_rg_words_1[34] ;
+  assign z__h131993 = z__h131986 ^ results_rg_words_1[35] ;
+  assign z__h132000 = z__h131993 ^ results_rg_words_1[36] ;
+  assign z__h132007 = z__h132000 ^ results_rg_words_1[37] ;
+  assign z__h132014 = z__h132007 ^ results_rg_words_1[38] ;
+  assign z__h132021 = z__h132014 ^ results_rg_words_1[39] ;
+  assign z__h132028 = z__h132021 ^ results_rg_words_1[40] ;
+  assign z__h132035 = z__h132028 ^ results_rg_words_1[41] ;
+  assign z__h132042 = z__h132035 ^ results_rg_words_1[42] ;
+  assign z__h132049 = z__h132042 ^ results_rg_words_1[43] ;
+  assign z__h132056 = z__h132049 ^ results_rg_words_1[44] ;
+  assign z__h132063 = z__h132056 ^ results_rg_words_1[45] ;
+  assign z__h132070 = z__h132063 ^ results_rg_words_1[46] ;
+  assign z__h132077 = z__h132070 ^ results_rg_words_1[47] ;
+  assign z__h132084 = z__h132077 ^ results_rg_words_1[48] ;
+  assign z__h132091 = z__h132084 ^ results_rg_words_1[49] ;
+  assign z__h132098 = z__h132091 ^ results_rg_words_1[50] ;
+  assign z__h132105 = z__h132098 ^ results_rg_words_1[51] ;
+  assign z__h132112 = z__h132105 ^ results_rg_words_1[52] ;
+  assign z__h132119 = z__h132112 ^ results_rg_words_1[53] ;
+  assign z__h132126 = z__h132119 ^ results_rg_words_1[54] ;
+  assign z__h132133 = z__h132126 ^ results_rg_words_1[55] ;
+  assign z__h132140 = z__h132133 ^ results_rg_words_1[56] ;
+  assign z__h132147 = z__h132140 ^ results_rg_words_1[57] ;
+  assign z__h132154 = z__h132147 ^ results_rg_words_1[58] ;
+  assign z__h132161 = z__h132154 ^ results_rg_words_1[59] ;
+  assign z__h132168 = z__h132161 ^ results_rg_words_1[60] ;
+  assign z__h132175 = z__h132168 ^ results_rg_words_1[61] ;
+  assign z__h132182 = z__h132175 ^ results_rg_words_1[62] ;
+  assign z__h132950 = results_rg_words_1[0] ^ results_rg_words_1[1] ;
+  assign z__h132957 = z__h132950 ^ results_rg_words_1[2] ;
+  assign z__h132964 = z__h132957 ^ results_rg_words_1[3] ;
+  assign z__h132971 = z__h132964 ^ results_rg_words_1[4] ;
+  assign z__h132978 = z__h132971 ^ results_rg_words_1[5] ;
+  assign z__h132985 = z__h132978 ^ results_rg_words_1[6] ;
+  assign z__h132992 = z__h132985 ^ results_rg_words_1[7] ;
+  assign z__h132999 = z__h132992 ^ results_rg_words_1[8] ;
+  assign z__h133006 = z__h132999 ^ results_rg_words_1[9] ;
+  assign z__h133013 = z__h133006 ^ results_rg_words_1[10] ;
+  assign z__h133020 = z__h133013 ^ results_rg_words_1[11] ;
+  assign z__h133027 = z__h133020 ^ results_rg_words_1[12] ;
+  assign z__h133034 = z__h133027 ^ results_rg_words_1[13] ;
+  assign z__h133041 = z__h133034 ^ results_rg_words_1[14] ;
+  assign z__h133048 = z__h133041 ^ results_rg_words_1[15] ;
+  assign z__h133055 = z__h133048 ^ results_rg_words_1[16] ;
+  assign z__h133062 = z__h133055 ^ results_rg_words_1[17] ;
+  assign z__h133069 = z__h133062 ^ results_rg_words_1[18] ;
+  assign z__h133076 = z__h133069 ^ results_rg_words_1[19] ;
+  assign z__h133083 = z__h133076 ^ results_rg_words_1[20] ;
+  assign z__h133090 = z__h133083 ^ results_rg_words_1[21] ;
+  assign z__h133097 = z__h133090 ^ results_rg_words_1[22] ;
+  assign z__h133104 = z__h133097 ^ results_rg_words_1[23] ;
+  assign z__h133111 = z__h133104 ^ results_rg_words_1[24] ;
+  assign z__h133118 = z__h133111 ^ results_rg_words_1[25] ;
+  assign z__h133125 = z__h133118 ^ results_rg_words_1[26] ;
+  assign z__h133132 = z__h133125 ^ results_rg_words_1[27] ;
+  assign z__h133139 = z__h133132 ^ results_rg_words_1[28] ;
+  assign z__h133146 = z__h133139 ^ results_rg_words_1[29] ;
+  assign z__h133153 = z__h133146 ^ results_rg_words_1[30] ;
+  assign z__h134654 = results_rg_words_0[224] ^ results_rg_words_0[225] ;
+  assign z__h134661 = z__h134654 ^ results_rg_words_0[226] ;
+  assign z__h134668 = z__h134661 ^ results_rg_words_0[227] ;
+  assign z__h134675 = z__h134668 ^ results_rg_words_0[228] ;
+  assign z__h134682 = z__h134675 ^ results_rg_words_0[229] ;
+  assign z__h134689 = z__h134682 ^ results_rg_words_0[230] ;
+  assign z__h134696 = z__h134689 ^ results_rg_words_0[231] ;
+  assign z__h134703 = z__h134696 ^ results_rg_words_0[232] ;
+  assign z__h134710 = z__h134703 ^ results_rg_words_0[233] ;
+  assign z__h134717 = z__h134710 ^ results_rg_words_0[234] ;
+  assign z__h134724 = z__h134717 ^ results_rg_words_0[235] ;
+  assign z__h134731 = z__h134724 ^ results_rg_words_0[236] ;
+  assign z__h134738 = z__h134731 ^ results_rg_words_0[237] ;
+  assign z__h134745 = z__h134738 ^ results_rg_words_0[238] ;
+  assign z__h134752 = z__h134745 ^ results_rg_words_0[239] ;
+  assign z__h134759 = z__h134752 ^ results_rg_words_0[240] ;
+  assign z__h134766 = z__h134759 ^ results_rg_words_0[241] ;
+  assign z__h134773 = z__h134766 ^ results_rg_words_0[242] ;
+  assign z__h134780 = z__h134773 ^ results_rg_words_0[243] ;
+  assign z__h134787 = z__h134780 ^ results_rg_words_0[244] ;
+  assign z__h134794 = z__h134787 ^ results_rg_words_0[245] ;
+  assign z__h134801 = z__h134794 ^ results_rg_words_0[246] ;
+  assign z__h134808 = z__h134801 ^ results_rg_words_0[247] ;
+  assign z__h134815 = z__h134808 ^ results_rg_words_0[248] ;
+  assign z__h134822 = z__h134815 ^ results_rg_words_0[249] ;
+  assign z__h134829 = z__h134822 ^ results_rg_words_0[250] ;
+  assign z__h134836 = z__h134829 ^ results_rg_words_0[251] ;
+  assign z__h134843 = z__h134836 ^ results_rg_words_0[252] ;
+  assign z__h134850 = z__h134843 ^ results_rg_words_0[253] ;
+  assign z__h134857 = z__h134850 ^ results_rg_words_0[254] ;
+  assign z__h135636 = results_rg_words_0[192] ^ results_rg_words_0[193] ;
+  assign z__h135643 = z__h135636 ^ results_rg_words_0[194] ;
+  assign z__h135650 = z__h135643 ^ results_rg_words_0[195] ;
+  assign z__h135657 = z__h135650 ^ results_rg_words_0[196] ;
+  assign z__h135664 = z__h135657 ^ results_rg_words_0[197] ;
+  assign z__h135671 = z__h135664 ^ results_rg_words_0[198] ;
+  assign z__h135678 = z__h135671 ^ results_rg_words_0[199] ;
+  assign z__h135685 = z__h135678 ^ results_rg_words_0[200] ;
+  assign z__h135692 = z__h135685 ^ results_rg_words_0[201] ;
+  assign z__h135699 = z__h135692 ^ results_rg_words_0[202] ;
+  assign z__h135706 = z__h135699 ^ results_rg_words_0[203] ;
+  assign z__h135713 = z__h135706 ^ results_rg_words_0[204] ;
+  assign z__h135720 = z__h135713 ^ results_rg_words_0[205] ;
+  assign z__h135727 = z__h135720 ^ results_rg_words_0[206] ;
+  assign z__h135734 = z__h135727 ^ results_rg_words_0[207] ;
+  assign z__h135741 = z__h135734 ^ results_rg_words_0[208] ;
+  assign z__h135748 = z__h135741 ^ results_rg_words_0[209] ;
+  assign z__h135755 = z__h135748 ^ results_rg_words_0[210] ;
+  assign z__h135762 = z__h135755 ^ results_rg_words_0[211] ;
+  assign z__h135769 = z__h135762 ^ results_rg_words_0[212] ;
+  assign z__h135776 = z__h135769 ^ results_rg_words_0[213] ;
+  assign z__h135783 = z__h135776 ^ results_rg_words_0[214] ;
+  assign z__h135790 = z__h135783 ^ results_rg_words_0[215] ;
+  assign z__h135797 = z__h135790 ^ results_rg_words_0[216] ;
+  assign z__h135804 = z__h135797 ^ results_rg_words_0[217] ;
+  assign z__h135811 = z__h135804 ^ results_rg_words_0[218] ;
+  assign z__h135818 = z__h135811 ^ results_rg_words_0[219] ;
+  assign z__h135825 = z__h135818 ^ results_rg_words_0[220] ;
+  assign z__h135832 = z__h135825 ^ results_rg_words_0[221] ;
+  assign z__h135839 = z__h135832 ^ results_rg_words_0[222] ;
+  assign z__h136607 = results_rg_words_0[160] ^ results_rg_words_0[161] ;
+  assign z__h136614 = z__h136607 ^ results_rg_words_0[162] ;
+  assign z__h136621 = z__h136614 ^ results_rg_words_0[163] ;
+  assign z__h136628 = z__h136621 ^ results_rg_words_0[164] ;
+  assign z__h136635 = z__h136628 ^ results_rg_words_0[165] ;
+  assign z__h136642 = z__h136635 ^ results_rg_words_0[166] ;
+  assign z__h136649 = z__h136642 ^ results_rg_words_0[167] ;
+  assign z__h136656 = z__h136649 ^ results_rg_words_0[168] ;
+  assign z__h136663 = z__h136656 ^ results_rg_words_0[169] ;
+  assign z__h136670 = z__h136663 ^ results_rg_words_0[170] ;
+  assign z__h136677 = z__h136670 ^ results_rg_words_0[171] ;
+  assign z__h136684 = z__h136677 ^ results_rg_words_0[172] ;
+  assign z__h136691 = z__h136684 ^ results_rg_words_0[173] ;
+  assign z__h136698 = z__h136691 ^ results_rg_words_0[174] ;
+  assign z__h136705 = z__h136698 ^ results_rg_words_0[175] ;
+  assign z__h136712 = z__h136705 ^ results_rg_words_0[176] ;
+  assign z__h136719 = z__h136712 ^ results_rg_words_0[177] ;
+  assign z__h136726 = z__h136719 ^ results_rg_words_0[178] ;
+  assign z__h136733 = z__h136726 ^ results_rg_words_0[179] ;
+  assign z__h136740 = z__h136733 ^ results_rg_words_0[180] ;
+  assign z__h136747 = z__h136740 ^ results_rg_words_0[181] ;
+  assign z__h136754 = z__h136747 ^ results_rg_words_0[182] ;
+  assign z__h136761 = z__h136754 ^ results_rg_words_0[183] ;
+  assign z__h136768 = z__h136761 ^ results_rg_words_0[184] ;
+  assign z__h136775 = z__h136768 ^ results_rg_words_0[185] ;
+  assign z__h136782 = z__h136775 ^ results_rg_words_0[186] ;
+  assign z__h136789 = z__h136782 ^ results_rg_words_0[187] ;
+  assign z__h136796 = z__h136789 ^ results_rg_words_0[188] ;
+  assign z__h136803 = z__h136796 ^ results_rg_words_0[189] ;
+  assign z__h136810 = z__h136803 ^ results_rg_words_0[190] ;
+  assign z__h137578 = results_rg_words_0[128] ^ results_rg_words_0[129] ;
+  assign z__h137585 = z__h137578 ^ results_rg_words_0[130] ;
+  assign z__h137592 = z__h137585 ^ results_rg_words_0[131] ;
+  assign z__h137599 = z__h137592 ^ results_rg_words_0[132] ;
+  assign z__h137606 = z__h137599 ^ results_rg_words_0[133] ;
+  assign z__h137613 = z__h137606 ^ results_rg_words_0[134] ;
+  assign z__h137620 = z__h137613 ^ results_rg_words_0[135] ;
+  assign z__h137627 = z__h137620 ^ results_rg_words_0[136] ;
+  assign z__h137634 = z__h137627 ^ results_rg_words_0[137] ;
+  assign z__h137641 = z__h137634 ^ results_rg_words_0[138] ;
+  assign z__h137648 = z__h137641 ^ results_rg_words_0[139] ;
+  assign z__h137655 = z__h137648 ^ results_rg_words_0[140] ;
+  assign z__h137662 = z__h137655 ^ results_rg_words_0[141] ;
+  assign z__h137669 = z__h137662 ^ results_rg_words_0[142] ;
+  assign z__h137676 = z__h137669 ^ results_rg_words_0[143] ;
+  assign z__h137683 = z__h137676 ^ results_rg_words_0[144] ;
+  assign z__h137690 = z__h137683 ^ results_rg_words_0[145] ;
+  assign z__h137697 = z__h137690 ^ results_rg_words_0[146] ;
+  assign z__h137704 = z__h137697 ^ results_rg_words_0[147] ;
+  assign z__h137711 = z__h137704 ^ results_rg_words_0[148] ;
+  assign z__h137718 = z__h137711 ^ results_rg_words_0[149] ;
+  assign z__h137725 = z__h137718 ^ results_rg_words_0[150] ;
+  assign z__h137732 = z__h137725 ^ results_rg_words_0[151] ;
+  assign z__h137739 = z__h137732 ^ results_rg_words_0[152] ;
+  assign z__h137746 = z__h137739 ^ results_rg_words_0[153] ;
+  assign z__h137753 = z__h137746 ^ results_rg_words_0[154] ;
+  assign z__h137760 = z__h137753 ^ results_rg_words_0[155] ;
+  assign z__h137767 = z__h137760 ^ results_rg_words_0[156] ;
+  assign z__h137774 = z__h137767 ^ results_rg_words_0[157] ;
+  assign z__h137781 = z__h137774 ^ results_rg_words_0[158] ;
+  assign z__h138549 = results_rg_words_0[96] ^ results_rg_words_0[97] ;
+  assign z__h138556 = z__h138549 ^ results_rg_words_0[98] ;
+  assign z__h138563 = z__h138556 ^ results_rg_words_0[99] ;
+  assign z__h138570 = z__h138563 ^ results_rg_words_0[100] ;
+  assign z__h138577 = z__h138570 ^ results_rg_words_0[101] ;
+  assign z__h138584 = z__h138577 ^ results_rg_words_0[102] ;
+  assign z__h138591 = z__h138584 ^ results_rg_words_0[103] ;
+  assign z__h138598 = z__h138591 ^ results_rg_words_0[104] ;
+  assign z__h138605 = z__h138598 ^ results_rg_words_0[105] ;
+  assign z__h138612 = z__h138605 ^ results_rg_words_0[106] ;
+  assign z__h138619 = z__h138612 ^ results_rg_words_0[107] ;
+  assign z__h138626 = z__h138619 ^ results_rg_words_0[108] ;
+  assign z__h138633 = z__h138626 ^ results_rg_words_0[109] ;
+  assign z__h138640 = z__h138633 ^ results_rg_words_0[110] ;
+  assign z__h138647 = z__h138640 ^ results_rg_words_0[111] ;
+  assign z__h138654 = z__h138647 ^ results_rg_words_0[112] ;
+  assign z__h138661 = z__h138654 ^ results_rg_words_0[113] ;
+  assign z__h138668 = z__h138661 ^ results_rg_words_0[114] ;
+  assign z__h138675 = z__h138668 ^ results_rg_words_0[115] ;
+  assign z__h138682 = z__h138675 ^ results_rg_words_0[116] ;
+  assign z__h138689 = z__h138682 ^ results_rg_words_0[117] ;
+  assign z__h138696 = z__h138689 ^ results_rg_words_0[118] ;
+  assign z__h138703 = z__h138696 ^ results_rg_words_0[119] ;
+  assign z__h138710 = z__h138703 ^ results_rg_words_0[120] ;
+  assign z__h138717 = z__h138710 ^ results_rg_words_0[121] ;
+  assign z__h138724 = z__h138717 ^ results_rg_words_0[122] ;
+  assign z__h138731 = z__h138724 ^ results_rg_words_0[123] ;
+  assign z__h138738 = z__h138731 ^ results_rg_words_0[124] ;
+  assign z__h138745 = z__h138738 ^ results_rg_words_0[125] ;
+  assign z__h138752 = z__h138745 ^ results_rg_words_0[126] ;
+  assign z__h139520 = results_rg_words_0[64] ^ results_rg_words_0[65] ;
+  assign z__h139527 = z__h139520 ^ results_rg_words_0[66] ;
+  assign z__h139534 = z__h139527 ^ results_rg_words_0[67] ;
+  assign z__h139541 = z__h139534 ^ results_rg_words_0[68] ;
+  assign z__h139548 = z__h139541 ^ results_rg_words_0[69] ;
+  assign z__h139555 = z__h139548 ^ results_rg_words_0[70] ;
+  assign z__h139562 = z__h139555 ^ results_rg_words_0[71] ;
+  assign z__h139569 = z__h139562 ^ results_rg_words_0[72] ;
+  assign z__h139576 = z__h139569 ^ results_rg_words_0[73] ;
+  assign z__h139583 = z__h139576 ^ results_rg_words_0[74] ;
+  assign z__h139590 = z__h139583 ^ results_rg_words_0[75] ;
+  assign z__h139597 = z__h139590 ^ results_rg_words_0[76] ;
+  assign z__h139604 = z__h139597 ^ results_rg_words_0[77] ;
+  assign z__h139611 = z__h139604 ^ results_rg_words_0[78] ;
+  assign z__h139618 = z__h139611 ^ results_rg_words_0[79] ;
+  assign z__h139625 = z__h139618 ^ results_rg_words_0[80] ;
+  assign z__h139632 = z__h139625 ^ results_rg_words_0[81] ;
+  assign z__h139639 = z__h139632 ^ results_rg_words_0[82] ;
+  assign z__h139646 = z__h139639 ^ results_rg_words_0[83] ;
+  assign z__h139653 = z__h139646 ^ results_rg_words_0[84] ;
+  assign z__h139660 = z__h139653 ^ results_rg_words_0[85] ;
+  assign z__h139667 = z__h139660 ^ results_rg_words_0[86] ;
+  assign z__h139674 = z__h139667 ^ results_rg_words_0[87] ;
+  assign z__h139681 = z__h139674 ^ results_rg_words_0[88] ;
+  assign z__h139688 = z__h139681 ^ results_rg_words_0[89] ;
+  assign z__h139695 = z__h139688 ^ results_rg_words_0[90] ;
+  assign z__h139702 = z__h139695 ^ results_rg_words_0[91] ;
+  assign z__h139709 = z__h139702 ^ results_rg_words_0[92] ;
+  assign z__h139716 = z__h139709 ^ results_rg_words_0[93] ;
+  assign z__h139723 = z__h139716 ^ results_rg_words_0[94] ;
+  assign z__h140491 = results_rg_words_0[32] ^ results_rg_words_0[33] ;
+  assign z__h140498 = z__h140491 ^ results_rg_words_0[34] ;
+  assign z__h140505 = z__h140498 ^ results_rg_words_0[35] ;
+  assign z__h140512 = z__h140505 ^ results_rg_words_0[36] ;
+  assign z__h140519 = z__h140512 ^ results_rg_words_0[37] ;
+  assign z__h140526 = z__h140519 ^ results_rg_words_0[38] ;
+  assign z__h140533 = z__h140526 ^ results_rg_words_0[39] ;
+  assign z__h140540 = z__h140533 ^ results_rg_words_0[40] ;
+  assign z__h140547 = z__h140540 ^ results_rg_words_0[41] ;
+  assign z__h140554 = z__h140547 ^ results_rg_words_0[42] ;
+  assign z__h140561 = z__h140554 ^ results_rg_words_0[43] ;
+  assign z__h140568 = z__h140561 ^ results_rg_words_0[44] ;
+  assign z__h140575 = z__h140568 ^ results_rg_words_0[45] ;
+  assign z__h140582 = z__h140575 ^ results_rg_words_0[46] ;
+  assign z__h140589 = z__h140582 ^ results_rg_words_0[47] ;
+  assign z__h140596 = z__h140589 ^ results_rg_words_0[48] ;
+  assign z__h140603 = z__h140596 ^ results_rg_words_0[49] ;
+  assign z__h140610 = z__h140603 ^ results_rg_words_0[50] ;
+  assign z__h140617 = z__h140610 ^ results_rg_words_0[51] ;
+  assign z__h140624 = z__h140617 ^ results_rg_words_0[52] ;
+  assign z__h140631 = z__h140624 ^ results_rg_words_0[53] ;
+  assign z__h140638 = z__h140631 ^ results_rg_words_0[54] ;
+  assign z__h140645 = z__h140638 ^ results_rg_words_0[55] ;
+  assign z__h140652 = z__h140645 ^ results_rg_words_0[56] ;
+  assign z__h140659 = z__h140652 ^ results_rg_words_0[57] ;
+  assign z__h140666 = z__h140659 ^ results_rg_words_0[58] ;
+  assign z__h140673 = z__h140666 ^ results_rg_words_0[59] ;
+  assign z__h140680 = z__h140673 ^ results_rg_words_0[60] ;
+  assign z__h140687 = z__h140680 ^ results_rg_words_0[61] ;
+  assign z__h140694 = z__h140687 ^ results_rg_words_0[62] ;
+  assign z__h141462 = results_rg_words_0[0] ^ results_rg_words_0[1] ;
+  assign z__h141469 = z__h141462 ^ results_rg_words_0[2] ;
+  assign z__h141476 = z__h141469 ^ results_rg_words_0[3] ;
+  assign z__h141483 = z__h141476 ^ results_rg_words_0[4] ;
+  assign z__h141490 = z__h141483 ^ results_rg_words_0[5] ;
+  assign z__h141497 = z__h141490 ^ results_rg_words_0[6] ;
+  assign z__h141504 = z__h141497 ^ results_rg_words_0[7] ;
+  assign z__h141511 = z__h141504 ^ results_rg_words_0[8] ;
+  assign z__h141518 = z__h141511 ^ results_rg_words_0[9] ;
+  assign z__h141525 = z__h141518 ^ results_rg_words_0[10] ;
+  assign z__h141532 = z__h141525 ^ results_rg_words_0[11] ;
+  assign z__h141539 = z__h141532 ^ results_rg_words_0[12] ;
+  assign z__h141546 = z__h141539 ^ results_rg_words_0[13] ;
+  assign z__h141553 = z__h141546 ^ results_rg_words_0[14] ;
+  assign z__h141560 = z__h141553 ^ results_rg_words_0[15] ;
+  assign z__h141567 = z__h141560 ^ results_rg_words_0[16] ;
+  assign z__h141574 = z__h141567 ^ results_rg_words_0[17] ;
+  assign z__h141581 = z__h141574 ^ results_rg_words_0[18] ;
+  assign z__h141588 = z__h141581 ^ results_rg_words_0[19] ;
+  assign z__h141595 = z__h141588 ^ results_rg_words_0[20] ;
+  assign z__h141602 = z__h141595 ^ results_rg_words_0[21] ;
+  assign z__h141609 = z__h141602 ^ results_rg_words_0[22] ;
+  assign z__h141616 = z__h141609 ^ results_rg_words_0[23] ;
+  assign z__h141623 = z__h141616 ^ results_rg_words_0[24] ;
+  assign z__h141630 = z__h141623 ^ results_rg_words_0[25] ;
+  assign z__h141637 = z__h141630 ^ results_rg_words_0[26] ;
+  assign z__h141644 = z__h141637 ^ results_rg_words_0[27] ;
+  assign z__h141651 = z__h141644 ^ results_rg_words_0[28] ;
+  assign z__h141658 = z__h141651 ^ results_rg_words_0[29] ;
+  assign z__h141665 = z__h141658 ^ results_rg_words_0[30] ;
+  assign z__h5462 = rg_phase[0] ^ rg_phase[1] ;
+  assign z__h5469 = z__h5462 ^ rg_phase[2] ;
+  assign z__h60010 = engine$operand[248] ^ engine$operand[249] ;
+  assign z__h60017 = z__h60010 ^ engine$operand[250] ;
+  assign z__h60024 = z__h60017 ^ engine$operand[251] ;
+  assign z__h60031 = z__h60024 ^ engine$operand[252] ;
+  assign z__h60038 = z__h60031 ^ engine$operand[253] ;
+  assign z__h60045 = z__h60038 ^ engine$operand[254] ;
+  assign z__h6022 = z__h73154 ^ bus_rg_wdata[31] ;
+  assign z__h6029 = z__h6022 ^ bus_rg_wdata[20] ;
+  assign z__h60324 = engine$operand[240] ^ engine$operand[241] ;
+  assign z__h60331 = z__h60324 ^ engine$operand[242] ;
+  assign z__h60338 = z__h60331 ^ engine$operand[243] ;
+  assign z__h60345 = z__h60338 ^ engine$operand[244] ;
+  assign z__h60352 = z__h60345 ^ engine$operand[245] ;
+  assign z__h60359 = z__h60352 ^ engine$operand[246] ;
+  assign z__h6036 = z__h6029 ^ bus_rg_wdata[19] ;
+  assign z__h6043 = z__h6036 ^ bus_rg_wdata[18] ;
+  assign z__h6050 = z__h6043 ^ bus_rg_wdata[17] ;
+  assign z__h6057 = z__h6050 ^ bus_rg_wdata[16] ;
+  assign z__h60623 = engine$operand[232] ^ engine$operand[233] ;
+  assign z__h60630 = z__h60623 ^ engine$operand[234] ;
+  assign z__h60637 = z__h60630 ^ engine$operand[235] ;
+  assign z__h6064 = z__h6057 ^ bus_rg_wdata[8] ;
+  assign z__h60644 = z__h60637 ^ engine$operand[236] ;
+  assign z__h60651 = z__h60644 ^ engine$operand[237] ;
+  assign z__h60658 = z__h60651 ^ engine$operand[238] ;
+  assign z__h6071 = z__h6064 ^ bus_rg_wdata[9] ;
+  assign z__h6078 = z__h6071 ^ bus_rg_wdata[10] ;
+  assign z__h6085 = z__h6078 ^ bus_rg_wdata[11] ;
+  assign z__h6092 = z__h6085 ^ bus_rg_wdata[12] ;
+  assign z__h60922 = engine$operand[224] ^ engine$operand[225] ;
+  assign z__h60929 = z__h60922 ^ engine$operand[226] ;
+  assign z__h60936 = z__h60929 ^ engine$operand[227] ;
+  assign z__h60943 = z__h60936 ^ engine$operand[228] ;
+  assign z__h60950 = z__h60943 ^ engine$operand[229] ;
+  assign z__h60957 = z__h60950 ^ engine$operand[230] ;
+  assign z__h6099 = z__h6092 ^ bus_rg_wdata[13] ;
+  assign z__h6106 = z__h6099 ^ bus_rg_wdata[14] ;
+  assign z__h6113 = z__h6106 ^ bus_rg_wdata[15] ;
+  assign z__h6120 = z__h6113 ^ bus_rg_wdata[0] ;
+  assign z__h61221 = engine$operand[216] ^ engine$operand[217] ;
+  assign z__h61228 = z__h61221 ^ engine$operand[218] ;
+  assign z__h61235 = z__h61228 ^ engine$operand[219] ;
+  assign z__h61242 = z__h61235 ^ engine$operand[220] ;
+  assign z__h61249 = z__h61242 ^ engine$operand[221] ;
+  assign z__h61256 = z__h61249 ^ engine$operand[222] ;
+  assign z__h6127 = z__h6120 ^ bus_rg_wdata[1] ;
+  assign z__h6134 = z__h6127 ^ bus_rg_wdata[2] ;
+  assign z__h6141 = z__h6134 ^ bus_rg_wdata[3] ;
+  assign z__h6148 = z__h6141 ^ bus_rg_wdata[4] ;
+  assign z__h61520 = engine$operand[208] ^ engine$operand[209] ;
+  assign z__h61527 = z__h61520 ^ engine$operand[210] ;
+  assign z__h61534 = z__h61527 ^ engine$operand[211] ;
+  assign z__h61541 = z__h61534 ^ engine$operand[212] ;
+  assign z__h61548 = z__h61541 ^ engine$operand[213] ;
+  assign z__h6155 = z__h6148 ^ bus_rg_wdata[5] ;
+  assign z__h61555 = z__h61548 ^ engine$operand[214] ;
+  assign z__h6162 = z__h6155 ^ bus_rg_wdata[6] ;
+  assign z__h6169 = z__h6162 ^ bus_rg_wdata[7] ;
+  assign z__h61819 = engine$operand[200] ^ engine$operand[201] ;
+  assign z__h61826 = z__h61819 ^ engine$operand[202] ;
+  assign z__h61833 = z__h61826 ^ engine$operand[203] ;
+  assign z__h61840 = z__h61833 ^ engine$operand[204] ;
+  assign z__h61847 = z__h61840 ^ engine$operand[205] ;
+  assign z__h61854 = z__h61847 ^ engine$operand[206] ;
+  assign z__h62118 = engine$operand[192] ^ engine$operand[193] ;
+  assign z__h62125 = z__h62118 ^ engine$operand[194] ;
+  assign z__h62132 = z__h62125 ^ engine$operand[195] ;
+  assign z__h62139 = z__h62132 ^ engine$operand[196] ;
+  assign z__h62146 = z__h62139 ^ engine$operand[197] ;
+  assign z__h62153 = z__h62146 ^ engine$operand[198] ;
+  assign z__h62417 = engine$operand[184] ^ engine$operand[185] ;
+  assign z__h62424 = z__h62417 ^ engine$operand[186] ;
+  assign z__h62431 = z__h62424 ^ engine$operand[187] ;
+  assign z__h62438 = z__h62431 ^ engine$operand[188] ;
+  assign z__h62445 = z__h62438 ^ engine$operand[189] ;
+  assign z__h62452 = z__h62445 ^ engine$operand[190] ;
+  assign z__h62716 = engine$operand[176] ^ engine$operand[177] ;
+  assign z__h62723 = z__h62716 ^ engine$operand[178] ;
+  assign z__h62730 = z__h62723 ^ engine$operand[179] ;
+  assign z__h62737 = z__h62730 ^ engine$operand[180] ;
+  assign z__h62744 = z__h62737 ^ engine$operand[181] ;
+  assign z__h62751 = z__h62744 ^ engine$operand[182] ;
+  assign z__h63015 = engine$operand[168] ^ engine$operand[169] ;
+  assign z__h63022 = z__h63015 ^ engine$operand[170] ;
+  assign z__h63029 = z__h63022 ^ engine$operand[171] ;
+  assign z__h63036 = z__h63029 ^ engine$operand[172] ;
+  assign z__h63043 = z__h63036 ^ engine$operand[173] ;
+  assign z__h63050 = z__h63043 ^ engine$operand[174] ;
+  assign z__h63314 = engine$operand[160] ^ engine$operand[161] ;
+  assign z__h63321 = z__h63314 ^ engine$operand[162] ;
+  assign z__h63328 = z__h63321 ^ engine$operand[163] ;
+  assign z__h63335 = z__h63328 ^ engine$operand[164] ;
+  assign z__h63342 = z__h63335 ^ engine$operand[165] ;
+  assign z__h63349 = z__h63342 ^ engine$operand[166] ;
+  assign z__h63613 = engine$operand[152] ^ engine$operand[153] ;
+  assign z__h63620 = z__h63613 ^ engine$operand[154] ;
+  assign z__h63627 = z__h63620 ^ engine$operand[155] ;
+  assign z__h63634 = z__h63627 ^ engine$operand[156] ;
+  assign z__h63641 = z__h63634 ^ engine$operand[157] ;
+  assign z__h63648 = z__h63641 ^ engine$operand[158] ;
+  assign z__h63912 = engine$operand[144] ^ engine$operand[145] ;
+  assign z__h63919 = z__h63912 ^ engine$operand[146] ;
+  assign z__h63926 = z__h63919 ^ engine$operand[147] ;
+  assign z__h63933 = z__h63926 ^ engine$operand[148] ;
+  assign z__h63940 = z__h63933 ^ engine$operand[149] ;
+  assign z__h63947 = z__h63940 ^ engine$operand[150] ;
+  assign z__h64211 = engine$operand[136] ^ engine$operand[137] ;
+  assign z__h64218 = z__h64211 ^ engine$operand[138] ;
+  assign z__h64225 = z__h64218 ^ engine$operand[139] ;
+  assign z__h64232 = z__h64225 ^ engine$operand[140] ;
+  assign z__h64239 = z__h64232 ^ engine$operand[141] ;
+  assign z__h64246 = z__h64239 ^ engine$operand[142] ;
+  assign z__h64510 = engine$operand[128] ^ engine$operand[129] ;
+  assign z__h64517 = z__h64510 ^ engine$operand[130] ;
+  assign z__h64524 = z__h64517 ^ engine$operand[131] ;
+  assign z__h64531 = z__h64524 ^ engine$operand[132] ;
+  assign z__h64538 = z__h64531 ^ engine$operand[133] ;
+  assign z__h64545 = z__h64538 ^ engine$operand[134] ;
+  assign z__h64809 = engine$operand[120] ^ engine$operand[121] ;
+  assign z__h64816 = z__h64809 ^ engine$operand[122] ;
+  assign z__h64823 = z__h64816 ^ engine$operand[123] ;
+  assign z__h64830 = z__h64823 ^ engine$operand[124] ;
+  assign z__h64837 = z__h64830 ^ engine$operand[125] ;
+  assign z__h64844 = z__h64837 ^ engine$operand[126] ;
+  assign z__h65108 = engine$operand[112] ^ engine$operand[113] ;
+  assign z__h65115 = z__h65108 ^ engine$operand[114] ;
+  assign z__h65122 = z__h65115 ^ engine$operand[115] ;
+  assign z__h65129 = z__h65122 ^ engine$operand[116] ;
+  assign z__h65136 = z__h65129 ^ engine$operand[117] ;
+  assign z__h65143 = z__h65136 ^ engine$operand[118] ;
+  assign z__h65407 = engine$operand[104] ^ engine$operand[105] ;
+  assign z__h65414 = z__h65407 ^ engine$operand[106] ;
+  assign z__h65421 = z__h65414 ^ engine$operand[107] ;
+  assign z__h65428 = z__h65421 ^ engine$operand[108] ;
+  assign z__h65435 = z__h65428 ^ engine$operand[109] ;
+  assign z__h65442 = z__h65435 ^ engine$operand[110] ;
+  assign z__h65706 = engine$operand[96] ^ engine$operand[97] ;
+  assign z__h65713 = z__h65706 ^ engine$operand[98] ;
+  assign z__h65720 = z__h65713 ^ engine$operand[99] ;
+  assign z__h65727 = z__h65720 ^ engine$operand[100] ;
+  assign z__h65734 = z__h65727 ^ engine$operand[101] ;
+  assign z__h65741 = z__h65734 ^ engine$operand[102] ;
+  assign z__h66005 = engine$operand[88] ^ engine$operand[89] ;
+  assign z__h66012 = z__h66005 ^ engine$operand[90] ;
+  assign z__h66019 = z__h66012 ^ engine$operand[91] ;
+  assign z__h66026 = z__h66019 ^ engine$operand[92] ;
+  assign z__h66033 = z__h66026 ^ engine$operand[93] ;
+  assign z__h66040 = z__h66033 ^ engine$operand[94] ;
+  assign z__h66304 = engine$operand[80] ^ engine$operand[81] ;
+  assign z__h66311 = z__h66304 ^ engine$operand[82] ;
+  assign z__h66318 = z__h66311 ^ engine$operand[83] ;
+  assign z__h66325 = z__h66318 ^ engine$operand[84] ;
+  assign z__h66332 = z__h66325 ^ engine$operand[85] ;
+  assign z__h66339 = z__h66332 ^ engine$operand[86] ;
+  assign z__h66603 = engine$operand[72] ^ engine$operand[73] ;
+  assign z__h66610 = z__h66603 ^ engine$operand[74] ;
+  assign z__h66617 = z__h66610 ^ engine$operand[75] ;
+  assign z__h66624 = z__h66617 ^ engine$operand[76] ;
+  assign z__h66631 = z__h66624 ^ engine$operand[77] ;
+  assign z__h66638 = z__h66631 ^ engine$operand[78] ;
+  assign z__h66902 = engine$operand[64] ^ engine$operand[65] ;
+  assign z__h66909 = z__h66902 ^ engine$operand[66] ;
+  assign z__h66916 = z__h66909 ^ engine$operand[67] ;
+  assign z__h66923 = z__h66916 ^ engine$operand[68] ;
+  assign z__h66930 = z__h66923 ^ engine$operand[69] ;
+  assign z__h66937 = z__h66930 ^ engine$operand[70] ;
+  assign z__h67201 = engine$operand[56] ^ engine$operand[57] ;
+  assign z__h67208 = z__h67201 ^ engine$operand[58] ;
+  assign z__h67215 = z__h67208 ^ engine$operand[59] ;
+  assign z__h67222 = z__h67215 ^ engine$operand[60] ;
+  assign z__h67229 = z__h67222 ^ engine$operand[61] ;
+  assign z__h67236 = z__h67229 ^ engine$operand[62] ;
+  assign z__h67500 = engine$operand[48] ^ engine$operand[49] ;
+  assign z__h67507 = z__h67500 ^ engine$operand[50] ;
+  assign z__h67514 = z__h67507 ^ engine$operand[51] ;
+  assign z__h67521 = z__h67514 ^ engine$operand[52] ;
+  assign z__h67528 = z__h67521 ^ engine$operand[53] ;
+  assign z__h67535 = z__h67528 ^ engine$operand[54] ;
+  assign z__h67799 = engine$operand[40] ^ engine$operand[41] ;
+  assign z__h67806 = z__h67799 ^ engine$operand[42] ;
+  assign z__h67813 = z__h67806 ^ engine$operand[43] ;
+  assign z__h67820 = z__h67813 ^ engine$operand[44] ;
+  assign z__h67827 = z__h67820 ^ engine$operand[45] ;
+  assign z__h67834 = z__h67827 ^ engine$operand[46] ;
+  assign z__h68098 = engine$operand[32] ^ engine$operand[33] ;
+  assign z__h68105 = z__h68098 ^ engine$operand[34] ;
+  assign z__h68112 = z__h68105 ^ engine$operand[35] ;
+  assign z__h68119 = z__h68112 ^ engine$operand[36] ;
+  assign z__h68126 = z__h68119 ^ engine$operand[37] ;
+  assign z__h68133 = z__h68126 ^ engine$operand[38] ;
+  assign z__h68397 = engine$operand[24] ^ engine$operand[25] ;
+  assign z__h68404 = z__h68397 ^ engine$operand[26] ;
+  assign z__h68411 = z__h68404 ^ engine$operand[27] ;
+  assign z__h68418 = z__h68411 ^ engine$operand[28] ;
+  assign z__h68425 = z__h68418 ^ engine$operand[29] ;
+  assign z__h68432 = z__h68425 ^ engine$operand[30] ;
+  assign z__h68696 = engine$operand[16] ^ engine$operand[17] ;
+  assign z__h68703 = z__h68696 ^ engine$operand[18] ;
+  assign z__h68710 = z__h68703 ^ engine$operand[19] ;
+  assign z__h68717 = z__h68710 ^ engine$operand[20] ;
+  assign z__h68724 = z__h68717 ^ engine$operand[21] ;
+  assign z__h68731 = z__h68724 ^ engine$operand[22] ;
+  assign z__h68995 = engine$operand[8] ^ engine$operand[9] ;
+  assign z__h69002 = z__h68995 ^ engine$operand[10] ;
+  assign z__h69009 = z__h69002 ^ engine$operand[11] ;
+  assign z__h69016 = z__h69009 ^ engine$operand[12] ;
+  assign z__h69023 = z__h69016 ^ engine$operand[13] ;
+  assign z__h69030 = z__h69023 ^ engine$operand[14] ;
+  assign z__h69294 = engine$operand[0] ^ engine$operand[1] ;
+  assign z__h69301 = z__h69294 ^ engine$operand[2] ;
+  assign z__h69308 = z__h69301 ^ engine$operand[3] ;
+  assign z__h69315 = z__h69308 ^ engine$operand[4] ;
+  assign z__h69322 = z__h69315 ^ engine$operand[5] ;
+  assign z__h69329 = z__h69322 ^ engine$operand[6] ;
+  assign z__h73119 = bus_rg_wdata[24] ^ bus_rg_wdata[25] ;
+  assign z__h73126 = z__h73119 ^ bus_rg_wdata[26] ;
+  assign z__h73133 = z__h73126 ^ bus_rg_wdata[27] ;
+  assign z__h73140 = z__h73133 ^ bus_rg_wdata[28] ;
+  assign z__h73147 = z__h73140 ^ bus_rg_wdata[29] ;
+  assign z__h73154 = z__h73147 ^ bus_rg_wdata[30] ;
+  assign z__h73435 = bus_rg_wdata[16] ^ bus_rg_wdata[17] ;
+  assign z__h73442 = z__h73435 ^ bus_rg_wdata[18] ;
+  assign z__h73449 = z__h73442 ^ bus_rg_wdata[19] ;
+  assign z__h73456 = z__h73449 ^ bus_rg_wdata[20] ;
+  assign z__h73463 = z__h73456 ^ bus_rg_wdata[21] ;
+  assign z__h73470 = z__h73463 ^ bus_rg_wdata[22] ;
+  assign z__h73743 = bus_rg_wdata[8] ^ bus_rg_wdata[9] ;
+  assign z__h73750 = z__h73743 ^ bus_rg_wdata[10] ;
+  assign z__h73757 = z__h73750 ^ bus_rg_wdata[11] ;
+  assign z__h73764 = z__h73757 ^ bus_rg_wdata[12] ;
+  assign z__h73771 = z__h73764 ^ bus_rg_wdata[13] ;
+  assign z__h73778 = z__h73771 ^ bus_rg_wdata[14] ;
+  assign z__h74051 = bus_rg_wdata[0] ^ bus_rg_wdata[1] ;
+  assign z__h74058 = z__h74051 ^ bus_rg_wdata[2] ;
+  assign z__h74065 = z__h74058 ^ bus_rg_wdata[3] ;
+  assign z__h74072 = z__h74065 ^ bus_rg_wdata[4] ;
+  assign z__h74079 = z__h74072 ^ bus_rg_wdata[5] ;
+  assign z__h74086 = z__h74079 ^ bus_rg_wdata[6] ;
+  assign z__h7708 =
+	     IF_rg_command_read__8_BITS_28_TO_21_9_EQ_6_0_O_ETC___d251[0] ^
+	     IF_rg_command_read__8_BITS_28_TO_21_9_EQ_6_0_O_ETC___d251[1] ;
+  assign z__h8433 = value__h8363[0] ^ value__h8363[1] ;
+  assign z__h8440 = z__h8433 ^ value__h8363[2] ;
+  assign z__h8447 = z__h8440 ^ value__h8363[3] ;
+  assign z__h8454 = z__h8447 ^ value__h8363[4] ;
+  assign z__h8461 = z__h8454 ^ value__h8363[5] ;
+  assign z__h8468 = z__h8461 ^ value__h8363[6] ;
+  assign z__h8475 = z__h8468 ^ value__h8363[7] ;
+  assign z__h8759 =
+	     IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d369[0] ^
+	     IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d369[1] ;
+  assign z__h8766 =
+	     z__h8759 ^
+	     IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d369[2] ;
+  assign z__h9072 = rg_run[0] ^ rg_run[1] ;
+  assign z__h9141 = rg_outcome[0] ^ rg_outcome[1] ;
+  assign z__h9148 = z__h9141 ^ rg_outcome[2] ;
+  assign z__h9155 = z__h9148 ^ rg_outcome[3] ;
+  assign z__h9162 = z__h9155 ^ rg_outcome[4] ;
+  assign z__h9169 = z__h9162 ^ rg_outcome[5] ;
+  assign z__h9176 = z__h9169 ^ rg_outcome[6] ;
+  assign z__h9183 = z__h9176 ^ rg_outcome[7] ;
+  assign z__h93627 = word__h90165[248] ^ word__h90165[249] ;
+  assign z__h93634 = z__h93627 ^ word__h90165[250] ;
+  assign z__h93641 = z__h93634 ^ word__h90165[251] ;
+  assign z__h93648 = z__h93641 ^ word__h90165[252] ;
+  assign z__h93655 = z__h93648 ^ word__h90165[253] ;
+  assign z__h93662 = z__h93655 ^ word__h90165[254] ;
+  assign z__h93928 = word__h90165[240] ^ word__h90165[241] ;
+  assign z__h93935 = z__h93928 ^ word__h90165[242] ;
+  assign z__h93942 = z__h93935 ^ word__h90165[243] ;
+  assign z__h93949 = z__h93942 ^ word__h90165[244] ;
+  assign z__h93956 = z__h93949 ^ word__h90165[245] ;
+  assign z__h93963 = z__h93956 ^ word__h90165[246] ;
+  assign z__h94227 = word__h90165[232] ^ word__h90165[233] ;
+  assign z__h94234 = z__h94227 ^ word__h90165[234] ;
+  assign z__h94241 = z__h94234 ^ word__h90165[235] ;
+  assign z__h94248 = z__h94241 ^ word__h90165[236] ;
+  assign z__h94255 = z__h94248 ^ word__h90165[237] ;
+  assign z__h94262 = z__h94255 ^ word__h90165[238] ;
+  assign z__h94526 = word__h90165[224] ^ word__h90165[225] ;
+  assign z__h94533 = z__h94526 ^ word__h90165[226] ;
+  assign z__h94540 = z__h94533 ^ word__h90165[227] ;
+  assign z__h94547 = z__h94540 ^ word__h90165[228] ;
+  assign z__h94554 = z__h94547 ^ word__h90165[229] ;
+  assign z__h94561 = z__h94554 ^ word__h90165[230] ;
+  assign z__h94825 = word__h90165[216] ^ word__h90165[217] ;
+  assign z__h94832 = z__h94825 ^ word__h90165[218] ;
+  assign z__h94839 = z__h94832 ^ word__h90165[219] ;
+  assign z__h94846 = z__h94839 ^ word__h90165[220] ;
+  assign z__h94853 = z__h94846 ^ word__h90165[221] ;
+  assign z__h94860 = z__h94853 ^ word__h90165[222] ;
+  assign z__h9497 = rg_command[0] ^ rg_command[1] ;
+  assign z__h9504 = z__h9497 ^ rg_command[2] ;
+  assign z__h9511 = z__h9504 ^ rg_command[3] ;
+  assign z__h95124 = word__h90165[208] ^ word__h90165[209] ;
+  assign z__h95131 = z__h95124 ^ word__h90165[210] ;
+  assign z__h95138 = z__h95131 ^ word__h90165[211] ;
+  assign z__h95145 = z__h95138 ^ word__h90165[212] ;
+  assign z__h95152 = z__h95145 ^ word__h90165[213] ;
+  assign z__h95159 = z__h95152 ^ word__h90165[214] ;
+  assign z__h9518 = z__h9511 ^ rg_command[4] ;
+  assign z__h9525 = z__h9518 ^ rg_command[5] ;
+  assign z__h9532 = z__h9525 ^ rg_command[6] ;
+  assign z__h9539 = z__h9532 ^ rg_command[7] ;
+  assign z__h95423 = word__h90165[200] ^ word__h90165[201] ;
+  assign z__h95430 = z__h95423 ^ word__h90165[202] ;
+  assign z__h95437 = z__h95430 ^ word__h90165[203] ;
+  assign z__h95444 = z__h95437 ^ word__h90165[204] ;
+  assign z__h95451 = z__h95444 ^ word__h90165[205] ;
+  assign z__h95458 = z__h95451 ^ word__h90165[206] ;
+  assign z__h9546 = z__h9539 ^ rg_command[8] ;
+  assign z__h9553 = z__h9546 ^ rg_command[9] ;
+  assign z__h9560 = z__h9553 ^ rg_command[10] ;
+  assign z__h9567 = z__h9560 ^ rg_command[11] ;
+  assign z__h95722 = word__h90165[192] ^ word__h90165[193] ;
+  assign z__h95729 = z__h95722 ^ word__h90165[194] ;
+  assign z__h95736 = z__h95729 ^ word__h90165[195] ;
+  assign z__h9574 = z__h9567 ^ rg_command[12] ;
+  assign z__h95743 = z__h95736 ^ word__h90165[196] ;
+  assign z__h95750 = z__h95743 ^ word__h90165[197] ;
+  assign z__h95757 = z__h95750 ^ word__h90165[198] ;
+  assign z__h9581 = z__h9574 ^ rg_command[13] ;
+  assign z__h9588 = z__h9581 ^ rg_command[14] ;
+  assign z__h9595 = z__h9588 ^ rg_command[15] ;
+  assign z__h9602 = z__h9595 ^ rg_command[16] ;
+  assign z__h96021 = word__h90165[184] ^ word__h90165[185] ;
+  assign z__h96028 = z__h96021 ^ word__h90165[186] ;
+  assign z__h96035 = z__h96028 ^ word__h90165[187] ;
+  assign z__h96042 = z__h96035 ^ word__h90165[188] ;
+  assign z__h96049 = z__h96042 ^ word__h90165[189] ;
+  assign z__h96056 = z__h96049 ^ word__h90165[190] ;
+  assign z__h9609 = z__h9602 ^ rg_command[17] ;
+  assign z__h9616 = z__h9609 ^ rg_command[18] ;
+  assign z__h9623 = z__h9616 ^ rg_command[19] ;
+  assign z__h9630 = z__h9623 ^ rg_command[20] ;
+  assign z__h96320 = word__h90165[176] ^ word__h90165[177] ;
+  assign z__h96327 = z__h96320 ^ word__h90165[178] ;
+  assign z__h96334 = z__h96327 ^ word__h90165[179] ;
+  assign z__h96341 = z__h96334 ^ word__h90165[180] ;
+  assign z__h96348 = z__h96341 ^ word__h90165[181] ;
+  assign z__h96355 = z__h96348 ^ word__h90165[182] ;
+  assign z__h9637 = z__h9630 ^ rg_command[21] ;
+  assign z__h9644 = z__h9637 ^ rg_command[22] ;
+  assign z__h9651 = z__h9644 ^ rg_command[23] ;
+  assign z__h9658 = z__h9651 ^ rg_command[24] ;
+  assign z__h96619 = word__h90165[168] ^ word__h90165[169] ;
+  assign z__h96626 = z__h96619 ^ word__h90165[170] ;
+  assign z__h96633 = z__h96626 ^ word__h90165[171] ;
+  assign z__h96640 = z__h96633 ^ word__h90165[172] ;
+  assign z__h96647 = z__h96640 ^ word__h90165[173] ;
+  assign z__h9665 = z__h9658 ^ rg_command[25] ;
+  assign z__h96654 = z__h96647 ^ word__h90165[174] ;
+  assign z__h9672 = z__h9665 ^ rg_command[26] ;
+  assign z__h9679 = z__h9672 ^ rg_command[27] ;
+  assign z__h9686 = z__h9679 ^ rg_command[28] ;
+  assign z__h96918 = word__h90165[160] ^ word__h90165[161] ;
+  assign z__h96925 = z__h96918 ^ word__h90165[162] ;
+  assign z__h96932 = z__h96925 ^ word__h90165[163] ;
+  assign z__h96939 = z__h96932 ^ word__h90165[164] ;
+  assign z__h96946 = z__h96939 ^ word__h90165[165] ;
+  assign z__h96953 = z__h96946 ^ word__h90165[166] ;
+  assign z__h97217 = word__h90165[152] ^ word__h90165[153] ;
+  assign z__h97224 = z__h97217 ^ word__h90165[154] ;
+  assign z__h97231 = z__h97224 ^ word__h90165[155] ;
+  assign z__h97238 = z__h97231 ^ word__h90165[156] ;
+  assign z__h97245 = z__h97238 ^ word__h90165[157] ;
+  assign z__h97252 = z__h97245 ^ word__h90165[158] ;
+  assign z__h97516 = word__h90165[144] ^ word__h90165[145] ;
+  assign z__h97523 = z__h97516 ^ word__h90165[146] ;
+  assign z__h97530 = z__h97523 ^ word__h90165[147] ;
+  assign z__h97537 = z__h97530 ^ word__h90165[148] ;
+  assign z__h97544 = z__h97537 ^ word__h90165[149] ;
+  assign z__h97551 = z__h97544 ^ word__h90165[150] ;
+  assign z__h97815 = word__h90165[136] ^ word__h90165[137] ;
+  assign z__h97822 = z__h97815 ^ word__h90165[138] ;
+  assign z__h97829 = z__h97822 ^ word__h90165[139] ;
+  assign z__h97836 = z__h97829 ^ word__h90165[140] ;
+  assign z__h97843 = z__h97836 ^ word__h90165[141] ;
+  assign z__h97850 = z__h97843 ^ word__h90165[142] ;
+  assign z__h98114 = word__h90165[128] ^ word__h90165[129] ;
+  assign z__h98121 = z__h98114 ^ word__h90165[130] ;
+  assign z__h98128 = z__h98121 ^ word__h90165[131] ;
+  assign z__h98135 = z__h98128 ^ word__h90165[132] ;
+  assign z__h98142 = z__h98135 ^ word__h90165[133] ;
+  assign z__h98149 = z__h98142 ^ word__h90165[134] ;
+  assign z__h98413 = word__h90165[120] ^ word__h90165[121] ;
+  assign z__h98420 = z__h98413 ^ word__h90165[122] ;
+  assign z__h98427 = z__h98420 ^ word__h90165[123] ;
+  assign z__h98434 = z__h98427 ^ word__h90165[124] ;
+  assign z__h98441 = z__h98434 ^ word__h90165[125] ;
+  assign z__h98448 = z__h98441 ^ word__h90165[126] ;
+  assign z__h98712 = word__h90165[112] ^ word__h90165[113] ;
+  assign z__h98719 = z__h98712 ^ word__h90165[114] ;
+  assign z__h98726 = z__h98719 ^ word__h90165[115] ;
+  assign z__h98733 = z__h98726 ^ word__h90165[116] ;
+  assign z__h98740 = z__h98733 ^ word__h90165[117] ;
+  assign z__h98747 = z__h98740 ^ word__h90165[118] ;
+  assign z__h99011 = word__h90165[104] ^ word__h90165[105] ;
+  assign z__h99018 = z__h99011 ^ word__h90165[106] ;
+  assign z__h99025 = z__h99018 ^ word__h90165[107] ;
+  assign z__h99032 = z__h99025 ^ word__h90165[108] ;
+  assign z__h99039 = z__h99032 ^ word__h90165[109] ;
+  assign z__h99046 = z__h99039 ^ word__h90165[110] ;
+  assign z__h99310 = word__h90165[96] ^ word__h90165[97] ;
+  assign z__h99317 = z__h99310 ^ word__h90165[98] ;
+  assign z__h99324 = z__h99317 ^ word__h90165[99] ;
+  assign z__h99331 = z__h99324 ^ word__h90165[100] ;
+  assign z__h99338 = z__h99331 ^ word__h90165[101] ;
+  assign z__h99345 = z__h99338 ^ word__h90165[102] ;
+  assign z__h99609 = word__h90165[88] ^ word__h90165[89] ;
+  assign z__h99616 = z__h99609 ^ word__h90165[90] ;
+  assign z__h99623 = z__h99616 ^ word__h90165[91] ;
+  assign z__h99630 = z__h99623 ^ word__h90165[92] ;
+  assign z__h99637 = z__h99630 ^ word__h90165[93] ;
+  assign z__h99644 = z__h99637 ^ word__h90165[94] ;
+  assign z__h99908 = word__h90165[80] ^ word__h90165[81] ;
+  assign z__h99915 = z__h99908 ^ word__h90165[82] ;
+  assign z__h99922 = z__h99915 ^ word__h90165[83] ;
+  assign z__h99929 = z__h99922 ^ word__h90165[84] ;
+  assign z__h99936 = z__h99929 ^ word__h90165[85] ;
+  assign z__h99943 = z__h99936 ^ word__h90165[86] ;
+  always@(rg_command)
+  begin
+    case (rg_command[28:21])
+      8'd11, 8'd12: number__h11261 = rg_command[1:0];
+      default: number__h11261 = rg_command[14:13];
+    endcase
+  end
   always@(rg_command or
 	  keys_rg_slots_0 or
 	  keys_rg_slots_1 or keys_rg_slots_2 or keys_rg_slots_3)
   begin
-    case (rg_command[4:3])
+    case (rg_command[14:13])
       2'd0:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_3_6_keys_r_ETC___d65 =
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_5_1_keys_r_ETC___d80 =
+	      keys_rg_slots_0[5];
+      2'd1:
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_5_1_keys_r_ETC___d80 =
+	      keys_rg_slots_1[5];
+      2'd2:
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_5_1_keys_r_ETC___d80 =
+	      keys_rg_slots_2[5];
+      2'd3:
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_5_1_keys_r_ETC___d80 =
+	      keys_rg_slots_3[5];
+    endcase
+  end
+  always@(rg_command or
+	  keys_rg_slots_0 or
+	  keys_rg_slots_1 or keys_rg_slots_2 or keys_rg_slots_3)
+  begin
+    case (rg_command[14:13])
+      2'd0:
+	  SEL_ARR_NOT_keys_rg_slots_0_read__0_BIT_5_1_7__ETC___d102 =
+	      !keys_rg_slots_0[5];
+      2'd1:
+	  SEL_ARR_NOT_keys_rg_slots_0_read__0_BIT_5_1_7__ETC___d102 =
+	      !keys_rg_slots_1[5];
+      2'd2:
+	  SEL_ARR_NOT_keys_rg_slots_0_read__0_BIT_5_1_7__ETC___d102 =
+	      !keys_rg_slots_2[5];
+      2'd3:
+	  SEL_ARR_NOT_keys_rg_slots_0_read__0_BIT_5_1_7__ETC___d102 =
+	      !keys_rg_slots_3[5];
+    endcase
+  end
+  always@(rg_command or
+	  keys_rg_slots_0 or
+	  keys_rg_slots_1 or keys_rg_slots_2 or keys_rg_slots_3)
+  begin
+    case (rg_command[14:13])
+      2'd0:
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_4_05_keys__ETC___d110 =
+	      keys_rg_slots_0[4];
+      2'd1:
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_4_05_keys__ETC___d110 =
+	      keys_rg_slots_1[4];
+      2'd2:
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_4_05_keys__ETC___d110 =
+	      keys_rg_slots_2[4];
+      2'd3:
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_4_05_keys__ETC___d110 =
+	      keys_rg_slots_3[4];
+    endcase
+  end
+  always@(rg_command or
+	  keys_rg_slots_0 or
+	  keys_rg_slots_1 or keys_rg_slots_2 or keys_rg_slots_3)
+  begin
+    case (rg_command[14:13])
+      2'd0:
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_3_13_keys__ETC___d118 =
 	      keys_rg_slots_0[3];
       2'd1:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_3_6_keys_r_ETC___d65 =
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_3_13_keys__ETC___d118 =
 	      keys_rg_slots_1[3];
       2'd2:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_3_6_keys_r_ETC___d65 =
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_3_13_keys__ETC___d118 =
 	      keys_rg_slots_2[3];
       2'd3:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_3_6_keys_r_ETC___d65 =
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_3_13_keys__ETC___d118 =
 	      keys_rg_slots_3[3];
     endcase
   end
@@ -5039,173 +5694,234 @@ module mkK1Core(aclk,
 	  keys_rg_slots_0 or
 	  keys_rg_slots_1 or keys_rg_slots_2 or keys_rg_slots_3)
   begin
-    case (rg_command[4:3])
+    case (rg_command[14:13])
       2'd0:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_3_6_8__ETC___d83 =
-	      !keys_rg_slots_0[3];
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_1_21_keys__ETC___d126 =
+	      keys_rg_slots_0[1];
       2'd1:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_3_6_8__ETC___d83 =
-	      !keys_rg_slots_1[3];
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_1_21_keys__ETC___d126 =
+	      keys_rg_slots_1[1];
       2'd2:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_3_6_8__ETC___d83 =
-	      !keys_rg_slots_2[3];
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_1_21_keys__ETC___d126 =
+	      keys_rg_slots_2[1];
       2'd3:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_3_6_8__ETC___d83 =
-	      !keys_rg_slots_3[3];
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_1_21_keys__ETC___d126 =
+	      keys_rg_slots_3[1];
     endcase
   end
   always@(rg_command or
 	  keys_rg_slots_0 or
 	  keys_rg_slots_1 or keys_rg_slots_2 or keys_rg_slots_3)
   begin
-    case (rg_command[4:3])
+    case (rg_command[14:13])
       2'd0:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_7__ETC___d95 =
-	      !keys_rg_slots_0[2];
-      2'd1:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_7__ETC___d95 =
-	      !keys_rg_slots_1[2];
-      2'd2:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_7__ETC___d95 =
-	      !keys_rg_slots_2[2];
-      2'd3:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_2_6_7__ETC___d95 =
-	      !keys_rg_slots_3[2];
-    endcase
-  end
-  always@(rg_command or
-	  keys_rg_slots_0 or
-	  keys_rg_slots_1 or keys_rg_slots_2 or keys_rg_slots_3)
-  begin
-    case (rg_command[4:3])
-      2'd0:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_8_9__ETC___d107 =
-	      !keys_rg_slots_0[1];
-      2'd1:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_8_9__ETC___d107 =
-	      !keys_rg_slots_1[1];
-      2'd2:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_8_9__ETC___d107 =
-	      !keys_rg_slots_2[1];
-      2'd3:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_1_8_9__ETC___d107 =
-	      !keys_rg_slots_3[1];
-    endcase
-  end
-  always@(rg_command or
-	  keys_rg_slots_0 or
-	  keys_rg_slots_1 or keys_rg_slots_2 or keys_rg_slots_3)
-  begin
-    case (rg_command[4:3])
-      2'd0:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_0_95_keys__ETC___d200 =
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_0_29_keys__ETC___d134 =
 	      keys_rg_slots_0[0];
       2'd1:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_0_95_keys__ETC___d200 =
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_0_29_keys__ETC___d134 =
 	      keys_rg_slots_1[0];
       2'd2:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_0_95_keys__ETC___d200 =
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_0_29_keys__ETC___d134 =
 	      keys_rg_slots_2[0];
       2'd3:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_0_95_keys__ETC___d200 =
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_0_29_keys__ETC___d134 =
 	      keys_rg_slots_3[0];
     endcase
   end
   always@(rg_command or
-	  IF_NOT_rg_command_read__8_BITS_18_TO_11_9_EQ_4_ETC___d254)
+	  keys_rg_slots_0 or
+	  keys_rg_slots_1 or keys_rg_slots_2 or keys_rg_slots_3)
   begin
-    case (rg_command[18:11])
-      8'd6, 8'd7: verdict__h6023 = 8'd0;
-      default: verdict__h6023 =
-		   IF_NOT_rg_command_read__8_BITS_18_TO_11_9_EQ_4_ETC___d254;
+    case (rg_command[1:0])
+      2'd0:
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_5_1_keys_r_ETC___d138 =
+	      keys_rg_slots_0[5];
+      2'd1:
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_5_1_keys_r_ETC___d138 =
+	      keys_rg_slots_1[5];
+      2'd2:
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_5_1_keys_r_ETC___d138 =
+	      keys_rg_slots_2[5];
+      2'd3:
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_5_1_keys_r_ETC___d138 =
+	      keys_rg_slots_3[5];
+    endcase
+  end
+  always@(rg_command or
+	  keys_rg_slots_0 or
+	  keys_rg_slots_1 or keys_rg_slots_2 or keys_rg_slots_3)
+  begin
+    case (rg_command[14:13])
+      2'd0:
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_2_44_keys__ETC___d249 =
+	      keys_rg_slots_0[2];
+      2'd1:
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_2_44_keys__ETC___d249 =
+	      keys_rg_slots_1[2];
+      2'd2:
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_2_44_keys__ETC___d249 =
+	      keys_rg_slots_2[2];
+      2'd3:
+	  SEL_ARR_keys_rg_slots_0_read__0_BIT_2_44_keys__ETC___d249 =
+	      keys_rg_slots_3[2];
+    endcase
+  end
+  always@(rg_command or
+	  IF_NOT_rg_command_read__8_BITS_20_TO_13_0_ULT__ETC___d329)
+  begin
+    case (rg_command[28:21])
+      8'd6, 8'd7, 8'd10: verdict__h6904 = 8'd0;
+      default: verdict__h6904 =
+		   (rg_command[28:21] != 8'd1 && rg_command[28:21] != 8'd2 &&
+		    rg_command[28:21] != 8'd3 &&
+		    rg_command[28:21] != 8'd4 &&
+		    rg_command[28:21] != 8'd5 &&
+		    rg_command[28:21] != 8'd8 &&
+		    rg_command[28:21] != 8'd9 &&
+		    rg_command[28:21] != 8'd11 &&
+		    rg_command[28:21] != 8'd12) ?
+		     8'd5 :
+		     IF_NOT_rg_command_read__8_BITS_20_TO_13_0_ULT__ETC___d329;
     endcase
   end
   always@(rg_phase or
 	  engine$opcode or
-	  IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d283 or
+	  IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d359 or
 	  rg_command or
-	  rg_command_read__8_BITS_18_TO_11_9_EQ_4_3_OR_r_ETC___d115 or
-	  IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d286)
+	  rg_command_read__8_BITS_20_TO_13_0_ULT_4_1_AND_ETC___d145 or
+	  IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d362)
   begin
     case (rg_phase)
-      3'd0: IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d292 = 3'd1;
+      3'd0: IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d368 = 3'd1;
       3'd1:
-	  IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d292 =
+	  IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d368 =
 	      (engine$opcode == 5'd27) ? 3'd2 : rg_phase;
       3'd2:
-	  IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d292 =
-	      IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d283;
+	  IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d368 =
+	      IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d359;
       3'd3:
-	  IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d292 =
-	      ((rg_command[18:11] == 8'd6 || rg_command[18:11] == 8'd7 ||
-		rg_command_read__8_BITS_18_TO_11_9_EQ_4_3_OR_r_ETC___d115) &&
-	       rg_command[18:11] != 8'd2) ?
+	  IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d368 =
+	      (rg_command[28:21] == 8'd6 || rg_command[28:21] == 8'd7 ||
+	       rg_command[28:21] == 8'd10 ||
+	       (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd3 ||
+		rg_command[28:21] == 8'd4 ||
+		rg_command[28:21] == 8'd5 ||
+		rg_command[28:21] == 8'd8 ||
+		rg_command[28:21] == 8'd9 ||
+		rg_command[28:21] == 8'd11 ||
+		rg_command[28:21] == 8'd12) &&
+	       rg_command_read__8_BITS_20_TO_13_0_ULT_4_1_AND_ETC___d145) ?
 		3'd4 :
 		3'd5;
       3'd4:
-	  IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d292 =
-	      IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d286;
-      3'd5: IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d292 = 3'd2;
-      default: IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d292 =
+	  IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d368 =
+	      IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d362;
+      3'd5: IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d368 = 3'd2;
+      default: IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d368 =
 		   rg_phase;
     endcase
   end
-  always@(bus_rg_read_offset or
-	  spliced_bits__h129653 or
-	  spliced_bits__h129681 or
-	  rg_done or
-	  rg_phase or
-	  spliced_bits__h129736 or
-	  rg_irq_enabled or
-	  rg_cycles or
-	  spliced_bits__h129932 or
-	  spliced_bits__h129960 or
-	  spliced_bits__h129988 or spliced_bits__h130015)
+  always@(rg_command or
+	  keys_rg_slots_0_parity_read__11_EQ_INV_keys_rg_ETC___d518 or
+	  keys_rg_slots_1_parity_read__20_EQ_INV_keys_rg_ETC___d527 or
+	  keys_rg_slots_2_parity_read__29_EQ_INV_keys_rg_ETC___d536 or
+	  keys_rg_slots_3_parity_read__38_EQ_INV_keys_rg_ETC___d545)
   begin
-    case (bus_rg_read_offset)
-      12'h0: word__h127918 = 32'h4B314352;
-      12'h004: word__h127918 = 32'd65537;
-      12'h008: word__h127918 = 32'd4;
-      12'h014:
-	  word__h127918 =
-	      { 14'd0,
-		spliced_bits__h129653,
-		spliced_bits__h129681,
-		6'd0,
-		rg_done && rg_phase == 3'd2,
-		spliced_bits__h129736 };
-      12'h01C: word__h127918 = { 31'd0, rg_irq_enabled };
-      12'h020: word__h127918 = rg_cycles;
-      12'h024:
-	  word__h127918 =
-	      { spliced_bits__h129932,
-		spliced_bits__h129960,
-		spliced_bits__h129988,
-		spliced_bits__h130015 };
-      default: word__h127918 = 32'd0;
+    case (rg_command[14:13])
+      2'd0:
+	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__11_EQ_ETC___d548 =
+	      !keys_rg_slots_0_parity_read__11_EQ_INV_keys_rg_ETC___d518;
+      2'd1:
+	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__11_EQ_ETC___d548 =
+	      !keys_rg_slots_1_parity_read__20_EQ_INV_keys_rg_ETC___d527;
+      2'd2:
+	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__11_EQ_ETC___d548 =
+	      !keys_rg_slots_2_parity_read__29_EQ_INV_keys_rg_ETC___d536;
+      2'd3:
+	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__11_EQ_ETC___d548 =
+	      !keys_rg_slots_3_parity_read__38_EQ_INV_keys_rg_ETC___d545;
     endcase
   end
   always@(rg_command or
-	  keys_rg_slots_0_parity or
-	  z__h9036 or
-	  keys_rg_slots_1_parity or
-	  z__h9164 or
-	  keys_rg_slots_2_parity or
-	  z__h9292 or keys_rg_slots_3_parity or z__h9420)
+	  keys_rg_slots_0_parity_read__11_EQ_INV_keys_rg_ETC___d518 or
+	  keys_rg_slots_1_parity_read__20_EQ_INV_keys_rg_ETC___d527 or
+	  keys_rg_slots_2_parity_read__29_EQ_INV_keys_rg_ETC___d536 or
+	  keys_rg_slots_3_parity_read__38_EQ_INV_keys_rg_ETC___d545)
   begin
-    case (rg_command[4:3])
+    case (rg_command[14:13])
       2'd0:
-	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__12_EQ_ETC___d441 =
-	      keys_rg_slots_0_parity != ~z__h9036;
+	  SEL_ARR_keys_rg_slots_0_parity_read__11_EQ_INV_ETC___d569 =
+	      keys_rg_slots_0_parity_read__11_EQ_INV_keys_rg_ETC___d518;
       2'd1:
-	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__12_EQ_ETC___d441 =
-	      keys_rg_slots_1_parity != ~z__h9164;
+	  SEL_ARR_keys_rg_slots_0_parity_read__11_EQ_INV_ETC___d569 =
+	      keys_rg_slots_1_parity_read__20_EQ_INV_keys_rg_ETC___d527;
       2'd2:
-	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__12_EQ_ETC___d441 =
-	      keys_rg_slots_2_parity != ~z__h9292;
+	  SEL_ARR_keys_rg_slots_0_parity_read__11_EQ_INV_ETC___d569 =
+	      keys_rg_slots_2_parity_read__29_EQ_INV_keys_rg_ETC___d536;
       2'd3:
-	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__12_EQ_ETC___d441 =
-	      keys_rg_slots_3_parity != ~z__h9420;
+	  SEL_ARR_keys_rg_slots_0_parity_read__11_EQ_INV_ETC___d569 =
+	      keys_rg_slots_3_parity_read__38_EQ_INV_keys_rg_ETC___d545;
+    endcase
+  end
+  always@(bus_rg_read_offset or
+	  spliced_bits__h144782 or
+	  spliced_bits__h144810 or
+	  rg_done or
+	  rg_phase or
+	  spliced_bits__h144865 or
+	  rg_irq_enabled or
+	  rg_cycles or
+	  spliced_bits__h145063 or
+	  spliced_bits__h145091 or
+	  spliced_bits__h145119 or
+	  spliced_bits__h145146 or
+	  spliced_bits__h146301 or spliced_bits__h146328)
+  begin
+    case (bus_rg_read_offset)
+      12'h0: word__h143047 = 32'h4B314352;
+      12'h004: word__h143047 = 32'd65538;
+      12'h008: word__h143047 = 32'd4;
+      12'h014:
+	  word__h143047 =
+	      { 14'd0,
+		spliced_bits__h144782,
+		spliced_bits__h144810,
+		6'd0,
+		rg_done && rg_phase == 3'd2,
+		spliced_bits__h144865 };
+      12'h01C: word__h143047 = { 31'd0, rg_irq_enabled };
+      12'h020: word__h143047 = rg_cycles;
+      12'h024:
+	  word__h143047 =
+	      { spliced_bits__h145063,
+		spliced_bits__h145091,
+		spliced_bits__h145119,
+		spliced_bits__h145146 };
+      12'h028:
+	  word__h143047 =
+	      { 16'd0, spliced_bits__h146301, spliced_bits__h146328 };
+      default: word__h143047 = 32'd0;
+    endcase
+  end
+  always@(rg_command or
+	  keys_rg_slots_0_parity_read__11_EQ_INV_keys_rg_ETC___d518 or
+	  keys_rg_slots_1_parity_read__20_EQ_INV_keys_rg_ETC___d527 or
+	  keys_rg_slots_2_parity_read__29_EQ_INV_keys_rg_ETC___d536 or
+	  keys_rg_slots_3_parity_read__38_EQ_INV_keys_rg_ETC___d545)
+  begin
+    case (rg_command[1:0])
+      2'd0:
+	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__11_EQ_ETC___d552 =
+	      !keys_rg_slots_0_parity_read__11_EQ_INV_keys_rg_ETC___d518;
+      2'd1:
+	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__11_EQ_ETC___d552 =
+	      !keys_rg_slots_1_parity_read__20_EQ_INV_keys_rg_ETC___d527;
+      2'd2:
+	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__11_EQ_ETC___d552 =
+	      !keys_rg_slots_2_parity_read__29_EQ_INV_keys_rg_ETC___d536;
+      2'd3:
+	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__11_EQ_ETC___d552 =
+	      !keys_rg_slots_3_parity_read__38_EQ_INV_keys_rg_ETC___d545;
     endcase
   end
 
@@ -5224,13 +5940,13 @@ module mkK1Core(aclk,
 	bus_rg_wdata <= 32'd0;
 	bus_rg_writing <= 1'd0;
 	inputs_rg_wrong <= 32'd0;
-	keys_rg_slots_0 <= 4'd0;
+	keys_rg_slots_0 <= 6'd0;
 	keys_rg_slots_0_parity <= 1'd1;
-	keys_rg_slots_1 <= 4'd0;
+	keys_rg_slots_1 <= 6'd0;
 	keys_rg_slots_1_parity <= 1'd1;
-	keys_rg_slots_2 <= 4'd0;
+	keys_rg_slots_2 <= 6'd0;
 	keys_rg_slots_2_parity <= 1'd1;
-	keys_rg_slots_3 <= 4'd0;
+	keys_rg_slots_3 <= 6'd0;
 	keys_rg_slots_3_parity <= 1'd1;
 	results_rg_compared <= 3'd0;
 	results_stored_rg_wrong <= 17'd0;
@@ -5239,7 +5955,7 @@ module mkK1Core(aclk,
 	rg_clear_operands_parity <= 1'd0;
 	rg_clear_results <= 1'd1;
 	rg_clear_results_parity <= 1'd0;
-	rg_command <= 19'd0;
+	rg_command <= 29'd0;
 	rg_command_parity <= 1'd1;
 	rg_cycles <= 32'd0;
 	rg_done <= 1'd0;

@@ -3,9 +3,7 @@
 import re
 
 from evidence import Refuted
-from extracted.curve import N, P
 
-MODULI = {"p": P, "n": N}
 # The functions that Coq proves, with their numbers of operands.
 PROVED = {
     **{"mul": 2, "add": 2, "sub": 2},

@@ -8,6 +8,7 @@ import tempfile
 import tomllib
 from pathlib import Path
 
+from extracted.curves import SECP256K1, Curve
 from extracted.fiat import FiatError
 from extracted.fiat.rust_to_c import translate
 
@@ -32,14 +33,21 @@ def fetch_crate() -> Path:
     return found[0]
 
 
-def import_release(crate: Path) -> dict[str, str]:
-    """The C for each name in the pin."""
+def files_of(curve: Curve) -> dict[str, str]:
+    """For each name, the crate's file that becomes the curve's fiat_NAME.c."""
+    modules = dict(zip(curve.moduli, curve.fiat_modules, strict=True))
+    modules |= PIN["modules"] if curve.is_default else {}
+    return {name: f"src/{module}.rs" for name, module in modules.items()}
+
+
+def import_release(crate: Path, curve: Curve = SECP256K1) -> dict[str, str]:
+    """The C for each of those names."""
     digest = hashlib.sha256(crate.read_bytes()).hexdigest()
     if digest != PIN["sha256"]:
         raise FiatError(f"{crate} has SHA-256 {digest}, but the pin is {PIN['sha256']}")
     texts = {}
     with tarfile.open(crate) as archive:
-        for name, file in PIN["files"].items():
+        for name, file in files_of(curve).items():
             member = archive.extractfile(f"{RELEASE}/{file}")
             assert member is not None
             texts[name] = translate(member.read().decode(), f"{RELEASE}, {file}")

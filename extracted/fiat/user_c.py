@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from extracted.fiat import MODULI, PROVED, FiatError, prefix_of
+from extracted.curves import SECP256K1
+from extracted.fiat import PROVED, FiatError, prefix_of
 
 # Fiat-Crypto's largest file for these moduli is about 250 kB.
 MAX_FILE_BYTES = 4 * 2**20
@@ -76,7 +77,7 @@ def import_folder(folder: Path) -> dict[str, str]:
         raise FiatError(f"FIAT_C: cannot read {error.filename}: {error.strerror}") from error
 
     texts = {}
-    for name, modulus in MODULI.items():
+    for name, modulus in SECP256K1.moduli.items():
         words = {path: w for path in paths if (w := _montgomery_word(headers[path], modulus))}
         if not words:
             raise FiatError(
@@ -86,7 +87,7 @@ def import_folder(folder: Path) -> dict[str, str]:
         widest = [path for path, word in words.items() if word == max(words.values())]
         texts[name] = _read(name, widest, _montgomery)
 
-    if narrow := [path for path in paths if _montgomery_word(headers[path], MODULI["p"]) == 32]:
+    if narrow := [path for path in paths if _montgomery_word(headers[path], SECP256K1.p) == 32]:
         texts["p_32"] = _read("p_32", narrow, _kernel_montgomery)
     if dettman := [path for path in paths if DETTMAN_32.search(headers[path])]:
         texts["dettman_32"] = _read("dettman_32", dettman, _kernel_dettman)

@@ -5,18 +5,21 @@ modulus. It takes the one in range. `scalar` selects n. `compare`, with `subtrac
 if a < b and zero otherwise.
 """
 
-from extracted.curve import BITS, N, P
+from functools import partial
+
+from extracted.curves import BITS, Curve
 from extracted.kernels.pipeline import REQUEST, Step, Unit, next_step, stage
 from extracted.kernels.values import ZERO, Fields, Record, Value, constant, join, select, split
 
 HALF = BITS // 2
 
 
-def _correction(mode: Fields, half: int) -> Value:
+def _correction(curve: Curve, mode: Fields, half: int) -> Value:
     """One half of +m after a subtraction, or of 2^256 - m after an addition."""
 
     def by_modulus(sign: int) -> Value:
-        for_n, for_p = (constant((sign * m >> HALF * half) % 2**HALF) for m in (N, P))
+        moduli = curve.n, curve.p
+        for_n, for_p = (constant((sign * m >> HALF * half) % 2**HALF) for m in moduli)
         return select(mode["scalar"], for_n, for_p)
 
     return select(mode["subtract"], by_modulus(+1), by_modulus(-1))
@@ -39,10 +42,10 @@ def add_low(operands: Fields) -> Fields:
     return {"plain": plain, "carry": carry, "a": a_high, "b": b_high, **_mode(operands)}
 
 
-def add_middle(begun: Fields) -> Fields:
+def add_middle(curve: Curve, begun: Fields) -> Fields:
     """The high half of the plain result, and the low half of the corrected one."""
     plain_high, plain_carry = split(begun["a"] + begun["b"] + begun["carry"], HALF)
-    corrected, corrected_carry = split(begun["plain"] + _correction(begun, 0), HALF)
+    corrected, corrected_carry = split(begun["plain"] + _correction(curve, begun, 0), HALF)
     return {
         "plain_low": begun["plain"],
         "plain_high": plain_high,
@@ -53,10 +56,10 @@ def add_middle(begun: Fields) -> Fields:
     }
 
 
-def add_high(halves: Fields) -> Fields:
+def add_high(curve: Curve, halves: Fields) -> Fields:
     """The corrected high half. A sum needs it if either carries, a difference if it borrows."""
     plain, plain_carry = halves["plain_high"], halves["plain_carry"]
-    corrected, carry = split(plain + _correction(halves, 1) + halves["corrected_carry"], HALF)
+    corrected, carry = split(plain + _correction(curve, halves, 1) + halves["corrected_carry"], HALF)
     either_carry = select(plain_carry, constant(1), carry)
     return {
         "plain": join(halves["plain_low"], plain, HALF),
@@ -74,16 +77,13 @@ def add_choose(candidates: Fields) -> Fields:
     return {"value": select(candidates["compare"], mask, residue)}
 
 
-def _adder() -> Unit:
+def adder(curve: Curve) -> Unit:
     request = Record(
         "add_request", {"a": BITS, "b": BITS, "subtract": 1, "scalar": 1, "compare": 1}
     )
     operands = Step("operands", stage(add_prepare, "add_operands", request), 0, (REQUEST,))
     begun = next_step("begun", add_low, "add_begun", operands)
-    halves = next_step("halves", add_middle, "add_halves", begun)
-    candidates = next_step("candidates", add_high, "add_candidates", halves)
+    halves = next_step("halves", partial(add_middle, curve), "add_halves", begun)
+    candidates = next_step("candidates", partial(add_high, curve), "add_candidates", halves)
     chosen = next_step("chosen", add_choose, "add_response", candidates)
     return Unit("adder", request, 1, (operands, begun, halves, candidates, chosen))
-
-
-ADDER = _adder()

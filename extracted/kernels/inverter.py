@@ -9,7 +9,9 @@ the one below. It takes that lane's order and carries from a register, and hands
 its own halving drops, as the top bit of that lane's g or e. All four numbers are two's complement.
 """
 
-from extracted.curve import BITS, N, P
+from functools import partial
+
+from extracted.curves import BITS, Curve
 from extracted.kernels.pipeline import Recurrence, call, series, stage
 from extracted.kernels.values import ZERO, Fields, Record, Value, constant, join, select, split
 
@@ -36,8 +38,8 @@ def _piece(number: int, lane: int) -> Value:
     return constant((number >> LANE_BITS * lane) % 2**LANE_BITS)
 
 
-def _modulus(scalar: Value, lane: int) -> Value:
-    return select(scalar, _piece(N, lane), _piece(P, lane))
+def _modulus(curve: Curve, scalar: Value, lane: int) -> Value:
+    return select(scalar, _piece(curve.n, lane), _piece(curve.p, lane))
 
 
 def _kept(lane: int) -> dict[str, int]:
@@ -97,18 +99,19 @@ LANE = stage(
 )
 
 
-def inv_start(request: Fields) -> Fields:
+def inv_start(curve: Curve, request: Fields) -> Fields:
     """The first state. Its orders only halve, so each lane holds x a bit higher than the last."""
     state = {"scalar": request["scalar"], "zeta": ZERO}
     rest = request["x"]
     for i in range(LANES):
         g, rest = split(rest, LANE_BITS - 1)
-        numbers = {"f": _modulus(request["scalar"], i), "g": g, "d": ZERO, "e": ZERO if i else ONE}
+        modulus = _modulus(curve, request["scalar"], i)
+        numbers = {"f": modulus, "g": g, "d": ZERO, "e": ZERO if i else ONE}
         state |= _of_lane(i, numbers | dict.fromkeys(ORDER, ZERO))
     return state
 
 
-def inv_step(state: Fields) -> Fields:
+def inv_step(curve: Curve, state: Fields) -> Fields:
     """One cycle: the lowest lane starts a step, and each other goes on with the one handed up."""
     lanes = [{name: state[f"{name}{i}"] for name in _kept(i)} for i in range(LANES)]
     lowest = {name: _bit(lanes[0][name], 0) for name in "gde"}
@@ -120,7 +123,8 @@ def inv_step(state: Fields) -> Fields:
     following = {"scalar": state["scalar"], "zeta": decision["zeta"]}
     tops = {f"{name}_top": _bit(lanes[-1][name], LANE_BITS - 2) for name in "ge"}  # the signs
     for i in reversed(range(LANES)):
-        after = call(LANE, lanes[i] | orders[i] | tops | {"m": _modulus(state["scalar"], i)})
+        modulus = _modulus(curve, state["scalar"], i)
+        after = call(LANE, lanes[i] | orders[i] | tops | {"m": modulus})
         tops = {f"{name}_top": after[f"{name}_dropped"] for name in "ge"}
         following |= _of_lane(i, orders[i] | after)
     return following
@@ -137,17 +141,14 @@ def inv_read(state: Fields) -> Fields:
     return {"low": low, "high": join(offset_excess, _bit(state["f0"], 1), EXCESS_BITS)}
 
 
-def _inverter() -> Recurrence:
+def inverter(curve: Curve) -> Recurrence:
     widths = {"scalar": 1, "zeta": ZETA_BITS}
     for i in range(LANES):
         widths |= _of_lane(i, _kept(i))
     state = Record("inv_state", widths)
     return Recurrence(
         "inverter",
-        start=stage(inv_start, state, Record("inv_request", {"x": BITS, "scalar": 1})),
-        step=stage(inv_step, state, state),
+        start=stage(partial(inv_start, curve), state, Record("inv_request", {"x": BITS, "scalar": 1})),
+        step=stage(partial(inv_step, curve), state, state),
         read=stage(inv_read, "inv_response", state),
     )
-
-
-INVERTER = _inverter()

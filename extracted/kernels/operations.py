@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from extracted.curve import BITS, N
-from extracted.kernels.adder import ADDER
-from extracted.kernels.multiplier import MULTIPLIER
+from extracted.curves import BITS, Curve
 from extracted.kernels.pipeline import Unit
+
+MULTIPLIER, ADDER = "multiplier", "adder"
 
 
 @dataclass(frozen=True)
@@ -14,13 +14,12 @@ class Operation:
     """A unit with the named mode bits set and the others clear. Each is one engine instruction."""
 
     name: str
-    unit: Unit
+    unit: str
     flags: tuple[str, ...]
     contract: str
 
-    @property
-    def mode(self) -> dict[str, int]:
-        names = [name for name in self.unit.request.widths if name not in ("a", "b")]
+    def mode(self, unit: Unit) -> dict[str, int]:
+        names = [name for name in unit.request.widths if name not in ("a", "b")]
         return {name: int(name in self.flags) for name in names}
 
 
@@ -39,6 +38,8 @@ OPERATIONS = (
 class Arithmetic[T](Protocol):
     """Something that strings operations together: the C printer, or a block of microcode."""
 
+    curve: Curve
+
     def mul_wide(self, a: T | int, b: T | int) -> tuple[T, T]:
         """The lower and the upper half of a * b."""
 
@@ -49,6 +50,6 @@ def fn_mul[T](arithmetic: Arithmetic[T], a: T | int, b: T | int) -> T:
     """Montgomery's product a * b / 2^256 mod n, for a and b below n."""
     lower, upper = arithmetic.mul_wide(a, b)
     # quotient * n has the lower half of a * b, so their difference is that of the upper halves.
-    quotient, _ = arithmetic.mul_wide(lower, pow(N, -1, 2**BITS))
-    _, multiple = arithmetic.mul_wide(quotient, N)
+    quotient, _ = arithmetic.mul_wide(lower, pow(arithmetic.curve.n, -1, 2**BITS))
+    _, multiple = arithmetic.mul_wide(quotient, arithmetic.curve.n)
     return arithmetic.fn_sub(upper, multiple)

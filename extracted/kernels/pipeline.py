@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 
 from extracted.kernels.values import Fields, Record, Stage, Value
 
@@ -81,13 +82,15 @@ def _inputs(parameter: str, record: Record) -> Fields:
 
 
 def stage(body: Callable[..., Fields], output: str | Record, *inputs: Record) -> Stage:
-    """Trace `body`. Given only a name, the output record is made just wide enough."""
+    """Trace `body`, which may be a `partial`. Given only a name, the output record is made just
+    wide enough."""
     records = dict(zip(inspect.signature(body).parameters, inputs, strict=True))
     results = body(*(_inputs(parameter, record) for parameter, record in records.items()))
     if isinstance(output, str):
         output = Record(output, {name: value.width for name, value in results.items()})
     assert all(results[name].width <= width for name, width in output.widths.items())
-    return Stage(body.__name__, inspect.getdoc(body) or "", records, output, results)
+    named = body.func if isinstance(body, partial) else body
+    return Stage(named.__name__, inspect.getdoc(named) or "", records, output, results)
 
 
 def next_step(name: str, body: Callable[..., Fields], output: str, *sources: Step) -> Step:

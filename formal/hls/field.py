@@ -4,12 +4,13 @@ from pathlib import Path
 from random import Random
 
 from bluespec.field import PARAMETERS
-from extracted.curve import P
+from extracted.curves import SECP256K1
 from extracted.frontend.flatten import inlined
 from extracted.frontend.program import Port
 from extracted.frontend.reader import Source
 from formal.hls.subject import Case, Division, Subject
 
+P = SECP256K1.p
 STATUS, OPERATION = Port(1, 0), Port(2, 0)
 OPERATIONS = ["multiply", "square", "add", "subtract"]
 SAMPLES = 128

@@ -1,39 +1,13 @@
-"""Multiples of G, by a comb, and of another point, by signed windows over both halves."""
+"""Multiples of any point on a curve with an endomorphism: signed windows over both halves."""
 
 from functools import reduce
 
-from bluespec.microcode import points
+from bluespec.microcode import comb, points
 from bluespec.microcode import variables as var
-from bluespec.microcode.block import Block, Number, Operand
-from bluespec.microcode.endomorphism import BETA, halves
+from bluespec.microcode.block import Block, Number, Operand, Program
+from bluespec.microcode.endomorphism import beta, halves
 from bluespec.microcode.isa import COMB_BLOCKS, COMB_COLUMNS, WINDOW_BITS, WINDOWS, Opcode
 from bluespec.microcode.points import INFINITY, Affine, Point
-from bluespec.microcode.table import COMB_OFFSET
-
-
-def _comb_entry(number: Number) -> Affine:
-    block = number.block
-    block.take_digit(Opcode.COMB, number)
-    return Affine(block.table(0), block.with_digit_sign(block.table(1)))
-
-
-def _column_pairs(number: Number, column: int) -> list[Point]:
-    """A column's entries, summed in twos. Those sums are cheap, and wait for nothing."""
-    entries = []
-    for cursor in range(COMB_BLOCKS * column, COMB_BLOCKS * (column + 1)):
-        number.block.set_cursor(cursor)
-        entries.append(_comb_entry(number))
-    return [points.add(p, q) for p, q in zip(entries[::2], entries[1::2], strict=True)]
-
-
-def multiply_generator(block: Block) -> None:
-    """SUM = G_SCALAR * G, for a scalar below n."""
-    number = block.fn_add(block[var.G_SCALAR], COMB_OFFSET)
-    doubled: list[Point] = []
-    for column in reversed(range(COMB_COLUMNS)):
-        total = reduce(points.add, [*doubled, *_column_pairs(number, column)])
-        doubled = [points.double(total)]
-    var.assign(block, var.SUM, total)
 
 
 def tabulate(base: Affine) -> None:
@@ -45,7 +19,7 @@ def tabulate(base: Affine) -> None:
             points.add(multiples[i - 1], base) if odd else points.double(multiples[i // 2])
         )
     rows: dict[int, tuple[Operand, ...]] = {0: (INFINITY[0], *INFINITY)}
-    rows |= {i: (x, x * BETA, y, z) for i, (x, y, z) in multiples.items()}
+    rows |= {i: (x, x * beta(block.curve), y, z) for i, (x, y, z) in multiples.items()}
     arrays = (var.X_MULTIPLES, var.BETA_X_MULTIPLES, var.Y_MULTIPLES, var.Z_MULTIPLES)
     for i, row in rows.items():
         var.assign(block, (array[i] for array in arrays), row)
@@ -67,7 +41,7 @@ def _next_window(total: Point, first: Number, second: Number) -> Point:
     return points.add_soon(total, _window_sum(first, second))
 
 
-def start_windows(scalar: Number) -> None:
+def start(scalar: Number) -> None:
     """The top two windows of scalar * base, once `tabulate` has run."""
     block = scalar.block
     first, second = halves(scalar)
@@ -89,8 +63,8 @@ def start_comb(scalar: Number) -> None:
     """The top column of scalar * G. The others have an entry for each window that is left."""
     assert COMB_BLOCKS * (COMB_COLUMNS - 1) == WINDOWS - 2
     block = scalar.block
-    block[var.G_SCALAR] = number = block.fn_add(scalar, COMB_OFFSET)
-    top_column = reduce(points.add, _column_pairs(number, COMB_COLUMNS - 1))
+    block[var.G_SCALAR] = number = comb.recoded(scalar)
+    top_column = reduce(points.add, comb.column_pairs(number, COMB_COLUMNS - 1))
     var.assign(block, var.COMB_SUM, top_column)
 
 
@@ -101,13 +75,13 @@ def next_column(block: Block) -> None:
 def window_and_comb_step(block: Block) -> None:
     """The doublings leave the multiplier idle for about as long as one more addition takes."""
     window_step(block)
-    total = points.add(var.point(block, var.COMB_SUM), _comb_entry(block[var.G_SCALAR]))
+    total = points.add(var.point(block, var.COMB_SUM), comb.entry(block[var.G_SCALAR]))
     var.assign(block, var.COMB_SUM, total)
 
 
-# After `start_windows`: SUM = scalar * base.
-OTHER_WINDOWS = [(window_step, WINDOWS - 2)]
+# After `start`: SUM = scalar * base.
+REST: Program = [(window_step, WINDOWS - 2)]
 # After `start_comb` too: the same, and COMB_SUM = its scalar * G.
-OTHER_WINDOWS_AND_COLUMNS = [(next_column, 1), (window_and_comb_step, COMB_BLOCKS)] * (
+REST_WITH_COMB: Program = [(next_column, 1), (window_and_comb_step, COMB_BLOCKS)] * (
     COMB_COLUMNS - 1
 )
