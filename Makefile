@@ -59,9 +59,9 @@ BOARD := pynq-z2
 CORE := bluespec
 FLOW := open
 BOARD_NAMES := $(sort $(basename $(notdir $(wildcard board/boards/*.toml))))
-CORE_NAMES := $(shell sed -n 's/.*\bname="\([a-z0-9]*\)".*/\1/p' board/cores.py)
 # The labels of the curves but the first, secp256k1.
 OTHER_CURVES := $(shell sed -n 's/.*\blabel="\(.*\)".*/\1/p' extracted/curves.py | tail -n +2)
+CORE_NAMES := bluespec $(OTHER_CURVES) $(shell sed -n 's/.*\bname="\([a-z0-9]*\)".*/\1/p' board/cores.py)
 # $(call require_choice,VARIABLE,CHOICES) stops make unless the variable is one of the choices.
 require_choice = $(if $(and $(filter 1,$(words $(value $(1)))),$(filter $(2),$(value $(1)))),,\
 	$(error $(1)=$(value $(1)) is unknown; the choices are: $(2)))

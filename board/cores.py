@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import hls
-from bluespec import field
+from bluespec import engines, field
 from evidence import Json
 from evidence.elaboration import digests, elaborated, read_verilog, require_plain
 from evidence.files import write_if_changed
 from evidence.inputs import files, hashes
+from extracted.curves import CURVES, SECP256K1, Curve
 
 # As in board/rtl/k1_board.v.
 TOP = "k1_board"
@@ -26,7 +27,7 @@ class Core:
     datapath: str
     """The part of it that has no say in the bus's handshakes."""
     patterns: tuple[str, ...]
-    """Of its Verilog."""
+    """Of its Verilog. A file takes the place of an earlier one with its name."""
     claim_suffix: str
     """It ends the id of each claim about the board design with this core."""
     alarms: tuple[str, ...] = ()
@@ -34,11 +35,13 @@ class Core:
     has_block_ram: bool = False
     wide_sums: tuple[str, ...] = ()
     """The modules whose sums of many terms are better made of carry chains."""
+    curve: Curve = SECP256K1
 
     @property
     def files(self) -> list[Path]:
         """A file that a step has yet to make is among them."""
-        return [path for x in self.patterns for path in (files(x) if "*" in x else [Path(x)])]
+        paths = (path for x in self.patterns for path in (files(x) if "*" in x else [Path(x)]))
+        return list({path.name: path for path in paths}.values())
 
     @property
     def datapath_file(self) -> Path:
@@ -76,19 +79,26 @@ def _calculator(name: str, title: str, kernel: Path) -> Core:
     return Core(name, title, hls.REGISTER_BLOCK.stem, kernel.stem, patterns, f".{name}")
 
 
-# The Makefile reads the names from these declarations.
-SIGNER = Core(
-    name="bluespec",
-    title="Signing core",
-    module="mkK1Core",
-    datapath="mkEngine",
-    patterns=("bluespec/verilog/*.v",),
-    claim_suffix="",
-    alarms=("rg_alarm$D_IN",),
-    has_block_ram=True,
-    wide_sums=("module_mul_columns", "module_mul_gather"),
-)
+def _signer(curve: Curve) -> Core:
+    """The default curve's is named for its language, and each other for its curve."""
+    return Core(
+        "bluespec" if curve.is_default else curve.label,
+        "Signing core" if curve.is_default else f"{curve.name} core",
+        module="mkK1Core",
+        datapath="mkEngine",
+        patterns=engines.patterns(curve),
+        claim_suffix="" if curve.is_default else f".{curve.label}",
+        alarms=("rg_alarm$D_IN",),
+        has_block_ram=True,
+        wide_sums=("module_mul_columns", "module_mul_gather"),
+        curve=curve,
+    )
+
+
+# The Makefile reads the calculators' names from these declarations.
+SIGNERS = {curve: _signer(curve) for curve in CURVES}
+SIGNER = SIGNERS[SECP256K1]
 CALCULATOR = _calculator(name="hls", title="HLS core", kernel=hls.RTL)
 FIELD = _calculator(name="field", title="Field core", kernel=field.RTL)
-CORES = {core.name: core for core in (SIGNER, CALCULATOR, FIELD)}
+CORES = {core.name: core for core in (*SIGNERS.values(), CALCULATOR, FIELD)}
 CALCULATORS = [core for core in CORES.values() if core.module == CALCULATOR.module]
