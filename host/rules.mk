@@ -3,7 +3,7 @@
 
 $(HOST_READY): $(call files_in,host/driver host/linux host/sim bluespec/verilog) \
 		$(addprefix host/python/k1core/,_native.py _verilator.py) build/bin/k1core $(TOOLS_READY)
-	$(call step,simulator) $(PYTHON_HERE) -m k1core --device sim selftest
+	$(call step,simulator) $(PYTHON_HERE) -m k1core --device sim:bluespec selftest
 	@touch $@
 
 build/bin/k1core: host/k1core.sh.in $(TOOLS_READY)

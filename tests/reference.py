@@ -99,4 +99,35 @@ def exchange(d, peer):
     return shared.raw
 
 
+def _keypair(d):
+    pair = create_string_buffer(96)
+    assert _call("keypair_create", pair, to_bytes(d))
+    return pair
+
+
+def sign_schnorr(d, message, aux):
+    signature = create_string_buffer(64)
+    assert _call("schnorrsig_sign32", signature, message, _keypair(d), aux)
+    return signature.raw
+
+
+def verify_schnorr(x_only, message, signature):
+    parsed = create_string_buffer(64)
+    return bool(
+        _call("xonly_pubkey_parse", parsed, x_only)
+        and _call("schnorrsig_verify", signature, message, c_size_t(len(message)), parsed)
+    )
+
+
+def tweaked(d, tweak, x_only=False):
+    """The private key, or None if there is none."""
+    secret, pair = create_string_buffer(to_bytes(d), 32), _keypair(d)
+    if x_only:
+        made = _call("keypair_xonly_tweak_add", pair, to_bytes(tweak))
+        made = made and _call("keypair_sec", secret, pair)
+    else:
+        made = _call("ec_seckey_tweak_add", secret, to_bytes(tweak))
+    return int.from_bytes(secret.raw) if made else None
+
+
 G = public_key(1)

@@ -15,7 +15,9 @@ HEADERS = ["driver/k1core.h", "driver/k1core_registers.h", "field/k1field.h", "l
 HEADERS += ["linux/k1core_linux.h", "linux/k1core_system.h"]
 STRUCTURES = "k1core_key k1core_info k1core_linux_options k1core_frame k1core_seal k1field_device"
 # Only the C driver knows the register protocol.
-_PRIVATE = re.compile(r"_(REG|CODE|OUTCOME|CONTROL|GIE|INTERRUPT|VERSION)_|_(MASK|SHIFT|IDENTITY)$")
+_PRIVATE = re.compile(
+    r"_(REG|CODE|OUTCOME|OPERAND|CONTROL|GIE|INTERRUPT|VERSION)_|_(MASK|SHIFT)$|_IDENTITY"
+)
 _PREAMBLE = "".join(f'#include "host/{header}"\n' for header in HEADERS)
 
 

@@ -64,6 +64,7 @@ class Settings:
             *(f"-I{folder}" for folder in (*PARTS, HERE / "library")),
             f"-isystem{mbedtls_source() / 'include'}",
             '-DMBEDTLS_CONFIG_FILE="firmware_mbedtls_config.h"',
+            "-DK1CORE_MINIMAL",
             "-DK1CORE_TREE_HEIGHT=2u",
             f"-DFIRMWARE_UART={self.uart}u",
             f"-DFIRMWARE_CORE_ADDRESS={self.core_address:#x}u",

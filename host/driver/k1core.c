@@ -4,28 +4,30 @@
 #include "k1core_slots.h"
 
 #define SEC1_UNCOMPRESSED 0x04u
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 static bool is_ready(const k1core_device *device) { return device && device->transport; }
+
+/* A reset or another design emptied the slot, or the damage may be lasting. */
+static k1core_status heeding(k1core_device *device, k1core_status status) {
+  if (status == K1CORE_ERROR_NO_KEY || status == K1CORE_ERROR_FAULT) {
+    device->tested = false;
+  }
+  return status;
+}
 
 static k1core_status run_locked(k1core_device *device, k1core_job *job) {
   k1core_status status = k1core_lock(device);
   if (status == K1CORE_OK) {
-    status = device->failed_step ? K1CORE_ERROR_SELF_TEST : k1core_run_job(device, job);
-    /* A reset or another design emptied the slot, or the damage may be lasting. */
-    if (status == K1CORE_ERROR_NO_KEY || status == K1CORE_ERROR_FAULT) {
-      device->tested = false;
-    }
+    status = device->failed_step ? K1CORE_ERROR_SELF_TEST
+                                 : heeding(device, k1core_run_job(device, job));
     k1core_unlock(device);
   }
   return status;
 }
 
-/* Runs a job that uses `key` and gives `result_count` numbers. */
 static k1core_status run_on_key(k1core_device *device, k1core_job *job, uint8_t *results,
-                                size_t result_count, const k1core_key *key) {
+                                const k1core_key *key) {
   job->results = results;
-  job->result_count = result_count;
   return key->loaded ? run_locked(device, job) : K1CORE_ERROR_NO_KEY;
 }
 
@@ -69,7 +71,7 @@ static k1core_status identify(k1core_device *device) {
     return K1CORE_ERROR_BUS;
   }
   if (K1CORE_FIELD(device->version, VERSION_MAJOR) != K1CORE_VERSION_MAJOR ||
-      K1CORE_FIELD(device->version, VERSION_MINOR) < K1CORE_VERSION_MINOR) {
+      K1CORE_FIELD(device->version, VERSION_MINOR) < K1CORE_OLDEST_MINOR) {
     return K1CORE_ERROR_VERSION;
   }
   device->slots = K1CORE_FIELD(capacity, CAPACITY_SLOTS);
@@ -92,6 +94,11 @@ k1core_status k1core_init(k1core_device *device, const k1core_transport *transpo
 
 k1core_status k1core_init_shared(k1core_device *device, const k1core_transport *transport,
                                  const k1core_owners *owners) {
+  return k1core_init_curve(device, transport, owners, K1CORE_SECP256K1);
+}
+
+k1core_status k1core_init_curve(k1core_device *device, const k1core_transport *transport,
+                                const k1core_owners *owners, k1core_curve curve) {
   uint32_t free_slots = 0;
   k1core_status status;
   if (!device) {
@@ -99,15 +106,20 @@ k1core_status k1core_init_shared(k1core_device *device, const k1core_transport *
   }
   device->transport = NULL; /* Its memory may hold anything, which later calls would follow. */
   if (!transport || !transport->read || !transport->write || transport->poll_limit == 0 ||
-      !transport->lock != !transport->unlock ||
+      !transport->lock != !transport->unlock || (uint32_t)curve >= K1CORE_CURVES ||
       (owners && (!owners->survey || !owners->claim || !owners->release))) {
     return K1CORE_ERROR_ARGUMENT;
   }
+  if (K1CORE_IS_MINIMAL && curve != K1CORE_SECP256K1) {
+    return K1CORE_ERROR_UNSUPPORTED;
+  }
   device->transport = transport;
+  device->curve = curve;
   device->owners = owners;
   device->last_cycles = 0;
   device->failed_step = NULL;
   device->tested = false;
+  device->tweaks_tested = false;
   device->in_self_test = false;
   status = identify(device);
   /* Never disabled here: another user of the core may be waiting for it. */
@@ -121,6 +133,10 @@ k1core_status k1core_init_shared(k1core_device *device, const k1core_transport *
     device->transport = NULL;
   }
   return status;
+}
+
+k1core_curve k1core_get_curve(const k1core_device *device) {
+  return is_ready(device) ? device->curve : K1CORE_CURVES;
 }
 
 k1core_status k1core_get_info(k1core_device *device, k1core_info *info) {
@@ -144,22 +160,52 @@ uint32_t k1core_last_cycles(const k1core_device *device) {
   return is_ready(device) ? device->last_cycles : 0;
 }
 
-k1core_status k1core_load_key(k1core_device *device, k1core_key *key,
-                              const uint8_t secret[K1CORE_NUMBER_BYTES], uint32_t permissions) {
-  const uint32_t mode = permissions & ~(K1CORE_MAY_SIGN | K1CORE_MAY_EXCHANGE);
-  if (!is_ready(device) || !key || !secret ||
-      (mode != 0 && mode != K1CORE_CHECKED && mode != K1CORE_UNCHECKED)) {
-    return K1CORE_ERROR_ARGUMENT;
-  }
+static bool are_permissions(uint32_t permissions) {
+  const uint32_t mode = permissions & ~(K1CORE_MAY_SIGN | K1CORE_MAY_EXCHANGE | K1CORE_MAY_SCHNORR |
+                                        K1CORE_MAY_TWEAK);
+  return mode == 0 || mode == K1CORE_CHECKED || mode == K1CORE_UNCHECKED;
+}
+
+/* The arguments are those of k1core_fill_free_slot. */
+static k1core_status make_key(k1core_device *device, k1core_key *key, uint32_t code,
+                              const k1core_key *parent, const uint8_t *number,
+                              uint32_t permissions) {
   k1core_status status = k1core_lock(device);
   if (status == K1CORE_OK) {
-    status = k1core_require_self_test(device);
+    status = k1core_require_self_test(device, parent != NULL);
     if (status == K1CORE_OK) {
-      status = k1core_fill_free_slot(device, key, secret, permissions);
+      status = k1core_fill_free_slot(device, key, code, parent, number, permissions);
+      status = parent ? heeding(device, status) : status;
     }
     k1core_unlock(device);
   }
+  return status;
+}
+
+k1core_status k1core_load_key(k1core_device *device, k1core_key *key,
+                              const uint8_t secret[K1CORE_NUMBER_BYTES], uint32_t permissions) {
+  if (!is_ready(device) || !key || !secret || !are_permissions(permissions)) {
+    return K1CORE_ERROR_ARGUMENT;
+  }
+  const k1core_status status =
+      make_key(device, key, K1CORE_CODE_LOAD_KEY, NULL, secret, permissions);
   return wipe_on_failure(status, key, sizeof *key);
+}
+
+k1core_status k1core_tweak_key(k1core_device *device, k1core_key *child, const k1core_key *parent,
+                               const uint8_t tweak[K1CORE_NUMBER_BYTES], bool x_only,
+                               uint32_t permissions) {
+  const uint32_t code = x_only ? K1CORE_CODE_TWEAK_X_ONLY : K1CORE_CODE_TWEAK;
+  k1core_status status = K1CORE_ERROR_UNSUPPORTED;
+  if (!is_ready(device) || !child || !parent || child == parent || !tweak ||
+      !are_permissions(permissions)) {
+    return K1CORE_ERROR_ARGUMENT;
+  }
+  if (k1core_offers(device, code)) {
+    status = parent->loaded ? make_key(device, child, code, parent, tweak, permissions)
+                            : K1CORE_ERROR_NO_KEY;
+  }
+  return wipe_on_failure(status, child, sizeof *child);
 }
 
 k1core_status k1core_erase_key(k1core_device *device, k1core_key *key) {
@@ -184,8 +230,8 @@ k1core_status k1core_public_key(k1core_device *device, uint8_t public_key[K1CORE
   if (!is_ready(device) || !public_key || !key) {
     return K1CORE_ERROR_ARGUMENT;
   }
-  k1core_prepare_job(&job, K1CORE_CODE_PUBLIC_KEY, key->slot, NULL, 0);
-  status = run_on_key(device, &job, public_key + 1, 2, key);
+  k1core_prepare_job(&job, K1CORE_CODE_PUBLIC_KEY, key->slot, NULL);
+  status = run_on_key(device, &job, public_key + 1, key);
   public_key[0] = SEC1_UNCOMPRESSED;
   return wipe_on_failure(status, public_key, K1CORE_PUBLIC_KEY_BYTES);
 }
@@ -193,15 +239,15 @@ k1core_status k1core_public_key(k1core_device *device, uint8_t public_key[K1CORE
 k1core_status k1core_sign(k1core_device *device, uint8_t signature[K1CORE_SIGNATURE_BYTES],
                           uint8_t *recovery_id, const k1core_key *key, const uint8_t *digest,
                           size_t digest_length, const uint8_t *entropy) {
-  const k1core_operand operands[] = {{K1CORE_REG_DIGEST, digest}, {K1CORE_REG_ENTROPY, entropy}};
+  const uint8_t *const operands[] = {digest, entropy};
   k1core_job job;
   k1core_status status;
   if (!is_ready(device) || !signature || !key || !digest) {
     return K1CORE_ERROR_ARGUMENT;
   }
   k1core_prepare_job(&job, entropy ? K1CORE_CODE_SIGN_WITH_ENTROPY : K1CORE_CODE_SIGN, key->slot,
-                     operands, entropy ? 2 : 1);
-  status = digest_length == K1CORE_NUMBER_BYTES ? run_on_key(device, &job, signature, 2, key)
+                     operands);
+  status = digest_length == K1CORE_NUMBER_BYTES ? run_on_key(device, &job, signature, key)
                                                 : K1CORE_ERROR_DIGEST_LENGTH;
   if (recovery_id) {
     *recovery_id = status == K1CORE_OK ? job.recovery_id : 0;
@@ -219,18 +265,52 @@ k1core_status k1core_verify(k1core_device *device,
   if (public_key[0] != SEC1_UNCOMPRESSED) {
     return K1CORE_ERROR_BAD_POINT;
   }
-  const k1core_operand operands[] = {
-      {K1CORE_REG_DIGEST, digest},
-      {K1CORE_REG_POINT_X, public_key + 1},
-      {K1CORE_REG_POINT_Y, public_key + 1 + K1CORE_NUMBER_BYTES},
-      {K1CORE_REG_SIGNATURE_R, signature},
-      {K1CORE_REG_SIGNATURE_S, signature + K1CORE_NUMBER_BYTES},
-  };
+  const uint8_t *const operands[] = {digest, public_key + 1, public_key + 1 + K1CORE_NUMBER_BYTES,
+                                     signature, signature + K1CORE_NUMBER_BYTES};
   k1core_job job;
-  k1core_prepare_job(&job, strict ? K1CORE_CODE_VERIFY_LOW_S : K1CORE_CODE_VERIFY, 0, operands,
-                     COUNT(operands));
+  k1core_prepare_job(&job, strict ? K1CORE_CODE_VERIFY_LOW_S : K1CORE_CODE_VERIFY, 0, operands);
   return digest_length == K1CORE_NUMBER_BYTES ? run_locked(device, &job)
                                               : K1CORE_ERROR_DIGEST_LENGTH;
+}
+
+/* Why a command of BIP-340 cannot run, if it cannot. */
+static k1core_status admit_schnorr(const k1core_device *device, uint32_t code, size_t length) {
+  if (!k1core_offers(device, code)) {
+    return K1CORE_ERROR_UNSUPPORTED;
+  }
+  return length == K1CORE_NUMBER_BYTES ? K1CORE_OK : K1CORE_ERROR_DIGEST_LENGTH;
+}
+
+k1core_status k1core_sign_schnorr(k1core_device *device, uint8_t signature[K1CORE_SIGNATURE_BYTES],
+                                  const k1core_key *key, const uint8_t *message,
+                                  size_t message_length, const uint8_t *aux) {
+  static const uint8_t zeros[K1CORE_NUMBER_BYTES] = {0};
+  const uint8_t *const operands[] = {message, aux ? aux : zeros};
+  k1core_job job;
+  if (!is_ready(device) || !signature || !key || !message) {
+    return K1CORE_ERROR_ARGUMENT;
+  }
+  k1core_prepare_job(&job, K1CORE_CODE_SIGN_SCHNORR, key->slot, operands);
+  k1core_status status = admit_schnorr(device, K1CORE_CODE_SIGN_SCHNORR, message_length);
+  if (status == K1CORE_OK) {
+    status = run_on_key(device, &job, signature, key);
+  }
+  return wipe_on_failure(status, signature, K1CORE_SIGNATURE_BYTES);
+}
+
+k1core_status k1core_verify_schnorr(k1core_device *device,
+                                    const uint8_t x_only_key[K1CORE_NUMBER_BYTES],
+                                    const uint8_t *message, size_t message_length,
+                                    const uint8_t signature[K1CORE_SIGNATURE_BYTES]) {
+  if (!is_ready(device) || !x_only_key || !message || !signature) {
+    return K1CORE_ERROR_ARGUMENT;
+  }
+  const uint8_t *const operands[] = {message, x_only_key, signature,
+                                     signature + K1CORE_NUMBER_BYTES};
+  k1core_job job;
+  k1core_prepare_job(&job, K1CORE_CODE_VERIFY_SCHNORR, 0, operands);
+  const k1core_status status = admit_schnorr(device, K1CORE_CODE_VERIFY_SCHNORR, message_length);
+  return status == K1CORE_OK ? run_locked(device, &job) : status;
 }
 
 k1core_status k1core_exchange(k1core_device *device, uint8_t shared[K1CORE_NUMBER_BYTES],
@@ -238,14 +318,10 @@ k1core_status k1core_exchange(k1core_device *device, uint8_t shared[K1CORE_NUMBE
   if (!is_ready(device) || !shared || !key || !peer) {
     return K1CORE_ERROR_ARGUMENT;
   }
-  const k1core_operand operands[] = {
-      {K1CORE_REG_POINT_X, peer + 1},
-      {K1CORE_REG_POINT_Y, peer + 1 + K1CORE_NUMBER_BYTES},
-  };
+  const uint8_t *const operands[] = {peer + 1, peer + 1 + K1CORE_NUMBER_BYTES};
   k1core_job job;
-  k1core_prepare_job(&job, K1CORE_CODE_EXCHANGE, key->slot, operands, COUNT(operands));
-  const k1core_status status = peer[0] == SEC1_UNCOMPRESSED
-                                   ? run_on_key(device, &job, shared, 1, key)
-                                   : K1CORE_ERROR_BAD_POINT;
+  k1core_prepare_job(&job, K1CORE_CODE_EXCHANGE, key->slot, operands);
+  const k1core_status status =
+      peer[0] == SEC1_UNCOMPRESSED ? run_on_key(device, &job, shared, key) : K1CORE_ERROR_BAD_POINT;
   return wipe_on_failure(status, shared, K1CORE_NUMBER_BYTES);
 }

@@ -12,6 +12,11 @@
  *   The caller wipes its own buffers, with k1core_wipe.
  * - Once the core has given a wrong answer in a self test, every call that loads or uses a key, or
  *   verifies, gives K1CORE_ERROR_SELF_TEST. Keys can still be erased.
+ * - A k1core_device is one core, which has one curve. An operation that the core lacks gives
+ *   K1CORE_ERROR_UNSUPPORTED.
+ *
+ * Compiled with K1CORE_MINIMAL defined, the driver is smaller, and supports only ECDSA and ECDH on
+ * secp256k1.
  */
 #ifndef K1CORE_H
 #define K1CORE_H
@@ -31,8 +36,10 @@ extern "C" {
 #define K1CORE_MAX_DIGEST_BYTES 64u
 
 /* Permissions of a key. */
-#define K1CORE_MAY_SIGN 1u
+#define K1CORE_MAY_SIGN 1u /* With ECDSA. */
 #define K1CORE_MAY_EXCHANGE 2u
+#define K1CORE_MAY_SCHNORR 16u
+#define K1CORE_MAY_TWEAK 32u
 /* At most one of these goes with the permissions. A key is checked unless K1CORE_UNCHECKED is
  * given: the core makes each of its signatures twice, and releases it only if both agree. */
 #define K1CORE_CHECKED 4u
@@ -64,6 +71,9 @@ typedef enum k1core_status {
   K1CORE_ERROR_NOISE = 21,
   K1CORE_ERROR_SEED_STORE = 22
 } k1core_status;
+
+/* The values never change, but for that of K1CORE_CURVES, which counts them. */
+typedef enum k1core_curve { K1CORE_SECP256K1 = 0, K1CORE_P256 = 1, K1CORE_CURVES } k1core_curve;
 
 /* How the driver reaches a core. A callback gets `context` first, returns false if it failed, and
  * must itself return in bounded time. */
@@ -100,12 +110,14 @@ typedef struct k1core_owners {
 /* The caller provides the memory of a device and of a key; their fields are the driver's. */
 typedef struct k1core_device {
   const k1core_transport *transport;
+  k1core_curve curve;
   uint32_t version;
   uint32_t slots;
   uint32_t last_cycles;
   const k1core_owners *owners; /* May be null. */
   const char *failed_step;     /* Null unless a self test has met a wrong answer. */
   bool tested;                 /* The self test has passed, with no reset or fault noticed since. */
+  bool tweaks_tested;          /* It found the second free slot that a tweak needs. */
   bool in_self_test;           /* Only in the self test's own copy, which has the lock already. */
 } k1core_device;
 
@@ -126,7 +138,8 @@ typedef struct k1core_info {
 size_t k1core_device_size(void);
 
 /* Binds `device` to `transport`, which must outlive it. Writes nothing to a device that is not a
- * k1core (K1CORE_ERROR_IDENTITY), or has another major version or an earlier minor one
+ * k1core (K1CORE_ERROR_IDENTITY), is one for a curve other than secp256k1
+ * (K1CORE_ERROR_UNSUPPORTED), or has a version other than 1.1 or a later 1.x
  * (K1CORE_ERROR_VERSION). Keys that are already loaded stay. There is nothing to undo afterwards
  * but erasing one's keys.
  * Every failure, K1CORE_ERROR_ARGUMENT included, marks `device` as not accepted. */
@@ -137,6 +150,13 @@ k1core_status k1core_init(k1core_device *device, const k1core_transport *transpo
  * even if a reset empties it, so its handle gives K1CORE_ERROR_NO_KEY until it is erased. */
 k1core_status k1core_init_shared(k1core_device *device, const k1core_transport *transport,
                                  const k1core_owners *owners);
+
+/* As k1core_init_shared, but takes only a core for `curve`. */
+k1core_status k1core_init_curve(k1core_device *device, const k1core_transport *transport,
+                                const k1core_owners *owners, k1core_curve curve);
+
+/* K1CORE_CURVES for a device that is null or was not accepted. */
+k1core_curve k1core_get_curve(const k1core_device *device);
 
 k1core_status k1core_get_info(k1core_device *device, k1core_info *info);
 
@@ -152,6 +172,16 @@ uint32_t k1core_last_cycles(const k1core_device *device);
 k1core_status k1core_load_key(k1core_device *device, k1core_key *key,
                               const uint8_t secret[K1CORE_NUMBER_BYTES], uint32_t permissions);
 
+/* Puts parent + tweak, modulo n, into a free slot. With `x_only`, a parent whose public key has an
+ * odd y is negated first, as in BIP-341. Needs K1CORE_MAY_TWEAK, and secp256k1.
+ * The child gets those of `permissions` that the parent has, and is checked if the parent is.
+ * K1CORE_ERROR_BAD_KEY if the tweak is n or more, or the sum is zero. The rest is as for
+ * k1core_load_key, but a self test that is still to cover tweaks needs two free slots.
+ * `child` and `parent` must be two keys. */
+k1core_status k1core_tweak_key(k1core_device *device, k1core_key *child, const k1core_key *parent,
+                               const uint8_t tweak[K1CORE_NUMBER_BYTES], bool x_only,
+                               uint32_t permissions);
+
 /* Zeroes the slot and then `key`. No key is no error. A failure keeps `key`, for another try. */
 k1core_status k1core_erase_key(k1core_device *device, k1core_key *key);
 
@@ -165,7 +195,7 @@ k1core_status k1core_public_key(k1core_device *device, uint8_t public_key[K1CORE
 k1core_status k1core_fit_digest(uint8_t fitted[K1CORE_NUMBER_BYTES], const uint8_t *digest,
                                 size_t digest_length);
 
-/* ECDSA with the nonce of RFC 6979 and a low s. Needs K1CORE_MAY_SIGN.
+/* ECDSA with the nonce of RFC 6979, and on secp256k1 a low s. Needs K1CORE_MAY_SIGN.
  * K1CORE_ERROR_DIGEST_LENGTH unless `digest` has 32 bytes: anything else may be a message that
  * was never hashed, or a digest in hex, of which only a part would be signed.
  * `entropy` is null, or 32 bytes to mix into the nonce (RFC 6979, section 3.6).
@@ -183,12 +213,27 @@ k1core_status k1core_verify(k1core_device *device,
                             const uint8_t *digest, size_t digest_length,
                             const uint8_t signature[K1CORE_SIGNATURE_BYTES], bool strict);
 
+/* BIP-340. Needs K1CORE_MAY_SCHNORR, and secp256k1. K1CORE_ERROR_DIGEST_LENGTH unless `message` has
+ * 32 bytes. `aux` is 32 bytes of auxiliary randomness, which should be fresh; null means zeros.
+ * K1CORE_ERROR_BAD_NONCE is as for k1core_sign, and rarer still. */
+k1core_status k1core_sign_schnorr(k1core_device *device, uint8_t signature[K1CORE_SIGNATURE_BYTES],
+                                  const k1core_key *key, const uint8_t *message,
+                                  size_t message_length, const uint8_t *aux);
+
+/* K1CORE_OK, and nothing else, means valid by BIP-340. `x_only_key` is the x of the public key, and
+ * K1CORE_ERROR_BAD_POINT means that no point has it. `message` is as above. Uses no slot. */
+k1core_status k1core_verify_schnorr(k1core_device *device,
+                                    const uint8_t x_only_key[K1CORE_NUMBER_BYTES],
+                                    const uint8_t *message, size_t message_length,
+                                    const uint8_t signature[K1CORE_SIGNATURE_BYTES]);
+
 /* ECDH: the x coordinate of key * peer, unhashed. Needs K1CORE_MAY_EXCHANGE.
  * K1CORE_ERROR_BAD_POINT if `peer` is not a point of the curve. */
 k1core_status k1core_exchange(k1core_device *device, uint8_t shared[K1CORE_NUMBER_BYTES],
                               const k1core_key *key, const uint8_t peer[K1CORE_PUBLIC_KEY_BYTES]);
 
-/* Runs every command on known answers, refusals included. Borrows a free slot for a published key.
+/* Runs every command on known answers, refusals included. Borrows a free slot for a published key,
+ * and a second for the tweaks, which it leaves out if there is none.
  * K1CORE_ERROR_SELF_TEST for a wrong answer. `failed_step` is null, or receives the name of the
  * step that failed, in static storage; null after success.
  * A wrong answer is final for `device`: later calls repeat the verdict, and run nothing. */
@@ -196,6 +241,11 @@ k1core_status k1core_self_test(k1core_device *device, const char **failed_step);
 
 /* What a status means, in static storage. Never null. */
 const char *k1core_status_text(k1core_status status);
+
+/* A curve's name, such as "P-256", and the value of CORE= that builds its core, such as "p256".
+ * Both are in static storage, and never null. */
+const char *k1core_curve_name(k1core_curve curve);
+const char *k1core_curve_build(k1core_curve curve);
 
 /* Zeroes `length` bytes in a way that the compiler keeps. */
 void k1core_wipe(void *memory, size_t length);

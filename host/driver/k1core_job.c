@@ -11,6 +11,25 @@
     }                                 \
   } while (0)
 
+/* The outcomes that follow from what a command does with its slot. One that has none verifies. */
+#define ENDS(outcome) (1u << K1CORE_OUTCOME_##outcome)
+#define SLOT_IGNORES ENDS(NOT_VALID)
+#define SLOT_FILLS (ENDS(BAD_KEY) | ENDS(SLOT_IN_USE))
+#define SLOT_EMPTIES 0u
+#define SLOT_USES ENDS(SLOT_EMPTY)
+#define SLOT_DERIVES (SLOT_USES | SLOT_FILLS)
+
+#define K1CORE_ON(label) (1u << K1CORE_##label)
+#define K1CORE_READS(name) (1u << (K1CORE_REG_##name - K1CORE_REG_KEY) / K1CORE_NUMBER_BYTES)
+#define DESCRIBE(name, slot, permission, signs, since, curves, results, operands)               \
+  [K1CORE_CODE_##name] = {ENDS(OK) | ENDS(ABORTED) | ENDS(FAULT) | SLOT_##slot |                \
+                              ((permission) ? ENDS(NOT_PERMITTED) : 0u) |                       \
+                              ((signs) ? ENDS(BAD_NONCE) : 0u) |                                \
+                              ((operands) & K1CORE_READS(POINT_X) ? ENDS(BAD_POINT) : 0u),      \
+                          operands, results},
+
+static const k1core_command commands[] = {K1CORE_EACH_COMMAND(DESCRIBE)};
+
 k1core_status k1core_read_register(const k1core_device *device, uint32_t *value, uint32_t offset) {
   const k1core_transport *transport = device->transport;
   return transport->read(transport->context, offset, value) ? K1CORE_OK : K1CORE_ERROR_BUS;
@@ -24,17 +43,33 @@ k1core_status k1core_write_register(const k1core_device *device, uint32_t offset
 k1core_status k1core_check_identity(const k1core_device *device) {
   uint32_t identity = 0;
   RETURN_ON_FAILURE(k1core_read_register(device, &identity, K1CORE_REG_IDENTITY));
-  return identity == K1CORE_IDENTITY ? K1CORE_OK : K1CORE_ERROR_IDENTITY;
+#define MATCH(label, its_identity)                                                  \
+  if (identity == (its_identity)) {                                                 \
+    return device->curve == K1CORE_##label ? K1CORE_OK : K1CORE_ERROR_UNSUPPORTED; \
+  }
+  K1CORE_EACH_CURVE(MATCH)
+  return K1CORE_ERROR_IDENTITY;
+}
+
+/* A minimal build calls this only with constants, so the compiler drops what depends on it. */
+bool k1core_offers(const k1core_device *device, uint32_t code) {
+#define OFFER(name, slot, permission, signs, since, curves, results, operands) \
+  [K1CORE_CODE_##name] = {since, curves},
+  static const struct {
+    uint8_t since, curves;
+  } offers[] = {K1CORE_EACH_COMMAND(OFFER)};
+  const uint32_t minor =
+      K1CORE_IS_MINIMAL ? K1CORE_OLDEST_MINOR : K1CORE_FIELD(device->version, VERSION_MINOR);
+  return offers[code].since <= minor && (uint32_t)offers[code].curves >> device->curve & 1u;
 }
 
 /* Field by field, because compilers turn a mostly zero initialiser into a call to memset. */
 void k1core_prepare_job(k1core_job *job, uint32_t code, uint32_t slot,
-                        const k1core_operand *operands, size_t operand_count) {
+                        const uint8_t *const *operands) {
+  job->description = &commands[code];
   job->command = code << K1CORE_COMMAND_CODE_SHIFT | slot << K1CORE_COMMAND_SLOT_SHIFT;
   job->operands = operands;
-  job->operand_count = operand_count;
   job->results = NULL;
-  job->result_count = 0;
   job->recovery_id = 0;
 }
 
@@ -55,13 +90,14 @@ void k1core_unlock(const k1core_device *device) {
 
 /* Numbers go a word at a time between the caller's buffer and the bus, so that one word is all
  * the driver ever holds of a secret. The core's words run from the least significant. */
-static k1core_status write_number(const k1core_device *device, const k1core_operand *operand) {
+static k1core_status write_number(const k1core_device *device, uint32_t offset,
+                                  const uint8_t *number) {
   k1core_status status = K1CORE_OK;
   uint32_t word = 0;
   for (uint32_t at = 0; at < K1CORE_NUMBER_BYTES && status == K1CORE_OK; at += WORD_BYTES) {
-    const uint8_t *bytes = operand->number + (K1CORE_NUMBER_BYTES - WORD_BYTES - at);
+    const uint8_t *bytes = number + (K1CORE_NUMBER_BYTES - WORD_BYTES - at);
     word = (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
-    status = k1core_write_register(device, operand->offset + at, word);
+    status = k1core_write_register(device, offset + at, word);
   }
   k1core_wipe(&word, sizeof word);
   return status;
@@ -112,53 +148,44 @@ static void abandon(const k1core_device *device) {
 
 /* An outcome that the command cannot have is a fault, not a verdict on the caller's input. So are
  * those that the driver never provokes, such as KEY_INCOMPLETE. */
-static k1core_status interpret(uint32_t code, uint32_t outcome) {
-  const bool signs = code == K1CORE_CODE_SIGN || code == K1CORE_CODE_SIGN_WITH_ENTROPY;
-  const bool verifies = code == K1CORE_CODE_VERIFY || code == K1CORE_CODE_VERIFY_LOW_S;
-  const bool exchanges = code == K1CORE_CODE_EXCHANGE;
-  const bool uses_key = signs || exchanges || code == K1CORE_CODE_PUBLIC_KEY;
-  switch (outcome) {
-  case K1CORE_OUTCOME_OK:
-    return K1CORE_OK;
-  case K1CORE_OUTCOME_NOT_VALID:
-    return verifies ? K1CORE_NOT_VALID : K1CORE_ERROR_PROTOCOL;
-  case K1CORE_OUTCOME_BAD_KEY:
-    return code == K1CORE_CODE_LOAD_KEY ? K1CORE_ERROR_BAD_KEY : K1CORE_ERROR_PROTOCOL;
-  case K1CORE_OUTCOME_BAD_POINT:
-    return verifies || exchanges ? K1CORE_ERROR_BAD_POINT : K1CORE_ERROR_PROTOCOL;
-  case K1CORE_OUTCOME_BAD_NONCE:
-    return signs ? K1CORE_ERROR_BAD_NONCE : K1CORE_ERROR_PROTOCOL;
-  case K1CORE_OUTCOME_SLOT_EMPTY:
-    return uses_key ? K1CORE_ERROR_NO_KEY : K1CORE_ERROR_PROTOCOL;
-  case K1CORE_OUTCOME_SLOT_IN_USE: /* Someone took it without the lock. */
-    return code == K1CORE_CODE_LOAD_KEY ? K1CORE_ERROR_NO_FREE_SLOT : K1CORE_ERROR_PROTOCOL;
-  case K1CORE_OUTCOME_NOT_PERMITTED:
-    return signs || exchanges ? K1CORE_ERROR_NOT_PERMITTED : K1CORE_ERROR_PROTOCOL;
-  case K1CORE_OUTCOME_ABORTED:
-    return K1CORE_ERROR_ABORTED;
-  case K1CORE_OUTCOME_FAULT:
-    return K1CORE_ERROR_FAULT;
-  default:
-    return K1CORE_ERROR_PROTOCOL;
-  }
+static k1core_status interpret(const k1core_command *command, uint32_t outcome) {
+  static const uint8_t statuses[] = {
+      [K1CORE_OUTCOME_OK] = K1CORE_OK,
+      [K1CORE_OUTCOME_NOT_VALID] = K1CORE_NOT_VALID,
+      [K1CORE_OUTCOME_BAD_KEY] = K1CORE_ERROR_BAD_KEY,
+      [K1CORE_OUTCOME_BAD_POINT] = K1CORE_ERROR_BAD_POINT,
+      [K1CORE_OUTCOME_BAD_NONCE] = K1CORE_ERROR_BAD_NONCE,
+      [K1CORE_OUTCOME_SLOT_EMPTY] = K1CORE_ERROR_NO_KEY,
+      [K1CORE_OUTCOME_SLOT_IN_USE] = K1CORE_ERROR_NO_FREE_SLOT, /* Taken without the lock. */
+      [K1CORE_OUTCOME_NOT_PERMITTED] = K1CORE_ERROR_NOT_PERMITTED,
+      [K1CORE_OUTCOME_ABORTED] = K1CORE_ERROR_ABORTED,
+      [K1CORE_OUTCOME_FAULT] = K1CORE_ERROR_FAULT,
+  };
+  return outcome < sizeof statuses && (uint32_t)command->outcomes >> outcome & 1u
+             ? (k1core_status)statuses[outcome]
+             : K1CORE_ERROR_PROTOCOL;
 }
 
 /* Fails only for a fault on the way. How the command ended is in `state`. */
 static k1core_status transact(k1core_device *device, uint32_t *state, const k1core_job *job) {
+  const k1core_command *command = job->description;
   uint32_t cycles = 0;
   uint32_t state_after = 0;
 
   RETURN_ON_FAILURE(await(device, state, 0));
   /* A DONE left by a program that died must not pass for this command's. */
   RETURN_ON_FAILURE(clear(device));
-  for (size_t i = 0; i < job->operand_count; i++) {
-    RETURN_ON_FAILURE(write_number(device, &job->operands[i]));
+  for (uint32_t i = 0, given = 0; i < K1CORE_OPERAND_COUNT; i++) {
+    if ((uint32_t)command->operands >> i & 1u) {
+      const uint32_t offset = K1CORE_REG_KEY + i * K1CORE_NUMBER_BYTES;
+      RETURN_ON_FAILURE(write_number(device, offset, job->operands[given++]));
+    }
   }
   RETURN_ON_FAILURE(k1core_write_register(device, K1CORE_REG_COMMAND, job->command));
   RETURN_ON_FAILURE(await(device, state, K1CORE_STATUS_DONE_MASK));
 
   RETURN_ON_FAILURE(k1core_read_register(device, &cycles, K1CORE_REG_CYCLES));
-  for (size_t i = 0; i < job->result_count; i++) {
+  for (size_t i = 0; i < command->result_count; i++) {
     const uint32_t offset = i == 0 ? K1CORE_REG_RESULT_0 : K1CORE_REG_RESULT_1;
     RETURN_ON_FAILURE(read_number(device, job->results + i * K1CORE_NUMBER_BYTES, offset));
   }
@@ -182,7 +209,7 @@ k1core_status k1core_run_job(k1core_device *device, k1core_job *job) {
     return status;
   }
   job->recovery_id = (uint8_t)K1CORE_FIELD(state, STATUS_RECOVERY_ID);
-  return interpret(K1CORE_FIELD(job->command, COMMAND_CODE), K1CORE_FIELD(state, STATUS_OUTCOME));
+  return interpret(job->description, K1CORE_FIELD(state, STATUS_OUTCOME));
 }
 
 void k1core_wipe(void *memory, size_t length) {

@@ -8,29 +8,43 @@
 /* A field of a register's value, by its name in k1core_registers.h. */
 #define K1CORE_FIELD(value, name) (((value) & K1CORE_##name##_MASK) >> K1CORE_##name##_SHIFT)
 
-typedef struct k1core_operand {
-  uint32_t offset;
-  const uint8_t *number; /* K1CORE_NUMBER_BYTES, big-endian */
-} k1core_operand;
+/* Whether this build leaves out every curve but secp256k1, and every command after version 1.1. */
+#ifdef K1CORE_MINIMAL
+#define K1CORE_IS_MINIMAL true
+#else
+#define K1CORE_IS_MINIMAL false
+#endif
+/* The first version that has checked keys. */
+#define K1CORE_OLDEST_MINOR 1u
+
+/* What a job needs of a row of K1CORE_EACH_COMMAND. */
+typedef struct k1core_command {
+  uint16_t outcomes;    /* A bit for each that the driver can provoke. */
+  uint8_t operands;     /* A bit for each that it reads. They follow each other from KEY on. */
+  uint8_t result_count; /* 0 to 2 */
+} k1core_command;
 
 typedef struct k1core_job {
-  uint32_t command; /* The value for COMMAND. */
-  const k1core_operand *operands;
-  size_t operand_count;
-  uint8_t *results;    /* RESULT_0, then RESULT_1, each big-endian. */
-  size_t result_count; /* 0 to 2 */
-  uint8_t recovery_id; /* Set on success. */
+  const k1core_command *description;
+  uint32_t command;               /* The value for COMMAND. */
+  const uint8_t *const *operands; /* In their registers' order: K1CORE_NUMBER_BYTES, big-endian. */
+  uint8_t *results;               /* RESULT_0, then RESULT_1, each big-endian. */
+  uint8_t recovery_id;            /* Set on success. */
 } k1core_job;
 
 k1core_status k1core_read_register(const k1core_device *device, uint32_t *value, uint32_t offset);
 k1core_status k1core_write_register(const k1core_device *device, uint32_t offset, uint32_t value);
 
-/* Reads one register. K1CORE_ERROR_IDENTITY for anything but a k1core. */
+/* Reads one register. K1CORE_ERROR_IDENTITY for anything but a k1core, and K1CORE_ERROR_UNSUPPORTED
+ * for one that has another curve than `device`. */
 k1core_status k1core_check_identity(const k1core_device *device);
 
-/* A job with no results. */
+/* Here and below, `code` is a K1CORE_CODE_*. */
+bool k1core_offers(const k1core_device *device, uint32_t code);
+
+/* The job has nowhere to put results yet. */
 void k1core_prepare_job(k1core_job *job, uint32_t code, uint32_t slot,
-                        const k1core_operand *operands, size_t operand_count);
+                        const uint8_t *const *operands);
 
 /* k1core_unlock follows each k1core_lock that succeeded. */
 k1core_status k1core_lock(const k1core_device *device);

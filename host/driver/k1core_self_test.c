@@ -10,6 +10,7 @@ typedef struct self_test {
   k1core_status status;
   const char *failed_step;
   uint32_t signing_cycles; /* Of the last signature. */
+  bool tweaks_put_off;
 } self_test;
 
 static bool equal(const uint8_t *left, const uint8_t *right, size_t length) {
@@ -36,17 +37,22 @@ static bool check(self_test *test, const char *step, k1core_status status, bool 
   return right;
 }
 
-static bool loads(self_test *test, const char *step, const uint8_t *secret, k1core_status wanted) {
-  const k1core_status status = k1core_load_key(
-      test->device, &test->key, secret, K1CORE_MAY_SIGN | K1CORE_MAY_EXCHANGE | K1CORE_UNCHECKED);
+/* A minimal build has no use for the other curves' answers, and the compiler then drops them. */
+static const known_answers *known(const self_test *test) {
+  return K1CORE_IS_MINIMAL ? known_by_curve[K1CORE_SECP256K1] : known_by_curve[test->device->curve];
+}
+
+static bool loads(self_test *test, const char *step, const uint8_t *secret, uint32_t permissions,
+                  k1core_status wanted) {
+  const k1core_status status = k1core_load_key(test->device, &test->key, secret, permissions);
   return check(test, step, status, status == wanted);
 }
 
-static bool derives_public_key(self_test *test) {
+static bool derives_public_key(self_test *test, const char *step, const k1core_key *key,
+                               const uint8_t *wanted) {
   uint8_t point[K1CORE_PUBLIC_KEY_BYTES];
-  const k1core_status status = k1core_public_key(test->device, point, &test->key);
-  return check(test, "public key", status,
-               status == K1CORE_OK && equal(point, known_public_key, sizeof point));
+  const k1core_status status = k1core_public_key(test->device, point, key);
+  return check(test, step, status, status == K1CORE_OK && equal(point, wanted, sizeof point));
 }
 
 /* `wanted` is r, s and the recovery id. */
@@ -68,50 +74,97 @@ static bool verifies(self_test *test, const char *step, const uint8_t *point,
 
 static bool exchanges(self_test *test) {
   uint8_t shared[K1CORE_NUMBER_BYTES];
-  k1core_status status = k1core_exchange(test->device, shared, &test->key, known_peer);
+  uint8_t off_curve[K1CORE_PUBLIC_KEY_BYTES];
+  k1core_status status = k1core_exchange(test->device, shared, &test->key, known(test)->peer);
   if (!check(test, "ECDH", status,
-             status == K1CORE_OK && equal(shared, known_shared, sizeof shared))) {
+             status == K1CORE_OK && equal(shared, known(test)->shared, sizeof shared))) {
     return false;
   }
-  status = k1core_exchange(test->device, shared, &test->key, known_off_curve);
+  for (size_t i = 0; i < sizeof off_curve; i++) {
+    off_curve[i] = (uint8_t)(known(test)->peer[i] ^ (i == sizeof off_curve - 1));
+  }
+  status = k1core_exchange(test->device, shared, &test->key, off_curve);
   return check(test, "ECDH with a point off the curve", status, status == K1CORE_ERROR_BAD_POINT);
 }
 
-static bool run_steps(self_test *test) {
-  return loads(test, "load a key out of range", known_order, K1CORE_ERROR_BAD_KEY) &&
-         loads(test, "load a key", known_secret, K1CORE_OK) && derives_public_key(test) &&
-         signs(test, "sign", NULL, known_signature) &&
-         signs(test, "sign with entropy", known_entropy, known_entropy_signature) &&
-         verifies(test, "verify a high s", known_public_key, known_high_s, false, K1CORE_OK) &&
-         verifies(test, "verify under the wrong key", known_peer, known_signature, false,
-                  K1CORE_NOT_VALID) &&
-         verifies(test, "verify strictly", known_public_key, known_signature, true, K1CORE_OK) &&
-         verifies(test, "verify a high s strictly", known_public_key, known_high_s, true,
-                  K1CORE_NOT_VALID) &&
-         exchanges(test);
+static bool verifies_schnorr(self_test *test, const char *step, const uint8_t *point,
+                             k1core_status wanted) {
+  const k1core_status status = k1core_verify_schnorr(test->device, point + 1, known_digest,
+                                                     sizeof known_digest, known_schnorr_signature);
+  return check(test, step, status, status == wanted);
 }
 
-static void erases(self_test *test) {
+static bool does_schnorr(self_test *test) {
+  uint8_t made[K1CORE_SIGNATURE_BYTES];
+  const k1core_status status = k1core_sign_schnorr(test->device, made, &test->key, known_digest,
+                                                   sizeof known_digest, known_entropy);
+  return check(test, "sign with Schnorr", status,
+               status == K1CORE_OK && equal(made, known_schnorr_signature, sizeof made)) &&
+         verifies_schnorr(test, "verify with Schnorr", known(test)->public_key, K1CORE_OK) &&
+         verifies_schnorr(test, "verify with Schnorr under the wrong key", known(test)->peer,
+                          K1CORE_NOT_VALID);
+}
+
+static bool erases(self_test *test, k1core_key *key) {
   k1core_key stale;
   uint8_t point[K1CORE_PUBLIC_KEY_BYTES];
-  stale.slot = test->key.slot;
-  stale.loaded = test->key.loaded;
-  k1core_status status = k1core_erase_key(test->device, &test->key);
+  stale.slot = key->slot;
+  stale.loaded = key->loaded;
+  k1core_status status = k1core_erase_key(test->device, key);
   if (!check(test, "erase the key", status, status == K1CORE_OK)) {
-    (void)k1core_erase_key(test->device, &test->key); /* Nobody else has a handle to it. */
-    return;
+    (void)k1core_erase_key(test->device, key); /* Nobody else has a handle to it. */
+    return false;
   }
   status = k1core_public_key(test->device, point, &stale);
-  (void)check(test, "use the erased key", status, status == K1CORE_ERROR_NO_KEY);
+  return check(test, "use the erased key", status, status == K1CORE_ERROR_NO_KEY);
+}
+
+/* With no second slot this is put off, which is no failure. */
+static bool tweaks(self_test *test, const char *step, bool x_only, const uint8_t *wanted) {
+  k1core_key child;
+  const k1core_status status =
+      k1core_tweak_key(test->device, &child, &test->key, known_digest, x_only, 0);
+  if (status == K1CORE_ERROR_NO_FREE_SLOT) {
+    test->tweaks_put_off = true;
+    return true;
+  }
+  if (!check(test, step, status, status == K1CORE_OK)) {
+    return false;
+  }
+  const bool right = derives_public_key(test, step, &child, wanted);
+  return erases(test, &child) && right;
+}
+
+static bool run_steps(self_test *test) {
+  const known_answers *answers = known(test);
+  const uint8_t *point = answers->public_key;
+  const bool is_low = answers == &known_secp256k1;
+  const uint8_t *low_s = is_low ? answers->signature : answers->mirrored;
+  const uint8_t *high_s = is_low ? answers->mirrored : answers->signature;
+  const uint32_t anything = K1CORE_MAY_SIGN | K1CORE_MAY_EXCHANGE | K1CORE_MAY_SCHNORR |
+                            K1CORE_MAY_TWEAK | K1CORE_UNCHECKED;
+  return loads(test, "load a key out of range", answers->order, anything, K1CORE_ERROR_BAD_KEY) &&
+         loads(test, "load a key", known_secret, anything, K1CORE_OK) &&
+         derives_public_key(test, "public key", &test->key, point) &&
+         signs(test, "sign", NULL, answers->signature) &&
+         signs(test, "sign with entropy", known_entropy, answers->entropy_signature) &&
+         verifies(test, "verify a high s", point, high_s, false, K1CORE_OK) &&
+         verifies(test, "verify under the wrong key", answers->peer, answers->signature, false,
+                  K1CORE_NOT_VALID) &&
+         verifies(test, "verify strictly", point, low_s, true, K1CORE_OK) &&
+         verifies(test, "verify a high s strictly", point, high_s, true, K1CORE_NOT_VALID) &&
+         exchanges(test) &&
+         (!k1core_offers(test->device, K1CORE_CODE_SIGN_SCHNORR) || does_schnorr(test)) &&
+         (!k1core_offers(test->device, K1CORE_CODE_TWEAK) ||
+          (tweaks(test, "tweak", false, known_tweaked) &&
+           tweaks(test, "tweak an x-only key", true, known_tweaked_x_only)));
 }
 
 /* After the other steps. Only the cycles show whether the second run takes place. */
 static bool signs_checked(self_test *test) {
   const uint32_t unchecked_cycles = test->signing_cycles;
-  const k1core_status status =
-      k1core_load_key(test->device, &test->key, known_secret, K1CORE_MAY_SIGN);
-  return check(test, "load a checked key", status, status == K1CORE_OK) &&
-         signs(test, "sign, checked", NULL, known_signature) &&
+  return loads(test, "load a checked key", known_secret, K1CORE_MAY_SIGN, K1CORE_OK) &&
+         signs(test, "sign, checked", NULL, known(test)->signature) &&
          check(test, "sign twice", K1CORE_OK, test->signing_cycles > unchecked_cycles);
 }
 
@@ -121,12 +174,14 @@ static k1core_status run(k1core_device *device, const char **failed_step) {
   k1core_device copy;
   self_test test;
   copy.transport = device->transport;
+  copy.curve = device->curve;
   copy.version = device->version;
   copy.slots = device->slots;
   copy.last_cycles = device->last_cycles;
   copy.owners = device->owners;
   copy.failed_step = NULL;
   copy.tested = false;
+  copy.tweaks_tested = false;
   copy.in_self_test = true;
   test.device = &copy;
   test.key.slot = 0;
@@ -134,15 +189,17 @@ static k1core_status run(k1core_device *device, const char **failed_step) {
   test.status = K1CORE_OK;
   test.failed_step = NULL;
   test.signing_cycles = 0;
+  test.tweaks_put_off = false;
 
   (void)run_steps(&test);
-  erases(&test);
+  (void)erases(&test, &test.key);
   if (test.status == K1CORE_OK) {
     (void)signs_checked(&test);
-    erases(&test);
+    (void)erases(&test, &test.key);
   }
   device->last_cycles = copy.last_cycles;
   device->tested = test.status == K1CORE_OK;
+  device->tweaks_tested = !test.tweaks_put_off;
   /* A fault that comes and goes is the kind that leaks a key, so no later pass makes up for it. */
   device->failed_step = test.status == K1CORE_ERROR_SELF_TEST ? test.failed_step : NULL;
   *failed_step = test.failed_step;
@@ -166,7 +223,7 @@ static k1core_status examine(k1core_device *device, const char **failed_step, bo
     return K1CORE_ERROR_SELF_TEST;
   }
   k1core_status status = k1core_check_identity(device);
-  if (status == K1CORE_ERROR_IDENTITY) {
+  if (status == K1CORE_ERROR_IDENTITY || status == K1CORE_ERROR_UNSUPPORTED) {
     device->tested = false;
   } else if (status == K1CORE_OK && device->transport->uses_interrupt) {
     status = notice_reset(device);
@@ -178,9 +235,14 @@ static k1core_status examine(k1core_device *device, const char **failed_step, bo
   return device->tested && !afresh ? K1CORE_OK : run(device, failed_step);
 }
 
-k1core_status k1core_require_self_test(k1core_device *device) {
+k1core_status k1core_require_self_test(k1core_device *device, bool with_tweaks) {
   const char *step;
-  return device->in_self_test ? K1CORE_OK : examine(device, &step, false);
+  if (device->in_self_test) {
+    return K1CORE_OK;
+  }
+  const k1core_status status = examine(device, &step, with_tweaks && !device->tweaks_tested);
+  return status == K1CORE_OK && with_tweaks && !device->tweaks_tested ? K1CORE_ERROR_NO_FREE_SLOT
+                                                                      : status;
 }
 
 k1core_status k1core_self_test(k1core_device *device, const char **failed_step) {

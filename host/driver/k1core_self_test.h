@@ -5,7 +5,7 @@
 #include "k1core.h"
 
 /* With the lock held. K1CORE_OK only if the identity is right and the self test has passed, now or
- * earlier. */
-k1core_status k1core_require_self_test(k1core_device *device);
+ * earlier, and `with_tweaks` only if it has covered those. */
+k1core_status k1core_require_self_test(k1core_device *device, bool with_tweaks);
 
 #endif

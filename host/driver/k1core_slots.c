@@ -11,7 +11,7 @@ static void release(const k1core_device *device, uint32_t slot, bool wiped) {
 
 k1core_status k1core_empty_slot(k1core_device *device, uint32_t slot) {
   k1core_job job;
-  k1core_prepare_job(&job, K1CORE_CODE_ERASE_KEY, slot, NULL, 0);
+  k1core_prepare_job(&job, K1CORE_CODE_ERASE_KEY, slot, NULL);
   k1core_status status = k1core_run_job(device, &job);
   /* Some damage lasts until a command starts, and fails that one. It must not strand a key. */
   if (status == K1CORE_ERROR_FAULT) {
@@ -53,23 +53,31 @@ k1core_status k1core_find_free_slots(k1core_device *device, uint32_t *free_slots
   return status;
 }
 
-/* A flag that was lost on its way would leave the key unchecked, and nothing else would show it. */
-static k1core_status confirm_checked(const k1core_device *device, uint32_t slot) {
+/* A flag that was lost on its way would leave the key unchecked, and nothing else would show it.
+ * The key in `slot` must be checked if `asked`, or if that in `parent` is. */
+static k1core_status confirm_checked(const k1core_device *device, uint32_t slot, uint32_t parent,
+                                     bool asked) {
   uint32_t slots = 0;
   const k1core_status status = k1core_read_register(device, &slots, K1CORE_REG_SLOTS);
   if (status != K1CORE_OK) {
     return status;
   }
-  return K1CORE_FIELD(slots, SLOTS_CHECKED) >> slot & 1u ? K1CORE_OK : K1CORE_ERROR_UNSUPPORTED;
+  const uint32_t checked = K1CORE_FIELD(slots, SLOTS_CHECKED);
+  const bool required = asked || checked >> parent & 1u;
+  return checked >> slot & 1u || !required ? K1CORE_OK : K1CORE_ERROR_UNSUPPORTED;
 }
 
-k1core_status k1core_fill_free_slot(k1core_device *device, k1core_key *key, const uint8_t *secret,
+static uint32_t flags_of(uint32_t permissions) {
+  return (permissions & K1CORE_MAY_SIGN ? K1CORE_COMMAND_MAY_SIGN_MASK : 0) |
+         (permissions & K1CORE_MAY_EXCHANGE ? K1CORE_COMMAND_MAY_EXCHANGE_MASK : 0) |
+         (permissions & K1CORE_MAY_SCHNORR ? K1CORE_COMMAND_MAY_SCHNORR_MASK : 0) |
+         (permissions & K1CORE_MAY_TWEAK ? K1CORE_COMMAND_MAY_TWEAK_MASK : 0) |
+         (permissions & K1CORE_UNCHECKED ? 0 : K1CORE_COMMAND_CHECKED_MASK);
+}
+
+k1core_status k1core_fill_free_slot(k1core_device *device, k1core_key *key, uint32_t code,
+                                    const k1core_key *parent, const uint8_t *number,
                                     uint32_t permissions) {
-  const k1core_operand operand = {K1CORE_REG_KEY, secret};
-  const uint32_t flags =
-      (permissions & K1CORE_MAY_SIGN ? K1CORE_COMMAND_MAY_SIGN_MASK : 0) |
-      (permissions & K1CORE_MAY_EXCHANGE ? K1CORE_COMMAND_MAY_EXCHANGE_MASK : 0) |
-      (permissions & K1CORE_UNCHECKED ? 0 : K1CORE_COMMAND_CHECKED_MASK);
   uint32_t free_slots = 0;
   uint8_t slot = 0;
   k1core_job job;
@@ -88,11 +96,13 @@ k1core_status k1core_fill_free_slot(k1core_device *device, k1core_key *key, cons
     return K1CORE_ERROR_LOCK;
   }
 
-  k1core_prepare_job(&job, K1CORE_CODE_LOAD_KEY, slot, &operand, 1);
-  job.command |= flags;
+  const uint32_t source = parent ? parent->slot : slot;
+  k1core_prepare_job(&job, code, source, &number);
+  job.command |= flags_of(permissions);
+  job.command |= parent ? (uint32_t)slot << K1CORE_COMMAND_TARGET_SHIFT : 0;
   status = k1core_run_job(device, &job);
-  if (status == K1CORE_OK && !(permissions & K1CORE_UNCHECKED)) {
-    status = confirm_checked(device, slot);
+  if (status == K1CORE_OK) {
+    status = confirm_checked(device, slot, source, !(permissions & K1CORE_UNCHECKED));
   }
   if (status == K1CORE_OK) {
     key->slot = slot;

@@ -9,8 +9,10 @@
 /* Wipes the abandoned slots, then gives one bit for each that is empty and held by nobody. */
 k1core_status k1core_find_free_slots(k1core_device *device, uint32_t *free_slots);
 
-/* Sets `key` only on success. */
-k1core_status k1core_fill_free_slot(k1core_device *device, k1core_key *key, const uint8_t *secret,
+/* Runs the command `code`, which makes a key from `number`, and from `parent` unless that is null.
+ * Sets `key` only on success. */
+k1core_status k1core_fill_free_slot(k1core_device *device, k1core_key *key, uint32_t code,
+                                    const k1core_key *parent, const uint8_t *number,
                                     uint32_t permissions);
 
 /* A failure leaves the claim on the slot as it was. */

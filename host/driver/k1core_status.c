@@ -1,5 +1,19 @@
-/* The text of each status. A file of its own, so that firmware can leave the strings out. */
+/* The text of each status and curve. A file of its own, so that firmware can leave the strings out. */
 #include "k1core.h"
+#include "k1core_registers.h"
+
+#define NAME(label, identity) [K1CORE_##label] = K1CORE_##label##_NAME,
+#define BUILD(label, identity) [K1CORE_##label] = K1CORE_##label##_BUILD,
+
+const char *k1core_curve_name(k1core_curve curve) {
+  static const char *const names[] = {K1CORE_EACH_CURVE(NAME)};
+  return (uint32_t)curve < K1CORE_CURVES ? names[curve] : "unknown";
+}
+
+const char *k1core_curve_build(k1core_curve curve) {
+  static const char *const builds[] = {K1CORE_EACH_CURVE(BUILD)};
+  return (uint32_t)curve < K1CORE_CURVES ? builds[curve] : "unknown";
+}
 
 const char *k1core_status_text(k1core_status status) {
   switch (status) {
@@ -12,9 +26,9 @@ const char *k1core_status_text(k1core_status status) {
   case K1CORE_ERROR_DIGEST_LENGTH:
     return "a digest has 32 bytes; hash the message first";
   case K1CORE_ERROR_BAD_KEY:
-    return "the private key is out of range: it is zero, or not below the order of secp256k1";
+    return "the private key is out of range: it is zero, or not below the curve's order";
   case K1CORE_ERROR_BAD_POINT:
-    return "the public key is not a point on the curve secp256k1";
+    return "the public key is not a point on the curve";
   case K1CORE_ERROR_BAD_NONCE:
     return "this key and digest give an unusable nonce; sign again with other entropy";
   case K1CORE_ERROR_NO_FREE_SLOT:
@@ -42,7 +56,7 @@ const char *k1core_status_text(k1core_status status) {
   case K1CORE_ERROR_FAULT:
     return "the core detected a fault in its own state, and withheld the result";
   case K1CORE_ERROR_UNSUPPORTED:
-    return "the core did not take the key as a checked one";
+    return "the core has no such curve, command or checked key";
   case K1CORE_ERROR_NO_SEED:
     return "the random generator has no seed";
   case K1CORE_ERROR_NOISE:

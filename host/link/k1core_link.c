@@ -14,14 +14,21 @@
 #define PAUSE_NANOSECONDS 1000000
 #define PAUSE_LIMIT 5000u
 
-struct k1core_link {
-  k1core_service service;
+typedef struct core {
+  k1core_link *link;
+  k1core_curve curve;
+  bool is_present;
+  k1core_service service; /* Its device is null until the core has been reached. */
   k1core_device device;
+  k1core_sim *simulator;
+  void (*close_simulator)(k1core_sim *);
+} core;
+
+struct k1core_link {
+  core cores[K1CORE_CURVES];
   char *name;
   k1core_linux *hardware;
   pid_t connected_by;
-  k1core_sim *simulator;
-  void (*close_simulator)(k1core_sim *);
 };
 
 /* One for all links, so that a fork can wait for it: the child must not inherit half an operation,
@@ -46,64 +53,128 @@ static bool find_function(void *pointer, void *library, const char *name) {
 }
 
 /* The library is never unloaded, since Verilator leaves per-thread data that points into it. */
-static k1core_status connect_simulator(k1core_link *link, char *reason) {
+static k1core_status connect_simulator(core *one, char *reason) {
   k1core_sim *(*open_simulator)(void);
   const k1core_transport *(*transport_of)(k1core_sim *);
-  void *library = dlopen(K1CORE_SIMULATOR_LIBRARY, RTLD_NOW);
+  char file[K1CORE_NAME_BYTES] = K1CORE_SIMULATOR_LIBRARY;
+  if (one->curve != K1CORE_SECP256K1) {
+    (void)snprintf(file, sizeof file, K1CORE_SIMULATOR_LIBRARY_FORMAT,
+                   k1core_curve_build(one->curve));
+  }
+  void *library = dlopen(file, RTLD_NOW);
   if (!find_function(&open_simulator, library, "k1core_sim_open") ||
       !find_function(&transport_of, library, "k1core_sim_transport") ||
-      !find_function(&link->close_simulator, library, "k1core_sim_close")) {
+      !find_function(&one->close_simulator, library, "k1core_sim_close")) {
     (void)snprintf(reason, K1CORE_REASON_BYTES, "the simulated core cannot be loaded (%s)",
                    dlerror());
     return K1CORE_ERROR_BUS;
   }
-  link->simulator = open_simulator();
-  if (!link->simulator) {
+  if (!one->simulator && !(one->simulator = open_simulator())) {
     return explain(K1CORE_ERROR_BUS, reason, "there is not enough memory for a simulated core");
   }
-  const k1core_status status = k1core_init(&link->device, transport_of(link->simulator));
+  const k1core_status status =
+      k1core_init_curve(&one->device, transport_of(one->simulator), NULL, one->curve);
+  if (status == K1CORE_ERROR_UNSUPPORTED) {
+    (void)snprintf(reason, K1CORE_REASON_BYTES, "%s simulates a core for another curve", file);
+    return K1CORE_ERROR_IDENTITY;
+  }
+  one->service.device = status == K1CORE_OK ? &one->device : NULL;
   return explain(status, reason, k1core_status_text(status));
+}
+
+/* Marks the cores of a list such as "bluespec,p256". False if it names anything else. */
+static bool choose_cores(k1core_link *link, const char *list) {
+  for (;; list++) {
+    const size_t length = strcspn(list, ",");
+    core *one = link->cores;
+    while (strlen(k1core_curve_build(one->curve)) != length ||
+           strncmp(k1core_curve_build(one->curve), list, length) != 0) {
+      if (++one == link->cores + K1CORE_CURVES) {
+        return false;
+      }
+    }
+    one->is_present = true;
+    list += length;
+    if (!*list) {
+      return true;
+    }
+  }
+}
+
+/* Only the first is loaded now, so a program needs no library for a curve that it never uses. */
+static k1core_status connect_first_simulator(k1core_link *link, char *reason) {
+  core *one = link->cores;
+  while (!one->is_present) {
+    one++;
+  }
+  return connect_simulator(one, reason);
 }
 
 static k1core_linux_options linux_options(void) {
   return (k1core_linux_options){.root = secure_getenv("K1CORE_SYSROOT")};
 }
 
-static k1core_status connect_hardware(k1core_link *link, char *reason) {
+static k1core_status open_hardware(k1core_link *link, char *reason) {
   const k1core_linux_options options = linux_options();
   k1core_linux_close(link->hardware);
-  k1core_status status = k1core_linux_open(&link->hardware, reason, link->name, &options);
+  return k1core_linux_open(&link->hardware, reason, link->name, &options);
+}
+
+static k1core_status connect_hardware(core *one) {
+  k1core_linux *hardware = one->link->hardware;
+  const k1core_status status = k1core_init_curve(&one->device, k1core_linux_transport(hardware),
+                                                 k1core_linux_owners(hardware), one->curve);
+  if (status == K1CORE_OK) {
+    one->link->connected_by = getpid();
+  }
+  return status;
+}
+
+/* A window holds one core, which tells its curve. */
+static k1core_status find_hardware(k1core_link *link, char *reason) {
+  k1core_status status = open_hardware(link, reason);
   if (status != K1CORE_OK) {
     return status;
   }
-  status = k1core_init_shared(&link->device, k1core_linux_transport(link->hardware),
-                              k1core_linux_owners(link->hardware));
-  if (status == K1CORE_OK) {
-    link->connected_by = getpid();
+  for (core *one = link->cores; one < link->cores + K1CORE_CURVES; one++) {
+    status = connect_hardware(one);
+    if (status != K1CORE_ERROR_UNSUPPORTED) {
+      one->is_present = true;
+      one->service.device = &one->device;
+      break;
+    }
   }
   return explain(status, reason, k1core_status_text(status));
 }
 
 static k1core_status connect_device(k1core_link *link, char *reason) {
   if (strcmp(link->name, "sim") == 0) {
-    return connect_simulator(link, reason);
+    for (core *one = link->cores; one < link->cores + K1CORE_CURVES; one++) {
+      one->is_present = true;
+    }
+    return connect_first_simulator(link, reason);
+  }
+  if (strncmp(link->name, "sim:", 4) == 0 && choose_cores(link, link->name + 4)) {
+    return connect_first_simulator(link, reason);
   }
   if (strncmp(link->name, "uio:", 4) == 0 || strncmp(link->name, "mem:", 4) == 0) {
-    return connect_hardware(link, reason);
+    return find_hardware(link, reason);
   }
   (void)snprintf(reason, K1CORE_REASON_BYTES,
-                 "unknown device '%s': expected sim, uio:PATH or mem:ADDRESS", link->name);
+                 "unknown device '%s': expected sim, uio:PATH or mem:ADDRESS, or a list of "
+                 "simulated cores such as sim:%s,%s",
+                 link->name, k1core_curve_build(K1CORE_SECP256K1), k1core_curve_build(K1CORE_P256));
   return K1CORE_ERROR_ARGUMENT;
 }
 
 /* A fork copies a simulator, but cuts the child off from a real core. */
 static bool on_lock(void *context) {
-  k1core_link *link = context;
+  core *one = context;
   char reason[K1CORE_REASON_BYTES];
   take_turn();
-  if (!link->simulator && link->connected_by != getpid()) {
-    k1core_wipe(&link->service.borrowed, sizeof link->service.borrowed);
-    if (connect_hardware(link, reason) != K1CORE_OK) {
+  if (!one->simulator && one->link->connected_by != getpid()) {
+    k1core_wipe(&one->service.borrowed, sizeof one->service.borrowed);
+    if (open_hardware(one->link, reason) != K1CORE_OK || connect_hardware(one) != K1CORE_OK) {
       end_turn();
       return false;
     }
@@ -118,9 +189,9 @@ static void on_unlock(void *context) {
 
 /* Nobody else can free a simulator's slots. */
 static bool on_pause(void *context, uint32_t pauses) {
-  const k1core_link *link = context;
+  const core *one = context;
   const struct timespec length = {.tv_nsec = PAUSE_NANOSECONDS};
-  if (link->simulator || pauses >= PAUSE_LIMIT) {
+  if (one->simulator || pauses >= PAUSE_LIMIT) {
     return false;
   }
   (void)nanosleep(&length, NULL);
@@ -150,11 +221,13 @@ k1core_status k1core_link_open(k1core_link **link, char reason[K1CORE_REASON_BYT
     free(made);
     return explain(K1CORE_ERROR_BUS, reason, "there is not enough memory");
   }
-  made->service = (k1core_service){.device = &made->device,
-                                   .context = made,
-                                   .lock = on_lock,
-                                   .unlock = on_unlock,
-                                   .pause = on_pause};
+  for (unsigned curve = 0; curve < K1CORE_CURVES; curve++) {
+    core *one = &made->cores[curve];
+    one->link = made;
+    one->curve = (k1core_curve)curve;
+    one->service =
+        (k1core_service){.context = one, .lock = on_lock, .unlock = on_unlock, .pause = on_pause};
+  }
   const k1core_status status = connect_device(made, reason);
   if (status != K1CORE_OK) {
     k1core_link_close(made);
@@ -166,14 +239,42 @@ k1core_status k1core_link_open(k1core_link **link, char reason[K1CORE_REASON_BYT
   return K1CORE_OK;
 }
 
-k1core_service *k1core_link_service(k1core_link *link) { return &link->service; }
+k1core_status k1core_link_service_for(k1core_link *link, k1core_service **service,
+                                      char reason[K1CORE_REASON_BYTES], k1core_curve curve) {
+  if (!link || !service || !reason) {
+    return K1CORE_ERROR_ARGUMENT;
+  }
+  *service = NULL;
+  if ((unsigned)curve >= K1CORE_CURVES) {
+    return explain(K1CORE_ERROR_ARGUMENT, reason, "there is no such curve");
+  }
+  core *one = &link->cores[curve];
+  if (!one->is_present) {
+    (void)snprintf(reason, K1CORE_REASON_BYTES, "%s has no core for %s; CORE=%s builds one",
+                   link->name, k1core_curve_name(curve), k1core_curve_build(curve));
+    return K1CORE_ERROR_UNSUPPORTED;
+  }
+  take_turn();
+  const k1core_status status =
+      one->service.device ? explain(K1CORE_OK, reason, "") : connect_simulator(one, reason);
+  end_turn();
+  *service = status == K1CORE_OK ? &one->service : NULL;
+  return status;
+}
+
+/* It is the first of its device, if it is there at all, and so has been reached. */
+k1core_service *k1core_link_service(k1core_link *link) {
+  return &link->cores[K1CORE_SECP256K1].service;
+}
 
 void k1core_link_close(k1core_link *link) {
   if (!link) {
     return;
   }
-  if (link->simulator) {
-    link->close_simulator(link->simulator);
+  for (core *one = link->cores; one < link->cores + K1CORE_CURVES; one++) {
+    if (one->simulator) {
+      one->close_simulator(one->simulator);
+    }
   }
   k1core_linux_close(link->hardware);
   free(link->name);

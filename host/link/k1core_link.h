@@ -1,4 +1,4 @@
-/* A core by its name, as a k1core_service that threads may share. For Linux.
+/* A device by its name, as a k1core_service for each of its cores. Threads may share it. For Linux.
  *
  * The child of a fork may go on using a link, but not the slots that its parent holds.
  */
@@ -12,18 +12,29 @@
 extern "C" {
 #endif
 
-/* "sim" loads this library from the dynamic linker's path, so a board needs no Verilator. */
+/* A simulated core is loaded from the dynamic linker's path, so a board needs no Verilator. The
+ * first library is for secp256k1. The second is for any other curve, by its k1core_curve_build. */
 #define K1CORE_SIMULATOR_LIBRARY "libk1core-sim.so"
+#define K1CORE_SIMULATOR_LIBRARY_FORMAT "libk1core-sim-%s.so"
 
 typedef struct k1core_link k1core_link;
 
-/* `name` is "sim", "uio:PATH" or "mem:ADDRESS". Null means the one in K1CORE_DEVICE, or else that
- * of k1core_linux_default_device. A failure sets `*link` to null and `reason` to a text; the
- * statuses are those of k1core_linux_open and k1core_init. */
+/* `name` is "uio:PATH", "mem:ADDRESS", "sim", which has a core for every curve, or a list such as
+ * "sim:p256" or "sim:bluespec,p256". Null means the one in K1CORE_DEVICE, or else that of
+ * k1core_linux_default_device. A failure sets `*link` to null and `reason` to a text; the statuses
+ * are those of k1core_linux_open and k1core_init. */
 k1core_status k1core_link_open(k1core_link **link, char reason[K1CORE_REASON_BYTES],
                                const char *name);
 
-/* Valid until k1core_link_close. It waits up to five seconds for other programs to free a slot. */
+/* The service of the core for `curve`, valid until k1core_link_close. It waits up to five seconds
+ * for other programs to free a slot. A failure sets `*service` to null and `reason` to a text:
+ * - K1CORE_ERROR_UNSUPPORTED: the device has no such core, and never will while `link` is open;
+ * - any other status: it has one, which cannot be reached. */
+k1core_status k1core_link_service_for(k1core_link *link, k1core_service **service,
+                                      char reason[K1CORE_REASON_BYTES], k1core_curve curve);
+
+/* The same for secp256k1, but never null: with no such core, the service's calls give
+ * K1CORE_ERROR_UNSUPPORTED. */
 k1core_service *k1core_link_service(k1core_link *link);
 
 /* Release held keys first. No other thread may be using `link`. Null is allowed. */

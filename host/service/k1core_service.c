@@ -21,6 +21,9 @@ static void unlock(const k1core_service *service) {
 
 /* A borrowed slot that a fault kept from being erased is tried again before anything else. */
 static k1core_status lock(k1core_service *service) {
+  if (!service->device) {
+    return K1CORE_ERROR_UNSUPPORTED;
+  }
   if (service->lock && !service->lock(service->context)) {
     return K1CORE_ERROR_LOCK;
   }

@@ -30,7 +30,8 @@ typedef enum k1core_work {
   K1CORE_WORK_KINDS
 } k1core_work;
 
-/* Start from all zero, and set `device`. The callbacks are optional, and get `context`. */
+/* One core, and so one curve. Start from all zero, and set `device`; without one, every call gives
+ * K1CORE_ERROR_UNSUPPORTED. The callbacks are optional, and get `context`. */
 typedef struct k1core_service {
   k1core_device *device;
   void *context;

@@ -1,7 +1,7 @@
 /* A transport to the core's own Verilog, simulated by Verilator and reached through its AXI pins.
  *
- * Each simulator is a separate core, for one thread at a time. Its clock runs only during the
- * transport's callbacks.
+ * A library holds the Verilog of one curve. Each simulator is a separate core, for one thread at a
+ * time. Its clock runs only during the transport's callbacks.
  */
 #ifndef K1CORE_SIM_H
 #define K1CORE_SIM_H
@@ -20,7 +20,7 @@ k1core_sim *k1core_sim_open(void);
 /* Resets the core, so that it wipes its keys, and frees it. Null is allowed. */
 void k1core_sim_close(k1core_sim *sim);
 
-/* For k1core_init. Valid until k1core_sim_close. */
+/* For k1core_init_curve. Valid until k1core_sim_close. */
 const k1core_transport *k1core_sim_transport(k1core_sim *sim);
 
 /* The rising clock edges since k1core_sim_open, counted outside the core. */

@@ -45,7 +45,7 @@ def library(verilate, state, tmp_path_factory):
 @pytest.fixture
 def sim(library, monkeypatch):
     """A new core. Only one may be open at a time."""
-    monkeypatch.setattr(_transports, "_simulator_library", lambda: library)
+    monkeypatch.setattr(_transports, "_simulator_library", lambda _: library)
     simulator = Damageable()
     yield simulator
     simulator.close()

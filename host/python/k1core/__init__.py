@@ -1,4 +1,4 @@
-"""secp256k1 ECDSA and ECDH on the k1core accelerator. Start with `k1core.open`."""
+"""ECDSA, ECDH and BIP-340 on the k1core accelerator. Start with `k1core.open`."""
 
 from ._core import Core, Info, Key, open
 from ._errors import (

@@ -1,6 +1,7 @@
-"""An open device and the slots that it holds, which are freed however their keys are let go."""
+"""An open core and the slots that it holds, which are freed however their keys are let go."""
 
 import contextlib
+import itertools
 import os
 import threading
 import weakref
@@ -8,9 +9,12 @@ import weakref
 from . import _driver
 from ._abi import Key as KeyHandle
 from ._abi import Status
+from ._curves import CURVES
 from ._driver import check
 from ._errors import ClosedError
 from ._transports import Hardware, Transport
+
+_calls = itertools.count(1)
 
 
 class Connection:
@@ -25,6 +29,8 @@ class Connection:
         self.closed = False
         self.last_cycles = 0
         """Of the caller's last operation; freeing a dropped key's slot is none."""
+        self.last_call = 0
+        """That operation's place among those of all connections."""
         self._keys: dict[weakref.ref[object], KeyHandle] = {}
         self._process = os.getpid()
         self._lock = threading.RLock()
@@ -32,18 +38,24 @@ class Connection:
         try:
             self._device = _driver.new_device()
             owners = transport.owners if isinstance(transport, Hardware) else None
-            check(self._enter_driver("k1core_init_shared", transport.address, owners))
+            for curve in CURVES:
+                self.curve = curve
+                arguments = transport.address, owners, curve.number
+                status = self._enter_driver("k1core_init_curve", *arguments)
+                if status != Status.ERROR_UNSUPPORTED:
+                    break
+            check(status)
         except BaseException:
             transport.close()
             raise
 
     @property
-    def _inherited(self) -> bool:
+    def inherited(self) -> bool:
         """After a fork the keys are the parent's, and a thread that is gone may hold the lock."""
         return os.getpid() != self._process
 
     def require_open(self) -> None:
-        if self._inherited:
+        if self.inherited:
             raise ClosedError("the core was opened before a fork; open it again in this process")
         if self.closed:
             raise ClosedError("the core has been closed")
@@ -65,6 +77,7 @@ class Connection:
                 status = self._enter_driver(function, *arguments)
                 if function != "k1core_get_info":  # It runs no command.
                     self.last_cycles = _driver.library().k1core_last_cycles(self._device)
+                    self.last_call = next(_calls)
                 return status
         finally:
             self._sweep_unless_busy()
@@ -86,7 +99,7 @@ class Connection:
     def _sweep_unless_busy(self, _: object = None) -> None:
         """The garbage collector calls this from anywhere, so it must not wait for the lock. A
         thread that has the lock calls it again afterwards."""
-        if self._inherited or self.closed or not self._dropped():
+        if self.inherited or self.closed or not self._dropped():
             return
         acquired: list[bool] = []
         try:
@@ -106,7 +119,7 @@ class Connection:
                     self._keys.pop(key, None)
 
     def close(self) -> None:
-        if self._inherited:
+        if self.inherited:
             return
         with self._lock:
             if self.closed:

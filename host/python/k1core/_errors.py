@@ -13,7 +13,7 @@ class InputError(Error, ValueError):
 
 
 class BadKeyError(InputError):
-    """A private or public key is malformed, out of range or not of secp256k1."""
+    """A private or public key is malformed, out of range or of another curve."""
 
 
 class NotPermittedError(Error):
@@ -37,4 +37,4 @@ class FaultError(DeviceError):
 
 
 class UnsupportedError(DeviceError):
-    """The core cannot do what was asked of it, or has an interface that the driver lacks."""
+    """The device has no core for the work, or one with an interface that the driver lacks."""

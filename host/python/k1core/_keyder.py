@@ -9,17 +9,12 @@ from typing import Any
 
 from asn1crypto import core, keys, parser, x509
 
+from . import _curves
 from ._abi import NUMBER_BYTES
+from ._curves import CURVES, NAMES, Curve
 from ._errors import ASN1_ERRORS, BadKeyError
-from ._libcrypto import PublicKey, decrypt_pkcs8, public_key_of
-from ._secrets import BytesLike
-
-# SEC 2, section 2.4.1
-CURVE = "secp256k1"
-PRIME = 2**256 - 2**32 - 977
-ORDER = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141
-_A, _B = 0, 7
-_ALGORITHM = {"algorithm": "ec", "parameters": ("named", CURVE)}
+from ._libcrypto import PublicKey, decrypt_pkcs8, domain, on_any_curve, public_key_of
+from ._secrets import BytesLike, SecretOfFile
 
 DAMAGED = "the key is truncated or damaged"
 
@@ -34,12 +29,14 @@ class _Tag(enum.IntEnum):
 
 @dataclass(frozen=True, repr=False)
 class Private:
-    secret: bytearray
+    secret: SecretOfFile
+    curve: Curve
 
 
 @dataclass(frozen=True)
 class Public:
     point: bytes
+    curve: Curve
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,63 +49,75 @@ class Encrypted:
 Content = Private | Public | Encrypted
 
 
-def require_curve(name: str) -> None:
-    if name != CURVE:
-        raise BadKeyError(f"the key is for another curve: it is on the curve {name}, not {CURVE}")
+def curve_named(name: str) -> Curve:
+    if not (curve := _curves.find(name)):
+        raise BadKeyError(f"the key is for another curve: it is on the curve {name}, not {NAMES}")
+    return curve
 
 
-def _is_ours(domain: Any) -> bool:
-    """Whether parameters that are spelt out are those of secp256k1."""
-    a, b = (int.from_bytes(domain["curve"][name], "big") for name in "ab")
-    numbers = domain["field_id"]["parameters"], a, b, domain["order"], domain["cofactor"] or 1
-    if numbers != (PRIME, _A, _B, ORDER, 1):
+def _spells_out(spelt: Any, curve: Curve) -> bool:
+    a, b = (int.from_bytes(spelt["curve"][name], "big") for name in "ab")
+    numbers = spelt["field_id"]["parameters"], a, b, spelt["order"], spelt["cofactor"] or 1
+    if numbers != (*domain(curve), 1):
         return False
-    return PublicKey(domain["base"]).point == public_key_of(b"\1")
+    return PublicKey(spelt["base"], curve).point == public_key_of(b"\1", curve)
 
 
-def _require_parameters(parameters: Any) -> None:
+def _curve_of_parameters(parameters: Any) -> Curve:
     if parameters.name == "named":
-        require_curve(parameters.native)
-    elif parameters.name != "specified" or not _is_ours(parameters.native):
-        raise BadKeyError(f"the key spells out the parameters of another curve, not {CURVE}")
+        return curve_named(parameters.native)
+    for curve in CURVES:
+        if parameters.name == "specified" and _spells_out(parameters.native, curve):
+            return curve
+    raise BadKeyError(f"the key spells out the parameters of another curve, not {NAMES}")
 
 
-def _require_algorithm(algorithm: Any) -> None:
+def _curve_of_algorithm(algorithm: Any) -> Curve:
     if (name := algorithm["algorithm"].native) != "ec":
         shown = name.capitalize() if name.endswith(("25519", "448")) else name.upper()
-        raise BadKeyError(f"the key's algorithm is {shown}, not ECDSA on {CURVE}")
-    _require_parameters(algorithm["parameters"])
+        raise BadKeyError(f"the key's algorithm is {shown}, not ECDSA on {NAMES}")
+    return _curve_of_parameters(algorithm["parameters"])
 
 
-def _point(encoded: bytes) -> bytes:
+def _checked(encoded: bytes, curve: Curve | None) -> PublicKey:
     try:
-        return PublicKey(encoded).point
+        return PublicKey(encoded, curve) if curve else on_any_curve(encoded)
     except BadKeyError:
         raise BadKeyError(f"{DAMAGED}: its public key is not valid for its curve") from None
 
 
-def private(number: int, stated_point: bytes | None = None) -> Private:
+def private(
+    number: int, curve: Curve, stated_point: bytes | None = None, *, curve_is_stated: bool = True
+) -> Private:
     """Damage to a number shows only against the public key that was stored with it."""
-    if not 0 < number < ORDER:
+    if not 0 < number < domain(curve).order:
         raise BadKeyError("the private key is out of range: it is zero, or not below the order")
-    secret = bytearray(number.to_bytes(NUMBER_BYTES, "big"))
-    if stated_point is not None and _point(stated_point) != public_key_of(secret):
+    secret = SecretOfFile(number.to_bytes(NUMBER_BYTES, "big"))
+    secret.curve, secret.stated_curve = curve.name, curve.name if curve_is_stated else None
+    if stated_point is not None and (
+        _checked(stated_point, curve).point != public_key_of(secret, curve)
+    ):
         raise BadKeyError(f"{DAMAGED}: its two halves do not match")
-    return Private(secret)
+    return Private(secret, curve)
 
 
-def _sec1(key: Any, *, curve_is_known: bool) -> Private:
+def _sec1(key: Any, curve: Curve | None) -> Private:
+    """`curve` is what the file has said so far."""
     stated_point = key["public_key"].native
     if not isinstance(key["parameters"], core.Void):
-        _require_parameters(key["parameters"])
-    elif not curve_is_known and stated_point is None:
+        own = _curve_of_parameters(key["parameters"])
+        if curve not in (None, own):
+            raise BadKeyError(f"{DAMAGED}: it names two curves")
+        curve = own
+    elif not curve and stated_point is None:
         raise BadKeyError(f"{DAMAGED}: it names no curve")
-    return private(key["private_key"].native, stated_point)
+    curve = curve or _checked(stated_point, None).curve
+    return private(key["private_key"].native, curve, stated_point)
 
 
 def _public(info: Any) -> Public:
-    _require_algorithm(info["algorithm"])
-    return Public(_point(info["public_key"].native))
+    curve = _curve_of_algorithm(info["algorithm"])
+    return Public(_checked(info["public_key"].native, curve).point, curve)
 
 
 def _elements(data: bytes) -> Iterator[bytes]:
@@ -129,20 +138,19 @@ def _field_tags(element: bytes) -> list[int]:
 
 def _contents(data: bytes) -> Iterator[Content]:
     """DER has no labels, but no two of these structures begin with the same types."""
-    curve_is_known = False
+    curve = None
     for element in _elements(data):
         if element[0] not in (_Tag.SEQUENCE, _Tag.IDENTIFIER):
             return  # The padding of a store or a flash sector
         match element[0] == _Tag.SEQUENCE and _field_tags(element):
             case False | [_Tag.INTEGER, _Tag.SEQUENCE, _Tag.SEQUENCE]:
-                _require_parameters(keys.ECDomainParameters.load(element))
-                curve_is_known = True
+                curve = _curve_of_parameters(keys.ECDomainParameters.load(element))
             case [_Tag.INTEGER, _Tag.OCTETS, *_]:
-                yield _sec1(keys.ECPrivateKey.load(element), curve_is_known=curve_is_known)
+                yield _sec1(keys.ECPrivateKey.load(element), curve)
             case [_Tag.INTEGER, _Tag.SEQUENCE, _Tag.OCTETS]:
                 info = keys.PrivateKeyInfo.load(element)
-                _require_algorithm(info["private_key_algorithm"])
-                yield _sec1(info["private_key"].parsed, curve_is_known=True)
+                own = _curve_of_algorithm(info["private_key_algorithm"])
+                yield _sec1(info["private_key"].parsed, own)
             case [_Tag.SEQUENCE, _Tag.OCTETS]:
                 yield Encrypted(partial(decrypt_pkcs8, element))
             case [_Tag.SEQUENCE, _Tag.BITS]:
@@ -150,7 +158,7 @@ def _contents(data: bytes) -> Iterator[Content]:
             case [_Tag.SEQUENCE, _Tag.SEQUENCE, _Tag.BITS]:
                 yield _public(x509.Certificate.load(element).public_key)
             case [_Tag.INTEGER, _Tag.INTEGER, _Tag.INTEGER]:
-                raise BadKeyError(f"the key's algorithm is RSA or DSA, not ECDSA on {CURVE}")
+                raise BadKeyError(f"the key's algorithm is RSA or DSA, not ECDSA on {NAMES}")
 
 
 def read(data: bytes) -> list[Content]:
@@ -175,13 +183,17 @@ def end_entities(certificates: list[bytes]) -> list[bytes]:
     return list(dict.fromkeys(der for der, (subject, _) in pairs if subject not in issuers))
 
 
-def public_key_info(point: bytes) -> bytes:
-    return bytes(keys.PublicKeyInfo({"algorithm": _ALGORITHM, "public_key": point}).dump())
+def _algorithm(curve: Curve) -> dict[str, object]:
+    return {"algorithm": "ec", "parameters": ("named", curve.sec_name)}
 
 
-def private_key_info(secret: bytearray, point: bytes) -> bytes:
+def public_key_info(point: bytes, curve: Curve) -> bytes:
+    return bytes(keys.PublicKeyInfo({"algorithm": _algorithm(curve), "public_key": point}).dump())
+
+
+def private_key_info(secret: bytearray, point: bytes, curve: Curve) -> bytes:
     number = int.from_bytes(secret, "big")
     key = keys.ECPrivateKey({"version": 1, "private_key": number, "public_key": point})
     key.set_key_size(NUMBER_BYTES)
-    fields = {"version": 0, "private_key_algorithm": _ALGORITHM, "private_key": key}
+    fields = {"version": 0, "private_key_algorithm": _algorithm(curve), "private_key": key}
     return bytes(keys.PrivateKeyInfo(fields).dump())

@@ -11,13 +11,14 @@ from typing import NamedTuple, TypeVar
 
 from asn1crypto import pem
 
-from . import _keyder, _libcrypto
-from ._abi import NUMBER_BYTES
+from . import _curves, _keyder, _libcrypto
+from ._abi import NUMBER_BYTES, PUBLIC_KEY_BYTES
+from ._curves import NAMES, SECP256K1, Curve
 from ._errors import BadKeyError, DeviceError
 from ._files import FilePath, read_small
-from ._keyder import CURVE, DAMAGED, Content, Encrypted, Private, Public
+from ._keyder import DAMAGED, Content, Encrypted, Private, Public
 from ._points import has_point_shape, uncompressed
-from ._secrets import BytesLike, wiping
+from ._secrets import BytesLike, SecretOfFile, wiping
 from ._signature import Signature
 
 Passphrase = str | BytesLike | Callable[[], str | BytesLike]
@@ -42,59 +43,98 @@ class _Block(NamedTuple):
     body: bytes
 
 
-def read_private_key(path: FilePath, passphrase: Passphrase | None = None) -> bytearray:
+class PointOfFile(bytes):
+    """A public key's 65 bytes, and the name of their curve."""
+
+    curve: str
+
+
+def read_private_key(
+    path: FilePath, passphrase: Passphrase | None = None, *, curve: str | None = None
+) -> SecretOfFile:
     """The 32 bytes for `Core.load_key`, from SEC 1 or PKCS#8 (PEM or DER) or hex.
 
-    They come in a `bytearray` so that the caller can zero them. `passphrase` is for an encrypted
-    key. It may be a function, which is called only for such a key.
+    They come in a `bytearray` so that the caller can zero them, and its `curve` names their curve.
+    `passphrase` is for an encrypted key. It may be a function, which is called only for such a key.
+    If `curve` is given, the key must be on it. Hex names no curve, and defaults to secp256k1.
     """
     asking = passphrase if callable(passphrase) or passphrase is None else _giving(passphrase)
     del passphrase  # Error reporters print a traceback's local variables.
-    return _read(path, Private, asking).secret
+    return _read(path, Private, asking, curve).secret
 
 
-def read_public_key(path: FilePath) -> bytes:
-    """The 65-byte key, from SubjectPublicKeyInfo or a certificate (PEM or DER), or a point."""
-    return _read(path, Public, None).point
+def read_public_key(path: FilePath, *, curve: str | None = None) -> PointOfFile:
+    """The 65-byte key, from SubjectPublicKeyInfo or a certificate (PEM or DER), or a point.
+
+    `curve` is as for `read_private_key`. Only a bare, compressed point does not tell its own.
+    """
+    found = _read(path, Public, None, curve)
+    point = PointOfFile(found.point)
+    point.curve = found.curve.name
+    return point
+
+
+def read_x_only_key(path: FilePath) -> bytes:
+    """The key of BIP-340: its 32 bytes in hex, or the x of any public key on secp256k1."""
+    with wiping(read_small(path)) as data:
+        digits = _hex_digits(data.removeprefix(codecs.BOM_UTF8))
+    if digits and len(digits) == 2 * NUMBER_BYTES:
+        return binascii.unhexlify(digits)
+    return read_public_key(path, curve=SECP256K1.name)[1 : 1 + NUMBER_BYTES]
+
+
+def signature_bytes(data: bytearray) -> bytes:
+    """A signature as it is, or from the hex that `k1core sign` shows on a terminal."""
+    digits = _hex_digits(data.removeprefix(codecs.BOM_UTF8))
+    return binascii.unhexlify(digits) if digits and len(digits) % 2 == 0 else bytes(data)
 
 
 def parse_signature(data: bytearray) -> Signature:
-    """DER, or the hex of it that `k1core sign` shows on a terminal."""
-    digits = _hex_digits(data.removeprefix(codecs.BOM_UTF8))
-    is_hex = digits is not None and len(digits) % 2 == 0
-    return Signature.from_der(binascii.unhexlify(digits) if digits and is_hex else bytes(data))
+    """DER, or the hex of it."""
+    return Signature.from_der(signature_bytes(data))
 
 
-def private_key_pem(secret: bytearray, public_key: bytes) -> bytes:
+def private_key_pem(secret: bytearray, public_key: bytes, curve: Curve) -> bytes:
     """PKCS#8. The halves must match, which checks the core's work."""
-    if _libcrypto.public_key_of(secret) != public_key:
+    if _libcrypto.public_key_of(secret, curve) != public_key:
         raise DeviceError("the core gave a wrong public key")
-    return bytes(pem.armor("PRIVATE KEY", _keyder.private_key_info(secret, public_key)))
+    return bytes(pem.armor("PRIVATE KEY", _keyder.private_key_info(secret, public_key, curve)))
 
 
-def public_key_info(public_key: bytes, *, as_pem: bool) -> bytes:
+def encoded_public_key(public_key: bytes, curve: Curve, form: str, *, compressed: bool) -> bytes:
+    """`form` is pem or der, for SubjectPublicKeyInfo, or hex, for the bare point."""
     try:
-        der = _keyder.public_key_info(_libcrypto.PublicKey(public_key).point)
+        point = _libcrypto.PublicKey(public_key, curve).point
     except BadKeyError:
         raise DeviceError("the core gave a wrong public key") from None
-    return bytes(pem.armor("PUBLIC KEY", der)) if as_pem else der
+    if compressed:
+        point = bytes([2 + point[-1] % 2]) + point[1 : 1 + NUMBER_BYTES]
+    if form == "hex":
+        return f"{point.hex()}\n".encode()
+    der = _keyder.public_key_info(point, curve)
+    return bytes(pem.armor("PUBLIC KEY", der)) if form == "pem" else der
 
 
 def _giving(passphrase: str | BytesLike) -> Callable[[], str | BytesLike]:
     return lambda: passphrase
 
 
-def _read(path: FilePath, half: type[_Half], ask: Callable[[], str | BytesLike] | None) -> _Half:
+def _read(
+    path: FilePath, half: type[_Half], ask: Callable[[], str | BytesLike] | None, curve: str | None
+) -> _Half:
+    wanted = None if curve is None else _curves.named(curve)
     with wiping(read_small(path)) as raw, wiping(raw.removeprefix(codecs.BOM_UTF8)) as data:
         try:
-            found = _parse(data, half)
+            found = _parse(data, half, wanted)
             if isinstance(found, Encrypted) and half is Private:
                 found = _unlock(found, ask)
-            if isinstance(found, half):
+            if isinstance(found, half) and wanted in (None, found.curve):
                 return found
             if isinstance(found, Private):
                 found.secret[:] = bytes(NUMBER_BYTES)
             reason = _NEED_PRIVATE if half is Private else _NEED_PUBLIC
+            if isinstance(found, half):
+                reason = f"the key is for another curve: it is on {found.curve.name}, not {curve}"
         except BadKeyError as error:
             reason = str(error)
     # Raised out here, so that its traceback has none of the frames that held the key.
@@ -113,14 +153,22 @@ def _unlock(locked: Encrypted, ask: Callable[[], str | BytesLike] | None) -> Con
     return contents[0]
 
 
-def _parse(data: bytearray, half: type[_Half]) -> Content:
+def _bare_point(encoded: BytesLike, curve: Curve | None) -> Public:
+    """A long one that lies on no curve is left for the core to refuse."""
+    if len(encoded) == PUBLIC_KEY_BYTES:
+        with contextlib.suppress(BadKeyError):
+            curve = _libcrypto.on_any_curve(bytes(encoded)).curve
+    return Public(uncompressed(encoded, curve or SECP256K1), curve or SECP256K1)
+
+
+def _parse(data: bytearray, half: type[_Half], curve: Curve | None) -> Content:
     """The key that the file holds, which is the other half only if it has no better."""
     if not data or data.isspace():
         raise BadKeyError("the file is empty")
     if (digits := _hex_digits(data)) is not None:
-        return _from_hex(digits, half)
+        return _from_hex(digits, half, curve)
     if has_point_shape(data):
-        return Public(uncompressed(data))
+        return _bare_point(data, curve)
     if _PEM_BEGIN.search(data):
         block = _chosen_block(data, half)
         if cipher := block.cipher:
@@ -152,23 +200,24 @@ def _hex_digits(data: bytearray) -> bytes | None:
     return b"".join(match[1].replace(b":", b"").split()) if match else None
 
 
-def _from_hex(digits: bytes, half: type[_Half]) -> Content:
+def _from_hex(digits: bytes, half: type[_Half], curve: Curve | None) -> Content:
     if len(digits) == 2 * NUMBER_BYTES and half is Public:
         raise BadKeyError(
             "64 hex digits are a private key or a truncated public key; "
             "a public key has 66, 128 or 130"
         )
     if re.fullmatch(rb"(00)?.{64}", digits):  # A signed integer may have that zero byte.
-        return _keyder.private(int(digits, 16))
+        return _keyder.private(int(digits, 16), curve or SECP256K1, curve_is_stated=bool(curve))
     if len(digits) == 4 * NUMBER_BYTES:  # x and y. Two private keys have this length too.
         with contextlib.suppress(BadKeyError):
-            return Public(_libcrypto.PublicKey(binascii.unhexlify(b"04" + digits)).point)
+            key = _libcrypto.on_any_curve(binascii.unhexlify(b"04" + digits))
+            return Public(key.point, key.curve)
     elif len(digits) % 2 == 0 and has_point_shape(point := binascii.unhexlify(digits)):
-        return Public(uncompressed(point))
+        return _bare_point(point, curve)
     if half is Private:
         verdict, rule = "truncated" if len(digits) < 64 else "too long", "a private key has 64"
     elif len(digits) in (66, 128, 130):
-        raise BadKeyError(f"the public key is truncated, or not a point on the curve {CURVE}")
+        raise BadKeyError(f"the public key is truncated, or not a point on the curve {NAMES}")
     else:
         verdict = "truncated" if len(digits) < 130 else "too long"
         rule = "a public key has 66, 128 or 130"
@@ -176,24 +225,24 @@ def _from_hex(digits: bytes, half: type[_Half]) -> Content:
 
 
 def _from_dump(data: bytearray) -> Content:
-    if not (curve := _DUMP_CURVE.search(data)):
-        raise BadKeyError(f"the key is truncated, or not of {CURVE}: its text names no curve")
-    _keyder.require_curve(curve[1].decode())
+    if not (name := _DUMP_CURVE.search(data)):
+        raise BadKeyError(f"the key is truncated, or not of {NAMES}: its text names no curve")
+    curve = _keyder.curve_named(name[1].decode())
     secret, point = (
         match and binascii.unhexlify(b"".join(match[1].replace(b":", b"").split()))
-        for match in (re.search(_DUMP_FIELD % name, data) for name in (b"priv", b"pub"))
+        for match in (re.search(_DUMP_FIELD % field, data) for field in (b"priv", b"pub"))
     )
     if secret and (point or len(secret) >= NUMBER_BYTES):
-        return _keyder.private(int.from_bytes(secret, "big"), point)
+        return _keyder.private(int.from_bytes(secret, "big"), curve, point)
     if secret or not point:
         raise BadKeyError(DAMAGED)
-    return Public(uncompressed(point))
+    return Public(uncompressed(point, curve), curve)
 
 
 def _block(data: bytearray, begin: re.Match[bytes]) -> _Block:
     label = begin[1].decode()
     if label.startswith(("RSA", "DSA", "OPENSSH")):
-        raise BadKeyError(f"this is an {label}, not a key of {CURVE}")
+        raise BadKeyError(f"this is an {label}, not a key of {NAMES}")
     end = data.find(f"-----END {label}-----".encode(), begin.end())
     if end < 0:
         raise BadKeyError("the key is truncated: its END line is missing")

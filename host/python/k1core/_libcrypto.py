@@ -12,21 +12,27 @@ import os
 import weakref
 from collections.abc import Iterator
 from ctypes import POINTER, byref, c_char_p, c_int, c_long, c_size_t, c_void_p
+from typing import NamedTuple
 
-from ._abi import PUBLIC_KEY_BYTES
+from ._abi import NUMBER_BYTES, PUBLIC_KEY_BYTES
+from ._curves import CURVES, NAMES, SECP256K1, Curve
 from ._driver import Prototypes, aligned_memory, declare
 from ._errors import BadKeyError, DeviceError
 from ._secrets import BytesLike, secret_buffer
 
-_SECP256K1 = 714  # NID_secp256k1
 _UNCOMPRESSED = 4
 _CIPHER_INFO_BYTES = 64  # More than an EVP_CIPHER_INFO takes.
+_BROKEN = "libcrypto cannot work; check OpenSSL's configuration"
 
 _ANY = c_void_p
 _FREE = (None, [_ANY])
 _PROTOTYPES: Prototypes = {
     "BN_bin2bn": (_ANY, [_ANY, c_int, _ANY]),
+    "BN_bn2binpad": (c_int, [_ANY, _ANY, c_int]),
     "BN_clear_free": _FREE,
+    "BN_new": (_ANY, []),
+    "EC_GROUP_get_curve": (c_int, [_ANY] * 5),
+    "EC_GROUP_get_order": (c_int, [_ANY] * 3),
     "EC_KEY_free": _FREE,
     "EC_KEY_get0_group": (_ANY, [_ANY]),
     "EC_KEY_get0_public_key": (_ANY, [_ANY]),
@@ -42,6 +48,7 @@ _PROTOTYPES: Prototypes = {
     "NCONF_get_string": (c_char_p, [_ANY, c_char_p, c_char_p]),
     "NCONF_load": (c_int, [_ANY, c_char_p, POINTER(c_long)]),
     "NCONF_new": (_ANY, [_ANY]),
+    "OBJ_sn2nid": (c_int, [c_char_p]),
     "OSSL_LIB_CTX_free": _FREE,
     "OSSL_LIB_CTX_new": (_ANY, []),
     "OSSL_PROVIDER_load": (_ANY, [_ANY, c_char_p]),
@@ -73,11 +80,40 @@ def _working() -> Iterator[tuple[ctypes.CDLL, contextlib.ExitStack]]:
         yield _library(), afterwards
 
 
-def _new_key() -> int:
-    key: int | None = _library().EC_KEY_new_by_curve_name(_SECP256K1)
+def _new_key(curve: Curve) -> int:
+    number = _library().OBJ_sn2nid(curve.openssl_name.encode())
+    key: int | None = _library().EC_KEY_new_by_curve_name(number)
     if not key:
-        raise DeviceError("this machine's libcrypto cannot work on the curve secp256k1")
+        raise DeviceError(f"this machine's libcrypto cannot work on the curve {curve.name}")
     return key
+
+
+class Domain(NamedTuple):
+    """y^2 = x^3 + a x + b modulo the prime, which has `order` points."""
+
+    prime: int
+    a: int
+    b: int
+    order: int
+
+
+@functools.cache
+def domain(curve: Curve) -> Domain:
+    with _working() as (c, afterwards):
+        afterwards.callback(c.EC_KEY_free, key := _new_key(curve))
+        group, numbers = c.EC_KEY_get0_group(key), [c.BN_new() for _ in Domain._fields]
+        for number in numbers:
+            afterwards.callback(c.BN_clear_free, number)
+        if not (
+            all(numbers)
+            and c.EC_GROUP_get_curve(group, *numbers[:3], None)
+            and c.EC_GROUP_get_order(group, numbers[3], None)
+        ):
+            raise DeviceError(_BROKEN)
+        encoded = [ctypes.create_string_buffer(NUMBER_BYTES) for _ in numbers]
+        for number, buffer in zip(numbers, encoded, strict=True):
+            c.BN_bn2binpad(number, buffer, len(buffer))
+        return Domain(*(int.from_bytes(buffer.raw, "big") for buffer in encoded))
 
 
 def _encoded(group: int, point: int) -> bytes:
@@ -88,33 +124,61 @@ def _encoded(group: int, point: int) -> bytes:
 
 
 class PublicKey:
-    """A point of secp256k1, from any form of SEC 1, section 2.3.3. `point` has the long form."""
+    """A point of a curve, from any form of SEC 1, section 2.3.3. `point` has the long form."""
 
-    def __init__(self, encoded: bytes) -> None:
+    def __init__(self, encoded: bytes, curve: Curve) -> None:
+        self.curve = curve
         with _working() as (c, _):
-            self._key = _new_key()
+            self._key = _new_key(curve)
             weakref.finalize(self, c.EC_KEY_free, self._key)
             self.point = b""
             if c.EC_KEY_oct2key(self._key, encoded, len(encoded), None):
                 group, point = c.EC_KEY_get0_group(self._key), c.EC_KEY_get0_public_key(self._key)
                 self.point = _encoded(group, point)
         if len(self.point) != PUBLIC_KEY_BYTES:
-            raise BadKeyError("the public key is not a point on the curve secp256k1")
+            raise BadKeyError(f"the public key is not a point on the curve {curve.name}")
 
     def verifies(self, digest: bytes, der: bytes) -> bool:
         with _working() as (c, _):
             return bool(c.ECDSA_verify(0, digest, len(digest), der, len(der), self._key) == 1)
 
+    def recovery_id(self, digest: bytes, r: int, s: int) -> int:
+        """That of a valid signature. It describes the point from which r was taken."""
+        order = domain(self.curve).order
+        factors = (x * pow(s, -1, order) % order for x in (int.from_bytes(digest, "big"), r))
+        with _working() as (c, afterwards):
+            u, v = (
+                c.BN_bin2bn(x.to_bytes(NUMBER_BYTES, "big"), NUMBER_BYTES, None) for x in factors
+            )
+            afterwards.callback(c.BN_clear_free, u)
+            afterwards.callback(c.BN_clear_free, v)
+            group, own = c.EC_KEY_get0_group(self._key), c.EC_KEY_get0_public_key(self._key)
+            afterwards.callback(c.EC_POINT_free, point := c.EC_POINT_new(group))
+            if not (u and v and point and c.EC_POINT_mul(group, point, u, own, v, None)):
+                raise DeviceError(_BROKEN)
+            encoded = _encoded(group, point)
+        return encoded[-1] % 2 + 2 * (int.from_bytes(encoded[1 : 1 + NUMBER_BYTES], "big") >= order)
 
-def public_key_of(secret: BytesLike) -> bytes:
+
+def on_any_curve(encoded: bytes) -> PublicKey:
+    """Two coordinates tell the curve. An x alone may fit several, so it gets the default."""
+    if len(encoded) != PUBLIC_KEY_BYTES:
+        return PublicKey(encoded, SECP256K1)
+    for curve in CURVES:
+        with contextlib.suppress(BadKeyError):
+            return PublicKey(encoded, curve)
+    raise BadKeyError(f"the public key is not a point on the curve {NAMES}")
+
+
+def public_key_of(secret: BytesLike, curve: Curve) -> bytes:
     """By OpenSSL's constant-time ladder."""
     with _working() as (c, afterwards), secret_buffer(secret) as buffer:
-        afterwards.callback(c.EC_KEY_free, key := _new_key())
+        afterwards.callback(c.EC_KEY_free, key := _new_key(curve))
         afterwards.callback(c.BN_clear_free, number := c.BN_bin2bn(buffer, len(buffer), None))
         group = c.EC_KEY_get0_group(key)
         afterwards.callback(c.EC_POINT_free, point := c.EC_POINT_new(group))
         if not (number and point and c.EC_POINT_mul(group, point, number, None, None, None)):
-            raise DeviceError("libcrypto cannot work; check OpenSSL's configuration")
+            raise DeviceError(_BROKEN)
         return _encoded(group, point)
 
 

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from . import _verilator
 from ._compilers import c_compiler, run
+from ._curves import SECP256K1, Curve
 from ._errors import DeviceError
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -50,10 +51,17 @@ def provider_library() -> Path:
     return _cached("provider", _build_provider, *parts, "host/sim/*.h")
 
 
-def simulator_library() -> Path:
-    """The Verilated core and its transport. Needs C++ and Verilator, the first time."""
-    sources = (_DRIVER_HEADERS, "host/sim/*.cpp", "host/sim/*.h", "bluespec/verilog/*.v")
-    return _cached("sim", _build_simulator, *sources)
+def simulator_name(curve: Curve) -> str:
+    """host/link/k1core_link.h looks for it as libk1core-NAME.so."""
+    return "sim" if curve is SECP256K1 else f"sim-{curve.build}"
+
+
+def simulator_library(curve: Curve = SECP256K1) -> Path:
+    """A Verilated core and its transport. Needs C++ and Verilator, the first time."""
+    sources = [_DRIVER_HEADERS, "host/sim/*.cpp", "host/sim/*.h", "bluespec/verilog/*.v"]
+    if curve is not SECP256K1:  # Its own files take the place of their namesakes.
+        sources.append(f"bluespec/verilog/{curve.build}/*.v")
+    return _cached(simulator_name(curve), _build_simulator, *sources)
 
 
 def _checkout() -> Path:
@@ -63,7 +71,8 @@ def _checkout() -> Path:
 def _sources(pattern: str) -> list[Path]:
     """`pattern` is as in a checkout. pyproject.toml copies each folder into a wheel's `sources`."""
     place, name = os.path.split(pattern)
-    folder = _PACKAGE / "sources" / Path(place).name if _INSTALLED else _checkout() / place
+    inside = Path(*Path(place).parts[1:] or [place])
+    folder = _PACKAGE / "sources" / inside if _INSTALLED else _checkout() / place
     if not (found := sorted(folder.glob(name))):
         raise DeviceError(f"this copy of k1core is incomplete: {folder} holds no sources")
     return found

@@ -7,10 +7,9 @@ from pathlib import Path
 from . import _libcrypto, _native
 from ._errors import InputError
 from ._files import SMALL_FILE_LIMIT, read_up_to, reporting, write_output
-from ._transports import is_simulator
+from ._transports import simulated_curves
 
 MODULE, CONFIGURATION = "k1core.so", "k1core.cnf"
-SIMULATOR = "libk1core-sim.so"  # K1CORE_SIMULATOR_LIBRARY of host/link/k1core_link.h
 
 _MARK = "# Made by `k1core provider`."
 _INCLUDED = re.compile(r'^\.include "(.*)"$', re.MULTILINE)
@@ -100,7 +99,10 @@ def install(folder: Path, device: str) -> Path:
     """Gives the configuration's path. It fixes the device, since servers clear the environment."""
     folder = folder.absolute()
     configuration = _configuration(folder, device)
-    libraries = {SIMULATOR: _native.simulator_library()} if is_simulator(device) else {}
+    libraries = {
+        f"libk1core-{_native.simulator_name(curve)}.so": _native.simulator_library(curve)
+        for curve in simulated_curves(device)
+    }
     libraries[MODULE] = _native.provider_library()
     with reporting("write", folder):
         folder.mkdir(parents=True, exist_ok=True)

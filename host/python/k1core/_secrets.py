@@ -3,13 +3,25 @@
 import contextlib
 import ctypes
 from collections.abc import Iterator
+from typing import TypeVar
 
 BytesLike = bytes | bytearray | memoryview
 Buffer = ctypes.Array[ctypes.c_char]
 
 
+class SecretOfFile(bytearray):
+    """A private key's bytes, which know their curve so that they are not taken for another's."""
+
+    curve: str
+    stated_curve: str | None = None
+    """The same, unless the file did not say."""
+
+
+_Secret = TypeVar("_Secret", bound=bytearray)
+
+
 @contextlib.contextmanager
-def wiping(secret: bytearray) -> Iterator[bytearray]:
+def wiping(secret: _Secret) -> Iterator[_Secret]:
     try:
         yield secret
     finally:

@@ -3,165 +3,31 @@
 import json
 import math
 import os
-import secrets
 import shlex
 from pathlib import Path
 
 import click
 
-from .. import __version__, _bench, _bench_report, _files, _keyfiles, _provider
-from .._abi import NUMBER_BYTES
+from .. import __version__, _bench, _bench_report, _files, _provider
 from .._deploy import loaders, steps
-from .._errors import BadKeyError, DeviceError, InputError
+from .._errors import InputError
 from .._files import STANDARD_STREAM
-from .._log.records import is_seal_of_format_1
 from .._machine import chosen_device
-from .._secrets import wiping
+from .keys import ecdh, keygen, pubkey
 from .log import log
 from .outermost import Commands
-from .shared import (
-    Exit,
-    blaming,
-    checked_option,
-    device_option,
-    fail,
-    force_option,
-    given,
-    key_files,
-    key_options,
-    loaded_key,
-    open_core,
-    output_options,
-    public_key_option,
-    require_expendable,
-    say,
-)
+from .shared import device_option, force_option, given, open_core, require_expendable, say
+from .signatures import sign, verify
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="k1core", message="%(prog)s %(version)s")
 @device_option
 def main() -> None:
-    """secp256k1 ECDSA and ECDH on the k1core accelerator.
+    """ECDSA, ECDH and BIP-340 on the k1core accelerator.
 
     Exit status: 0 good, 1 not valid, 2 bad usage or input, 3 device fault, 4 anything else.
     """
-
-
-@main.command()
-@click.option("-o", "--output", required=True, metavar="KEY", help="The file to create.")
-@force_option
-@device_option
-def keygen(output: str) -> None:
-    """Make a private key.
-
-    It is written as PKCS#8 PEM with mode 0600, and over an existing file only with --force.
-    """
-    if output == STANDARD_STREAM:
-        raise InputError("a private key is written only to a file, not to standard output")
-    with open_core() as core, wiping(bytearray(secrets.token_bytes(NUMBER_BYTES))) as secret:
-        try:
-            key = core.load_key(secret, may_sign=False, may_exchange=False)
-        except BadKeyError:  # One draw in 2^128 is out of range, so the draw is not to blame.
-            raise DeviceError("the core refused a random key") from None
-        pem = _keyfiles.private_key_pem(secret, key.public_key)
-    if given("force") and Path(output).is_file():
-        _files.write_output(output, pem, secret=True)
-    else:
-        _files.create_secret(output, pem)
-
-
-@main.command()
-@key_options
-@output_options("PUB", "Write here instead of to standard output.")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["pem", "der", "hex"], case_sensitive=False),
-    default="pem",
-    show_default=True,
-    help="SubjectPublicKeyInfo as OpenSSL reads it, or the 65-byte point in hex.",
-)
-@device_option
-def pubkey(key_file: str, output: str, form: str) -> None:
-    """Derive the public key of a private key."""
-    require_expendable(output, *key_files(key_file))
-    with loaded_key(key_file) as key:
-        point = key.public_key
-    if form == "hex":
-        encoded = f"{point.hex()}\n".encode()
-    else:
-        encoded = _keyfiles.public_key_info(point, as_pem=form == "pem")
-    _files.write_output(output, encoded)
-
-
-@main.command()
-@key_options
-@output_options("SIG", "Write here instead of to standard output.")
-@checked_option
-@click.argument("file")
-@device_option
-def sign(key_file: str, output: str, checked: bool, file: str) -> None:
-    """Sign the SHA-256 of FILE (- for standard input).
-
-    The signature is DER, as from `openssl dgst -sign`. A terminal gets it in hex.
-    """
-    require_expendable(output, *key_files(key_file), file)
-    _files.require_separate_from_stdin(file, *key_files(key_file))
-    with loaded_key(key_file, may_sign=True, checked=checked) as key:
-        digest, start = _files.sha256_and_start(file)
-        if is_seal_of_format_1(start):
-            raise InputError(f"the signature of {file} would forge a seal of a log of format 1")
-        der = key.sign(digest).to_der()
-    if output == STANDARD_STREAM and os.isatty(1):
-        say(der.hex())
-    else:
-        _files.write_output(output, der)
-
-
-@main.command()
-@public_key_option
-@click.option("--signature", required=True, metavar="SIG", help="Signature file: DER, or its hex.")
-@click.option("--strict", is_flag=True, help="Also require a low S.")
-@click.argument("file")
-@device_option
-def verify(pub: str, signature: str, strict: bool, file: str) -> None:
-    """Check a signature of FILE (- for standard input)."""
-    _files.require_separate_from_stdin(file, pub, signature)
-    point = _keyfiles.read_public_key(pub)
-    encoded = _files.read_small(signature)
-    with open_core() as core:
-        digest = _files.sha256_of(file)
-        try:
-            parsed = _keyfiles.parse_signature(encoded)
-        except InputError as error:  # Damage to a signature has one status, wherever it falls.
-            say("not valid")
-            fail(Exit.NOT_VALID, f"{signature}: {error}")
-        with blaming(pub):
-            valid = core.verify(point, digest, parsed, strict=strict)
-    say("valid" if valid else "not valid")
-    if not valid:
-        raise click.exceptions.Exit(Exit.NOT_VALID)
-
-
-@main.command()
-@key_options
-@click.option("--peer", required=True, metavar="PUB", help="The other side's public key file.")
-@output_options("SECRET", "Write the 32 raw bytes to this file, with mode 0600.")
-@device_option
-def ecdh(key_file: str, peer: str, output: str) -> None:
-    """Print a shared secret in hex.
-
-    It is the x coordinate of the shared point, as from `openssl pkeyutl -derive`.
-    """
-    require_expendable(output, *key_files(key_file), peer, raw_key_is_output=True)
-    point = _keyfiles.read_public_key(peer)
-    with loaded_key(key_file, may_exchange=True) as key, blaming(peer):
-        shared = key.exchange(point)
-    if output == STANDARD_STREAM:
-        say(shared.hex())
-    else:
-        _files.write_output(output, shared, secret=True)
 
 
 @main.command()
@@ -176,13 +42,15 @@ def selftest() -> None:
 @main.command()
 @device_option
 def info() -> None:
-    """Describe the device."""
+    """Describe each core of the device."""
     with open_core() as core:
-        found = core.info()
-    say(f"device: {found.device}")
-    say(f"interface version: {found.version[0]}.{found.version[1]}")
-    say(f"key slots: {found.slots}")
-    say(f"free slots: {found.free_slots}")
+        cores = [core.info(curve) for curve in core.curves]
+    say(f"device: {cores[0].device}")
+    for found in cores:
+        say(f"curve: {found.curve}")
+        say(f"interface version: {found.version[0]}.{found.version[1]}")
+        say(f"key slots: {found.slots}")
+        say(f"free slots: {found.free_slots}")
 
 
 @main.command()
@@ -237,4 +105,5 @@ def provider(folder: Path) -> None:
     _files.write_output(STANDARD_STREAM, os.fsencode(line))
 
 
-main.add_command(log)
+for _command in (keygen, pubkey, ecdh, sign, verify, log):
+    main.add_command(_command)

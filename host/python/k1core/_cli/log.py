@@ -5,7 +5,7 @@ import os
 
 import click
 
-from .. import _files, _keyfiles
+from .. import _files
 from .._errors import InputError
 from .._files import STANDARD_STREAM
 from .._log import heads, proofs, segments, showing
@@ -21,6 +21,7 @@ from .shared import (
     fail,
     output_options,
     public_key_option,
+    read_public_key,
     require_expendable,
     say,
 )
@@ -120,7 +121,7 @@ def prove(output: str, log_file: str, name: str) -> None:
 def check(pub: str, proof_file: str, file: str) -> None:
     """Check that FILE (- for standard input) is the frame of PROOF. No device is used."""
     _files.require_separate_from_stdin(file, pub, proof_file)
-    point, proof = _keyfiles.read_public_key(pub), proofs.read_proof(proof_file)
+    point, proof = read_public_key(pub), proofs.read_proof(proof_file)
     with blaming(pub):
         objection = proof.objection(point, _files.sha256_of(file))
     if objection:

@@ -141,7 +141,7 @@ def sign(
 
     with contextlib.ExitStack() as stack:
         stream = framing != FILES and stack.enter_context(contextlib.closing(Stream(source)))
-        key = stack.enter_context(loaded_key(key_file, may_sign=True, checked=checked))
+        key = stack.enter_context(loaded_key(key_file, "may_sign", checked=checked))
         identity, rotating = secrets.token_bytes(records.ID_BYTES), rotate is not None
         fresh = records.Header(
             records.VERSION, identity, framing, frame_size or 0, key.public_key, rotating

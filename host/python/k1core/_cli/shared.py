@@ -2,18 +2,23 @@
 
 import contextlib
 import enum
+import hashlib
+import re
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn, TypeVar
 
 import click
 
-from .. import _core, _files, _keyfiles, _precious
-from .._errors import BadKeyError
+from .. import _core, _curves, _files, _keyfiles, _precious
+from .._abi import NUMBER_BYTES
+from .._curves import NAMES, SECP256K1
+from .._errors import BadKeyError, InputError
 from .._files import STANDARD_STREAM
-from .._secrets import wiping
+from .._secrets import SecretOfFile, wiping
 from . import passphrase
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
+_PERMISSIONS = ("may_sign", "may_exchange", "may_schnorr")
 
 
 class Exit(enum.IntEnum):
@@ -50,7 +55,13 @@ def device_option(command: _Command) -> _Command:
     return _common_option("--device", metavar="DEVICE", help=text)(command)
 
 
+def _curve_option(command: _Command) -> _Command:
+    text = f"For a key in hex, which does not name its curve: {NAMES}."
+    return _common_option("--curve", metavar="NAME", help=text)(command)
+
+
 def key_options(command: _Command) -> _Command:
+    command = _curve_option(command)
     command = _common_option(
         "--passphrase-fd",
         type=click.IntRange(0, 2**31 - 1),
@@ -66,6 +77,34 @@ def key_options(command: _Command) -> _Command:
     return click.option("--key", "key_file", required=True, metavar="KEY", help=text)(command)
 
 
+def parse_hex(what: str) -> Callable[[str], bytes]:
+    """The type of an option that takes 32 bytes."""
+
+    def parse(text: str) -> bytes:
+        digits = text.strip().lower().removeprefix("0x")
+        if not re.fullmatch("[0-9a-f]*", digits):
+            raise click.BadParameter(f"give {what} in hex")
+        if len(digits) != 2 * NUMBER_BYTES:
+            raise click.BadParameter(
+                f"{what} has {NUMBER_BYTES} bytes, which are {2 * NUMBER_BYTES} hex digits, "
+                f"not {len(digits)}"
+            )
+        return bytes.fromhex(digits)
+
+    return parse
+
+
+def tweak_options(command: _Command) -> _Command:
+    command = _common_option(
+        "--merkle-root",
+        type=parse_hex("a root"),
+        metavar="HEX",
+        help="With --taproot: the root of the output's scripts, if it has any.",
+    )(command)
+    text = "Use the key of the Taproot output (BIP-341) whose internal key this is."
+    return _common_option("--taproot", is_flag=True, help=text)(command)
+
+
 def force_option(command: _Command) -> _Command:
     text = "Let -o replace a private key or a log."
     return _common_option("--force", is_flag=True, help=text)(command)
@@ -76,9 +115,11 @@ def output_options(metavar: str, text: str) -> Callable[[_Command], _Command]:
     return lambda command: output(force_option(command))
 
 
-public_key_option = click.option(
-    "--pub", required=True, metavar="PUB", help="Public key or certificate: PEM, DER or hex."
-)
+def public_key_option(command: _Command) -> _Command:
+    text = "Public key or certificate: PEM, DER or hex."
+    return click.option("--pub", required=True, metavar="PUB", help=text)(_curve_option(command))
+
+
 checked_option = click.option(
     "--checked/--unchecked",
     default=True,
@@ -99,8 +140,13 @@ def require_expendable(output: str, *inputs: str, raw_key_is_output: bool = Fals
         _precious.require_replaceable(output, raw_key_is_output=raw_key_is_output)
 
 
-def open_core() -> _core.Core:
-    return _core.open(given("device"))
+def open_core(curve: str = SECP256K1.name) -> _core.Core:
+    """`curve` is the one that will be used first."""
+    return _core.open_for(_curves.named(curve), given("device"))
+
+
+def read_public_key(path: str) -> _keyfiles.PointOfFile:
+    return _keyfiles.read_public_key(path, curve=given("curve"))
 
 
 def say(line: str) -> None:
@@ -116,24 +162,33 @@ def blaming(key_file: str) -> Iterator[None]:
         raise BadKeyError(f"{key_file}: {error}") from None
 
 
-def _read_key(key_file: str) -> bytearray:
+def _read_key(key_file: str) -> SecretOfFile:
     with contextlib.ExitStack() as stack:
 
         def ask() -> bytearray:
             sources = given("passphrase_file"), given("passphrase_fd")
             return stack.enter_context(wiping(passphrase.ask(key_file, *sources)))
 
-        return _keyfiles.read_private_key(key_file, ask)
+        return _keyfiles.read_private_key(key_file, ask, curve=given("curve"))
+
+
+def _taproot_tweak(internal_key: bytes, merkle_root: bytes) -> bytes:
+    tag = hashlib.sha256(b"TapTweak").digest()
+    return hashlib.sha256(2 * tag + internal_key[1 : 1 + NUMBER_BYTES] + merkle_root).digest()
 
 
 @contextlib.contextmanager
-def loaded_key(
-    key_file: str, *, may_sign: bool = False, may_exchange: bool = False, checked: bool = True
-) -> Iterator[_core.Key]:
+def loaded_key(key_file: str, *permissions: str, checked: bool = True) -> Iterator[_core.Key]:
+    """`permissions` are those keywords of `Core.load_key` that are to be true."""
+    taproot, merkle_root = bool(given("taproot")), given("merkle_root") or b""
+    if merkle_root and not taproot:
+        raise InputError("--merkle-root is for --taproot")
+    rights = {name: name in permissions for name in _PERMISSIONS} | {"may_tweak": taproot}
     with contextlib.ExitStack() as stack:
         with wiping(_read_key(key_file)) as secret, blaming(key_file):
-            core = stack.enter_context(open_core())
-            key = core.load_key(
-                secret, may_sign=may_sign, may_exchange=may_exchange, checked=checked
-            )
+            core = stack.enter_context(open_core(secret.curve))
+            key = core.load_key(secret, curve=secret.curve, checked=checked, **rights)
+        if taproot:
+            with key as internal:
+                key = internal.tweaked(_taproot_tweak(key.public_key, merkle_root), x_only=True)
         yield key

@@ -9,8 +9,9 @@ from ctypes import c_char_p, c_int, c_uint32, c_void_p
 
 from .. import _abi, _driver, _native
 from .._core import Core
+from .._curves import CURVES, SECP256K1
 from .._errors import DeviceError
-from .._keyder import PRIME
+from .._libcrypto import domain
 from .._transports import Hardware
 from .manifest import CALCULATORS
 
@@ -20,8 +21,6 @@ _FIELD_OPERATIONS: dict[str, Callable[[int, int], int]] = {
     "add": lambda a, b: a + b,
     "subtract": lambda a, b: a - b,
 }
-# Edges, and numbers that set bits in every multiplier tile.
-_OPERANDS = [2, PRIME - 1, *(int(hashlib.sha256(bytes(n)).hexdigest(), 16) for n in range(3))]
 _FIELD_PROTOTYPES: _driver.Prototypes = {
     "k1field_init": (c_int, [c_void_p, c_void_p]),
     "k1field_compute": (c_int, [c_void_p, c_void_p, c_uint32, c_void_p, c_void_p]),
@@ -37,6 +36,9 @@ def _words(number: int) -> ctypes.Array[c_uint32]:
 def _test_field_core(transport: Hardware) -> None:
     driver = _driver.bind(_native.field_library(), _FIELD_PROTOTYPES)
     device = ctypes.pointer(_abi.FieldDevice())
+    prime = domain(SECP256K1).prime
+    # Edges, and numbers that set bits in every multiplier tile.
+    operands = [2, prime - 1, *(int(hashlib.sha256(bytes(n)).hexdigest(), 16) for n in range(3))]
 
     def check(status: int) -> None:
         if status != _abi.FieldStatus.OK:
@@ -45,10 +47,10 @@ def _test_field_core(transport: Hardware) -> None:
     check(driver.k1field_init(device, transport.address))
     for name, model in _FIELD_OPERATIONS.items():
         code = getattr(_abi, f"FIELD_{name.upper()}")
-        for a, b in itertools.permutations(_OPERANDS, 2):
+        for a, b in itertools.permutations(operands, 2):
             result = _words(0)
             check(driver.k1field_compute(device, result, code, _words(a), _words(b)))
-            if list(result) != list(_words(model(a, b) % PRIME)):
+            if list(result) != list(_words(model(a, b) % prime)):
                 raise DeviceError(f"the core gave a wrong answer in its self test (step: {name})")
 
 
@@ -68,4 +70,7 @@ def run(core: str, device: str) -> None:
             _test_field_core(transport)
     else:
         with Core(device, transport) as signer:
+            (found,) = (curve for curve in CURVES if curve.name in signer.curves)
+            if found.build != core:
+                raise DeviceError(f"the design holds the {found.build} core, not the {core} core")
             signer.self_test()

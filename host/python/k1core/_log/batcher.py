@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from .._core import Key
 from .._errors import DeviceError, InputError
-from .._libcrypto import PublicKey
+from .._libcrypto import on_any_curve
 from .chain import Chain
 from .resuming import OpenLog
 
@@ -35,7 +35,7 @@ class Batcher:
         self.interrupted = False
         self.is_sound = True
         """False once a batch has been dropped."""
-        self._public_key = PublicKey(log.header.public_key)
+        self._public_key = on_any_curve(log.header.public_key)
         self._chain = Chain(log.header, log.extent)
         self.next_number = log.extent.frames
         self._lines = bytearray()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from .._errors import InputError
 from .._files import read_small
-from .._libcrypto import PublicKey
+from .._libcrypto import on_any_curve
 from . import segments
 from .findings import Report, counted
 from .records import Seal
@@ -39,7 +39,7 @@ def latest_head(path: str) -> Head:
         header = header_of(name)
         if latest := collections.deque(skim(name, Seal), maxlen=1):
             last = latest.pop()
-            if not last.is_signed_by(PublicKey(header.public_key), header):
+            if not last.is_signed_by(on_any_curve(header.public_key), header):
                 raise InputError(f"the last seal of {name} is not valid; run `k1core log verify`")
             return Head(last.number, last.end, last.digest(header))
     raise InputError(f"{path} has no seal yet")

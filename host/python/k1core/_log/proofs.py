@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from .._errors import InputError
 from .._files import read_up_to
-from .._libcrypto import PublicKey
+from .._libcrypto import on_any_curve
 from . import records, segments, tree
 from .findings import Kind, NotValidError, label, shown
 from .folders import folded
@@ -38,7 +38,7 @@ class Proof:
         """Why this does not show that the key signed a frame with that content."""
         if self.header.public_key != public_key:
             return "the proof names another key than the one given"
-        if not self.batch.is_signed_by(PublicKey(public_key), self.header):
+        if not self.batch.is_signed_by(on_any_curve(public_key), self.header):
             return f"the signature of {label(self.batch)} is not valid"
         index = self.frame.number - self.batch.first
         root = tree.root_from_path(self.frame.leaf(self.header), index, self.batch.count, self.path)
@@ -102,7 +102,7 @@ def prove(path: str, name: str) -> Proof:
     """Only the frame's own batch has to be sound, and the log need not be closed."""
     file, frame = _find(path, name)
     with read_stored(file, lambda kind, text: None) as log:
-        key = PublicKey(log.header.public_key)
+        key = on_any_curve(log.header.public_key)
         for seal in log.seals():
             if seal.first <= frame.number < seal.end and seal.is_signed_by(key, log.header):
                 leaves = checked_leaves(log, seal, _refuse)

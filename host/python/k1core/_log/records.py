@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 from .. import _abi
 from .._abi import NUMBER_BYTES, PUBLIC_KEY_BYTES, SIGNATURE_BYTES
 from .._errors import InputError
-from .._keyder import ORDER
-from .._libcrypto import PublicKey
+from .._libcrypto import PublicKey, domain
 from .._signature import Signature
 
 Json = dict[str, Any]
@@ -133,7 +132,8 @@ class Seal:
     def is_signed_by(self, key: PublicKey, header: Header) -> bool:
         """A high s is refused, so that a log has one valid form."""
         r, s = divmod(int.from_bytes(self.signature, "big"), 1 << 8 * NUMBER_BYTES)
-        return s <= ORDER // 2 and key.verifies(self.digest(header), Signature(r, s).to_der())
+        is_low = s <= domain(key.curve).order // 2
+        return is_low and key.verifies(self.digest(header), Signature(r, s).to_der())
 
     def to_json(self) -> Json:
         chain = {"previous": self.previous.hex(), "signature": self.signature.hex()}

@@ -8,7 +8,7 @@ from typing import BinaryIO, NoReturn
 
 from .._errors import InputError
 from .._files import CHUNK_BYTES, reporting
-from .._libcrypto import PublicKey
+from .._libcrypto import on_any_curve
 from . import segments
 from .findings import Kind, Report
 from .journal import AppendOnly, Journal
@@ -112,7 +112,7 @@ def _earlier_segment(path: str, number: int) -> tuple[Header, Extent]:
     """For a segment that has no seal of its own yet."""
     name = segments.name(path, number)
     with read_stored(name, _refusing(name)) as log:
-        key = PublicKey(log.header.public_key)
+        key = on_any_curve(log.header.public_key)
         return log.header, check_seals(log, key, _refusing(name), Extent())
 
 
@@ -162,7 +162,7 @@ def _resume(log: OpenLog, number: int, database: sqlite3.Connection, fresh: Head
         raise InputError(
             f"{journal.path} is segment {log.header.segment} of a log; give the log's first name"
         )
-    log.extent = check_seals(log.stored, PublicKey(fresh.public_key), refuse, Extent())
+    log.extent = check_seals(log.stored, on_any_curve(fresh.public_key), refuse, Extent())
     if number and not log.extent.last:
         earlier, log.extent = _earlier_segment(log.path, number - 1)
         if earlier.following(log.extent.frames) != log.header:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .._errors import InputError
 from .._files import STANDARD_STREAM
-from .._libcrypto import PublicKey
+from .._libcrypto import on_any_curve
 from . import segments
 from .compare_folder import FolderComparer
 from .compare_stream import StreamComparer
@@ -43,7 +43,7 @@ class _Verification:
     def __init__(self, request: Request, report: Report, stack: contextlib.ExitStack) -> None:
         self._outcome = Outcome()
         self._request, self._report, self._stack = request, report, stack
-        self._key = PublicKey(request.public_key)
+        self._key = on_any_curve(request.public_key)
         self._head = request.since and HeadCheck(request.since)
         self._comparer: FolderComparer | StreamComparer | None = None
 
