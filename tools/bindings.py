@@ -1,4 +1,4 @@
-"""What the Python package shares with the C headers, as the compiler reads them."""
+"""What the Python package shares with the C headers as compiled, and with the register map."""
 
 import json
 import re
@@ -8,8 +8,10 @@ from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from bluespec import regmap
 from evidence import Json
 from evidence.templates import render
+from extracted.curves import CURVES
 
 HEADERS = ["driver/k1core.h", "driver/k1core_registers.h", "field/k1field.h", "log/k1core_log.h"]
 HEADERS += ["linux/k1core_linux.h", "linux/k1core_system.h"]
@@ -70,6 +72,6 @@ def module() -> str:
         elif c_name in STRUCTURES.split():
             structures[name] = {x["name"]: _ctype(x["type"]["qualType"]) for x in members}
     named = {_python_name(name): value for name, value in constants.items()}
-    return render(
-        __file__, "abi.py", constants=named, enumerations=enumerations, structures=structures
-    )
+    commands = {curve.name: regmap.offered(curve) for curve in CURVES}
+    types = {"enumerations": enumerations, "structures": structures}
+    return render(__file__, "abi.py", types, constants=named, commands=commands)

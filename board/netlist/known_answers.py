@@ -8,7 +8,7 @@ from board import sim
 from board.cores import CORE_ADDRESS, TOP, Core
 from board.flow.netlist import Netlist
 from board.netlist import bugs, simulation
-from board.netlist.questions import QUESTIONS
+from board.netlist.questions import questions
 from evidence import Finding
 from evidence.bugs import Trial
 
@@ -29,7 +29,7 @@ class Examination:
         library, right, wrong = self._library, [], []
         board = library.k1board_sim_open(CORE_ADDRESS)
         transport = ctypes.c_void_p(library.k1board_sim_transport(board))
-        for question, answer, wanted in QUESTIONS[self._core.module](library, transport):
+        for question, answer, wanted in questions(self._core, library, transport):
             if answer != wanted:
                 wrong.append(f"{question}: {answer!r}, not {wanted!r}")
                 break

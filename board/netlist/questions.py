@@ -2,7 +2,7 @@
 
 import ctypes
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from ctypes import c_bool, c_char_p, c_size_t, c_void_p, create_string_buffer
 
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -12,9 +12,13 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from k1core import _abi
 from k1core._abi import FieldStatus, Status
 
-from extracted.curve import N, P
+from bluespec.regmap import offered
+from board.cores import CALCULATORS, Core
+from extracted.curves import P256, SECP256K1, Curve
 
 OK = Status.OK
+P = SECP256K1.p
+_OPENSSL_CURVES = {SECP256K1: ec.SECP256K1(), P256: ec.SECP256R1()}
 
 # The question, the core's answer and the right one. Each is asked only when the last is taken.
 type Answers = Iterator[tuple[str, object, object]]
@@ -24,43 +28,83 @@ def _number(label: str) -> int:
     return int.from_bytes(hashlib.sha256(label.encode()).digest())
 
 
-def _point(key: ec.EllipticCurvePrivateKey) -> bytes:
-    return key.public_key().public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
+class _Reference:
+    """OpenSSL's answers on one curve. Its multiples of the generator also give BIP-340's."""
+
+    def __init__(self, curve: Curve, secret: int) -> None:
+        self.curve, self.secret = curve, secret
+        self.point = self.multiple(secret)
+
+    def key(self, secret: int) -> ec.EllipticCurvePrivateKey:
+        return ec.derive_private_key(secret % self.curve.n, _OPENSSL_CURVES[self.curve])
+
+    def multiple(self, factor: int) -> bytes:
+        public = self.key(factor).public_key()
+        return public.public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
+
+    def with_even_y(self, factor: int) -> int:
+        return self.curve.n - factor if self.multiple(factor)[-1] % 2 else factor
+
+    def sign(self, digest: bytes) -> bytes:
+        scheme = ec.ECDSA(Prehashed(SHA256()), deterministic_signing=True)
+        r, s = decode_dss_signature(self.key(self.secret).sign(digest, scheme))
+        return r.to_bytes(32) + (min(s, self.curve.n - s) if self.curve.low_s else s).to_bytes(32)
+
+    def sign_schnorr(self, message: bytes, aux: bytes) -> bytes:
+        def tagged(tag: str, content: bytes) -> int:
+            prefix = hashlib.sha256(f"BIP0340/{tag}".encode()).digest()
+            return int.from_bytes(hashlib.sha256(2 * prefix + content).digest())
+
+        n, d, x = self.curve.n, self.with_even_y(self.secret), self.point[1:33]
+        masked = (d ^ tagged("aux", aux)).to_bytes(32)
+        k = self.with_even_y(tagged("nonce", masked + x + message) % n)
+        r = self.multiple(k)[1:33]
+        return r + ((k + tagged("challenge", r + x + message) * d) % n).to_bytes(32)
 
 
-def signing_core(driver: ctypes.CDLL, transport: c_void_p) -> Answers:
+def signing_core(curve: Curve, driver: ctypes.CDLL, transport: c_void_p) -> Answers:
     """The driver's self test, then another key, with OpenSSL's answers."""
-    # Its leading ones select the last entry of the comb's table.
-    secret = 0xFFFFFFFF << 224 | _number("secret") >> 32
-    ours, peer = (ec.derive_private_key(d, ec.SECP256K1()) for d in (secret, _number("peer")))
-    digest = _number("digest").to_bytes(32)
-    scheme = ec.ECDSA(Prehashed(SHA256()), deterministic_signing=True)
-    r, s = decode_dss_signature(ours.sign(digest, scheme))
-    signature = r.to_bytes(32) + min(s, N - s).to_bytes(32)
+    # Its leading ones select the last entry of the comb's table. Zeros keep it below each order.
+    secret = 0xFFFFFFFF << 224 | _number("secret") >> (32 if curve.is_default else 65)
+    right, digest, length = _Reference(curve, secret), _number("digest").to_bytes(32), c_size_t(32)
+    signature, commands = right.sign(digest), {command.name for command in offered(curve)}
 
     device = create_string_buffer(driver.k1core_device_size())
-    key, step = ctypes.pointer(_abi.Key()), c_char_p()
-    yield "identity", driver.k1core_init(device, transport), OK
+    key, child, step = ctypes.pointer(_abi.Key()), ctypes.pointer(_abi.Key()), c_char_p()
+    status = driver.k1core_init_curve(device, transport, None, _abi.Curve[curve.label.upper()])
+    yield "identity", status, OK
     status = driver.k1core_self_test(device, ctypes.byref(step))
     yield "the driver's self test", (status, step.value), (OK, None)
-    status = driver.k1core_load_key(
-        device, key, secret.to_bytes(32), _abi.MAY_SIGN | _abi.MAY_EXCHANGE
-    )
-    yield "load a key", status, OK
+    rights = _abi.MAY_SIGN | _abi.MAY_EXCHANGE | _abi.MAY_SCHNORR | _abi.MAY_TWEAK
+    yield "load a key", driver.k1core_load_key(device, key, secret.to_bytes(32), rights), OK
 
     made = create_string_buffer(_abi.PUBLIC_KEY_BYTES)
     status = driver.k1core_public_key(device, made, key)
-    yield "public key", (status, made.raw), (OK, _point(ours))
-    status = driver.k1core_sign(device, made, None, key, digest, c_size_t(32), None)
+    yield "public key", (status, made.raw), (OK, right.point)
+    status = driver.k1core_sign(device, made, None, key, digest, length, None)
     yield "sign", (status, made.raw[:64]), (OK, signature)
     for name, signed, verdict in (
         ("verify", digest, OK),
         ("refuse", digest[::-1], Status.NOT_VALID),
     ):
-        arguments = _point(ours), signed, c_size_t(32), signature, c_bool(True)
+        arguments = right.point, signed, length, signature, c_bool(curve.low_s)
         yield f"{name} a signature", driver.k1core_verify(device, *arguments), verdict
-    status = driver.k1core_exchange(device, made, key, _point(peer))
-    yield "ECDH", (status, made.raw[:32]), (OK, ours.exchange(ec.ECDH(), peer.public_key()))
+    status = driver.k1core_exchange(device, made, key, right.multiple(_number("peer")))
+    shared = right.multiple(secret * _number("peer"))[1:33]
+    yield "ECDH", (status, made.raw[:32]), (OK, shared)
+
+    if "SIGN_SCHNORR" in commands:
+        signature = right.sign_schnorr(digest, aux := _number("aux").to_bytes(32))
+        status = driver.k1core_sign_schnorr(device, made, key, digest, length, aux)
+        yield "sign with Schnorr", (status, made.raw[:64]), (OK, signature)
+        status = driver.k1core_verify_schnorr(device, right.point[1:33], digest, length, signature)
+        yield "verify with Schnorr", status, OK
+    if "TWEAK_X_ONLY" in commands:
+        status = driver.k1core_tweak_key(device, child, key, digest, c_bool(True), rights)
+        yield "tweak", status, OK
+        wanted = right.multiple(right.with_even_y(secret) + _number("digest"))
+        status = driver.k1core_public_key(device, made, child)
+        yield "the tweaked key", (status, made.raw), (OK, wanted)
 
 
 def field_core(driver: ctypes.CDLL, transport: c_void_p) -> Answers:
@@ -87,8 +131,7 @@ def field_core(driver: ctypes.CDLL, transport: c_void_p) -> Answers:
         yield f"subtract, pair {index}", compute(_abi.FIELD_SUBTRACT, a, b), (OK, (a - b) % P)
 
 
-# By the module that the driver talks to.
-QUESTIONS: dict[str, Callable[[ctypes.CDLL, c_void_p], Answers]] = {
-    "mkK1Core": signing_core,
-    "k1_field_axi": field_core,
-}
+def questions(core: Core, driver: ctypes.CDLL, transport: c_void_p) -> Answers:
+    if core in CALCULATORS:
+        return field_core(driver, transport)
+    return signing_core(core.curve, driver, transport)

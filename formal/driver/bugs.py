@@ -34,7 +34,7 @@ _CORE = {
         ("a result one byte too long", r"bytes\[3\]", "bytes[4]", OUT_OF_BOUNDS),
     ],
     Place("k1core_job.c", "write_number"): [
-        ("a misaligned word", r"->offset \+ at", "->offset + at / 2", "aligned"),
+        ("a misaligned word", r"device, offset \+ at", "device, offset + at / 2", "aligned"),
     ],
     Place("k1core_job.c", "k1core_run_job"): [
         (
@@ -78,6 +78,19 @@ _CORE = {
             r"digest_length <= \1",
             READABLE,
         ),
+    ],
+    Place("k1core_status.c", "k1core_curve_name"): [
+        ("a name past the last curve", r"< (K1CORE_CURVES \? names)", r"<= \1", "upper bound"),
+    ],
+    Place("k1core.c", "k1core_sign_schnorr"): [
+        ("a missing aux is read", r"aux \? aux : zeros", "aux", READABLE),
+        ("a short message is read whole", r"return length ==", "return length <=", READABLE),
+    ],
+    Place("k1core.c", "k1core_tweak_key"): [
+        ("a null parent is followed", r"!parent \|\| ", "", "pointer NULL"),
+    ],
+    Place("k1core_registers.h", "k1core_exchange"): [
+        ("a table with a result too many", r"(ROW\(EXCHANGE.*\n.*)1u,", r"\g<1>2u,", "be written"),
     ],
     Place("k1core.c", "k1core_fit_digest", HOST): [
         (

@@ -64,6 +64,7 @@ CORE = Driver(
     long_loops={
         "k1core_wipe.0": 66,
         "equal.0": 66,
+        "exchanges.0": 66,
         "k1core_fit_digest.0": 33,
         "k1core_fit_digest.1": 33,
     },

@@ -5,23 +5,19 @@ import tomllib
 from pathlib import Path
 
 import k1core
-from k1core import _bench
-from k1core._bench_report import ARM_INSTRUCTIONS_PER_CYCLE, ARM_MHZ, derive
+from k1core._bench_report import ARM_INSTRUCTIONS_PER_CYCLE, ARM_MHZ
 
-from bluespec.microcode.image import link
-from board.bitstream.boards import Board
 from board.cores import SIGNER
 from board.flow.report import describe_resources
 from evidence import Json
 from evidence.files import write_json
 from evidence.inputs import snapshot
-from tools.bench import RESULTS, BenchError, calculators, design
+from tools.bench import RESULTS, BenchError, calculators, design, signers
 from tools.bench.arm import libraries
 from tools.bench.command import signing_peak_kib
 from tools.bench.log import measure_log
-from tools.bench.profile import profiles
-from tools.bench.results import BOARD, input_patterns
-from tools.bench.tables import Table, tables
+from tools.bench.results import input_patterns
+from tools.bench.tables import OTHER_SIGNERS, Table, tables
 
 PUBLISHED = Path(__file__).with_name("published.toml")
 SECONDS_EACH = 1.0
@@ -31,17 +27,17 @@ FILE_SIZES = {"1 KiB": 1 << 10, "1 GiB": 1 << 30}
 def _gather() -> Json:
     inputs = snapshot(input_patterns())
     with k1core.open("sim") as core:
-        operations = _bench.measure(core, SECONDS_EACH)
-        cycles = {name: figures["cycles"] for name, figures in operations.items()}
-        profile = profiles(link(), cycles)
-        arm = libraries.count(core)
-    floors = {name: sum(x["floor_cycles"] for x in row.values()) for name, row in profile.items()}
+        first = signers.measure(core, SIGNER.curve, SECONDS_EACH, libraries.count(core))
+        others = {
+            signer.name: signers.measure(core, signer.curve, SECONDS_EACH, {})
+            | design.describe(signer)
+            for signer in OTHER_SIGNERS
+        }
     return {
-        "cycles": cycles,
-        "simulator_signatures_per_second": operations["sign"]["per_second"],
+        **first,
+        **others,
+        "simulator_signatures_per_second": first["operations"]["sign"]["per_second"],
         "cli_peak_memory_kib": {name: signing_peak_kib(size) for name, size in FILE_SIZES.items()},
-        **derive(operations, floors, arm, Board.read(BOARD).clock_mhz),
-        "profile": profile,
         **measure_log(),
         **design.describe(SIGNER),
         **calculators.measure(),
@@ -78,6 +74,7 @@ def _print(results: Json) -> None:
     )
     sections |= {
         "The signing core": _design(results),
+        **{f"The {signer.title}": _design(results[signer.name]) for signer in OTHER_SIGNERS},
         "The simulator": [
             f"Signatures a second: {results['simulator_signatures_per_second']}",
             f"Peak memory of `k1core sign`: {peaks}",

@@ -10,7 +10,7 @@ from evidence.files import write_if_changed, write_json
 from evidence.shape import Malformed
 from evidence.status import Reader
 from tools.bench import BenchError, results
-from tools.bench.tables import figure, tables
+from tools.bench.tables import OTHER_SIGNERS, figure, tables
 from tools.pages import with_tables
 from tools.plots import svg_file
 
@@ -21,7 +21,6 @@ PACKAGE = Path("host/python/k1core")
 
 def _recorded(found: Json) -> Json:
     return {
-        "generated_by": COMMAND,
         "clock_mhz": found["clock_mhz"],
         "cycles": {name: row["cycles"] for name, row in found["operations"].items()},
         "floor_cycles": {name: row["floor_cycles"] for name, row in found["operations"].items()},
@@ -41,7 +40,8 @@ def publish() -> None:
         raise BenchError(f"{reason} Run `make bench`.")
     write_if_changed(PAGE, with_tables(PAGE.read_text(encoding="utf-8"), COMMAND, tables(found)))
     write_if_changed(PLOT, f"<!-- {COMMAND} -->\n" + svg_file(figure(found) | {"status": status}))
-    write_json(PACKAGE / RECORDED.name, _recorded(found))
+    others = {x.name: _recorded(found[x.name]) for x in OTHER_SIGNERS if x.name in found}
+    write_json(PACKAGE / RECORDED.name, {"generated_by": COMMAND, **_recorded(found), **others})
 
 
 if __name__ == "__main__":

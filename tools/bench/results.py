@@ -6,7 +6,7 @@ from evidence.inputs import code_of
 from evidence.shape import NULL, NUMBER, Malformed
 from evidence.status import Reader
 from tools.bench import RESULTS
-from tools.bench.tables import LOGS, RESOURCES
+from tools.bench.tables import LOGS, OTHER_SIGNERS, RESOURCES
 
 BOARD = "pynq-z2"  # Its file gives the clock that the design is built for.
 _OPERATION = {
@@ -20,12 +20,15 @@ _CALCULATOR = {
     "resources_of": str,
     "routed": {str: {"estimated_mhz": NUMBER}},
 }
-_SHOWN = {
-    "inputs": {str: str},
+_SIGNER = {
     "clock_mhz": NUMBER,
     "operations": {str: _OPERATION},
     "profile": {str: {str: dict.fromkeys(["runs", "cycles", "floor_cycles"], int)}},
     "arm": {str: {"version": str, "operations": {str: _AGAINST}}},
+}
+_SHOWN = {
+    **_SIGNER,
+    "inputs": {str: str},
     "published": [dict.fromkeys(["source", "device", "result"], str)],
 }
 
@@ -34,7 +37,7 @@ def input_patterns() -> list[str]:
     """What the cycles, the profile, the ARM's counts and the other cores' figures depend on."""
     code = code_of("tools.bench.profile", "tools.bench.arm.libraries", "k1core._bench_report")
     design = [*SIGNER.patterns, f"board/boards/{BOARD}.toml", "host/driver/*.[ch]", "host/sim/*.*"]
-    design += [pattern for core in CALCULATORS for pattern in core.patterns]
+    design += [pattern for core in (*OTHER_SIGNERS, *CALCULATORS) for pattern in core.patterns]
     # The package's copy of the results is no cause of them.
     return [*design, *(name for name in code if not name.endswith(".json"))]
 
@@ -48,10 +51,13 @@ def _load() -> Json:
     for name in found.keys() & {core.name for core in CALCULATORS}:
         shape.require(found[name], _CALCULATOR, f"{RESULTS}: {name}")
     shape.require(found["arm"], {"libsecp256k1": {}}, f"{RESULTS}: arm")
-    for name in (*found["profile"], *found["arm"]["libsecp256k1"]["operations"]):
-        shape.require(found["operations"], {name: {}}, f"{RESULTS}: operations")
-    if found["clock_mhz"] < 1:
-        raise Malformed(f"{RESULTS} gives a clock below 1 MHz")
+    for signer in (found, *(found[core.name] for core in OTHER_SIGNERS if core.name in found)):
+        shape.require(signer, _SIGNER, str(RESULTS))
+        compared = (name for counts in signer["arm"].values() for name in counts["operations"])
+        for name in (*signer["profile"], *compared):
+            shape.require(signer["operations"], {name: {}}, f"{RESULTS}: operations")
+        if signer["clock_mhz"] < 1:
+            raise Malformed(f"{RESULTS} gives a clock below 1 MHz")
     return found
 
 

@@ -1,14 +1,16 @@
 """The results as the terminal, the manual and the audit report all show them."""
 
-from board.cores import CALCULATORS
+from board.cores import CALCULATORS, SIGNER, SIGNERS
 from evidence import Json
 
 type Table = list[list[str]]  # The first row has the headings.
 
-PROFILED = ("sign", "verify", "ecdh")
+PROFILED = ("sign", "verify", "ecdh", "sign_schnorr", "verify_schnorr")
 # Routines with less than this share of an operation's cycles share one row.
 SMALL = 0.03
-COMMANDS = {"ecdh": "ECDH"}
+COMMANDS = {"ecdh": "ECDH", "tweak_x_only": "Tweak, x-only"}
+# The results have each under its name. Those of the first signing core are at the top level.
+OTHER_SIGNERS = [core for core in SIGNERS.values() if core is not SIGNER]
 
 RESOURCES = {"dsp": "DSP48E1", "lut": "LUT", "ff": "Flip-flop"}
 
@@ -23,7 +25,7 @@ LOGS = [
 
 
 def command_label(name: str) -> str:
-    return COMMANDS.get(name, name.replace("_", " ").capitalize())
+    return COMMANDS.get(name, name.replace("_", " ").capitalize().replace("schnorr", "Schnorr"))
 
 
 def _operations(results: Json) -> Table:
@@ -89,11 +91,23 @@ def side_by_side(results: Json) -> dict[str, Table]:
     return {"Fiat-Crypto's C, built in two ways": table}
 
 
+def _other_signers(results: Json) -> dict[str, Table]:
+    found = {}
+    for core in OTHER_SIGNERS:
+        if own := results.get(core.name):
+            found[f"Cycles on {core.curve.name}"] = _operations(own)
+            if own["arm"]:
+                found[f"Against the ARM on {core.curve.name}"] = _arm(own)
+            found[f"Where the cycles go on {core.curve.name}"] = _profile(own)
+    return found
+
+
 def tables(results: Json) -> dict[str, Table]:
     return {
         "Cycles": _operations(results),
         "Against the ARM": _arm(results),
         "Where the cycles go": _profile(results),
+        **_other_signers(results),
         **side_by_side(results),
         **{title: _log(results[key], columns) for key, title, columns in LOGS if key in results},
         "Published, not measured": _published(results),

@@ -7,7 +7,7 @@
 #include "k1core_job.c" /* For its static functions. */
 #include "world.h"
 
-#define MAX_OPERANDS 5
+#define MAX_OPERANDS K1CORE_OPERAND_COUNT
 #define MAX_RESULTS 2
 
 /* What these functions get: a device of which only the transport is known. */
@@ -61,26 +61,25 @@ static uint32_t any_number_register(void) {
   return offset;
 }
 
-static void check_operand(const k1core_operand *operand) {
-  CHECK(is_number_register(operand->offset), "a number's register is inside the window");
-  CHECK(__CPROVER_r_ok(operand->number, K1CORE_NUMBER_BYTES), "an operand can be read");
+static void check_operand(const uint8_t *number) {
+  CHECK(__CPROVER_r_ok(number, K1CORE_NUMBER_BYTES), "an operand can be read");
 }
 
-k1core_status stand_in_write_number(const k1core_device *device, const k1core_operand *operand) {
+k1core_status stand_in_write_number(const k1core_device *device, uint32_t offset,
+                                    const uint8_t *number) {
   check_turn(device->transport);
-  check_operand(operand);
+  CHECK(is_number_register(offset), "a number's register is inside the window");
+  check_operand(number);
   return any_status();
 }
 
 void prove_write_number(void) {
   begin_bare();
-  const k1core_operand operand = {any_number_register(), any_buffer(K1CORE_NUMBER_BYTES, 1)};
-  const k1core_operand before = operand;
+  const uint8_t *number = any_buffer(K1CORE_NUMBER_BYTES, 1);
   const size_t watched = any_size() % K1CORE_NUMBER_BYTES;
-  const uint8_t byte = operand.number[watched];
-  const k1core_status status = write_number(&bare, &operand);
-  CHECK(__CPROVER_equal(operand, before) && operand.number[watched] == byte,
-        "an operand is not written");
+  const uint8_t byte = number[watched];
+  const k1core_status status = write_number(&bare, any_number_register(), number);
+  CHECK(number[watched] == byte, "an operand is not written");
   end_bare();
   COVER(status == K1CORE_OK, "it succeeds");
 }
@@ -101,24 +100,31 @@ void prove_read_number(void) {
   COVER(status == K1CORE_OK, "it succeeds");
 }
 
-static bool counts_are_in_range(const k1core_job *job) {
-  return job->operand_count <= MAX_OPERANDS && job->result_count <= MAX_RESULTS;
+static size_t operand_count(const k1core_command *command) {
+  uint8_t count = 0;
+  for (uint32_t i = 0; i < MAX_OPERANDS; i++) {
+    count += (uint32_t)command->operands >> i & 1u;
+  }
+  return count;
 }
 
 /* Besides its results, a job may change these two fields and nothing else. */
 k1core_status stand_in_k1core_run_job(k1core_device *device, k1core_job *job) {
+  const size_t operands = operand_count(job->description);
+  const size_t results = job->description->result_count;
   check_turn(device->transport);
-  CHECK(counts_are_in_range(job), "a job's counts are in range");
-  for (size_t i = 0; i < MAX_OPERANDS && i < job->operand_count; i++) {
-    check_operand(&job->operands[i]);
+  CHECK(results <= MAX_RESULTS, "a job's count of results is in range");
+  for (size_t i = 0; i < MAX_OPERANDS && i < operands; i++) {
+    check_operand(job->operands[i]);
   }
-  if (job->result_count > 0) {
-    check_output(job->results, job->result_count * K1CORE_NUMBER_BYTES, device);
+  if (results > 0) {
+    check_output(job->results, results * K1CORE_NUMBER_BYTES, device);
     CHECK(!__CPROVER_same_object(job->results, job) &&
+              !__CPROVER_same_object(job->results, job->description) &&
               !__CPROVER_same_object(job->results, job->operands),
           "the results do not overlap the job");
   }
-  for (size_t i = 0; i < MAX_RESULTS && i < job->result_count; i++) {
+  for (size_t i = 0; i < MAX_RESULTS && i < results; i++) {
     __CPROVER_havoc_slice(job->results + i * K1CORE_NUMBER_BYTES, K1CORE_NUMBER_BYTES);
   }
   device->last_cycles = any_word();
@@ -126,39 +132,43 @@ k1core_status stand_in_k1core_run_job(k1core_device *device, k1core_job *job) {
   return any_status();
 }
 
-static const k1core_operand *exact_copy(const k1core_operand *all, size_t count) {
-  k1core_operand *operands = __CPROVER_allocate(count * sizeof(k1core_operand), false);
+static const uint8_t *const *exact_copy(const uint8_t *const *all, size_t count) {
+  const uint8_t **operands = __CPROVER_allocate(count * sizeof(const uint8_t *), false);
   for (size_t i = 0; i < count; i++) {
     operands[i] = all[i];
   }
   return operands;
 }
 
-/* Every job that the stand-in allows, each in the least memory that it allows. */
+/* Every job that the stand-in allows, each in the least memory that it allows. Its description is
+ * any, so this holds for commands yet to be declared. */
 void prove_k1core_run_job(void) {
   k1core_job job;
-  k1core_operand all[MAX_OPERANDS];
+  k1core_command command;
+  const uint8_t *all[MAX_OPERANDS];
   uint8_t *own[MAX_OPERANDS];
   begin_bare();
-  __CPROVER_assume(counts_are_in_range(&job));
+  __CPROVER_assume(command.result_count <= MAX_RESULTS);
+  job.description = &command;
+  const size_t operands = operand_count(&command);
   for (size_t i = 0; i < MAX_OPERANDS; i++) {
     own[i] = __CPROVER_allocate(K1CORE_NUMBER_BYTES, false);
-    all[i].number = common_or(own[i], K1CORE_NUMBER_BYTES, 1);
-    all[i].offset = any_number_register();
+    all[i] = common_or(own[i], K1CORE_NUMBER_BYTES, 1);
   }
   /* A case for each count, since an object of unknown size is slow. A count of zero leaves its
    * pointer wild. */
   for (size_t count = 1; count <= MAX_OPERANDS; count++) {
-    if (job.operand_count == count) {
+    if (operands == count) {
       job.operands = exact_copy(all, count);
     }
   }
   for (size_t count = 1; count <= MAX_RESULTS; count++) {
-    if (job.result_count == count) {
+    if (command.result_count == count) {
       job.results = any_buffer(count * K1CORE_NUMBER_BYTES, 1);
     }
   }
   k1core_job before = job;
+  const k1core_command command_before = command;
   const size_t watched = any_size();
   __CPROVER_assume(watched < MAX_OPERANDS);
   const uint8_t *byte = own[watched] + any_size() % K1CORE_NUMBER_BYTES;
@@ -168,12 +178,12 @@ void prove_k1core_run_job(void) {
 
   bare_before.last_cycles = bare.last_cycles;
   before.recovery_id = job.recovery_id;
-  CHECK(__CPROVER_equal(job, before), "the job changes only as in the stand-in");
-  CHECK(watched >= job.operand_count ||
-            (__CPROVER_equal(job.operands[watched], all[watched]) && *byte == byte_before),
+  CHECK(__CPROVER_equal(job, before) && __CPROVER_equal(command, command_before),
+        "the job changes only as in the stand-in");
+  CHECK(watched >= operands || (job.operands[watched] == all[watched] && *byte == byte_before),
         "an operand is not written");
   end_bare();
-  COVER(status == K1CORE_OK && job.operand_count == MAX_OPERANDS && job.result_count == MAX_RESULTS,
+  COVER(status == K1CORE_OK && operands == MAX_OPERANDS && command.result_count == MAX_RESULTS,
         "the largest job succeeds");
   COVER(status == K1CORE_ERROR_TIMEOUT, "it times out");
 }

@@ -33,7 +33,8 @@ static void on_release(void *context, uint32_t slot, bool wiped) {
 static bool device_is_sound(void) {
   return !device.transport ||
          (is_usable(device.transport) && device.slots >= 1 && device.slots <= K1CORE_MAX_SLOTS &&
-          !device.in_self_test && (!device.failed_step || is_text(device.failed_step)) &&
+          (uint32_t)device.curve < K1CORE_CURVES && !device.in_self_test &&
+          (!device.failed_step || is_text(device.failed_step)) &&
           (!device.owners ||
            (device.owners == &owners && owners.survey && owners.claim && owners.release)));
 }
@@ -117,6 +118,7 @@ static void end_with_key(const k1core_device *given, const k1core_key *key) {
 static void copy_verdict(k1core_device *to, const k1core_device *from) {
   to->last_cycles = from->last_cycles;
   to->tested = from->tested;
+  to->tweaks_tested = from->tweaks_tested;
   to->failed_step = from->failed_step;
 }
 
@@ -144,7 +146,9 @@ void prove_run(void) {
         "the self test changes only what its stand-in does");
   CHECK(device_is_sound() && (!step || is_text(step)), "the failed step has a name");
   end_turn();
-  COVER(status == K1CORE_OK, "every step passes");
+  COVER(status == K1CORE_OK && device.curve == K1CORE_P256, "every step passes on P-256");
+  COVER(status == K1CORE_OK && k1core_offers(&device, K1CORE_CODE_TWEAK) && device.tweaks_tested,
+        "every step passes, tweaks included");
   COVER(status == K1CORE_ERROR_TIMEOUT, "it times out");
 }
 
@@ -165,6 +169,23 @@ void prove_k1core_init_shared(void) {
   const k1core_status status = k1core_init_shared(given, null_or(&transport), null_or(&owners));
   end(given);
   COVER_ENDINGS(status);
+}
+
+void prove_k1core_init_curve(void) {
+  k1core_device *given = begin_with_raw_device();
+  const k1core_status status =
+      k1core_init_curve(given, null_or(&transport), null_or(&owners), any_word());
+  end(given);
+  COVER_ENDINGS(status);
+  COVER(status == K1CORE_OK && device.curve == K1CORE_P256, "it takes a core for P-256");
+  COVER(status == K1CORE_ERROR_UNSUPPORTED, "it refuses a core for another curve");
+}
+
+void prove_k1core_get_curve(void) {
+  k1core_device *given = begin();
+  const k1core_curve curve = k1core_get_curve(given);
+  end(given);
+  COVER(curve == K1CORE_P256, "it gives a curve");
 }
 
 void prove_k1core_get_info(void) {
@@ -193,6 +214,19 @@ void prove_k1core_load_key(void) {
   end(given);
   COVER_ENDINGS(status);
   COVER(status == K1CORE_OK && !was_tested, "it loads after a self test");
+}
+
+void prove_k1core_tweak_key(void) {
+  k1core_device *given = begin();
+  k1core_key *child = any_raw_key();
+  const k1core_key *parent = any_key();
+  const bool was_sound = key_is_sound(child);
+  const k1core_status status = k1core_tweak_key(
+      given, child, parent, any_bytes(K1CORE_NUMBER_BYTES), any_bool(), any_word());
+  CHECK(key_is_sound(child) || (status == K1CORE_ERROR_ARGUMENT && !was_sound), "the key is sound");
+  end_with_key(given, parent);
+  COVER_ENDINGS(status);
+  COVER(status == K1CORE_ERROR_UNSUPPORTED && device.curve == K1CORE_P256, "it refuses P-256");
 }
 
 void prove_k1core_erase_key(void) {
@@ -244,6 +278,28 @@ void prove_k1core_verify(void) {
   COVER_ENDINGS(status);
 }
 
+void prove_k1core_sign_schnorr(void) {
+  k1core_device *given = begin();
+  const k1core_key *key = any_key();
+  const size_t length = any_size();
+  const k1core_status status =
+      k1core_sign_schnorr(given, any_bytes(K1CORE_SIGNATURE_BYTES), key, any_digest(length), length,
+                          any_bytes(K1CORE_NUMBER_BYTES));
+  end_with_key(given, key);
+  COVER_ENDINGS(status);
+  COVER(status == K1CORE_ERROR_DIGEST_LENGTH && length == 0, "it refuses an empty message");
+}
+
+void prove_k1core_verify_schnorr(void) {
+  k1core_device *given = begin();
+  const size_t length = any_size();
+  const k1core_status status =
+      k1core_verify_schnorr(given, any_bytes(K1CORE_NUMBER_BYTES), any_digest(length), length,
+                            any_bytes(K1CORE_SIGNATURE_BYTES));
+  end(given);
+  COVER_ENDINGS(status);
+}
+
 void prove_k1core_exchange(void) {
   k1core_device *given = begin();
   const k1core_key *key = any_key();
@@ -266,6 +322,18 @@ void prove_k1core_status_text(void) {
   const uint32_t status = any_word();
   CHECK(is_text(k1core_status_text(status)), "every status has a text");
   COVER(status == UINT32_MAX, "it returns for an unknown status");
+}
+
+void prove_k1core_curve_name(void) {
+  const uint32_t curve = any_word();
+  CHECK(is_text(k1core_curve_name(curve)), "every curve has a name");
+  COVER(curve == UINT32_MAX, "it returns for an unknown curve");
+}
+
+void prove_k1core_curve_build(void) {
+  const uint32_t curve = any_word();
+  CHECK(is_text(k1core_curve_build(curve)), "every curve has a build");
+  COVER(curve == UINT32_MAX, "it returns for an unknown curve");
 }
 
 /* Up to the largest object that CBMC's pointers can address. */

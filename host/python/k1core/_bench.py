@@ -1,15 +1,18 @@
 """Cycles per operation, with and without bus transfers, and operations a second through Python."""
 
+import contextlib
 import hashlib
 import time
 from collections.abc import Callable
-from typing import TypedDict, TypeVar
+from dataclasses import replace
+from typing import NamedTuple, TypedDict, TypeVar
 
-from ._core import Core
+from . import _abi, _curves
+from ._core import Core, Key
 from ._deploy.fabric_lock import deployed_manifest
 from ._deploy.manifest import Manifest
-from ._errors import DeviceError
-from ._signature import Signature
+from ._errors import DeviceError, NoFreeSlotError, UnsupportedError
+from ._libcrypto import domain
 from ._transports import Hardware, Simulator
 
 SECRET = hashlib.sha256(b"k1core benchmark key").digest()
@@ -25,6 +28,19 @@ class Figures(TypedDict):
     cycles_with_bus: int | None  # None on a board whose clock is not known.
 
 
+class Operation(NamedTuple):
+    command: str
+    checked: bool = False
+
+
+def operations(curve: str) -> dict[str, Operation]:
+    """Each command of that curve's core, and then again those that a checked key runs twice."""
+    commands = _abi.COMMANDS[curve]
+    names = {command: "ecdh" if command == "EXCHANGE" else command.lower() for command in commands}
+    once = {name: Operation(command) for command, name in names.items()}
+    return once | {f"checked_{names[x]}": Operation(x, True) for x in commands if commands[x]}
+
+
 def design_of(core: Core) -> Manifest | None:
     """What `k1core deploy` loaded into a board. It cannot change while the core is open."""
     return deployed_manifest() if isinstance(core._connection.transport, Hardware) else None
@@ -33,9 +49,9 @@ def design_of(core: Core) -> Manifest | None:
 class _Meter:
     """Adds up the calls of one operation."""
 
-    def __init__(self, core: Core) -> None:
+    def __init__(self, core: Core, curve: str) -> None:
         self._core = core
-        self._transport = core._connection.transport
+        self._transport = core._core_for(_curves.named(curve)).transport
         self._calls = self._edges = self._cycles = 0
         self.seconds = 0.0
 
@@ -62,51 +78,73 @@ class _Meter:
         }
 
 
-def _repeat(core: Core, name: str, operation: Callable[[], object], seconds: float) -> Figures:
-    """A marginal clock shows as a result that changes, so each is compared with the first."""
-    meter = _Meter(core)
-    first = meter.run(operation)
-    while meter.seconds < seconds:
-        if meter.run(operation) != first:
-            raise DeviceError(f"the core gave two different answers for the same {name}")
-    return meter.figures()
+def _rounds(core: Core, key: Key) -> dict[str, Callable[[_Meter], object]]:
+    """For each command, what runs it once under a meter and gives a result to compare."""
+    curve, point, signature = key.curve, key.public_key, key.sign(DIGEST)
+    low = replace(signature, s=min(signature.s, domain(_curves.named(curve)).order - signature.s))
+
+    def accepted(meter: _Meter, verify: Callable[[], bool]) -> None:
+        if not meter.run(verify):
+            raise DeviceError("the core rejected its own signature")
+
+    def verify_schnorr(meter: _Meter) -> None:
+        made = key.sign_schnorr(DIGEST, DIGEST)
+        accepted(meter, lambda: core.verify_schnorr(point[1 : 1 + _abi.NUMBER_BYTES], DIGEST, made))
+
+    def tweak(meter: _Meter, *, x_only: bool) -> bytes:
+        with meter.run(lambda: key.tweaked(DIGEST, x_only)) as child:
+            return child.public_key
+
+    return {
+        "PUBLIC_KEY": lambda meter: meter.run(lambda: key.public_key),
+        "SIGN": lambda meter: meter.run(lambda: key.sign(DIGEST)),
+        "SIGN_WITH_ENTROPY": lambda meter: meter.run(lambda: key.sign(DIGEST, entropy=DIGEST)),
+        "VERIFY": lambda meter: accepted(
+            meter, lambda: core.verify(point, DIGEST, signature, curve=curve)
+        ),
+        "VERIFY_LOW_S": lambda meter: accepted(
+            meter, lambda: core.verify(point, DIGEST, low, curve=curve, strict=True)
+        ),
+        "EXCHANGE": lambda meter: meter.run(lambda: key.exchange(point)),
+        "SIGN_SCHNORR": lambda meter: meter.run(lambda: key.sign_schnorr(DIGEST, DIGEST)),
+        "VERIFY_SCHNORR": verify_schnorr,
+        "TWEAK": lambda meter: tweak(meter, x_only=False),
+        "TWEAK_X_ONLY": lambda meter: tweak(meter, x_only=True),
+    }
 
 
-def _load_and_erase(core: Core, seconds: float) -> tuple[Figures, Figures]:
-    loading, erasing = _Meter(core), _Meter(core)
+def _load_and_erase(core: Core, curve: str, seconds: float) -> dict[str, Figures]:
+    loading, erasing = _Meter(core, curve), _Meter(core, curve)
     while True:
-        key = loading.run(lambda: core.load_key(SECRET))
+        key = loading.run(lambda: core.load_key(SECRET, curve=curve))
         erasing.run(key.erase)
         if loading.seconds + erasing.seconds >= seconds:
-            return loading.figures(), erasing.figures()
+            return {"load_key": loading.figures(), "erase_key": erasing.figures()}
 
 
-def _checked(core: Core, seconds: float, unchecked: Signature) -> dict[str, Figures]:
-    with core.load_key(SECRET) as key:
-        if key.sign(DIGEST) != unchecked:
-            raise DeviceError("the core gave two different answers for the same sign")
-        operations: dict[str, Callable[[], object]] = {
-            "checked_sign": lambda: key.sign(DIGEST),
-            "checked_sign_with_entropy": lambda: key.sign(DIGEST, entropy=DIGEST),
-        }
-        return {name: _repeat(core, name, run, seconds) for name, run in operations.items()}
+def measure(core: Core, seconds: float, curve: str | None = None) -> dict[str, Figures]:
+    """Repeats each operation for `seconds`, and at least once, by default on the first core.
 
-
-def measure(core: Core, seconds: float) -> dict[str, Figures]:
-    """Repeats each operation for `seconds`, and at least once. Needs a free slot."""
-    # This also keeps the self test out of the figures.
-    with core.load_key(SECRET, checked=False) as key:
-        public_key, signature = key.public_key, key.sign(DIGEST)
-        if not core.verify(public_key, DIGEST, signature):
-            raise DeviceError("the core rejected its own signature")
-        operations: dict[str, Callable[[], object]] = {
-            "public_key": lambda: key.public_key,
-            "sign": lambda: key.sign(DIGEST),
-            "sign_with_entropy": lambda: key.sign(DIGEST, entropy=DIGEST),
-            "verify": lambda: core.verify(public_key, DIGEST, signature),
-            "ecdh": lambda: key.exchange(public_key),
-        }
-        measured = {name: _repeat(core, name, run, seconds) for name, run in operations.items()}
-    measured |= _checked(core, seconds, signature)
-    load, erase = _load_and_erase(core, seconds)
-    return {"load_key": load, **measured, "erase_key": erase}
+    It needs a free slot. An older core's missing commands are left out, and so are tweaks if there
+    is no second slot. A marginal clock shows as a result that changes, so all must agree.
+    """
+    curve = core.info(curve).curve
+    core.load_key(SECRET, curve=curve).erase()  # This keeps the self test out of the figures.
+    measured = _load_and_erase(core, curve, seconds)
+    results: dict[str, object] = {}
+    for checked in (False, True):
+        with core.load_key(SECRET, curve=curve, checked=checked) as key:
+            rounds = _rounds(core, key)
+            for name, (command, twice) in operations(curve).items():
+                if name in measured or twice != checked:
+                    continue
+                meter = _Meter(core, curve)
+                with contextlib.suppress(UnsupportedError, NoFreeSlotError):
+                    while not meter.seconds or meter.seconds < seconds:
+                        result = rounds[command](meter)
+                        if results.setdefault(command, result) != result:
+                            raise DeviceError(
+                                f"the core gave two different answers for the same {name}"
+                            )
+                    measured[name] = meter.figures()
+    return measured

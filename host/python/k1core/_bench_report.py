@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypedDict
 
-from . import _bench
+from . import _bench, _curves
 from ._core import Core
+from ._transports import Simulator
 
 Json = dict[str, Any]
 
@@ -65,15 +66,18 @@ def derive(
     }
 
 
-def report(core: Core, seconds: float) -> Json:
+def report(core: Core, seconds: float, curve: str | None = None) -> Json:
     """The recorded floors apply only to a core that takes exactly the recorded cycles."""
-    recorded = json.loads(RECORDED.read_bytes())
-    design, simulated = _bench.design_of(core), core.info().device == "sim"
-    measured = _bench.measure(core, seconds)
+    info, recorded = core.info(curve), json.loads(RECORDED.read_bytes())
+    if (chosen := _curves.named(info.curve)) is not _curves.SECP256K1:
+        recorded |= recorded[chosen.build]
+    design, simulated = _bench.design_of(core), isinstance(core._connection.transport, Simulator)
+    measured = _bench.measure(core, seconds, info.curve)
     same = all(row["cycles"] == recorded["cycles"].get(name) for name, row in measured.items())
     mhz = design.clock_mhz if design else recorded["clock_mhz"] if simulated else None
     return {
-        "device": core.info().device,
+        "device": info.device,
+        "curve": info.curve,
         **derive(measured, recorded["floor_cycles"] if same else {}, recorded["arm"], mhz),
         "bus": "simulated" if simulated else "wall time" if design else None,
         "design": design
@@ -117,6 +121,7 @@ def notes(found: Json) -> list[str]:
         ]
     else:
         lines = ["design: no manifest from `k1core deploy`, so the clock and resources are unknown"]
+    lines.append(f"curve: {found['curve']}")
     lines.append("floors and ARM instructions are as `make bench` recorded them, not measured here")
     for library, counts in found["arm"].items():
         lines.append(f"against {library} {counts['version']} on the ARM at its best:")

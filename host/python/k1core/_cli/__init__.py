@@ -61,17 +61,18 @@ def info() -> None:
     show_default=True,
     help="How long to repeat each operation.",
 )
+@click.option("--curve", metavar="NAME", help="Whose core.  [default: the device's first]")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 @click.option("-o", "--output", metavar="FILE", help="Also save the JSON here.")
 @force_option
 @device_option
-def bench(seconds: float, as_json: bool, output: str | None) -> None:
+def bench(seconds: float, curve: str | None, as_json: bool, output: str | None) -> None:
     """Measure cycles per operation and operations a second, and compare them with the ARM's."""
     if not math.isfinite(seconds):
         raise InputError("--seconds must be a finite number")
     require_expendable(output or STANDARD_STREAM)
-    with open_core() as core:
-        found = _bench_report.report(core, seconds)
+    with open_core(curve) if curve else open_core() as core:
+        found = _bench_report.report(core, seconds, curve)
     text = json.dumps(found, indent=2)
     if as_json or output == STANDARD_STREAM:
         say(text)
