@@ -18,6 +18,7 @@ CALCULATOR += ["hls/bus/*", "hls/*.h", "host/field/*"]
 DESIGN = [*SIGNER, *CALCULATOR, "board/rtl/*", "board/boards/*"]
 BUILDER = [f"host/python/k1core/_{name}.py" for name in ("compilers", "native", "verilator")]
 PACKAGE = [*SIGNER, "host/python/**/*", "host/linux/*", "host/log/*", "tests/host/standin/*"]
+PACKAGE += ["bluespec/verilog/*/*.v"]
 LIBRARIES = [
     *SIGNER,
     "tests/host/standin/*",
@@ -31,7 +32,7 @@ AREAS = {
     "board": [*DESIGN, *MAKE, "board/**/*"],
     "hls": [*C, *SIGNER, *CALCULATOR, "hls/vitis/*", "docs/hls-interface.md"],
     "log": [*PACKAGE, "docs/log.md"],
-    "host": [*PACKAGE, *DESIGN, *MAKE, "host/*", "board/hardware/*"],
+    "host": [*PACKAGE, *LIBRARIES, *DESIGN, *MAKE, "host/*", "board/hardware/*"],
     "extraction": [*C, "proofs/**/*.v", "bluespec/verilog/k1_*.v"],
     "engine": SIGNER,
     "evidence": [*C, *DECLARATIONS, "tools/*.py", "CONTRIBUTING.md", "pyproject.toml"],
@@ -43,10 +44,11 @@ AREAS = {
     "isolation": SIGNER,
     "sequencer": [*SIGNER, "proofs/Spec/*.v", "proofs/Checker/Interval.v"],
     "tooling": [*C, *SIGNER, *CALCULATOR, "bluespec/**/*", "formal/driver/harness/*", *MAKE],
-    "bench": [*DESIGN, "docs/performance.md", "host/python/k1core/_bench*.py"],
+    "bench": [*DESIGN, *PACKAGE, "docs/performance.md"],
+    "wallets": [*PACKAGE, "docs/wallets.md"],
     "mutate": SIGNER,
     "random": [*SIGNER, "host/random/*"],
-    "install": ["host/**/*", *SIGNER, "pyproject.toml", "tools/wheel.py", "*.md", "docs/*.md"],
+    "install": ["host/**/*", *PACKAGE, "pyproject.toml", "tools/wheel.py", "*.md", "docs/*.md"],
     "mbedtls": [*LIBRARIES, "host/mbedtls/**/*", "host/random/*"],
     "tls": [*LIBRARIES, *PACKAGE, "host/openssl/**/*", "docs/tls.md"],
 }

@@ -5,6 +5,8 @@
  *   k1core_log_add(&log, &frame);                            for each frame of a batch
  *   k1core_log_seal(&log, &seal);
  *   k1core_sign(&device, signature, NULL, &key, seal.digest, sizeof seal.digest, NULL);
+ *
+ * A log takes only the lower of s and n - s, and the core for P-256 gives either.
  */
 #ifndef K1CORE_LOG_H
 #define K1CORE_LOG_H

@@ -10,7 +10,7 @@ import pytest
 
 from evidence import shape
 from evidence.shape import Malformed
-from tools.audit import tree
+from tools.audit import signatures, tree
 from tools.audit.delivery import Delivery
 
 # Neither make nor a shell may find anything to do in it.
@@ -35,9 +35,9 @@ def openssl(*arguments):
     return subprocess.run(["openssl", *arguments], capture_output=True, check=True).stdout
 
 
-def key_pair(name, *options):
-    curve = ("-algorithm", "EC", "-pkeyopt", "ec_paramgen_curve:secp256k1")
-    openssl("genpkey", *curve, "-out", name, "-outpubkey", f"{name}.pub", *options)
+def key_pair(name, *options, curve="secp256k1"):
+    kind = ("-algorithm", "EC", "-pkeyopt", f"ec_paramgen_curve:{curve}")
+    openssl("genpkey", *kind, "-out", name, "-outpubkey", f"{name}.pub", *options)
 
 
 def faults():
@@ -70,6 +70,16 @@ def test_every_file_that_differs_is_named(audited):
     Path("tools/loop").symlink_to(".")
     kinds = {"differs": edited, "missing": removed, "added": [*added, "tools/pipe", "tools/loop"]}
     assert faults() == {f"{kind}: {path}" for kind, paths in kinds.items() for path in paths}
+
+
+def test_a_report_is_signed_with_a_key_on_p256(audited):
+    key_pair("../p256.pem", curve="P-256")
+    assert make("audit-sign", "KEY=../p256.pem")[0]
+    signed = Delivery(Path("build/audit"), Path(), None).signed
+    assert not signatures.faults(signed, Path("build/audit"), Path("../p256.pem.pub"))
+    audited.edit("build/audit/report.html")
+    found = signatures.faults(signed, Path("build/audit"), Path("../p256.pem.pub"))
+    assert [(kind, path.name) for kind, path in found] == [("bad signature", "report.html")]
 
 
 def test_a_report_is_untrusted(audited):

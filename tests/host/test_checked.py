@@ -135,7 +135,7 @@ class TestCommand:
     def sign(self, transport, tmp_path, monkeypatch, capfd):
         """Gives the exit status, the errors and whether there is a signature."""
         monkeypatch.chdir(tmp_path)
-        monkeypatch.setattr(_cli.shared, "open_core", lambda: k1core.Core("faulty", transport))
+        monkeypatch.setattr(_cli.shared, "open_core", lambda _: k1core.Core("faulty", transport))
         (tmp_path / "key").write_text(SECRET.hex())
 
         def run(*options):

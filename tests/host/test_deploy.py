@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from k1core._curves import P256
 
 from tests.hls import field_core
 from tests.hls.conftest import calculator, field_library  # noqa: F401
@@ -24,6 +25,7 @@ from tests.host.standin.board import (
     OVERLAYS,
     PSS_IDCODE,
     TREE,
+    Signer,
     divisors,
 )
 from tests.host.standin.stock import install_pynq
@@ -246,6 +248,18 @@ def test_users_are_kept_out_during_a_deployment_and_after_its_death(board, cli):
     assert b"did not succeed" in cli(f"info --device {MEM}", status=3).stderr
     cli(DEPLOY)
     cli(f"info --device {MEM}")
+
+
+def test_a_p256_design_is_tested_and_serves_only_its_own_curve(board, cli):
+    designs.write(Path("design"), core="p256")
+    assert b"holds the bluespec core, not the p256 core" in cli(DEPLOY, status=3).stderr
+    board.make_core = lambda: Signer(P256)
+    assert b"known answers are right" in cli(DEPLOY).stdout
+    assert cli("info").stdout.endswith(b"curves: P-256\n")
+    assert b"no core for secp256k1; CORE=bluespec" in cli("keygen -o key", status=3).stderr
+    cli("keygen --curve P-256 -o key")
+    board.on_access = lambda _, offset, value: value ^ (offset == R.REG_RESULT_0)
+    assert b"step: public key" in cli(DEPLOY, status=3).stderr
 
 
 class FieldCore(field_core.Simulator):

@@ -19,7 +19,7 @@ SIGNATURE = Signature(*reference.sign(11, 12))
 PUBLIC = reference.public_key(11)
 STATUSES = {
     name: int(value)
-    for name, value in re.findall(r"K1CORE_(\w+) = (\d+)", (DRIVER / "k1core.h").read_text())
+    for name, value in re.findall(r"\n  K1CORE_(\w+) = (\d+)", (DRIVER / "k1core.h").read_text())
 }
 
 
@@ -54,6 +54,7 @@ def assert_recovered(transport, key):
         (R.REG_IDENTITY, 0xFFFFFFFF, "not a k1core"),
         (R.REG_IDENTITY, None, "access"),
         (R.REG_VERSION, (R.VERSION_MAJOR + 1) << R.VERSION_MAJOR_SHIFT, "version"),
+        (R.REG_VERSION, R.VERSION_MAJOR << R.VERSION_MAJOR_SHIFT, "version"),
         (R.REG_VERSION, None, "access"),
         (R.REG_CAPACITY, 0, "does not allow"),
         (R.REG_CAPACITY, 255, "does not allow"),
@@ -220,6 +221,10 @@ def test_a_failed_lock_stops_everything(transport, core, key):
         (R.CODE_VERIFY, R.REG_STATUS, R.OUTCOME_NOT_VALID << 8, "verify a high s"),
         (R.CODE_VERIFY_LOW_S, R.REG_STATUS, R.OUTCOME_NOT_VALID << 8, "verify strictly"),
         (R.CODE_EXCHANGE, R.REG_RESULT_0, 1, "ECDH"),
+        (R.CODE_SIGN_SCHNORR, R.REG_RESULT_1, 1, "sign with Schnorr"),
+        (R.CODE_VERIFY_SCHNORR, R.REG_STATUS, R.OUTCOME_NOT_VALID << 8, "verify with Schnorr"),
+        (R.CODE_TWEAK, R.REG_STATUS, R.OUTCOME_BAD_KEY << 8, "tweak"),
+        (R.CODE_TWEAK_X_ONLY, R.REG_STATUS, R.OUTCOME_BAD_KEY << 8, "tweak an x-only key"),
     ],
 )
 def test_the_self_test_names_a_wrong_answer(transport, core, code, offset, flip, step):
@@ -305,7 +310,7 @@ def test_the_identity_is_read_before_every_key(transport, core, key):
     assert not sent
 
 
-def test_the_known_answers_are_those_of_libsecp256k1():
+def test_the_known_answers_are_those_of_the_libraries():
     assert known_answers.HEADER.read_text() == known_answers.render()
 
 
@@ -343,6 +348,9 @@ class TestFromC:
             (c.k1core_sign, [device, out, None, handle, DIGEST, 32, None], [0, 1, 3, 4]),
             (c.k1core_verify, [device, G, DIGEST, 32, out, False], [0, 1, 2, 4]),
             (c.k1core_exchange, [device, out, handle, G], [0, 1, 2, 3]),
+            (c.k1core_sign_schnorr, [device, out, handle, DIGEST, 32, None], [0, 1, 2, 3]),
+            (c.k1core_verify_schnorr, [device, DIGEST, DIGEST, 32, out], [0, 1, 2, 4]),
+            (c.k1core_tweak_key, [device, _abi.Key(), handle, DIGEST, False, 3], [0, 1, 2, 3]),
             (c.k1core_fit_digest, [out, DIGEST, 32], [0, 1]),
             (c.k1core_self_test, [device, None], [0]),
         ]
@@ -350,13 +358,31 @@ class TestFromC:
             for at in required:
                 status = function(*arguments[:at], None, *arguments[at + 1 :])
                 assert status == STATUSES["ERROR_ARGUMENT"], (function.__name__, at)
-        for flags in (4 | 8, 16):
+        for flags in (4 | 8, 64):
             assert c.k1core_load_key(device, handle, SECRET, flags) == STATUSES["ERROR_ARGUMENT"]
 
     @pytest.mark.parametrize(("flag", "checked"), [(0, 1), (4, 1), (8, 0)])
     def test_a_key_is_checked_unless_told_otherwise(self, c, transport, device, flag, checked):
         assert c.k1core_load_key(device, _abi.Key(), SECRET, 1 | flag) == 0
         assert transport.bus.read(R.REG_SLOTS) >> R.SLOTS_CHECKED_SHIFT == checked
+
+    def test_a_child_gets_only_what_is_asked_for_and_its_parent_has(self, c, transport, device):
+        parent, child, out = _abi.Key(), _abi.Key(), ctypes.create_string_buffer(64)
+        held = _abi.MAY_SIGN | _abi.MAY_SCHNORR | _abi.MAY_TWEAK | _abi.UNCHECKED
+        assert c.k1core_load_key(device, parent, SECRET, held) == 0
+        assert (
+            c.k1core_tweak_key(device, parent, parent, DIGEST, 0, 0) == STATUSES["ERROR_ARGUMENT"]
+        )
+        asked = _abi.MAY_SCHNORR | _abi.MAY_EXCHANGE
+        assert c.k1core_tweak_key(device, child, parent, DIGEST, False, asked) == 0
+        assert transport.bus.read(R.REG_SLOTS) == 0x02_00_01_03  # Checked, ECDH, ECDSA, loaded
+        assert transport.bus.read(R.REG_RIGHTS) == 0x01_03  # Tweaks, Schnorr
+        assert c.k1core_sign_schnorr(device, out, child, DIGEST, 32, None) == 0
+        assert out.raw == reference.sign_schnorr(11 + 12, DIGEST, bytes(32))
+        refused = STATUSES["ERROR_DIGEST_LENGTH"]
+        assert c.k1core_verify_schnorr(device, DIGEST, DIGEST, 31, out) == refused
+        assert c.k1core_sign_schnorr(device, out, child, out.raw, 33, None) == refused
+        assert out.raw == bytes(64)
 
     def test_a_digest_has_32_bytes_unless_it_is_fitted(self, c, device, handle):
         out, refused = (

@@ -247,10 +247,10 @@ def test_two_keys_are_ambiguous(convert):
         ("ec -in base.pem -aes128 -passout pass:word", "encrypted"),
         ("pkcs8 -in base.pem -topk8 -passout pass:word", "encrypted"),
         ("pkcs8 -in base.pem -topk8 -passout pass:word -outform DER", "encrypted"),
-        ("ecparam -name prime256v1 -genkey -noout -param_enc explicit", "another curve"),
-        ("ecparam -name prime256v1 -genkey -outform DER", "curve secp256r1"),
+        ("ecparam -name brainpoolP256r1 -genkey -noout -param_enc explicit", "another curve"),
+        ("ecparam -name secp521r1 -genkey -outform DER", "curve secp521r1"),
         ("rsa -in rsa.pem -traditional -outform DER", "RSA"),
-        ("ecparam -name prime256v1 -genkey", "curve secp256r1"),
+        ("ecparam -name brainpoolP256r1 -genkey", "curve brainpoolp256r1"),
         ("ecparam -name secp384r1 -genkey -noout -outform DER", "curve secp384r1"),
         ("ecparam -name secp224k1 -genkey", "another curve"),
         ("ecparam -name secp256k1", "holds EC PARAMETERS but no PRIVATE KEY"),
@@ -268,7 +268,7 @@ def test_unusable_private_keys(convert, openssl, line, cause):
 
 @pytest.mark.parametrize("form", ["-pubout", "-pubout -outform DER", "-pubout -text_pub -noout"])
 def test_a_public_key_of_another_curve(openssl, form):
-    openssl("ecparam -name prime256v1 -genkey -out other.pem")
+    openssl("ecparam -name brainpoolP256r1 -genkey -out other.pem")
     assert "not secp256k1" in refusal(read_public_key, openssl(f"pkey -in other.pem {form}"))
 
 

@@ -10,6 +10,8 @@ from k1core._curves import CURVES, P256
 
 from tests import p256, reference
 from tests.host.registers import DRIVER
+from tests.host.standin import designs
+from tests.host.standin.board import CORE, Signer
 
 SECP256K1_KEY, P256_KEY = (f"0 {library.public_key(7).hex()}" for library in (reference, p256))
 UNSUPPORTED = f"{Status.ERROR_UNSUPPORTED:d} "
@@ -61,6 +63,13 @@ def test_a_simulator_of_the_wrong_curve_is_refused(ask, tmp_path):
     (tmp_path / "libk1core-sim.so").symlink_to(_native.simulator_library(P256))
     (answer,) = ask("sim")
     assert answer.startswith(f"{Status.ERROR_IDENTITY:d} ") and "another curve" in answer
+
+
+def test_a_board_s_core_tells_its_curve(ask, board, cli):
+    board.make_core = lambda: Signer(P256)
+    cli(f"deploy {designs.write(Path('design'), core='p256')}")
+    refusal = f"{UNSUPPORTED}mem:{CORE:#x} has no core for secp256k1; CORE=bluespec builds one"
+    assert ask(f"mem:{CORE:#x}") == [refusal, P256_KEY, UNSUPPORTED]
 
 
 @pytest.mark.parametrize("device", ["sim:", "sim:p256,", "sim:p25", "sim:hls", "simp256"])

@@ -84,6 +84,24 @@ def test_verification(bus, name):
     assert only_count(runs) <= VERIFY_CEILING
 
 
+@pytest.mark.parametrize(
+    ("name", "ceiling"),
+    [("SIGN_SCHNORR", 5000), ("VERIFY_SCHNORR", 13_000), ("TWEAK", 5000), ("TWEAK_X_ONLY", 5000)],
+)
+def test_schnorr_and_tweaks(bus, name, ceiling):
+    runs, rights = [], R.COMMAND_MAY_SCHNORR_MASK | R.COMMAND_MAY_TWEAK_MASK
+    for d, z, (x, _) in zip(KEYS, DIGESTS, POINTS, strict=True):
+        r, s = divmod(int.from_bytes(reference.sign_schnorr(d, z.to_bytes(32), bytes(32))), TOP + 1)
+        bus.load(d, 0, rights)
+        word = command(name, 0, 1 << R.COMMAND_TARGET_SHIFT)
+        runs.append(timed(bus, word, DIGEST=z, ENTROPY=d, POINT_X=x, SIGNATURE_R=r, SIGNATURE_S=s))
+        for slot in (0, 1):
+            bus.run(command("ERASE_KEY", slot))
+    outcomes = {run[0] for run in runs}
+    assert R.OUTCOME_OK in outcomes and (len(outcomes) > 1 or name == "SIGN_SCHNORR")
+    assert only_count(runs) <= ceiling
+
+
 def test_loading_and_erasing(bus):
     loads, erasures = [], []
     for d in [*KEYS, 0, N, TOP]:

@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from k1core import _native
+from k1core._curves import P256
 
 from tests.host.installing import copy_package
 from tests.host.standin import designs
@@ -65,6 +67,14 @@ def test_both_routes_sign_outside_the_checkout(installed, openssl, tmp_path):
     assert k1core(site, tmp_path / "a cache", *signing).stdout.startswith("signed: 2 frames")
     # The cache goes by content, so the second route has installed the very same sources.
     assert compiled == [True, False]
+
+
+def test_the_wheel_has_the_verilog_of_each_core(installed, tmp_path):
+    """The cache goes by content, so it has the checkout's simulator only for the same sources."""
+    cache = str(_native.simulator_library(P256).parent)
+    arguments = "selftest", "--device=sim:p256"
+    result = k1core(installed["wheel"], tmp_path, *arguments, K1CORE_NATIVE_CACHE=cache)
+    assert (result.stdout, result.stderr) == ("self test passed\n", "")
 
 
 def test_the_wheel_has_the_sources_of_the_provider(installed, tmp_path):

@@ -8,7 +8,7 @@ type Table = list[list[str]]  # The first row has the headings.
 PROFILED = ("sign", "verify", "ecdh", "sign_schnorr", "verify_schnorr")
 # Routines with less than this share of an operation's cycles share one row.
 SMALL = 0.03
-COMMANDS = {"ecdh": "ECDH", "tweak_x_only": "Tweak, x-only"}
+COMMANDS = {"ecdh": "ECDH", "verify_low_s": "Verify, low S", "tweak_x_only": "Tweak, x-only"}
 # The results have each under its name. Those of the first signing core are at the top level.
 OTHER_SIGNERS = [core for core in SIGNERS.values() if core is not SIGNER]
 

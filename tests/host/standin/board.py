@@ -17,6 +17,7 @@ import threading
 from pathlib import Path
 from typing import NamedTuple
 
+from k1core._curves import SECP256K1
 from k1core._transports import Simulator
 
 from tests.host.registers import Bus, R, field
@@ -65,8 +66,8 @@ def read_overlay(path):
 class Signer:
     """The RTL, just out of reset."""
 
-    def __init__(self):
-        self.simulator = Simulator()
+    def __init__(self, curve=SECP256K1):
+        self.simulator = Simulator(curve)
         self.bus = Bus(self.simulator)
         self.bus.until_idle()
 

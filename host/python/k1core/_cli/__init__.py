@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from .. import __version__, _bench, _bench_report, _files, _provider
+from .._curves import SECP256K1
 from .._deploy import loaders, steps
 from .._errors import InputError
 from .._files import STANDARD_STREAM
@@ -39,18 +40,23 @@ def selftest() -> None:
     say("self test passed")
 
 
+_core_option = click.option(
+    "--curve", metavar="NAME", help="Take this curve's core.  [default: the device's first]"
+)
+
+
 @main.command()
+@_core_option
 @device_option
-def info() -> None:
-    """Describe each core of the device."""
-    with open_core() as core:
-        cores = [core.info(curve) for curve in core.curves]
-    say(f"device: {cores[0].device}")
-    for found in cores:
-        say(f"curve: {found.curve}")
-        say(f"interface version: {found.version[0]}.{found.version[1]}")
-        say(f"key slots: {found.slots}")
-        say(f"free slots: {found.free_slots}")
+def info(curve: str | None) -> None:
+    """Describe the device, and one of its cores."""
+    with open_core(curve or SECP256K1.name) as core:
+        found, curves = core.info(curve), core.curves
+    say(f"device: {found.device}")
+    say(f"interface version: {found.version[0]}.{found.version[1]}")
+    say(f"key slots: {found.slots}")
+    say(f"free slots: {found.free_slots}")
+    say(f"curves: {', '.join(curves)}")
 
 
 @main.command()
@@ -61,7 +67,7 @@ def info() -> None:
     show_default=True,
     help="How long to repeat each operation.",
 )
-@click.option("--curve", metavar="NAME", help="Whose core.  [default: the device's first]")
+@_core_option
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 @click.option("-o", "--output", metavar="FILE", help="Also save the JSON here.")
 @force_option
@@ -71,7 +77,7 @@ def bench(seconds: float, curve: str | None, as_json: bool, output: str | None) 
     if not math.isfinite(seconds):
         raise InputError("--seconds must be a finite number")
     require_expendable(output or STANDARD_STREAM)
-    with open_core(curve) if curve else open_core() as core:
+    with open_core(curve or SECP256K1.name) as core:
         found = _bench_report.report(core, seconds, curve)
     text = json.dumps(found, indent=2)
     if as_json or output == STANDARD_STREAM:
