@@ -71,7 +71,12 @@ _CORE = {
         ),
     ],
     Place("k1core.c", "k1core_verify"): [
-        ("an operand one byte past its buffer", r"signature \+ ", "signature + 1 + ", READABLE),
+        (
+            "an operand one byte past its buffer",
+            r"public_key \+ 1 \+ ",
+            "public_key + 2 + ",
+            READABLE,
+        ),
         (
             "a short digest is read as a whole one",
             r"digest_length == (K1CORE_NUMBER_BYTES \? run_locked)",

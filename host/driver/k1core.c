@@ -201,7 +201,7 @@ k1core_status k1core_tweak_key(k1core_device *device, k1core_key *child, const k
       !are_permissions(permissions)) {
     return K1CORE_ERROR_ARGUMENT;
   }
-  if (k1core_offers(device, code)) {
+  if (!K1CORE_IS_MINIMAL && k1core_offers(device, code)) { /* So that make_key shrinks too. */
     status = parent->loaded ? make_key(device, child, code, parent, tweak, permissions)
                             : K1CORE_ERROR_NO_KEY;
   }

@@ -26,7 +26,7 @@ const char *k1core_status_text(k1core_status status) {
   case K1CORE_ERROR_DIGEST_LENGTH:
     return "a digest has 32 bytes; hash the message first";
   case K1CORE_ERROR_BAD_KEY:
-    return "the private key is out of range: it is zero, or not below the curve's order";
+    return "the private key is out of range: it is zero, or not below the order";
   case K1CORE_ERROR_BAD_POINT:
     return "the public key is not a point on the curve";
   case K1CORE_ERROR_BAD_NONCE:
