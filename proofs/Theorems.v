@@ -1,13 +1,14 @@
-(** The headline theorems. Their vocabulary is in Spec/. FiatP, FiatN, Kernels and Hls are what the
-    front end read from the C in build/extracted, and the other three what Yosys read from the Verilog. *)
+(** The headline theorems, for whichever curve is Chosen. Their vocabulary is in Spec/. FiatP, FiatN and
+    Kernels are what the front end read from that curve's C in build/extracted, and the other three
+    what Yosys read from its Verilog. Secp256k1/Theorems.v has that curve's further theorems. *)
 From Coq Require Import Bool List ZArith Znumtheory.
-From K1 Require Import Spec.Commands Spec.Contracts Spec.Curve Spec.Ecdsa Spec.FieldKernel Spec.Inverter.
+From K1 Require Import Spec.Commands Spec.Contracts Spec.Curve Spec.Ecdsa Spec.Inverter.
 From K1 Require Import Spec.Checked Spec.Cycle Spec.History Spec.Recovery Spec.Slots.
-From K1 Require Import Spec.Secp256k1 Spec.Sha256 Spec.StraightLine.
-From K1 Require Field.HlsCorrect Field.Replacement Inverter.Correct Microcode.Core Primality.Moduli.
-From K1 Require Spec.KnownAnswers Curve.Answers Curve.Endomorphism Curve.Order Curve.Schemes Microcode.Cycles.
+From K1 Require Import Spec.Numbers Spec.Sha256 Spec.StraightLine.
+From K1 Require Chosen.Offered Field.Replacement Inverter.Correct Microcode.Core Microcode.Loading Primality.Moduli.
+From K1 Require Spec.KnownAnswers Curve.Answers Curve.Order Curve.Schemes Microcode.Cycles.
 From Extracted Require Import Kernels.
-From Extracted Require FiatN FiatP Hls MicrocodeRom RegisterRam TableRom.
+From Extracted Require FiatN FiatP MicrocodeRom RegisterRam TableRom.
 Import ListNotations.
 Local Open Scope Z_scope.
 
@@ -28,12 +29,13 @@ Theorem ecdsa_slots : forall history : list event,
   exists slots, slots_after k1core history = Some slots
     /\ (forall number, loaded (slots number) = true -> is_scalar (key (slots number)) = true)
     /\ forall next, let c := requested next in let s := slots (named c) in
-       uses_key (code c) = true -> refusal c s (key_is_whole next) = 0 ->
+       uses_key (code c) = true -> refusal_of next slots = 0 ->
        exists x : operands, Commands.operand x = inputs_of next s /\ is_scalar (x SLOT_KEY) = true.
-Proof. exact Core.valid_slots. Qed.
+Proof. exact (Loading.slots_hold_scalars k1core (fun x => proj1 (Core.keys x)) Offered.all_end). Qed.
 
 (** On the sequencer's model, for every key, digest and entropy, the ROM gives the signature of SEC 1
-    and RFC 6979, with its low s and recovery id. Where they would draw a second nonce, it refuses. *)
+    and RFC 6979, with its recovery id, and with a low s if the curve has that rule. Where they would
+    draw a second nonce, it refuses. *)
 Theorem ecdsa_sign : forall x : operands, is_scalar (x SLOT_KEY) = true ->
   answers k1core SIGN x (signature_answer (sign (x SLOT_KEY) (x DIGEST) []))
   /\ answers k1core SIGN_WITH_ENTROPY x (signature_answer (sign (x SLOT_KEY) (x DIGEST) (digits 8 32 (x ENTROPY)))).
@@ -42,14 +44,14 @@ Proof. exact Core.signatures. Qed.
 (** On the sequencer's model, for every key, digest and entropy, the recovery of SEC 1 takes the r, s
     and recovery id that the ROM returns to the signer's public key. *)
 Theorem ecdsa_recovery : forall command (x : operands) r s id,
-  signs command = true -> is_scalar (x SLOT_KEY) = true ->
+  needs_may_sign command = true -> is_scalar (x SLOT_KEY) = true ->
   answers k1core command x (Ok [r; s; id]) ->
   recover (x DIGEST) r s id = Some (public_key (x SLOT_KEY)).
 Proof. exact Core.recovery. Qed.
 
 (** On the core's model, whatever the engine holds before each run, a checked signature ends with the
     same outcome and results as an unchecked one, even if it is refused. That outcome is never FAULT. *)
-Theorem ecdsa_checked : forall command (x : operands), signs command = true ->
+Theorem ecdsa_checked : forall command (x : operands), needs_may_sign command = true ->
   exists e, (forall before, run_once k1core command x before = Some e)
     /\ (forall before between, run_twice k1core command x before between = Some e)
     /\ reported e <> FAULT
@@ -66,10 +68,11 @@ Theorem ecdsa_verify : forall x : operands,
   /\ answers k1core VERIFY_LOW_S x (verdict (peer x) (valid && (x SIGNATURE_S <=? n / 2))).
 Proof. exact Core.verifies. Qed.
 
-(** On the sequencer's model, both verifying commands accept whatever the signing commands return. *)
+(** On the sequencer's model, VERIFY accepts whatever ECDSA's signing commands return, and so does
+    VERIFY_LOW_S if the curve has that rule. *)
 Theorem ecdsa_round_trip : forall d extra signed (x : operands), is_scalar d = true ->
   sign d (x DIGEST) extra = Some signed -> peer x = public_key d -> x SIGNATURE_R = r signed -> x SIGNATURE_S = s signed ->
-  answers k1core VERIFY x (Ok []) /\ answers k1core VERIFY_LOW_S x (Ok []).
+  answers k1core VERIFY x (Ok []) /\ (low_s = true -> answers k1core VERIFY_LOW_S x (Ok [])).
 Proof. exact Core.round_trip. Qed.
 
 (** On the sequencer's model, for every key and any two 256-bit numbers as the peer's point, the ROM
@@ -85,7 +88,7 @@ Proof. exact Core.wipes. Qed.
 (** For any machine, a command gives an answer exactly if, stepped from its start as the hardware's proof
     steps it, the model halts with that answer, all its outputs given and its registers wiped. *)
 Theorem spec_stepping : forall m command (x : operands) expected, answers m command x expected <->
-  forall before, let after := step_while_running m x (Z.to_nat 20000) (start command before) in
+  forall before, let after := step_while_running m x (Z.to_nat 30000) (start command before) in
     halted after = true /\ Sequencer.given (board after) = Z.ones (Z.of_nat (result_count command))
     /\ reports command (held after) expected
     /\ forall r, 0 <= r < 128 -> command = WIPE \/ Instructions.bits r 1 (Sequencer.written (board after)) = 1 ->
@@ -94,7 +97,7 @@ Proof. exact Cycles.answers_by_steps. Qed.
 
 (** For any machine, the run of which the theorems on slots and checked signatures speak is that stepping. *)
 Theorem spec_stepping_once : forall m command x before, run_once m command x before =
-  let after := step_while_running m x (Z.to_nat 20000) (start command before) in
+  let after := step_while_running m x (Z.to_nat 30000) (start command before) in
   if halted after then Some (ending_of after) else None.
 Proof. exact Cycles.runs_by_steps. Qed.
 
@@ -173,12 +176,6 @@ Theorem kernels_replace_fiat_n :
   /\ replaces n (fun a => a) k1_fn_mul FiatN.layout FiatN.mul.
 Proof. exact Replacement.all_modulo_n. Qed.
 
-(** For every operation code and all 256-bit operands, the HLS kernel's C gives the reduced product,
-    square, sum or difference modulo p, or else zero and the status that names the error. *)
-Theorem hls_kernel : forall operation a b, 0 <= operation < 2 ^ 32 -> 0 <= a < R -> 0 <= b < R ->
-  run Hls.k1_field (operation :: limbs words a ++ limbs words b) = field_answer operation a b.
-Proof. exact HlsCorrect.kernel_correct. Qed.
-
 (** The specification of SHA-256, HMAC, RFC 6979, ECDSA and ECDH gives other implementations' answers. *)
 Theorem spec_known_answers : KnownAnswers.hold.
 Proof. exact Answers.all_known. Qed.
@@ -189,15 +186,11 @@ Theorem spec_group :
   /\ (forall P k, on_curve P = true -> P <> Infinity -> 0 <= k -> times k P = Infinity <-> k mod n = 0).
 Proof. exact (conj Order.curve_is_cyclic Order.every_order_is_n). Qed.
 
-(** Multiplying any point by lambda multiplies its x by beta. *)
-Theorem spec_endomorphism : forall x y, on_curve (Affine x y) = true ->
-  times lambda (Affine x y) = Affine (beta * x mod p) y.
-Proof. exact Endomorphism.lambda_times. Qed.
-
-(** In the specification, whatever the nonce, verification accepts a signature, and its s is low. *)
+(** In the specification, whatever the nonce, verification accepts a signature, and its s is low if
+    the curve has that rule. *)
 Theorem spec_signatures_verify : forall d z k signature,
   is_scalar d = true -> sign_with_nonce d z k = Some signature ->
-  verify (public_key d) z (r signature) (s signature) = true /\ s signature <= n / 2.
+  verify (public_key d) z (r signature) (s signature) = true /\ (low_s = true -> s signature <= n / 2).
 Proof. exact Schemes.signatures_verify. Qed.
 
 (** In the specification, both sides of an exchange get a secret, and the same one. *)

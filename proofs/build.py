@@ -6,14 +6,15 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from bluespec.memories import VERILOG
+from bluespec.engines import path_of
 from evidence.files import write_if_changed
+from extracted.curves import CURVES, SECP256K1, Curve
 from proofs import import_memories
 from proofs.import_c import coq_module
 
 SOURCES = Path("proofs")
 MODULES = {"fiat_p.c": "FiatP", "fiat_n.c": "FiatN", "kernels.c": "Kernels", "k1_field.c": "Hls"}
-COMPILED = Path("build/proofs/main")
+CHOSEN = "Chosen"
 LOAD_PATH = ["-Q", "K1", "K1", "-Q", "Extracted", "Extracted"]
 FILE_TIMEOUT_SECONDS = 900
 
@@ -26,6 +27,21 @@ class Failure:
     output: str
 
 
+def compiled(curve: Curve) -> Path:
+    return Path("build/proofs", "main" if curve.is_default else curve.label)
+
+
+def laid_out(curve: Curve, source: str | Path) -> Path:
+    """Where a file of proofs/ is compiled. The curve's own folders become Chosen."""
+    return Path("K1", *(CHOSEN if x == curve.label.capitalize() else x for x in Path(source).parts))
+
+
+def sources(curve: Curve) -> list[Path]:
+    """Those of all curves, and this one's own."""
+    others = {other.label.capitalize() for other in CURVES if other is not curve}
+    return sorted(path for path in SOURCES.rglob("*.v") if not others & {*path.parts})
+
+
 def import_c(c_file: Path, work: Path) -> None:
     write_if_changed(work / f"Extracted/{MODULES[c_file.name]}.v", coq_module(c_file))
 
@@ -35,18 +51,19 @@ def import_memory(verilog: Path, work: Path) -> None:
     write_if_changed(work / f"Extracted/{module}.v", import_memories.coq_module(verilog))
 
 
-def lay_out(extracted: Path, work: Path) -> None:
+def lay_out(extracted: Path, work: Path, curve: Curve = SECP256K1) -> None:
     """Only files whose text differs are touched, so only what depends on them is compiled again."""
-    copies = {work / "K1" / path.relative_to(SOURCES): path for path in SOURCES.rglob("*.v")}
+    copies = {work / laid_out(curve, path.relative_to(SOURCES)): path for path in sources(curve)}
     for path in work.glob("K1/**/*.v*"):
         if path.with_suffix(".v") not in copies:
             path.unlink()
     for copy, path in copies.items():
         write_if_changed(copy, path.read_text(encoding="utf-8"))
     for name in MODULES:
-        import_c(extracted / name, work)
+        if (extracted / name).exists():
+            import_c(extracted / name, work)
     for name in import_memories.MODULES:
-        import_memory(VERILOG / name, work)
+        import_memory(path_of(curve, name), work)
     files = sorted(str(path.relative_to(work)) for path in work.glob("*/**/*.v"))
     write_if_changed(work / "_CoqProject", "\n".join([" ".join(LOAD_PATH), *files, ""]))
     subprocess.run(

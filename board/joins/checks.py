@@ -5,14 +5,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from board.cores import CORES
+from board.cores import CORES, Core
 from board.joins import bugs
 from board.joins.entries import ENTRIES
 from board.shell import checks as shell
 from evidence import Check, Claim, Finding
 from evidence.bugs import Bug, Trial, planted, trials
 from evidence.parallel import in_parallel
-from extracted import FOLDER
+from extracted.curves import Curve
+from extracted.each_curve import for_each_curve
 from formal import sby
 from formal.alarm import checks as alarm
 from formal.equiv import checks as units
@@ -21,17 +22,22 @@ from formal.joins.ledger import Contract, Ledger
 from formal.sequencer import checks as sequencer
 
 # Each gives the very jobs that its check proves.
-FAMILIES: dict[str, Callable[[Path], list[sby.Job]]] = {
+FAMILIES: dict[str, Callable[[Curve, Path], list[sby.Job]]] = {
     "alarm": alarm.proofs,
     "isolation": isolation.proofs,
     "sequencer": sequencer.proofs,
     "units": units.proofs,
-    **{f"board.{name}": partial(shell.proofs, core) for name, core in CORES.items()},
 }
 
 
-def _ledger(work: Path) -> Ledger:
-    jobs = {f"{name}.{x.name}": x for name, make in FAMILIES.items() for x in make(work / name)}
+def _cores(curve: Curve) -> list[Core]:
+    return [core for core in CORES.values() if core.curve is curve]
+
+
+def _ledger(curve: Curve, work: Path) -> Ledger:
+    makers = {name: partial(make, curve) for name, make in FAMILIES.items()}
+    makers |= {f"board.{core.name}": partial(shell.proofs, core) for core in _cores(curve)}
+    jobs = {f"{name}.{x.name}": x for name, make in makers.items() for x in make(work / name)}
     return Ledger(jobs, ENTRIES, work)
 
 
@@ -78,19 +84,21 @@ _CLAIM = Claim(
 _BUGS = planted(
     "sanity.joins.bugs", "The ledger refuses harnesses that assume more than is shown.", _bugs
 )
-CHECKS = [
-    Check(
+def _check(curve: Curve) -> Check:
+    return Check(
         __name__,
         "equiv-joins",
-        _ledger,
+        partial(_ledger, curve),
         [_CLAIM],
-        bugs=[_BUGS],
+        bugs=[_BUGS] * curve.is_default,
         method="Yosys elaborates each harness with nothing cut out. The circuit of each assumption "
         "is matched, cell by cell and through the design, with that of the assertion.",
         tools=["clang", "coq", "llvm", "yosys"],
         trust=sby.TRUST,
-        inputs=[*(x for core in CORES.values() for x in core.inputs), FOLDER / "*.[ch]"],
+        inputs=[*(x for core in _cores(curve) for x in core.inputs), curve.extracted / "*.[ch]"],
         goals=["equiv"],
         work=_WORK,
     )
-]
+
+
+CHECKS = for_each_curve(lambda curve: [_check(curve)])

@@ -1,8 +1,11 @@
 """Why each lemma may assume what it does. The contracts are all that is taken on trust."""
 
-from extracted.kernels import UNITS
+from extracted.curves import SECP256K1
+from extracted.kernels import units
 from formal.joins.ledger import Asserted, Congruence, Contract, Entry, EvenWords, Instance
 
+# Their names, and those of their stages, are the same for every curve.
+UNITS = units(SECP256K1)
 _ALIKE = "Two copies that are compared start alike, but for what may hold a secret."
 _CONTRACTS: list[Entry] = [
     ("*", "first_reset", Contract("The first cycle is a reset.")),

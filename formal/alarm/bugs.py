@@ -3,13 +3,15 @@
 from bluespec.microcode.isa import SLOT_KEY
 from bluespec.regmap import OUTCOMES
 from formal.alarm.harness import OFFSETS, TOP, Word
+from formal.interface import FLAG, HELD, is_command
 from formal.isolation.switched import Rewiring
 
 _ALARM = "alarm_rises_in_time_and_lasts"
 _DONE = "bus_rg_reading && rg_done && rg_phase == 2"
 _SHOWS_STATUS = f"{_DONE} && bus_rg_read_offset == {OFFSETS['STATUS']}"
 _SHOWS_RESULT = f"{_DONE} && bus_rg_read_offset == {OFFSETS['RESULT_0']} && rg_outcome == 0"
-_LOADS_0 = "rg_phase == 5 && rg_outcome == 0 && rg_command[18:3] == 'h100"
+_LOADS_0 = f"rg_phase == 5 && rg_outcome == 0 && {is_command('LOAD_KEY')}"
+_IS_EMPTY_0 = f"!keys_rg_slots_0{FLAG['LOADED']}"
 
 
 def _unguarded(word: Word) -> Rewiring:
@@ -19,7 +21,7 @@ def _unguarded(word: Word) -> Rewiring:
     narrow = ("rg_alarm$D_IN", f"@ && (rg_alarm || ^{{{word.name}, {word.parity}}})")
     net, value = {
         "operand": (inputs, f"{takes} {number} ? 0 : @"),
-        "key": (inputs, f"{takes} {SLOT_KEY} && rg_command[4:3] == {number} ? 0 : @"),
+        "key": (inputs, f"{takes} {SLOT_KEY} && rg_command{HELD['SLOT']} % 4 == {number} ? 0 : @"),
         "result": (results, f"@ & ~(17'hff << 8 * {number})"),
         "recovery_id": (results, "@ & 17'hffff"),
     }.get(word.kind, narrow)
@@ -49,7 +51,7 @@ _OTHERS = [
         "an empty slot raises the alarm",
         TOP,
         "alarm_has_a_cause",
-        {"rg_alarm$D_IN": "@ || rg_phase == 3 && !keys_rg_slots_0[3]"},
+        {"rg_alarm$D_IN": f"@ || rg_phase == 3 && {_IS_EMPTY_0}"},
     ),
     Rewiring(
         "a load makes new parities for a damaged key",
@@ -61,7 +63,7 @@ _OTHERS = [
         "a load stores no key if LOADED has just flipped",
         TOP,
         "parity_shows_damage_to_keys_rg_keys_0",
-        {f"keys_rg_{x}_0$EN": "!keys_rg_slots_0[3]" for x in ("keys", "parities")},
+        {f"keys_rg_{x}_0$EN": _IS_EMPTY_0 for x in ("keys", "parities")},
     ),
     Rewiring(
         "an engine that outlasts its command writes a result",
@@ -98,6 +100,16 @@ _OTHERS = [
         TOP,
         "results_are_true_or_hidden",
         {"bus_rg_rdata$D_IN": f"{_SHOWS_RESULT} && !rg_alarm ? results_rg_words_0[31:0] : @"},
+    ),
+    Rewiring(
+        "a key inherits from flags that have just flipped",
+        TOP,
+        "spoilt_command_keeps_slot_1",
+        {
+            f"keys_rg_slots_1{x}$EN": f"@ || rg_phase == 5 && {is_command('TWEAK')}"
+            " && !(^{keys_rg_slots_0, keys_rg_slots_0_parity})"
+            for x in ("", "_parity")
+        },
     ),
     Rewiring(
         "a key is loaded while the engine's alarm is on its way",

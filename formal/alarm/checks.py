@@ -1,12 +1,15 @@
 """The parity guards fire. docs/faults.md says what that covers."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
-from bluespec.memories import VERILOG, parity
+from bluespec import engines
+from bluespec.memories import parity
 from bluespec.regmap import REGISTERS
 from evidence import Check, Claim, Finding
 from evidence.bugs import Trial, planted
+from extracted.curves import Curve
+from extracted.each_curve import for_each_curve, some_bugs
 from formal import sby
 from formal.alarm import harness
 from formal.alarm.bugs import planted_bugs
@@ -14,18 +17,18 @@ from formal.isolation.design import Design
 from formal.isolation.switched import covers_in, trials_in
 
 
-def proofs(_: Path) -> list[sby.Job]:
-    return harness.proofs(Design.read())
+def proofs(curve: Curve, _: Path) -> list[sby.Job]:
+    return harness.proofs(Design.read(curve))
 
 
 class Proof:
-    def __init__(self, work: Path) -> None:
-        self.design, self.work = Design.read(), work
-        self.planted = planted_bugs(harness.guarded_words(self.design))
+    def __init__(self, curve: Curve, work: Path) -> None:
+        self.design, self.work = Design.read(curve), work
+        self.planted = some_bugs(curve, planted_bugs(harness.guarded_words(self.design)))
 
     def prove(self) -> Finding:
         """A flip makes a memory's word odd only if it was even."""
-        return sby.decide(proofs(self.work), "prove", self.work) & parity(self.design.verilog)
+        return sby.decide(harness.proofs(self.design), "prove", self.work) & parity(self.design.verilog)
 
     @cached_property
     def _search(self) -> sby.Run:
@@ -42,7 +45,7 @@ class Proof:
 _ALARM = Claim(
     "formal.alarm",
     "The alarm rises one cycle after a guarded control register flips, or a command meets a flip "
-    "in itself or in its slot's flags; two after a result flips, or the engine takes a damaged "
+    "in itself or in its slots' flags; two after a result flips, or the engine takes a damaged "
     "key, KEY, DIGEST or ENTROPY; and three after it reads a damaged word of the microcode, the "
     "table or the constants. It has no other cause, and lasts until the operands are dropped. Once "
     "a command has used a damaged word or met the alarm, it changes no slot, shows no result, and "
@@ -52,7 +55,7 @@ _ALARM = Claim(
     "Unbounded time from the first reset, from any power-up state, with any bus accesses, aborts "
     "and resets. Between two resets one bit of a guarded register, or of its parity, flips in any "
     "cycle. Any number of the memories' words have one flipped bit each. Damage that is "
-    "overwritten or dropped unused raises no alarm, and SLOTS shows flags unchecked.",
+    "overwritten or dropped unused raises no alarm, and the registers show flags unchecked.",
     "Each read of a memory gives any word, and is damaged if its parity is odd; a script checks "
     "that the stored words are even. All that the engine's units compute is arbitrary.",
     reach="proved",
@@ -80,20 +83,22 @@ _BUGS = planted(
     Proof.bugs,
     _SEARCH,
 )
-CHECKS = [
-    Check(
+def _check(curve: Curve) -> Check:
+    return Check(
         __name__,
         "equiv-alarm",
-        Proof,
+        partial(Proof, curve),
         [_ALARM],
         [_COVERS],
         [_BUGS],
         method="SymbiYosys with Bitwuzla: induction.",
         tools=sby.TOOLS,
         trust=sby.TRUST,
-        inputs=[VERILOG / "*.v"],
+        inputs=engines.patterns(curve),
         specification=[REGISTERS],
         goals=["equiv"],
         work=Path("build/equiv/alarm"),
     )
-]
+
+
+CHECKS = for_each_curve(lambda curve: [_check(curve)])

@@ -4,16 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bluespec.microcode import isa
-from bluespec.regmap import COMMANDS, OUTCOMES, REGISTER_MAP
+from bluespec.regmap import REGISTER_MAP
 from evidence.templates import render
-from formal import sby
+from formal import interface, sby
 from formal.isolation.design import MICROCODE, RAM, TABLE, Design, Mismatch, any_words
 from formal.isolation.switched import SWITCH, Rewiring, with_switches
 
 TOP = "mkK1Core"
-_ROWS = {row["name"]: row for row in REGISTER_MAP["registers"] + REGISTER_MAP["results"]}
-OFFSETS = {name: row["offset"] for name, row in _ROWS.items()}
+OFFSETS = {x["name"]: x["offset"] for x in REGISTER_MAP["registers"] + REGISTER_MAP["results"]}
 _MEMORIES = {MICROCODE: "microcode", TABLE: "table", RAM: "constant"}
 # For each kind of word, the name of its parity register and that of its value.
 _KINDS = {
@@ -58,17 +56,12 @@ def _job(name: str, design: Design, depth: int, bugs: Sequence[Rewiring]) -> sby
     harness = render(
         __file__,
         "alarm.sv",
+        interface.of(design.curve),
         job=name,
         words=words,
         memories=[(x, _MEMORIES[module]) for x, module in instances if module in _MEMORIES],
         bugs=bugs,
         switches=[x + SWITCH for x, module in instances if module in {x.module for x in bugs}],
-        isa=isa,
-        MAP=REGISTER_MAP,
-        COMMANDS=COMMANDS,
-        OUTCOMES=OUTCOMES,
-        OFFSETS=OFFSETS,
-        STATUS={x["name"]: f"[{x['low']} +: {x['width']}]" for x in _ROWS["STATUS"]["fields"]},
     )
     cuts = [
         *any_words(*_MEMORIES),
@@ -86,6 +79,6 @@ def proofs(design: Design) -> list[sby.Job]:
     return [_job(name, design, 1, ()) for name in ("inputs", "alarm")]
 
 
-def search(design: Design, bugs: list[Rewiring]) -> sby.Job:
+def search(design: Design, bugs: Sequence[Rewiring]) -> sby.Job:
     job = _job("search", with_switches(design, bugs), _SEARCH_DEPTH, bugs)
     return replace(job, engine=sby.INCREMENTAL)

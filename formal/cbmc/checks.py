@@ -8,7 +8,8 @@ from pathlib import Path
 from evidence import Check, Claim, Finding, Unknown
 from evidence.bugs import Bug, c_function, planted, trials
 from evidence.templates import render
-from extracted import FOLDER
+from extracted.curves import Curve
+from extracted.each_curve import for_each_curve
 from extracted.frontend.reader import Source
 from formal import cbmc
 
@@ -46,10 +47,11 @@ _HLS_BUGS = [
 
 
 def examine(
-    name: str, text: str, folder: Path, chosen: str = ".*"
+    path: Path, text: str, folder: Path, chosen: str = ".*"
 ) -> tuple[list[str], dict[str, str]]:
-    """The functions called, and the status of each property. Each argument is an object of its
-    own, of just the declared size, with arbitrary contents."""
+    """With `text` in the place of an extracted file: the functions called, and the status of each
+    property. Each argument is an object of its own, of just the declared size, with
+    arbitrary contents."""
     functions: dict[str, list[tuple[str, str]]] = {}
     for function, parameters in DEFINITION.findall(text):
         if not re.fullmatch(chosen, function):
@@ -60,15 +62,15 @@ def examine(
                 raise Unknown(f"cannot read `{parameter}` of {function}")
             kind, pointer, variable, size = parsed.groups("")
             functions[function].append((f"{kind} {variable}{size}", "&" * bool(pointer) + variable))
-    shutil.copytree(FOLDER, folder, dirs_exist_ok=True)
-    (folder / name).write_text(text, encoding="utf-8")
-    harness = render(__file__, "harness.c", file=name, functions=functions)
+    shutil.copytree(path.parent, folder, dirs_exist_ok=True)
+    (folder / path.name).write_text(text, encoding="utf-8")
+    harness = render(__file__, "harness.c", file=path.name, functions=functions)
     (folder / "harness.c").write_text(harness, encoding="utf-8")
     return list(functions), cbmc.run(["harness.c", *OPTIONS], folder)
 
 
 def _prove(path: Path, work: Path) -> Finding:
-    functions, properties = examine(path.name, path.read_text(encoding="utf-8"), work)
+    functions, properties = examine(path, path.read_text(encoding="utf-8"), work)
     failing = cbmc.with_status(properties, "FAILURE", covers=False)
     holding = cbmc.with_status(properties, "SUCCESS", covers=False)
     returning = cbmc.with_status(properties, "FAILURE", covers=True)
@@ -84,8 +86,8 @@ def _prove(path: Path, work: Path) -> Finding:
     return Finding(status, evidence)
 
 
-def _check(stem: str, link: str, rows: list[tuple[str, str, str, str, str]]) -> Check:
-    path = FOLDER / f"{stem}.c"
+def _check(curve: Curve, stem: str, link: str, rows: list[tuple[str, str, str, str, str]]) -> Check:
+    path = curve.extracted / f"{stem}.c"
     bugs = {
         Bug(text, path.name, old, new, by, c_function(name)): name
         for text, name, old, new, by in rows
@@ -93,7 +95,7 @@ def _check(stem: str, link: str, rows: list[tuple[str, str, str, str, str]]) -> 
 
     def attempt(bug: Bug, folder: Path) -> list[str]:
         text = bug.plant(path.read_text(encoding="utf-8"))
-        properties = examine(path.name, text, folder, bugs[bug])[1]
+        properties = examine(path, text, folder, bugs[bug])[1]
         return cbmc.with_status(properties, "FAILURE", covers=False)
 
     claim = Claim(
@@ -119,14 +121,18 @@ def _check(stem: str, link: str, rows: list[tuple[str, str, str, str, str]]) -> 
         method=f"cbmc {' '.join(OPTIONS)}",
         tools=["cbmc"],
         trust=cbmc.TRUST,
-        inputs=[FOLDER / "*.[ch]"],
+        inputs=[curve.extracted / "*.[ch]"],
         goals=["prove"],
     )
 
 
-CHECKS = [
-    _check("fiat_p", "fiat", _FIAT_BUGS),
-    _check("fiat_n", "fiat", _FIAT_BUGS),
-    _check("kernels", "kernels", _KERNEL_BUGS),
-    _check("k1_field", "hls-kernel", _HLS_BUGS),
-]
+def _checks(curve: Curve) -> list[Check]:
+    return [
+        _check(curve, "fiat_p", "fiat", _FIAT_BUGS),
+        _check(curve, "fiat_n", "fiat", _FIAT_BUGS),
+        _check(curve, "kernels", "kernels", _KERNEL_BUGS),
+        *[_check(curve, "k1_field", "hls-kernel", _HLS_BUGS)] * curve.is_default,
+    ]
+
+
+CHECKS = for_each_curve(_checks)

@@ -1,6 +1,7 @@
 """The bugs planted in the Verilog, and one in the C, for the equivalence proofs to catch."""
 
 from evidence.bugs import Bug, c_function
+from extracted.curves import Curve
 from extracted.kernels.pipeline import Recurrence, Unit
 from extracted.kernels.values import Stage
 from formal.equiv.harness import stage_file, unit_file
@@ -86,7 +87,7 @@ _UNIT_SLIPS = {
 }
 
 
-def stage_bugs(stage: Stage, verilog: str) -> list[Bug]:
+def stage_bugs(curve: Curve, stage: Stage, verilog: str) -> list[Bug]:
     body = r"\n  assign .*"
     for description, pattern, replacement in _SLIPS:
         bug = Bug(description, stage_file(stage), pattern, replacement, f"{stage.name}__", body)
@@ -94,7 +95,7 @@ def stage_bugs(stage: Stage, verilog: str) -> list[Bug]:
             bug.plant(verilog)
         except LookupError:
             continue
-        return [bug, *_EXTRA.get(stage.name, [])]
+        return [bug, *_EXTRA.get(stage.name, []) * curve.is_default]
     raise LookupError(f"no bug to plant in {stage.name}")
 
 

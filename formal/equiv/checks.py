@@ -4,13 +4,14 @@ import shutil
 from functools import partial
 from pathlib import Path
 
-from bluespec.memories import VERILOG
+from bluespec.engines import path_of
 from evidence import Check, Claim, Finding
 from evidence.bugs import Bug, Trial, planted, trials
 from evidence.elaboration import read_verilog
-from extracted import FOLDER
+from extracted.curves import Curve
+from extracted.each_curve import for_each_curve, some_bugs
 from extracted.frontend.reader import Source
-from extracted.kernels import UNITS
+from extracted.kernels import units
 from extracted.kernels.pipeline import Recurrence, Unit
 from formal import sby
 from formal.equiv import harness
@@ -37,9 +38,10 @@ def describe_failure(job: sby.Job, result: sby.Result) -> str:
 class Proof:
     """A unit's stage lemmas, and its refinement of its contract."""
 
-    def __init__(self, unit: Unit | Recurrence, work: Path) -> None:
-        self.unit, self.work, self.c = unit, work, Source(FOLDER / C_FILE)
-        self.verilog = read_verilog(*(VERILOG / name for name in harness.unit_files(unit)))
+    def __init__(self, curve: Curve, unit: Unit | Recurrence, work: Path) -> None:
+        self.curve, self.unit, self.work = curve, unit, work
+        self.c = Source(curve.extracted / C_FILE)
+        self.verilog = read_verilog(*(path_of(curve, x) for x in harness.unit_files(unit)))
         self.jobs = [make(self.verilog, self.c) for make in harness.job_makers(unit)]
         self._search = partial(harness.refinement_job, unit, inductive=False)
 
@@ -52,13 +54,14 @@ class Proof:
         return sby.decide([self._search(self.verilog, self.c), *self.jobs[1:]], "cover", self.work)
 
     def bugs(self) -> list[Trial]:
-        makers: dict[Bug, harness.MakeJob] = dict.fromkeys(unit_bugs(self.unit), self._search)
+        of_unit = some_bugs(self.curve, unit_bugs(self.unit))
+        makers: dict[Bug, harness.MakeJob] = dict.fromkeys(of_unit, self._search)
         for stage in self.unit.stages:
-            bugs = stage_bugs(stage, self.verilog[harness.stage_file(stage)])
+            bugs = stage_bugs(self.curve, stage, self.verilog[harness.stage_file(stage)])
             makers |= dict.fromkeys(bugs, partial(harness.stage_job, stage))
 
         def attempt(bug: Bug, folder: Path) -> list[str]:
-            shutil.copytree(FOLDER, folder, dirs_exist_ok=True)
+            shutil.copytree(self.curve.extracted, folder, dirs_exist_ok=True)
             if bug.file == C_FILE:
                 bug.plant_in(folder)
             verilog = self.verilog if bug.file == C_FILE else bug.among(self.verilog)
@@ -67,8 +70,8 @@ class Proof:
         return trials(makers, attempt, self.work, "{}*")
 
 
-def proofs(work: Path) -> list[sby.Job]:
-    return [job for unit in UNITS for job in Proof(unit, work).jobs]
+def proofs(curve: Curve, work: Path) -> list[sby.Job]:
+    return [job for unit in units(curve) for job in Proof(curve, unit, work).jobs]
 
 
 def _statement(unit: Unit | Recurrence) -> str:
@@ -86,7 +89,7 @@ def _statement(unit: Unit | Recurrence) -> str:
     )
 
 
-def _check(unit: Unit | Recurrence) -> Check:
+def _check(curve: Curve, unit: Unit | Recurrence) -> Check:
     claim = Claim(
         f"equiv.bluespec.{unit.name}",
         _statement(unit),
@@ -108,24 +111,24 @@ def _check(unit: Unit | Recurrence) -> Check:
     )
     caught = planted(
         f"sanity.equiv.bugs.{unit.name}",
-        f"Bugs planted in each stage of the {unit.name}, in its wiring and in its control make the "
+        f"Bugs planted in each stage of the {unit.name} and around them make the "
         "proof fail, at the assertion that should notice.",
         Proof.bugs,
     )
     return Check(
         __name__,
         f"equiv-{unit.name}",
-        partial(Proof, unit),
+        partial(Proof, curve, unit),
         [claim],
         [covers],
         [caught],
         method="SymbiYosys with Bitwuzla.",
         tools=[*sby.TOOLS, "clang", "llvm"],
         trust=sby.TRUST,
-        inputs=[*(VERILOG / x for x in harness.unit_files(unit)), FOLDER / C_FILE, FOLDER / "*.h"],
+        inputs=[*(path_of(curve, x) for x in harness.unit_files(unit)), curve.extracted / C_FILE, curve.extracted / "*.h"],
         goals=["equiv"],
         work=Path("build/equiv", unit.name),
     )
 
 
-CHECKS = list(map(_check, UNITS))
+CHECKS = for_each_curve(lambda curve: [_check(curve, unit) for unit in units(curve)])

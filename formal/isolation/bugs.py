@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from bluespec.microcode.isa import ENTRY_WORDS, Instruction, Opcode
 from evidence.bugs import Bug
+from formal.interface import FLAG, HELD, is_command
 from formal.isolation.certificate import routine_of
 from formal.isolation.design import MICROCODE, Design
 from formal.isolation.switched import Rewiring
@@ -11,7 +12,9 @@ from formal.isolation.taint import instructions
 
 ADMITTING, RUNNING, FINISHING = (f"rg_phase == {phase}" for phase in range(3, 6))
 ABORTS = f"{RUNNING} && bus_rg_writing && bus_rg_write_offset == 'h18 && bus_rg_wdata[1]"
-LOADS_0 = "rg_command[18:3] == 'h100"
+LOADS_0 = is_command("LOAD_KEY")
+LOADED_0 = f"keys_rg_slots_0{FLAG['LOADED']}"
+TWEAKS_0 = f"{is_command('TWEAK')} && rg_command{HELD['TARGET']} == 1"
 FAILED = f"{RUNNING} && rg_outcome != 0"
 
 
@@ -116,7 +119,7 @@ CORE = [
         "slots_change_their_key_as_a_whole_0",
         {
             "keys_rg_keys_0$EN": "@ || bus_rg_writing && bus_rg_write_offset == 'h100",
-            "keys_rg_keys_0$D_IN": "keys_rg_slots_0[3] ? keys_rg_keys_0 ^ bus_rg_wdata : @",
+            "keys_rg_keys_0$D_IN": f"{LOADED_0} ? keys_rg_keys_0 ^ bus_rg_wdata : @",
         },
     ),
     Rewiring(
@@ -129,7 +132,25 @@ CORE = [
         "an exchange needs no permission",
         "mkK1Core",
         "slots_serve_only_permitted_commands",
-        {"engine$EN_start": f"@ || {ADMITTING} && rg_command[18:3] == 'h800 && keys_rg_slots_0[3]"},
+        {"engine$EN_start": f"@ || {ADMITTING} && {is_command('EXCHANGE')} && {LOADED_0}"},
+    ),
+    Rewiring(
+        "a tweak needs no permission",
+        "mkK1Core",
+        "slots_serve_only_permitted_commands",
+        {"engine$EN_start": f"@ || {ADMITTING} && {TWEAKS_0} && {LOADED_0}"},
+    ),
+    Rewiring(
+        "a derived key gets every permission",
+        "mkK1Core",
+        "slots_keep_their_flags_1",
+        _guarded("keys_rg_slots_1", "D_IN", f"{TWEAKS_0} ? ~0 : @", f"{TWEAKS_0} || @"),
+    ),
+    Rewiring(
+        "a derived key can be read as a result",
+        "mkK1Core",
+        "reads_give_the_documented_word",
+        _readable(0x200, "operands_rg_words_0[31:0]", TWEAKS_0),
     ),
     Rewiring(
         "a refused load changes a key's flags",

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 from pathlib import Path
 
-from bluespec.memories import VERILOG, parity
+from bluespec import engines
+from bluespec.memories import parity
 from bluespec.regmap import REGISTERS
 from evidence import Check, Claim, Finding
 from evidence.bugs import Bug, Trial, planted
+from extracted.curves import Curve
+from extracted.each_curve import for_each_curve, some_bugs
 from formal import sby
 from formal.isolation import bugs, lemmas
 from formal.isolation.design import Design
@@ -15,9 +18,10 @@ from formal.isolation.switched import Rewiring, covers_in, trials_in
 
 
 class Proofs:
-    def __init__(self, work: Path) -> None:
-        self.design, self.work = Design.read(), work
-        self.runs = dict(zip(lemmas.LEMMAS, sby.run_all(proofs(work), "prove", work), strict=True))
+    def __init__(self, curve: Curve, work: Path) -> None:
+        self.design, self.work = Design.read(curve), work
+        runs = sby.run_all(proofs(curve, work), "prove", work)
+        self.runs = dict(zip(lemmas.LEMMAS, runs, strict=True))
 
     def prove(self, names: Sequence[str]) -> Finding:
         """The `core` lemma takes the memories' parity for granted."""
@@ -28,11 +32,13 @@ class Proofs:
     @cached_property
     def _searches(self) -> list[tuple[Sequence[Bug | Rewiring], sby.Run]]:
         """Each looks for a lemma's covers and for its planted bugs."""
-        design, dropped = self.design, bugs.microcode_bugs(self.design)
+        design = self.design
+        dropped = some_bugs(design.curve, bugs.microcode_bugs(design))
+        core, taint, pair = (some_bugs(design.curve, x) for x in (bugs.CORE, bugs.TAINT, bugs.PAIR))
         searches: list[tuple[sby.Job, Sequence[Bug | Rewiring]]] = [
-            (lemmas.core(design, "search", bugs.CORE), bugs.CORE),
-            (lemmas.taint(design, "search", bugs.TAINT), bugs.TAINT),
-            (lemmas.pair(design, "search", bugs.PAIR), bugs.PAIR),
+            (lemmas.core(design, "search", core), core),
+            (lemmas.taint(design, "search", taint), taint),
+            (lemmas.pair(design, "search", pair), pair),
             (lemmas.microcode(design, "search", dropped), dropped),
             (lemmas.pair(design, "replay"), []),
         ]
@@ -46,8 +52,8 @@ class Proofs:
         return [trial for planted, run in self._searches for trial in trials_in(planted, *run)]
 
 
-def proofs(_: Path) -> list[sby.Job]:
-    return [lemma(Design.read(), "prove") for lemma in lemmas.LEMMAS.values()]
+def proofs(curve: Curve, _: Path) -> list[sby.Job]:
+    return [lemma(Design.read(curve), "prove") for lemma in lemmas.LEMMAS.values()]
 
 
 ANY_BUS = (
@@ -78,7 +84,7 @@ _CLAIMS = [
         "Two cores get the same resets and accesses, but different data in every operand, keys out "
         "of range included. They agree on every handshake in every cycle. They agree on irq, BUSY, "
         "DONE and CYCLES in every cycle too, unless, since the last reset, just one has refused a "
-        "command. That happens only on a slot whose LOAD_KEY succeeded in just one.",
+        "command. That happens only on a slot whose LOAD_KEY or tweak succeeded in just one.",
         lambda proofs: proofs.prove(TWO),
         TWO_CORES,
         REAL_RETURNS,
@@ -90,19 +96,20 @@ _CLAIMS = [
         "formal.key-isolation.reads",
         "Those two cores read alike but for the outcome of a finished command, the results and "
         "recovery id of one that succeeded, the flags of a slot that only one loaded, and, once "
-        "just one has refused a command, STATUS, CYCLES and SLOTS. Results hold only what OUTPUT "
-        "instructions of that very command gave. The outcome is the documented refusal, ABORTED, "
+        "just one has refused a command, STATUS, CYCLES and all flags. Results hold only what OUTPUT "
+        "instructions of that very command gave, and nothing after a tweak. The outcome is the documented refusal, ABORTED, "
         "the first REQUIRE that failed, or FAULT if a second run did not repeat the first. No "
         "parity alarm ever rises.",
         lambda proofs: proofs.prove(TWO),
         TWO_CORES,
         f"{REAL_RETURNS} What the real microcode gives to OUTPUT and REQUIRE is left to "
-        "coq.ecdsa.sign, coq.ecdsa.verify, coq.ecdh and equiv.sequencer.",
+        "Coq's theorems on the commands, and to equiv.sequencer.",
     ),
     _isolating(
         "formal.key-isolation.slots",
         "A slot's key changes only as a whole: to zero, or, in an empty slot, to a staged key "
-        "whose 32 bytes were all written since the last clear. Its flags are set by that load, and "
+        "whose 32 bytes were all written since the last clear, or to what a tweak left in the "
+        "staging buffer. Its flags are set then, within those of a tweak's parent, and "
         "stay until an erase or a reset. The engine starts only a command that they permit.",
         lambda proofs: proofs.prove(ONE),
         ANY_BUS,
@@ -150,20 +157,22 @@ _BUGS = planted(
     Proofs.bugs,
     _SEARCH,
 )
-CHECKS = [
-    Check(
+def _check(curve: Curve) -> Check:
+    return Check(
         __name__,
         "equiv-isolation",
-        Proofs,
+        partial(Proofs, curve),
         _CLAIMS,
         [_COVERS],
         [_BUGS],
         method="SymbiYosys with Bitwuzla: induction.",
         tools=sby.TOOLS,
         trust=sby.TRUST,
-        inputs=[VERILOG / "*.v"],
+        inputs=engines.patterns(curve),
         specification=[REGISTERS],
         goals=["equiv"],
         work=Path("build/equiv/isolation"),
     )
-]
+
+
+CHECKS = for_each_curve(lambda curve: [_check(curve)])

@@ -5,10 +5,12 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from bluespec.memories import MEMORIES, VERILOG, Memory
+from bluespec.engines import read_engine
+from bluespec.memories import MEMORIES, Memory
 from evidence import Unknown
 from evidence.bugs import Bug
-from evidence.elaboration import Module, describe, read_verilog
+from evidence.elaboration import Module, describe
+from extracted.curves import Curve
 
 MICROCODE, TABLE, RAM = (Path(name).stem for name in MEMORIES)
 
@@ -19,17 +21,18 @@ class Mismatch(Unknown):
 
 @dataclass(frozen=True)
 class Design:
+    curve: Curve
     verilog: dict[str, str]
 
     @staticmethod
-    def read(tree: Path = Path()) -> "Design":
-        return Design(read_verilog(*sorted((tree / VERILOG).glob("*.v"))))
+    def read(curve: Curve, tree: Path = Path()) -> "Design":
+        return Design(curve, read_engine(curve, tree))
 
     def with_module(self, name: str, text: str) -> "Design":
-        return Design(self.verilog | {f"{name}.v": text})
+        return Design(self.curve, self.verilog | {f"{name}.v": text})
 
     def with_bug(self, bug: Bug) -> "Design":
-        return Design(bug.among(self.verilog))
+        return Design(self.curve, bug.among(self.verilog))
 
     def module(self, name: str) -> Module:
         if (file := f"{name}.v") not in self.verilog:

@@ -1,16 +1,14 @@
 """The SymbiYosys jobs, and what each cuts out of the Verilog."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from bluespec.microcode import isa
-from bluespec.microcode.commands import PROGRAMS
-from bluespec.regmap import COMMANDS, OUTCOMES, REGISTER_MAP
+from bluespec.regmap import COMMANDS, offered
 from evidence.bugs import Bug
 from evidence.templates import render
-from formal import sby
+from formal import interface, sby
 from formal.isolation.certificate import UNIT_DEPTHS, certificate
 from formal.isolation.design import (
     MICROCODE,
@@ -29,7 +27,6 @@ type Task = Literal["prove", "search", "replay"]
 # A search ends as soon as it has found everything.
 DEPTHS = {"search": 4, "replay": 60}
 SIDES = ("left", "right")
-ENTRIES = [0, *(COMMANDS[name] for name in PROGRAMS)]
 MEMORIES = (MICROCODE, TABLE, RAM)
 ANY_UNITS = "cutpoint mkMultiplier mkAdder mkInverter mkDigits mkSha256"
 ANY_DRIVER = "cutpoint " + " ".join(
@@ -44,31 +41,11 @@ DATA = re.compile(
 FROM_REST = COMMANDS["LOAD_KEY"]
 
 
-def _instruction_fields() -> Iterator[tuple[str, str]]:
-    top = isa.INSTRUCTION_BITS
-    for name, width in isa.FIELD_BITS.items():
-        yield name, f"[{top - 1}:{top - width}]"
-        top -= width
-
-
-def _register_fields() -> dict[str, dict[str, str]]:
-    return {
-        row["name"]: {x["name"]: f"[{x['low']} +: {x['width']}]" for x in row.get("fields", [])}
-        for row in REGISTER_MAP["registers"]
-    }
+def _entries(design: Design) -> list[int]:
+    return [0, *(command.code for command in offered(design.curve) if command.entry)]
 
 
 CONSTANTS: dict[str, object] = {
-    "isa": isa,
-    "OPCODES": {opcode.name: opcode.value for opcode in isa.Opcode},
-    "FIELD": dict(_instruction_fields()),
-    "MAP": REGISTER_MAP,
-    "COMMANDS": COMMANDS,
-    "OUTCOMES": OUTCOMES,
-    "OPERANDS": REGISTER_MAP["operands"],
-    "SLOTS": range(REGISTER_MAP["slot_count"]),
-    "OFFSETS": {row["name"]: row["offset"] for row in REGISTER_MAP["registers"]},
-    "BITS": _register_fields(),
     "GUARDED": [
         "rg_phase",
         "rg_run",
@@ -99,7 +76,7 @@ def _job(
     harness = render(
         __file__,
         f"{name}.sv",
-        CONSTANTS | values,
+        interface.of(design.curve) | CONSTANTS | values,
         design=design,
         task=task,
         bugs=bugs,
@@ -143,7 +120,7 @@ def pair(design: Design, task: Task, bugs: Sequence[Rewiring] = ()) -> sby.Job:
 
 def core(design: Design, task: Task, bugs: Sequence[Rewiring] = ()) -> sby.Job:
     cuts = [*any_words(*MEMORIES), ANY_UNITS]
-    return _job("core", "mkK1Core", design, task, bugs, cuts, entries=ENTRIES)
+    return _job("core", "mkK1Core", design, task, bugs, cuts, entries=_entries(design))
 
 
 def taint(design: Design, task: Task, bugs: Sequence[Rewiring] = ()) -> sby.Job:
@@ -170,7 +147,7 @@ def microcode(design: Design, task: Task, bugs: Sequence[Bug] = ()) -> sby.Job:
     for bug in bugs:
         design = design.with_bug(bug)
     rom, sources = instructions(design), watched_sources(design)
-    entries = ENTRIES if task == "prove" else [0]
+    entries = _entries(design) if task == "prove" else [0]
     guess = certificate(rom, entries, FROM_REST, sources)
     if task != "prove":
         design = design.with_only(MICROCODE, {row.facts.get("address") for row in guess.rows})
@@ -191,7 +168,7 @@ def microcode(design: Design, task: Task, bugs: Sequence[Bug] = ()) -> sby.Job:
 
 def memories(design: Design, _: Task) -> sby.Job:
     """No write reaches the constants, so Yosys finds that their flip-flops never change."""
-    harness = design.connected(render(__file__, "memories.sv"))
+    harness = design.connected(render(__file__, "memories.sv", interface.of(design.curve)))
     files = design.files(MICROCODE) | design.files(RAM)
     before = [*naming_words(MICROCODE), *naming_words(RAM)]
     after = ["opt_expr -mux_undef", "memory_collect", "memory_map c:ram.memory", "opt -fine"]

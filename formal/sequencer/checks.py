@@ -4,12 +4,15 @@ from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from bluespec.memories import VERILOG, parity
+from bluespec.engines import path_of
+from bluespec.memories import parity
 from bluespec.regmap import REGISTERS
 from evidence import Check, Claim, Finding
 from evidence.bugs import Bug, Trial, planted, trials
+from evidence.elaboration import read_verilog
 from evidence.parallel import in_parallel
-from extracted import FOLDER
+from extracted.curves import SECP256K1, Curve
+from extracted.each_curve import for_each_curve, some_bugs
 from formal import sby
 from formal.sequencer import harness
 from formal.sequencer.bugs import SIMULATED, SOLVED
@@ -18,22 +21,25 @@ from formal.sequencer.model import SPEC
 from formal.sequencer.runs import RUNS
 from formal.sequencer.simulation import simulate
 
-_OF_UNITS = [*(VERILOG / name for name in harness.UNIT_FILES), harness.KERNELS, FOLDER / "*.h"]
+
+def _of_units(curve: Curve) -> list[Path]:
+    c = [curve.extracted / name for name in ("kernels.c", "*.h")]
+    return [*(path_of(curve, name) for name in harness.UNIT_FILES), *c]
 
 
-def _paths(harnesses: list[Harness]) -> list[Path]:
-    verilog = {VERILOG / file for each in harnesses for file in each.files}
+def _paths(curve: Curve, harnesses: list[Harness]) -> list[Path]:
+    verilog = {path_of(curve, file) for each in harnesses for file in each.files}
     return [*sorted(verilog), *(SPEC / file for file in harnesses[0].model.files)]
 
 
 class Proofs:
     """Of harnesses that share a model."""
 
-    def __init__(self, harnesses: list[Harness], work: Path) -> None:
-        self.model, self.work = harnesses[0].model, work
-        self.texts = {path.name: path.read_text(encoding="utf-8") for path in _paths(harnesses)}
+    def __init__(self, curve: Curve, harnesses: list[Harness], work: Path) -> None:
+        self.curve, self.model, self.work = curve, harnesses[0].model, work
+        self.texts = read_verilog(*_paths(curve, harnesses))
         self.printed = self.model.print(self.texts, work / "coq")
-        self.jobs = {x: harness.job(x, self.texts, self.printed) for x in harnesses}
+        self.jobs = {x: harness.job(curve, x, self.texts, self.printed) for x in harnesses}
 
     @cached_property
     def _runs(self) -> dict[Harness, sby.Run]:
@@ -57,15 +63,16 @@ class Proofs:
         return Finding("failed" if failures else "tested", {"covers": covers, "failures": failures})
 
     def bugs(self) -> list[Trial]:
-        places = {SOLVED[x][1]: (x, SOLVED[x][0]) for x in self.jobs if x in SOLVED}
-        places |= {bug: (x, 0) for x in self.jobs for bug in SIMULATED.get(x, [])}
+        places = {SOLVED[x][1]: (x, SOLVED[x][0]) for x in self.jobs if x in SOLVED and self.curve.is_default}
+        for x in self.jobs:
+            places |= dict.fromkeys(some_bugs(self.curve, SIMULATED.get(x, [])), (x, 0))
 
         def attempt(bug: Bug, folder: Path) -> list[str]:
             (subject, depth), texts = places[bug], bug.among(self.texts)
             model = (
                 self.model.print(texts, folder) if bug.file in self.model.files else self.printed
             )
-            job = harness.job(subject, texts, model)
+            job = harness.job(self.curve, subject, texts, model)
             if depth:
                 return sby.run(replace(job, depth=depth), "bmc", folder).failed
             return sorted(simulate(job, RUNS[subject], folder).failed)
@@ -73,12 +80,12 @@ class Proofs:
         return trials(places, attempt, self.work, "{}*")
 
 
-def proofs(work: Path) -> list[sby.Job]:
+def proofs(curve: Curve, work: Path) -> list[sby.Job]:
     groups = ([ROUND, SHA256], [ENGINE, CORE])
-    return [job for group in groups for job in Proofs(group, work).jobs.values()]
+    return [job for group in groups for job in Proofs(curve, group, work).jobs.values()]
 
 
-def _check(name: str, harnesses: list[Harness], claims: list[Claim]) -> Check:
+def _check(curve: Curve, name: str, harnesses: list[Harness], claims: list[Claim]) -> Check:
     covers = Claim(
         f"sanity.equiv.covers.{name}",
         "A run from power-up keeps the proof's assumptions and assertions, and reaches each of its "
@@ -97,14 +104,14 @@ def _check(name: str, harnesses: list[Harness], claims: list[Claim]) -> Check:
     return Check(
         __name__,
         f"equiv-{name}",
-        partial(Proofs, harnesses),
+        partial(Proofs, curve, harnesses),
         claims,
         [covers],
         [caught],
         method="SymbiYosys with Bitwuzla, by induction. Coq prints the model.",
         tools=[*sby.TOOLS, "clang", "coq", "llvm"],
         trust=sby.TRUST,
-        inputs=[*_paths(harnesses), *(_OF_UNITS if ENGINE in harnesses else [])],
+        inputs=[*_paths(curve, harnesses), *(_of_units(curve) if ENGINE in harnesses else [])],
         specification=[REGISTERS],
         goals=["equiv"],
         work=Path("build/equiv", name),
@@ -156,7 +163,7 @@ _CORE = _of_sequencer(
     "mkK1Core starts an admitted command at the model's entry, only after a HALT, with the "
     "operands that the bus wrote and the named slot's key as steady inputs. From two cycles after "
     "the HALT executes, the bus reads the model's outcome and outputs. A slot takes a key only "
-    "when LOAD_KEY ends well. A checked signature is released if and only if both runs succeed and "
+    "when LOAD_KEY or a tweak ends well, and a derived key is no result. A checked signature is released if and only if both runs succeed and "
     "give the same three outputs. No alarm is raised.",
     lambda proofs: proofs.prove(ENGINE, CORE),
     "Any bus activity and resets; unbounded time, from the first reset. Any microcode, table and "
@@ -164,6 +171,7 @@ _CORE = _of_sequencer(
     "The assertions of equiv.sequencer.engine are assumed, with its abstractions.",
 )
 CHECKS = [
-    _check("sha256", [ROUND, SHA256], [_SHA256]),
-    _check("sequencer", [ENGINE, CORE], [_PARITY, _ENGINE, _CORE]),
+    # The hash unit's Verilog is the same file for every curve.
+    _check(SECP256K1, "sha256", [ROUND, SHA256], [_SHA256]),
+    *for_each_curve(lambda x: [_check(x, "sequencer", [ENGINE, CORE], [_PARITY, _ENGINE, _CORE])]),
 ]

@@ -5,23 +5,20 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bluespec.memories import MEMORIES, VERILOG
-from bluespec.microcode.isa import Opcode
-from bluespec.regmap import COMMANDS, OUTCOMES, REGISTER_MAP
+from bluespec.engines import path_of
+from bluespec.memories import MEMORIES
 from evidence.elaboration import Module, Verilog, describe, read_verilog
 from evidence.templates import render
-from extracted import FOLDER
+from extracted.curves import SECP256K1, Curve
 from extracted.frontend.reader import Source
-from extracted.kernels import UNITS
-from extracted.kernels.pipeline import Recurrence, Unit
-from formal import sby
+from extracted.kernels import units
+from formal import interface, sby
 from formal.equiv import harness as equiv
 from formal.sequencer.model import HASH, SEQUENCER, SPEC, Model
 from formal.sequencer.printing import Printed
 
 _ENGINE = ["mkEngine.v", "mkFetch.v", "mkRegisterFile.v", "mkDigits.v", *MEMORIES]
-UNIT_FILES = ["mkSha256.v", *(name for unit in UNITS for name in equiv.unit_files(unit))]
-KERNELS = FOLDER / "kernels.c"
+UNIT_FILES = ["mkSha256.v", *(name for x in units(SECP256K1) for name in equiv.unit_files(x))]
 _HASH_INSIGHTS = {
     "answer": 256,
     "expected": 256,
@@ -64,19 +61,19 @@ def _hash_model() -> dict[str, Printed]:
 
 
 @cache
-def _contracts() -> dict[str, str]:
-    c = Source(KERNELS)
-    return {name: text for unit in UNITS for name, text in equiv.contract(unit, c).items()}
+def _contracts(curve: Curve) -> dict[str, str]:
+    c = Source(curve.extracted / "kernels.c")
+    return {name: text for unit in units(curve) for name, text in equiv.contract(unit, c).items()}
 
 
-def _units(verilog: Verilog) -> dict[str, tuple[Module, dict[str, int]]]:
+def _units(curve: Curve, verilog: Verilog) -> dict[str, tuple[Module, dict[str, int]]]:
     """Each one's ports, and the widths of its contract's others."""
-    insights = {unit.name: equiv.insights(unit) for unit in UNITS} | {"sha256": _HASH_INSIGHTS}
+    insights = {unit.name: equiv.insights(unit) for unit in units(curve)} | {"sha256": _HASH_INSIGHTS}
     files = {name: f"mk{name.title()}.v" for name in insights}
     return {name: (describe(file, verilog[file]), insights[name]) for name, file in files.items()}
 
 
-def job(harness: Harness, verilog: Verilog, model: dict[str, Printed]) -> sby.Job:
+def job(curve: Curve, harness: Harness, verilog: Verilog, model: dict[str, Printed]) -> sby.Job:
     """An induction over one cycle. Only the harness's own files are taken from `verilog`."""
     files = {name: verilog[name] for name in harness.files}
     modules = [name.removesuffix(".v") for name in files]
@@ -90,25 +87,22 @@ def job(harness: Harness, verilog: Verilog, model: dict[str, Printed]) -> sby.Jo
         text = render(__file__, harness.template, model=model, hash_model=model, lemma=lemma)
         return sby.flat_job(harness.name, files, text, 1, before=before, after=_TO_WIRING)
 
-    files |= read_verilog(*(VERILOG / name for name in UNIT_FILES))
-    units, inverter = _units(files), next(x for x in UNITS if isinstance(x, Recurrence))
+    files |= read_verilog(*(path_of(curve, name) for name in UNIT_FILES))
+    seen, (*pipelines, inverter) = _units(curve, files), units(curve)
     text = render(
         __file__,
         harness.template,
+        interface.of(curve),
         model=model,
         hash_model=_hash_model(),
-        units=units,
-        pipelines=[unit for unit in UNITS if isinstance(unit, Unit)],
+        units=seen,
+        pipelines=pipelines,
         inverter={"request": inverter.start.inputs["request"], "response": inverter.read.output},
-        opcodes={opcode.name: opcode.value for opcode in Opcode},
-        register_map=REGISTER_MAP,
-        commands=COMMANDS,
-        outcomes=OUTCOMES,
     )
-    functions = [name for unit in UNITS for name in equiv.c_functions(unit)]
+    functions = [name for unit in units(curve) for name in equiv.c_functions(unit)]
     cuts = [
         *(f"delete {name.removesuffix('.v')}/t:$meminit*" for name in MEMORIES),
-        *(f"delete mk{name.title()}/t:$check" for name in units),
+        *(f"delete mk{name.title()}/t:$check" for name in seen),
         f"cutpoint real_* compression {' '.join(functions)}",
     ]
     return sby.flat_job(
@@ -116,8 +110,8 @@ def job(harness: Harness, verilog: Verilog, model: dict[str, Printed]) -> sby.Jo
         files,
         text,
         1,
-        beside=_contracts(),
-        setup=[f"rename mk{name.title()} real_{name}" for name in units],
+        beside=_contracts(curve),
+        setup=[f"rename mk{name.title()} real_{name}" for name in seen],
         before=before,
         cuts=cuts,
         after=_TO_WIRING,

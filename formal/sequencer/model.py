@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from bluespec.microcode.isa import ROM_ADDRESS_BITS
+from bluespec.regmap import FLAGS
+from extracted.curves import CURVES
 from formal.sequencer.printing import (
     Function,
     Many,
@@ -21,7 +24,10 @@ INSTRUCTION = Record(
     {"opcode": 5, "last": bool, "pause": 7, "destination": 7, "field_a": 8, "field_b": 8},
 )
 FETCHER = Record(
-    {"address": 12, "paused": 7, "called": bool, "routine": 12, "return_to": 12, "reruns": 7},
+    {
+        **{"address": ROM_ADDRESS_BITS, "paused": 7, "called": bool},
+        **{"routine": ROM_ADDRESS_BITS, "return_to": ROM_ADDRESS_BITS, "reruns": 7},
+    },
 )
 SCOREBOARD = Record(
     {
@@ -43,7 +49,7 @@ _OPERANDS: dict[str, Shape] = {"a": WORD, "b": WORD}
 MICROCODE_BITS = 37
 MACHINE = Record(
     {
-        "microcode": Function({"address": 12}, MICROCODE_BITS),
+        "microcode": Function({"address": ROM_ADDRESS_BITS}, MICROCODE_BITS),
         "table": Function({"address": 11}, WORD + 1),
         "constants": Function({"number": 9}, WORD + 1),
         "multiplier": Function(_OPERANDS | {"raw": bool, "upper": bool}, WORD),
@@ -54,16 +60,20 @@ MACHINE = Record(
 STATE = Record(
     {"fetching": FETCHER, "board": SCOREBOARD, "held": DATA, "running": bool, "halted": bool},
 )
+# Their fields are in the order of the register COMMAND's, and of the flags.
 REQUEST = Record(
-    {"code": 8, "slot_number": 8, "asks_sign": bool, "asks_exchange": bool, "asks_checked": bool},
+    {
+        **{"code": 8, "slot_number": 8},
+        **{f"asks_{x}": bool for x in ("sign", "exchange", "checked", "schnorr", "tweak")},
+        "target_number": 8,
+    },
 )
-SLOT = Record(
-    {"key": WORD, "loaded": bool, "may_sign": bool, "may_exchange": bool, "checked": bool},
-)
+SLOT = Record({"key": WORD, **{flag.lower(): bool for flag in FLAGS}})
 ENDING = Record(
     {"reported": 8, "output_0": WORD, "output_1": WORD, "output_2": WORD, "outputs_given": 4},
 )
 _NEXT, _DUE = "step m inputs now", "due m (fetching now)"
+_STAGED = "staged_key c written last"
 
 
 @dataclass(frozen=True)
@@ -81,7 +91,7 @@ class Model:
 
 
 SEQUENCER = Model(
-    ["Sha256.v", "Instructions.v", "Sequencer.v", "Codes.v", "Slots.v", "Checked.v", "Cycle.v"],
+    ["Sha256.v", "Instructions.v", "Sequencer.v", "Codes.v", "Checked.v", "Slots.v", "Cycle.v"],
     "From K1.Spec Require Import Sha256 Instructions Sequencer Codes Slots Checked Cycle.",
     [
         Module("start", {"command": 8, "before": DATA}, {"first": ("start command before", STATE)}),
@@ -118,17 +128,20 @@ SEQUENCER = Model(
         ),
         Module(
             "admission",
-            {"c": REQUEST, "s": SLOT, "key_is_whole": bool},
+            {"c": REQUEST, "s": SLOT, "target": SLOT, "key_is_whole": bool},
             {
-                "refusal": ("refusal c s key_is_whole", 8),
-                "named": ("named c", 2),
+                **{
+                    f"refusal_{x.label}": (f"refusal {x.label}_commands c s target key_is_whole", 8)
+                    for x in CURVES
+                },
+                **{x: (f"{x} c", 2) for x in ("named", "targeted")},
                 "signs": ("signs (code c)", bool),
             },
         ),
         Module(
             "update",
-            {"c": REQUEST, "ended": 8, "staged": WORD, "number": 2, "s": SLOT},
-            {"next": ("slot_after c ended staged number s", SLOT), "empty": ("empty_slot", SLOT)},
+            {"c": REQUEST, "last": ENDING, "written": WORD, "parent": SLOT, "number": 2, "s": SLOT},
+            {"next": (f"slot_after c (reported last) ({_STAGED}) parent number s", SLOT), "empty": ("empty_slot", SLOT), "staged": (_STAGED, WORD)},
         ),
         Module(
             "comparison",

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from bluespec.memories import VERILOG
 from evidence import Unknown
+from extracted.curves import SECP256K1
 from formal import sby
 from formal.sequencer import harness
 from formal.sequencer.harness import CORE, ENGINE, ROUND, SHA256, Harness
@@ -50,7 +51,7 @@ def examine(claim: str, tree: Path) -> sby.Result:
     results = []
     for subject in parts:
         try:
-            results.append(_examine(subject, harness.job(subject, verilog, printed), work))
+            results.append(_examine(subject, harness.job(SECP256K1, subject, verilog, printed), work))
         except Unknown as error:
             return sby.Result("unknown", work, reason=str(error))
         if results[-1].verdict == "fail":

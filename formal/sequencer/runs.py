@@ -7,7 +7,7 @@ from bluespec.microcode.isa import ENTRY_WORDS, HASH_LATENCY, SLOT_KEY, WINDOWS,
 from bluespec.microcode.isa import WRITABLE_REGISTERS as CONSTANT
 from bluespec.microcode.isa import Opcode as Op
 from bluespec.microcode.sha256 import INITIAL_STATE
-from bluespec.regmap import COMMANDS, OPERANDS, OUTCOMES, REGISTER_MAP
+from bluespec.regmap import COMMANDS, FIELDS, FLAGS, OPERANDS, OUTCOMES, REGISTER_MAP
 from formal.sequencer.harness import CORE, ENGINE, SHA256
 from formal.sequencer.simulation import Run
 
@@ -112,7 +112,9 @@ def _engine() -> Run:
 
 
 def _core() -> Run:
-    """A bad key and a good one; then commands that end well, in a difference, and in an abort."""
+    """A bad key and a good one; then commands that end well, in a difference, and in an abort.
+    Last comes a tweak, which asks for more permissions than its parent has.
+    """
     at = {
         row["name"]: row["offset"]
         for kind in ("registers", "operands", "results")
@@ -127,7 +129,9 @@ def _core() -> Run:
         return [{"arvalid": 1, "araddr": at[name] + 4 * word}, {"arvalid": 0}, {}]
 
     def command(name: str, cycles: int) -> Cycles:
-        slot_and_flags = 0b111 << 16 | 3 << 8
+        withheld = "MAY_EXCHANGE" if name == "LOAD_KEY" else ""
+        fields = {"SLOT": 3, "TARGET": 1} | {flag: int(flag != withheld) for flag in FLAGS[1:]}
+        slot_and_flags = sum(x << FIELDS["COMMAND"][field]["low"] for field, x in fields.items())
         return [*write(at["COMMAND"], slot_and_flags | COMMANDS[name]), *_idle(cycles)]
 
     cycles: Cycles = [{"RST_N": 1, "wstrb": 15, "bready": 1, "rready": 1}, *_idle(17)]
@@ -138,13 +142,15 @@ def _core() -> Run:
     cycles += [*command("SIGN", 20), *read("STATUS"), *read("RESULT_0"), *read("RESULT_1", 7)]
     cycles += [*command("PUBLIC_KEY", 12), *read("RESULT_0")]
     cycles += [*command("SIGN_WITH_ENTROPY", 18), *read("STATUS")]
-    cycles += [*command("SIGN", 0), *write(at["CONTROL"], 0b10), *_idle(18), *read("STATUS"), {}]
+    cycles += [*command("SIGN", 0), *write(at["CONTROL"], 0b10), *_idle(18), *read("STATUS")]
+    cycles += [*command("TWEAK", 12), *read("RESULT_0"), {}]
 
     halt, key = Instruction(Op.HALT), _do(Op.INPUT, b=SLOT_KEY)
     is_odd = [_do(Op.INPUT, b=OPERANDS["KEY"]), _do(Op.REQUIRE, b=OUTCOMES["BAD_KEY"]), halt]
     programs = {
         COMMANDS["LOAD_KEY"]: is_odd,
         COMMANDS["PUBLIC_KEY"]: [key, *_OUTPUTS, halt],
+        COMMANDS["TWEAK"]: [key, *_OUTPUTS, halt],
         COMMANDS["SIGN"]: [key, *_OUTPUTS, halt],
         COMMANDS["SIGN_WITH_ENTROPY"]: [key, *_OUTPUTS[1:], halt],
     }

@@ -21,7 +21,7 @@ _BUGS = [
     Bug("two inputs swapped", "round", r"(?s)= v\[5\];(.*)= v\[6\];", r"= v[6];\1= v[5];",
         "next_v"),
     Bug("a call's wrong argument", "fetch", r"(_of\.address =) n\d+", r"\1 f.routine", "i.opcode"),
-    Bug("a port too narrow", "fetch", r"\[11:0\] return_to", "[10:0] return_to", "next.return_to"),
+    Bug("a port too narrow", "fetch", r"\[12:0\] return_to", "[11:0] return_to", "next.return_to"),
     Bug("a `fits` that misses a case", "fetch", r"= 1 && .*? == 0", "= 1", "next.paused"),
 ]  # fmt: skip
 

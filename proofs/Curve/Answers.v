@@ -1,7 +1,7 @@
 (** The specification gives the known answers. *)
 From Coq Require Import Bool ZArith.
 From K1 Require Import Curve.Evaluation Curve.Order Curve.Recovering Curve.Schemes.
-From K1 Require Import Spec.Curve Spec.Ecdsa Spec.Secp256k1 Spec.Sha256.
+From K1 Require Import Spec.Curve Spec.Ecdsa Spec.Numbers Spec.Sha256.
 From K1 Require Spec.KnownAnswers.
 Local Open Scope Z_scope.
 
@@ -52,7 +52,7 @@ Proof. computed. Qed.
 Lemma public_key_known : public_key d = Q.
 Proof. refine (eq_trans (public_key_fast _) _). computed. Qed.
 
-Lemma signature_known : sign_with_nonce d z (first_nonce d z (counting 32)) = Some signed.
+Lemma signature_known : sign_with_nonce d z (first_nonce d z entropy) = Some signed.
 Proof. refine (eq_trans (sign_fast _ _ _) _). computed. Qed.
 
 Lemma all_known : hold.
@@ -60,7 +60,7 @@ Proof.
   unfold hold. repeat apply conj.
   1-3: computed.
   - exact public_key_known.
-  - exact (eq_trans (sign_unfolded d z (counting 32)) signature_known).
+  - exact (eq_trans (sign_unfolded d z entropy) signature_known).
   - pose proof (proj1 (signatures_verify d z _ signed eq_refl signature_known)) as Verifies.
     exact (eq_ind _ (fun Q => verify Q z (r signed) (s signed) = true) Verifies _ public_key_known).
   - pose proof (eq_ind _ (recovers d z) (signatures_recover d z _ eq_refl) _ signature_known) as Recovers.

@@ -1,8 +1,8 @@
 (** The field of the curve's coordinates, with its notation and the [ring] and [field] tactics. *)
 From Coq Require Export Field.
-From Coq Require Import Lia ZArith Znumtheory Zpow_facts.
+From Coq Require Import Lia ZArith.
 From Coqprime Require GZnZ.
-From K1 Require Import Curve.PrimeField Primality.Moduli Spec.Curve Spec.Secp256k1.
+From K1 Require Import Chosen.Constants Curve.PrimeField Primality.Moduli Spec.Curve Spec.Numbers.
 
 Notation F := (GZnZ.znz p).
 Notation val := (GZnZ.val p).
@@ -66,20 +66,19 @@ Proof. intros H. rewrite (of_Z_inverse p p_is_prime p_large a H). now field. Qed
 Create HintDb of_Z.
 #[export] Hint Rewrite (of_Z_mod p) (of_Z_add p) (of_Z_sub p) (of_Z_mul p) (of_Z_opp p) (of_Z_val p) : of_Z.
 
-Lemma no_cube m c third x : prime m -> (2 < m -> m - 1 = 3 * third -> c mod m <> 0 ->
-  Zpow_mod (c mod m) third m <> 1 -> x ^ 3 mod m <> c mod m)%Z.
+Local Open Scope Z_scope.
+
+(** Congruent to x modulo p and about as short, at far less than the cost of a division. *)
+Definition shorten (x : Z) : Z :=
+  let fold x := let high := Z.shiftr x 256 in Z.land x (Z.ones 256) + (fold_up * high - fold_down * high) in
+  Nat.iter folds fold x.
+
+Lemma shorten_keeps x : #(shorten x) = #x.
 Proof.
-  intros Prime Large Third Nonzero Power E. apply Power.
-  rewrite Zpow_mod_correct, <- E, <- Zpower_mod, <- Z.pow_mul_r, <- Third by lia.
-  apply fermat; [assumption..|]. intros Zero. apply Nonzero. rewrite <- E, Zpower_mod, Zero by lia. reflexivity.
+  assert (Fold : fold_up - fold_down = 2 ^ 256 - p) by reflexivity.
+  unfold shorten. apply Nat.iter_invariant; [|reflexivity]. intros y <-. cbv zeta.
+  rewrite <- Z.mul_sub_distr_r, Fold, Z.land_ones, Z.shiftr_div_pow2 by easy. apply of_Z_eq.
+  rewrite <- (Z_mod_plus_full _ (y / 2 ^ 256)). f_equal. pose proof (Z_div_mod_eq_full y (2 ^ 256)). lia.
 Qed.
 
-(** -7 is no cube, so no point has y = 0, and none has order two. *)
-Lemma y_nonzero x y : y * y = x * x * x + #7 -> y <> 0.
-Proof.
-  intros Curve ->. apply (no_cube p (-7) ((p - 1) / 3) (val x) p_is_prime p_large).
-  1: vm_compute; reflexivity.
-  1, 2: apply Z.eqb_neq; vm_cast_no_check (eq_refl false).
-  apply of_Z_eq. replace (val x ^ 3)%Z with (val x * val x * val x)%Z by ring. autorewrite with of_Z.
-  transitivity (x * x * x + #7 - #7); [|rewrite <- Curve]; ring.
-Qed.
+#[export] Hint Rewrite shorten_keeps : of_Z.

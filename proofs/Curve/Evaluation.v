@@ -1,21 +1,8 @@
 (** A way to compute the specification's multiples of a point, which as defined would never end. *)
 From Coq Require Import Bool Lia ZArith Zpow_facts.
 From K1 Require Import Curve.Coordinates Curve.Group Curve.Multiples Curve.PrimeField Curve.Projective.
-From K1 Require Import Spec.Curve Spec.Secp256k1.
+From K1 Require Import Spec.Curve Spec.Numbers.
 Local Open Scope Z_scope.
-
-(** Congruent to x modulo p and about as short, at far less than the cost of a division. *)
-Definition shorten (x : Z) : Z :=
-  let fold x := Z.land x (Z.ones 256) + 0x1000003d1 * Z.shiftr x 256 in fold (fold x).
-
-Lemma shorten_keeps x : #(shorten x) = #x.
-Proof.
-  assert (Fold : forall x, #(Z.land x (Z.ones 256) + 0x1000003d1 * Z.shiftr x 256) = #x).
-  { intros y. rewrite Z.land_ones, Z.shiftr_div_pow2 by easy. apply of_Z_eq.
-    rewrite <- (Z_mod_plus_full _ (y / 2 ^ 256)). f_equal. pose proof (Z_div_mod_eq_full y (2 ^ 256)).
-    unfold p. lia. }
-  unfold shorten. now rewrite !Fold.
-Qed.
 
 Definition sum_in_Z '((X1, Y1, Z1) : Z * Z * Z) '((X2, Y2, Z2) : Z * Z * Z) : Z * Z * Z :=
   let xx := shorten (X1 * X2) in
@@ -23,14 +10,13 @@ Definition sum_in_Z '((X1, Y1, Z1) : Z * Z * Z) '((X2, Y2, Z2) : Z * Z * Z) : Z 
   let zz := shorten (Z1 * Z2) in
   let xy := shorten ((X1 + Y1) * (X2 + Y2)) - xx - yy in
   let yz := shorten ((Y1 + Z1) * (Y2 + Z2)) - yy - zz in
-  let xz := 21 * (shorten ((X1 + Z1) * (X2 + Z2)) - xx - zz) in
-  let less := yy - 21 * zz in
-  let more := yy + 21 * zz in
-  (shorten (xy * less - yz * xz), shorten (more * less + 3 * xx * xz), shorten (yz * more + 3 * xx * xy)).
+  let xz := shorten ((X1 + Z1) * (X2 + Z2)) - xx - zz in
+  let shift := curve_a * xz + 3 * shorten (curve_b * zz) in
+  let xz := curve_a * (xx - curve_a * zz) + 3 * shorten (curve_b * xz) in
+  let '(xx, less, more) := (3 * xx + curve_a * zz, yy - shift, yy + shift) in
+  (shorten (xy * less - yz * xz), shorten (more * less + xx * xz), shorten (yz * more + xx * xy)).
 
 Definition stands_for (P : Z * Z * Z) (a : element) : Prop := let '(X, Y, Z) := P in represents (#X, #Y, #Z) a.
-
-#[local] Hint Rewrite shorten_keeps : of_Z.
 
 Lemma sum_in_Z_correct P Q a b : stands_for P a -> stands_for Q b -> stands_for (sum_in_Z P Q) (a ⊕ b).
 Proof.

@@ -1,16 +1,17 @@
 (** The specification's points are Coqprime's elliptic curve group, under the same addition. *)
 From Coq Require Import Bool Lia List ZArith.
 From Coqprime Require GZnZ SMain.
-From K1 Require Import Curve.Coordinates Curve.Multiples Curve.PrimeField Primality.Moduli Spec.Curve Spec.Secp256k1.
+From K1 Require Export Curve.Cubic.
+From K1 Require Import Curve.Coordinates Curve.Multiples Curve.PrimeField Primality.Moduli Spec.Curve Spec.Numbers.
 Local Open Scope F_scope.
 
 Definition is_zero (a : F) : bool := Z.eqb (val a) (val 0).
 
 Lemma theory : SMain.ell_theory 0 1 (GZnZ.add p) (GZnZ.mul p) (GZnZ.sub p) (GZnZ.opp p)
-                                (GZnZ.inv p) (GZnZ.div p) 0 #7 is_zero.
+                                (GZnZ.inv p) (GZnZ.div p) #curve_a #curve_b is_zero.
 Proof. constructor; [exact (GZnZ.FZpZ p p_is_prime)|by_computation..|intros; apply val_eqb]. Qed.
 
-Definition element : Set := SMain.elt 1 (GZnZ.add p) (GZnZ.mul p) 0 #7.
+Definition element : Set := SMain.elt 1 (GZnZ.add p) (GZnZ.mul p) #curve_a #curve_b.
 
 #[export] Instance points : group element := {|
   zero := SMain.inf_elt _ _ _ _ _; plus := SMain.add theory; minus := SMain.opp theory;
@@ -25,10 +26,10 @@ Definition coordinates (a : element) : option (F * F) :=
 Lemma coordinates_determine a b : coordinates a = coordinates b -> a = b.
 Proof. destruct a, b; try easy. intros [= ? ?]. now apply (SMain.curve_elt_irr theory). Qed.
 
-Lemma equation a x y : coordinates a = Some (x, y) -> y * y = x * x * x + #7.
+Lemma equation a x y : coordinates a = Some (x, y) -> y * y = x * x * x + #curve_a * x + #curve_b.
 Proof. destruct a as [|x' y' E]; [easy|]. intros [= <- <-]. cbn [SMain.pow] in E. rewrite E. ring. Qed.
 
-Lemma element_at x y : y * y = x * x * x + #7 -> {a | coordinates a = Some (x, y)}.
+Lemma element_at x y : y * y = x * x * x + #curve_a * x + #curve_b -> {a | coordinates a = Some (x, y)}.
 Proof. intros E. unshelve eexists (SMain.curve_elt _ _ _ _ _ x y _); [|easy]. cbn [SMain.pow]. rewrite E. ring. Qed.
 
 Definition along (slope x1 y1 x2 : F) : option (F * F) :=
@@ -36,7 +37,7 @@ Definition along (slope x1 y1 x2 : F) : option (F * F) :=
 
 Inductive sum (x1 y1 x2 y2 : F) : option (F * F) -> Prop :=
 | Opposite : x2 = x1 -> y2 = - y1 -> sum x1 y1 x2 y2 None
-| Tangent : x2 = x1 -> y2 = y1 -> sum x1 y1 x2 y2 (along (#3 * x1 * x1 / (#2 * y1)) x1 y1 x2)
+| Tangent : x2 = x1 -> y2 = y1 -> sum x1 y1 x2 y2 (along ((#3 * x1 * x1 + #curve_a) / (#2 * y1)) x1 y1 x2)
 | Chord : x2 - x1 <> 0 -> sum x1 y1 x2 y2 (along ((y2 - y1) / (x2 - x1)) x1 y1 x2).
 
 Lemma two_nonzero : #2 <> 0.
@@ -54,7 +55,7 @@ Proof.
   - assert (y2 = y1).
     { assert (E : (y2 - y1) * (y1 - - y2) = 0) by (subst x2; ring [E1 E2]).
       apply integral in E. rewrite !difference_zero in E. tauto. }
-    replace (Some _) with (along (#3 * x1 * x1 / (#2 * y1)) x1 y1 x2); [now apply Tangent|].
+    replace (Some _) with (along ((#3 * x1 * x1 + #curve_a) / (#2 * y1)) x1 y1 x2); [now apply Tangent|].
     subst x2. unfold along. do 2 f_equal; field; auto.
   - assert (x2 - x1 <> 0) by (rewrite difference_zero; congruence).
     replace (Some _) with (along ((y2 - y1) / (x2 - x1)) x1 y1 x2); [now apply Chord|].

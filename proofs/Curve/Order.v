@@ -2,7 +2,7 @@
 From Coq Require Import Lia List ZArith.
 From Coqprime Require GZnZ SMain.
 From K1 Require Import Curve.Cyclic Curve.Evaluation Curve.Coordinates Curve.Group Curve.Multiples.
-From K1 Require Import Primality.Moduli Spec.Curve Spec.Secp256k1.
+From K1 Require Import Primality.Moduli Spec.Curve Spec.Numbers.
 Local Open Scope Z_scope.
 
 Lemma G_on_curve : on_curve G = true.

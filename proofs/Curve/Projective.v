@@ -2,7 +2,7 @@
 
     It gives a multiple of the sum by the y of the points' difference, which is never zero here. *)
 From Coq Require Import ZArith.
-From K1 Require Import Curve.Coordinates Curve.Group Curve.Multiples Spec.Secp256k1.
+From K1 Require Import Curve.Coordinates Curve.Group Curve.Multiples Spec.Numbers.
 Local Open Scope F_scope.
 
 Definition triple : Set := F * F * F.
@@ -15,16 +15,17 @@ Definition lift (xy : option (F * F)) : triple :=
 Definition represents (P : triple) (a : element) : Prop :=
   exists c, c <> 0 /\ P = scale c (lift (coordinates a)).
 
-Definition complete_sum '((X1, Y1, Z1) : triple) '((X2, Y2, Z2) : triple) : triple :=
-  let xx := X1 * X2 in
-  let xy := X1 * Y2 + X2 * Y1 in
-  let yz := Y1 * Z2 + Y2 * Z1 in
-  let xz := #21 * (X1 * Z2 + X2 * Z1) in
-  let less := Y1 * Y2 - #21 * (Z1 * Z2) in
-  let more := Y1 * Y2 + #21 * (Z1 * Z2) in
-  (xy * less - yz * xz, more * less + #3 * xx * xz, yz * more + #3 * xx * xy).
+(** Five products would do: it is a cross product. *)
+Definition crossing (xx xy yz xz less more : F) : triple :=
+  (xy * less - yz * xz, more * less + xx * xz, yz * more + xx * xy).
 
-Ltac each_coordinate := cbv [complete_sum scale lift along]; repeat apply (f_equal2 pair).
+Definition complete_sum '((X1, Y1, Z1) : triple) '((X2, Y2, Z2) : triple) : triple :=
+  let '(xx, yy, zz, xz) := (X1 * X2, Y1 * Y2, Z1 * Z2, X1 * Z2 + X2 * Z1) in
+  let shift := #curve_a * xz + #3 * #curve_b * zz in
+  crossing (#3 * xx + #curve_a * zz) (X1 * Y2 + X2 * Y1) (Y1 * Z2 + Y2 * Z1)
+           (#curve_a * (xx - #curve_a * zz) + #3 * #curve_b * xz) (yy - shift) (yy + shift).
+
+Ltac each_coordinate := cbv [complete_sum crossing scale lift along]; repeat apply (f_equal2 pair).
 
 Lemma one_nonzero : 1 <> 0.
 Proof. by_computation. Qed.

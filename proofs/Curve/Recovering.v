@@ -2,7 +2,7 @@
 From Coq Require Import Bool Lia ZArith Znumtheory Zpow_facts.
 From K1 Require Import Curve.Coordinates Curve.Group Curve.Multiples Curve.Order Curve.PrimeField.
 From K1 Require Import Curve.Schemes Primality.Moduli.
-From K1 Require Import Spec.Curve Spec.Ecdsa Spec.Recovery Spec.Secp256k1.
+From K1 Require Import Spec.Curve Spec.Ecdsa Spec.Recovery Spec.Numbers.
 Local Open Scope Z_scope.
 
 Add Field scalars : (GZnZ.FZpZ n n_is_prime).
@@ -24,11 +24,11 @@ Qed.
 Lemma parity_opposite y : (p - y) mod 2 = 1 - y mod 2.
 Proof. assert (p mod 2 = 1) by now vm_compute. Z.div_mod_to_equations. lia. Qed.
 
-Lemma root_cases e x y : p + 1 = 4 * e -> (y * y = x * x * x + #7)%F ->
-  let root := (val x * val x * val x + 7) ^ e mod p in root = val y \/ root = p - val y.
+Lemma root_cases e x y : p + 1 = 4 * e -> (y * y = x * x * x + #curve_a * x + #curve_b)%F ->
+  let root := (val x * val x * val x + curve_a * val x + curve_b) ^ e mod p in root = val y \/ root = p - val y.
 Proof.
   intros E Curve. pose proof (y_nonzero _ _ Curve) as Y.
-  assert (Square : (val x * val x * val x + 7) mod p = val y * val y mod p).
+  assert (Square : (val x * val x * val x + curve_a * val x + curve_b) mod p = val y * val y mod p).
   { apply of_Z_eq. now autorewrite with of_Z. }
   rewrite Zpower_mod, Square, <- Zpower_mod, <- (val_opposite _ Y) by reflexivity.
   assert (Nonzero : val y mod p <> 0) by (contradict Y; rewrite <- (of_Z_val p y); now apply of_Z_eq).
@@ -110,7 +110,7 @@ Proof.
   generalize (Range (inverse n k * (z + x mod n * d))) (signing_equation k (z + x mod n * d) K).
   generalize (inverse n k * (z + x mod n * d) mod n). intros s Hs Equation. specialize (Range x).
   destruct (Z.eqb_spec (x mod n) 0) as [|Hr], (Z.eqb_spec s 0) as [|Nonzero]; try exact I.
-  destruct (s <=? n / 2); cbv [orb recovers].
+  destruct (negb low_s || (s <=? n / 2)); cbv [orb recovers].
   - apply (recover_correct g d z k); assumption || lia.
   - rewrite <- parity_opposite. apply (recover_correct g d z (- k)); try (assumption || lia).
     + rewrite multiple_opp. now apply opposite_point.

@@ -2,7 +2,7 @@
 From Coq Require Import Bool Field Lia ZArith.
 From Coqprime Require GZnZ.
 From K1 Require Import Curve.Group Curve.Multiples Curve.Order Curve.PrimeField.
-From K1 Require Import Primality.Moduli Spec.Curve Spec.Ecdsa Spec.Secp256k1.
+From K1 Require Import Primality.Moduli Spec.Curve Spec.Ecdsa Spec.Numbers.
 Local Open Scope Z_scope.
 
 Add Field scalars : (GZnZ.FZpZ n n_is_prime).
@@ -49,7 +49,7 @@ Proof.
 Qed.
 
 Theorem signatures_verify d z k signature : is_scalar d = true -> sign_with_nonce d z k = Some signature ->
-  verify (public_key d) z (r signature) (s signature) = true /\ s signature <= n / 2.
+  verify (public_key d) z (r signature) (s signature) = true /\ (low_s = true -> s signature <= n / 2).
 Proof.
   intros D%is_scalar_iff. unfold sign_with_nonce, public_key. destruct generator as [g Hg]. rewrite <- Hg.
   destruct (is_scalar k) eqn:K; [apply is_scalar_iff in K|discriminate].
@@ -66,14 +66,14 @@ Proof.
     rewrite (proj1 (finite_point _ (multiple_finite d g D (g_nonzero g Hg)))).
     rewrite !(proj2 (is_scalar_iff _)) by (clear S; destruct negated; lia).
     destruct negated; [rewrite multiple_opp; destruct (same_x _ _ _ R) as [? ->]|rewrite R]; apply Z.eqb_refl. }
-  destruct (Z.leb_spec s0 (n / 2)) as [Low|High]; intros E%(f_equal (option_map (fun x => (r x, s x))));
+  generalize low_s. intros low. destruct (negb low || _) eqn:Low; intros E%(f_equal (option_map (fun x => (r x, s x))));
     cbv [option_map] in E; apply (f_equal (fun x => match x with Some x => x | None => (0, 0) end)), pair_equal_spec in E as [<- <-].
-  - split; [exact (Verifies false)|exact Low].
-  - split; [exact (Verifies true)|]. cbn [s]. clear - High. Z.div_mod_to_equations. lia.
+  - split; [exact (Verifies false)|]. intros ->. now apply Z.leb_le.
+  - split; [exact (Verifies true)|]. intros ->. apply Z.leb_gt in Low. cbn [s]. clear - Low. Z.div_mod_to_equations. lia.
 Qed.
 
 Lemma sign_verifies d z extra signature : is_scalar d = true -> sign d z extra = Some signature ->
-  verify (public_key d) z (r signature) (s signature) = true /\ s signature <= n / 2.
+  verify (public_key d) z (r signature) (s signature) = true /\ (low_s = true -> s signature <= n / 2).
 Proof. unfold sign. generalize (first_nonce d z extra). intros k. apply signatures_verify. Qed.
 
 Theorem exchanges_agree d e : is_scalar d = true -> is_scalar e = true ->

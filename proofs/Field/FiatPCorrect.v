@@ -1,6 +1,6 @@
 (** Fiat-Crypto's functions modulo p meet their specifications. *)
 From Coq Require Import ZArith.
-From K1 Require Import Field.Tactics Spec.Contracts Spec.Secp256k1.
+From K1 Require Import Field.Tactics Spec.Contracts Spec.Numbers.
 From Extracted Require Import FiatP.
 Local Open Scope Z_scope.
 

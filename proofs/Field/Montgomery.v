@@ -1,6 +1,6 @@
 (** Montgomery's reduction from the halves of whole products. *)
 From Coq Require Import Lia ZArith.
-From K1 Require Import Spec.Secp256k1.
+From K1 Require Import Spec.Numbers.
 Local Open Scope Z_scope.
 
 (** With q = t / m mod r, the product q m has the lower half of t. So the difference of their upper

@@ -1,7 +1,7 @@
 (** Each mode of the multiplier's kernel meets its contract. *)
 From Coq Require Import Lia List ZArith.
 From K1 Require Import Checker.Claim Checker.Contract Field.Tactics.
-From K1 Require Import Spec.Contracts Spec.Secp256k1 Spec.StraightLine.
+From K1 Require Import Spec.Contracts Spec.Numbers Spec.StraightLine.
 From Extracted Require Import Kernels.
 Import ListNotations.
 Local Open Scope Z_scope.

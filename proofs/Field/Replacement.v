@@ -1,7 +1,7 @@
 (** Each kernel gives the field element that the Fiat-Crypto function it replaces would. *)
 From Coq Require Import Lia List ZArith Zdiv.
 From K1 Require Import Field.AdderCorrect Field.MultiplierCorrect Field.ScalarProduct.
-From K1 Require Import Spec.Contracts Spec.Secp256k1 Spec.StraightLine.
+From K1 Require Import Spec.Contracts Spec.Numbers Spec.StraightLine.
 From K1 Require Field.FiatNCorrect Field.FiatPCorrect.
 From Extracted Require Import Kernels.
 From Extracted Require FiatN FiatP.

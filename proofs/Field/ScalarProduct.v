@@ -1,7 +1,7 @@
 (** Montgomery's product modulo n, which the engine composes from raw products and a subtraction. *)
 From Coq Require Import Lia List ZArith.
 From K1 Require Import Field.AdderCorrect Field.Montgomery Field.MultiplierCorrect Field.Stepping.
-From K1 Require Import Spec.Contracts Spec.Secp256k1 Spec.StraightLine.
+From K1 Require Import Spec.Contracts Spec.Numbers Spec.StraightLine.
 From Extracted Require Import Kernels.
 Import ListNotations.
 Local Open Scope Z_scope.

@@ -2,7 +2,7 @@
 From Coq Require Import Lia List ZArith Znumtheory.
 From K1 Require Import Inverter.Divsteps Inverter.Lanes Inverter.Parts Inverter.Symbolic.
 From K1 Require Import Inverter.Termination Field.Stepping Primality.Moduli.
-From K1 Require Import Spec.Inverter Spec.Secp256k1 Spec.StraightLine.
+From K1 Require Import Spec.Inverter Spec.Numbers Spec.StraightLine.
 From Extracted Require Import Kernels.
 Import ListNotations.
 Local Open Scope Z_scope.
@@ -47,7 +47,8 @@ Proof.
   all: unfold tracks, value; fields; rewrite !sums_idle.
   all: cbv [first_state fits bits bit within extended under]; fields.
   all: rewrite (signed_66 (x / _ / _ / _) (x / 2 ^ 66 / 2 ^ 66 / 2 ^ 66)) by lia.
-  all: rewrite (signed_67 0 0), (signed_66 0 0), (signed_67 _ (2 ^ 55 - 1)) by lia.
+  all: rewrite (signed_67 0 0), (signed_66 0 0) by lia.
+  all: lazymatch goal with |- context [signed 67 ?top] => rewrite (signed_67 top top) by lia end.
   all: unfold p, n; repeat apply conj; try lia; f_equal; lia.
 Qed.
 

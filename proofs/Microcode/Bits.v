@@ -1,6 +1,6 @@
 (** Bit fields as arithmetic, and the ranges of the digits. *)
 From Coq Require Import Lia List ZArith.
-From K1 Require Import Spec.Instructions Spec.Secp256k1.
+From K1 Require Import Spec.Instructions Spec.Numbers.
 Local Open Scope Z_scope.
 
 Notation fits x := (0 <= x < R).

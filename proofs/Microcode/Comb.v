@@ -1,7 +1,7 @@
 (** Multiples of G by the comb, alone and as verification folds it into the windows' loop. *)
 From Coq Require Import Lia List ZArith.
-From K1 Require Import Curve.Group Curve.Multiples Curve.Order Microcode.Operations Microcode.Points Microcode.Table Microcode.Teeth.
-From K1 Require Import Spec.Curve Spec.Instructions Spec.Secp256k1.
+From K1 Require Import Curve.Group Curve.Multiples Curve.Order Curve.Scaled Microcode.Operations Microcode.Sums Microcode.Table Microcode.Teeth.
+From K1 Require Import Spec.Curve Spec.Instructions Spec.Numbers.
 Import ListNotations.
 Local Open Scope Z_scope.
 
@@ -10,9 +10,9 @@ Definition comb_offset : Z := (R - 1) * ((n + 1) / 2) mod n.
 Section Reference.
   Context {B : builder}.
 
-  (** The loops count their cursor down from 23. *)
-  Definition counted (cursor : nat) : term :=
-    if (cursor <=? 23)%nat then Nat.iter (23 - cursor) (fun c => c - constant 1)%term (constant 23) else constant (Z.of_nat cursor).
+  (** A loop counts its cursor down from [top]. *)
+  Definition counted (top cursor : nat) : term :=
+    Nat.iter (top - cursor) (fun c => c - constant 1)%term (constant (Z.of_nat (Nat.max top cursor))).
 
   Definition entry (number cursor : term) : affine :=
     let digit := applied Comb [number; cursor] in (applied (Table 0) [digit], with_sign digit (applied (Table 1) [digit])).
@@ -28,7 +28,7 @@ Section Reference.
   Definition column_by_pairs (number : term) (column : nat) : projective -> projective := add_pairs number column [0; 2; 4; 6]%nat.
 
   Definition column_by_entries (number : term) (column : nat) : projective -> projective :=
-    fold_left (fun total block => summed (of_mixed total (entry number (counted (8 * column + block))))) [7; 6; 5; 4; 3; 2; 1; 0]%nat.
+    fold_left (fun total block => summed (of_mixed total (entry number (counted 23 (8 * column + block))))) [7; 6; 5; 4; 3; 2; 1; 0]%nat.
 
   Definition comb (add_column : term -> nat -> projective -> projective) (scalar : term) : projective :=
     let number := add_mod true scalar (constant comb_offset) in
@@ -38,12 +38,12 @@ End Reference.
 Section Correct.
   Context `{V : faithful}.
 
-  Lemma counted_value cursor : (cursor < 32)%nat -> value (counted cursor) = Z.of_nat cursor.
+  Lemma counted_value top cursor : (top < 32)%nat -> (cursor < 32)%nat -> value (counted top cursor) = Z.of_nat cursor.
   Proof.
-    intros Small. pose proof (modulus_range false). unfold counted. destruct (Nat.leb_spec cursor 23); [|apply constant_value; lia].
-    replace (Z.of_nat cursor) with ((23 - Z.of_nat (23 - cursor)) mod modulus false) by (rewrite Z.mod_small; lia).
-    induction (23 - cursor)%nat as [|count IH]; [apply constant_residue; lia|].
-    replace (23 - Z.of_nat (S count)) with (23 - Z.of_nat count - 1) by lia. apply (sub_value _ _ _ _ _ IH), constant_residue. lia.
+    intros Top Small. pose proof (modulus_range false). unfold counted. set (first := Z.of_nat (Nat.max _ _)).
+    replace (Z.of_nat cursor) with ((first - Z.of_nat (top - cursor)) mod modulus false) by (rewrite Z.mod_small; lia).
+    induction (top - cursor)%nat as [|count IH]; [rewrite Z.sub_0_r; apply constant_residue; lia|].
+    replace (first - Z.of_nat (S count)) with (first - Z.of_nat count - 1) by lia. apply (sub_value _ _ _ _ _ IH), constant_residue. lia.
   Qed.
 
   Lemma stands_multiple P j k (a : element) : stands P (j · a) -> j = k -> stands P (k · a).
@@ -61,7 +61,7 @@ Section Correct.
       unfold entry. set (digit := applied Comb _).
       replace (comb_digit _ _) with (value digit) in * by (subst digit; by_meaning; rewrite Cursor; apply cut_keeps, comb_digit_fits).
       destruct (Table h _ h_is_half Range) as (x & y & Hx & Hy & Scaled).
-      destruct (with_sign_correct digit _ x y _ _ _ (eq_trans (applied_value (Effects.Table 1) [digit]) Hy) Scaled) as (y' & ? & ?).
+      destruct (with_sign_correct scaled digit _ x y _ _ _ (scaled_minus _ _ _) (eq_trans (applied_value (Effects.Table 1) [digit]) Hy) Scaled) as (y' & ? & ?).
       exists x, y'. repeat split; [exact (eq_trans (applied_value (Effects.Table 0) [digit]) Hx)|assumption..].
     Qed.
 

@@ -1,9 +1,9 @@
 (** The memories follow the reference programs, and those compute the specification. *)
 From Coq Require Import Bool List ZArith.
 From K1 Require Import Curve.Schemes Microcode.Keys Microcode.Operations Microcode.Schedule Microcode.Signing Microcode.Table.
-From K1 Require Import Microcode.Verifying Spec.Commands Spec.Curve Spec.Ecdsa Spec.Instructions Spec.Secp256k1 Spec.Sha256.
+From K1 Require Import Microcode.Verifying Spec.Commands Spec.Curve Spec.Ecdsa Spec.Instructions Spec.Numbers Spec.Sha256.
 From K1 Require Import Curve.Recovering Microcode.Loading Microcode.Repeating Microcode.Runs.
-From K1 Require Import Spec.Checked Spec.History Spec.Recovery Spec.Slots.
+From K1 Require Import Microcode.Following Spec.Checked Spec.History Spec.Recovery Spec.Slots.
 From K1 Require Microcode.RomChecked Microcode.TableChecked Microcode.Units.
 From Extracted Require Import Kernels.
 From Extracted Require MicrocodeRom RegisterRam TableRom.
@@ -16,7 +16,7 @@ Definition core := assemble MicrocodeRom.rows TableRom.rows RegisterRam.rows
 Lemma table_is_right : table_correct (table core).
 Proof. exact (check_table_sound _ TableChecked.every_point). Qed.
 
-Lemma by_reference command reference : RomChecked.follows command reference = true -> forall (x : operands) expected,
+Lemma by_reference command reference : follows command reference = true -> forall (x : operands) expected,
   (forall B (V : faithful B core x), describes (reference B) expected) -> answers core command x expected.
 Proof.
   unfold core. generalize MicrocodeRom.rows TableRom.rows RegisterRam.rows. intros rom table registers Checked x expected.
@@ -55,61 +55,73 @@ Qed.
 
 Lemma round_trip d extra signed (x : operands) : is_scalar d = true ->
   sign d (x DIGEST) extra = Some signed -> peer x = public_key d -> x SIGNATURE_R = r signed -> x SIGNATURE_S = s signed ->
-  answers core VERIFY x (Ok []) /\ answers core VERIFY_LOW_S x (Ok []).
+  answers core VERIFY x (Ok []) /\ (low_s = true -> answers core VERIFY_LOW_S x (Ok [])).
 Proof.
-  intros Key Signed Q Hr Hs. destruct (sign_verifies _ _ _ _ Key Signed) as [Valid Low%Z.leb_le].
-  clear Signed. rewrite <- Q, <- Hr, <- Hs in Valid. rewrite <- Hs in Low. generalize (verifies x). rewrite Valid, Low. exact (fun both => both).
+  intros Key Signed Q Hr Hs. destruct (sign_verifies _ _ _ _ Key Signed) as [Valid Low].
+  clear Signed. rewrite <- Q, <- Hr, <- Hs in Valid. rewrite <- Hs in Low. generalize (verifies x). rewrite Valid.
+  intros [Plain Strict]. split; [exact Plain|]. intros IsLow%Low%Z.leb_le. rewrite IsLow in Strict. exact Strict.
 Qed.
 
 Lemma exchanges (x : operands) : is_scalar (x SLOT_KEY) = true ->
   answers core EXCHANGE x (secret_answer (exchange (x SLOT_KEY) (peer x))).
 Proof. intros Key. exact (by_reference _ _ RomChecked.exchange x _ (fun B V => exchange_correct x Key)). Qed.
 
-Lemma every_command_answers command (x : operands) : has_microcode command = true ->
-  (uses_key command = true -> is_scalar (x SLOT_KEY) = true) ->
-  exists expected, answers core command x expected.
+Definition common_commands := [LOAD_KEY; ERASE_KEY; PUBLIC_KEY; SIGN; SIGN_WITH_ENTROPY; VERIFY; VERIFY_LOW_S; EXCHANGE].
+
+Lemma common_commands_end : Forall (ends_well core) common_commands.
 Proof.
-  unfold has_microcode. unfold uses_key at 1. unfold signs. rewrite !orb_true_iff, !Z.eqb_eq.
-  intros [[[-> | ->]|[[[-> | ->]| ->]| ->]]| ->] Key.
-  - exact (ex_intro _ _ (proj1 (verifies x))).
-  - exact (ex_intro _ _ (proj2 (verifies x))).
-  - exact (ex_intro _ _ (proj1 (signatures x (Key eq_refl)))).
-  - exact (ex_intro _ _ (proj2 (signatures x (Key eq_refl)))).
-  - exact (ex_intro _ _ (exchanges x (Key eq_refl))).
-  - destruct (proj2 (keys x) (Key eq_refl)) as (Qx & Qy & _ & Answer). exact (ex_intro _ _ Answer).
-  - exact (ex_intro _ _ (proj1 (keys x))).
+  repeat apply Forall_cons; [intros x Runs Key..|constructor].
+  - exact (with_no_key _ LOAD_KEY _ _ eq_refl (proj1 (keys x))).
+  - discriminate Runs.
+  - destruct (proj2 (keys x) (Key eq_refl)) as (Qx & Qy & _ & Answer). exact (with_no_key _ PUBLIC_KEY _ _ eq_refl Answer).
+  - exact (with_no_key _ SIGN _ _ eq_refl (proj1 (signatures x (Key eq_refl)))).
+  - exact (with_no_key _ SIGN_WITH_ENTROPY _ _ eq_refl (proj2 (signatures x (Key eq_refl)))).
+  - exact (with_no_key _ VERIFY _ _ eq_refl (proj1 (verifies x))).
+  - exact (with_no_key _ VERIFY_LOW_S _ _ eq_refl (proj2 (verifies x))).
+  - exact (with_no_key _ EXCHANGE _ _ eq_refl (exchanges x (Key eq_refl))).
 Qed.
 
-Definition valid_slots := slots_hold_scalars core (fun x => proj1 (keys x)) every_command_answers.
+Lemma three_outputs command : needs_may_sign command = true -> result_count command = 3%nat.
+Proof. now intros [<-|[<-|[]]]%among_cases. Qed.
 
-Lemma either_signature command (x : operands) : signs command = true -> is_scalar (x SLOT_KEY) = true ->
+Lemma is_proper signed : signature_answer signed <> Refused 0.
+Proof. now destruct signed as [[]|]. Qed.
+
+Lemma either_signature command (x : operands) : needs_may_sign command = true -> is_scalar (x SLOT_KEY) = true ->
   let extra := if command =? SIGN then [] else digits 8 32 (x ENTROPY) in
   answers core command x (signature_answer (sign (x SLOT_KEY) (x DIGEST) extra)).
 Proof.
-  intros [-> | ->]%signs_cases [Plain WithEntropy]%signatures.
+  intros [<-|[<-|[]]]%among_cases [Plain WithEntropy]%signatures.
   - change (SIGN =? SIGN) with true. exact Plain.
   - change (SIGN_WITH_ENTROPY =? SIGN) with false. exact WithEntropy.
 Qed.
 
-Lemma recovery command (x : operands) r s id : signs command = true -> is_scalar (x SLOT_KEY) = true ->
+Lemma recovery command (x : operands) r s id : needs_may_sign command = true -> is_scalar (x SLOT_KEY) = true ->
   answers core command x (Ok [r; s; id]) -> recover (x DIGEST) r s id = Some (public_key (x SLOT_KEY)).
 Proof.
   intros Signs Key. generalize (either_signature command x Signs Key).
   generalize (if command =? SIGN then [] else digits 8 32 (x ENTROPY)). cbv zeta. intros extra.
   generalize (sign_recovers _ (x DIGEST) extra Key). generalize (sign (x SLOT_KEY) (x DIGEST) extra).
-  intros signed Recovers Signed Same%(only_signature _ _ _ _ _ Signs Signed).
+  intros signed Recovers Signed Same%(only_signature _ _ _ _ _ (three_outputs _ Signs) (is_proper _) Signed).
   destruct signed as [[]|]; [|discriminate Same]. injection Same as <- <- <-. exact Recovers.
 Qed.
 
-Lemma repeats command with_entropy x : result_count command = 3%nat ->
-  RomChecked.follows command (fun B => sign_program B with_entropy) = true -> confirmed core command x.
+Lemma repeats command reference (x : operands) : result_count command = 3%nat -> follows command reference = true ->
+  (forall B (V : faithful B core x), value (status (reference B)) <> FAULT) -> confirmed core command x.
 Proof.
-  unfold core. generalize MicrocodeRom.rows TableRom.rows RegisterRam.rows.
-  intros rom table registers Count Checked.
-  apply (checked_is_unchecked _ _ with_entropy); [apply Units.kernels_correct|exact Count|exact Checked].
+  unfold core. generalize MicrocodeRom.rows TableRom.rows RegisterRam.rows. intros rom table registers Count Checked.
+  apply checked_is_unchecked; [apply Units.kernels_correct|exact Count|exact Checked].
 Qed.
 
-Lemma checked_signatures command (x : operands) : signs command = true ->
+Lemma no_fault_reported `{V : faithful} with_entropy : value (status (sign_program B with_entropy)) <> FAULT.
+Proof.
+  unfold sign_program. generalize (Nonce.nonce (input SLOT_KEY) (reduce true (input DIGEST))
+                                               (if with_entropy then Some (input ENTROPY) else None)).
+  intros k. cbv beta zeta iota delta [signed_with released status].
+  do 2 (apply demand_is_no_fault; [easy..|]). now rewrite constant_value.
+Qed.
+
+Lemma checked_signatures command (x : operands) : needs_may_sign command = true ->
   exists e, (forall before, run_once core command x before = Some e)
     /\ (forall before between, run_twice core command x before between = Some e)
     /\ reported e <> FAULT
@@ -118,10 +130,10 @@ Lemma checked_signatures command (x : operands) : signs command = true ->
         answer_of e = signature_answer (sign (x SLOT_KEY) (x DIGEST) extra)).
 Proof.
   intros Signs. assert (Confirmed : confirmed core command x).
-  { destruct (signs_cases _ Signs) as [-> | ->].
-    - exact (repeats SIGN false x eq_refl RomChecked.sign).
-    - exact (repeats SIGN_WITH_ENTROPY true x eq_refl RomChecked.sign_with_entropy). }
+  { destruct (among_cases _ _ Signs) as [<-|[<-|[]]].
+    - exact (repeats SIGN _ x eq_refl RomChecked.sign (fun B V => no_fault_reported false)).
+    - exact (repeats SIGN_WITH_ENTROPY _ x eq_refl RomChecked.sign_with_entropy (fun B V => no_fault_reported true)). }
   destruct Confirmed as (e & Once & Twice & Fine). exists e.
   refine (conj Once (conj Twice (conj Fine _))). intros Key.
-  exact (signature_run _ _ _ _ blank _ Signs (either_signature command x Signs Key) (Once blank)).
+  exact (signature_run _ _ _ _ blank _ (three_outputs _ Signs) (is_proper _) (either_signature command x Signs Key) (Once blank)).
 Qed.

@@ -34,21 +34,21 @@ Proof.
 Qed.
 
 Lemma runs_by_steps m command x before : run_once m command x before =
-  let after := step_while_running m x (Z.to_nat 20000) (start command before) in
+  let after := step_while_running m x (Z.to_nat 30000) (start command before) in
   if halted after then Some (ending_of after) else None.
 Proof.
-  unfold run_once, start, ending_of. generalize (Z.to_nat 20000). intros limit.
+  unfold run_once, start, ending_of. generalize (Z.to_nat 30000). intros limit.
   generalize (steps_follow_trace m x limit (fetch_from command) (empty_scoreboard command) (started before)).
   cbv zeta. destruct (trace _ limit _ _) as [[program final]|]; [intros (-> & -> & -> & _)|intros ->]; reflexivity.
 Qed.
 
 Lemma answers_by_steps m command (x : operands) expected : answers m command x expected <->
-  forall before, let after := step_while_running m x (Z.to_nat 20000) (start command before) in
+  forall before, let after := step_while_running m x (Z.to_nat 30000) (start command before) in
     halted after = true /\ given (board after) = Z.ones (Z.of_nat (result_count command))
     /\ reports command (held after) expected
     /\ forall r, 0 <= r < 128 -> command = WIPE \/ bits r 1 (written (board after)) = 1 -> registers (held after) r = 0.
 Proof.
-  unfold answers, start. generalize (Z.to_nat 20000). intros limit.
+  unfold answers, start. generalize (Z.to_nat 30000). intros limit.
   pose proof (steps_follow_trace m x limit (fetch_from command) (empty_scoreboard command)) as Follows.
   cbv zeta in *. split.
   - intros (program & final & Traced & Given & Answers) before. rewrite Traced in Follows.

@@ -1,6 +1,6 @@
 (** Each instruction as a list of assignments, which a symbolic run can follow. *)
 From Coq Require Import Bool Lia List ZArith.
-From K1 Require Import Microcode.Bits Microcode.Hashing Spec.Instructions Spec.Secp256k1.
+From K1 Require Import Microcode.Bits Microcode.Hashing Spec.Instructions Spec.Numbers.
 Import ListNotations.
 Local Open Scope Z_scope.
 

@@ -1,6 +1,6 @@
 (** A graph of operations in which equal formulas are one node. Nothing is asked of how it was built. *)
 From Coq Require Import Bool FMapPositive Lia List ZArith ZifyBool.
-From K1 Require Import Microcode.Bits Microcode.Effects Spec.Instructions Spec.Secp256k1.
+From K1 Require Import Microcode.Bits Microcode.Effects Spec.Instructions Spec.Numbers.
 Import ListNotations.
 Local Open Scope Z_scope.
 

@@ -1,6 +1,6 @@
 (** SHA-256 and HMAC on strings that are cut into 256-bit words, as the microcode holds them. *)
 From Coq Require Import Lia List ZArith.
-From K1 Require Import Microcode.Bits Spec.Secp256k1 Spec.Sha256.
+From K1 Require Import Microcode.Bits Spec.Numbers Spec.Sha256.
 Import ListNotations.
 Local Open Scope Z_scope.
 
@@ -98,8 +98,17 @@ Proof. intros Fit E. unfold sha256. cbv zeta. rewrite E, (blocks_joined _ Fit), 
 Definition repeated (byte : Z) : Z := number 8 (repeat byte 32).
 Definition keyed (key pad : Z) : Z := absorb H0 (Z.lxor key (repeated pad), repeated pad).
 
-(** The padding of a text of this length that follows a key block. *)
+(** The padding of a text of this length that follows one whole block. *)
 Definition padding (length : nat) : list Z := skipn (64 + length) (padded (repeat 0 (64 + length))).
+
+Lemma sha256_after_block a b text message : fits a -> fits b -> all_fit message ->
+  text ++ padding (length text) = joined message ->
+  sha256 ((bytes a ++ bytes b) ++ text) = bytes (fold_left absorb message (absorb H0 (a, b))).
+Proof.
+  intros A B Fit E. rewrite <- fold_left_cons. apply sha256_of_words; [now constructor|]. rewrite joined_cons, <- E.
+  unfold padding, padded. rewrite skipn_app, skipn_all2, !repeat_length, Nat.sub_diag by now rewrite repeat_length.
+  rewrite !length_app, !digits_length, <- !app_assoc. reflexivity.
+Qed.
 
 Lemma sha256_keyed key pad text message : fits key -> In pad [0x36; 0x5c] -> all_fit message ->
   text ++ padding (length text) = joined message ->
@@ -109,11 +118,7 @@ Proof.
   assert (fits (repeated pad) /\ bytes (repeated pad) = repeat pad 32 /\ map (Z.lxor pad) (repeat 0 32) = repeat pad 32)
     as (PadFits & Bytes & Zeros) by (destruct Pad as [<-|[<-|[]]]; now vm_compute).
   rewrite map_app, (digits_lxor _ _ _ _ Bytes), Zeros, <- Bytes.
-  unfold keyed. rewrite <- fold_left_cons. apply sha256_of_words.
-  { constructor; [split; [now apply lxor_below|]|]; assumption. }
-  rewrite joined_cons, <- E.
-  unfold padding, padded. rewrite skipn_app, skipn_all2, !repeat_length, Nat.sub_diag by now rewrite repeat_length.
-  rewrite !length_app, !digits_length, <- !app_assoc. reflexivity.
+  apply sha256_after_block; [now apply lxor_below|assumption..].
 Qed.
 
 Definition after_one_word : Z := 2 ^ 255 + 768.

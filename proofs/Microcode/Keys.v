@@ -1,22 +1,22 @@
 (** The commands that check a key, give its public key, and exchange a secret; and the wipe. *)
 From Coq Require Import Bool Lia List ZArith ZifyBool.
 From K1 Require Import Curve.Coordinates Curve.Group Curve.Multiples Curve.Order Curve.PrimeField Curve.Scaled Curve.Schemes.
-From K1 Require Import Microcode.Comb Microcode.Operations Microcode.Points Microcode.Schedule Microcode.Table Microcode.Windows.
-From K1 Require Import Spec.Commands Spec.Curve Spec.Ecdsa Spec.Instructions Spec.Secp256k1.
+From K1 Require Import Microcode.Comb Microcode.Operations Microcode.Sums Microcode.Schedule Microcode.Table Chosen.Windows.
+From K1 Require Import Spec.Commands Spec.Curve Spec.Ecdsa Spec.Instructions Spec.Numbers.
 Import ListNotations.
 Local Open Scope Z_scope.
-
-Definition G_x : Z := match G with Affine x _ => x | Infinity => 0 end.
-Definition G_y : Z := match G with Affine _ y => y | Infinity => 0 end.
 
 Section Reference.
   Context (B : builder).
 
   Definition in_range (k : term) : term := both (less (constant 0) k) (less k (constant n)).
 
+  Definition right_side (x : term) : term :=
+    ((if curve_a =? 0 then x * x else x * x + constant (curve_a mod p)) * x + constant curve_b)%term.
+
   Definition peer_is_valid : term :=
     let x := input POINT_X in let y := input POINT_Y in
-    both (both (less x (constant p)) (less y (constant p))) (equal (y * y) (x * x * x + constant 7))%term.
+    both (both (less x (constant p)) (less y (constant p))) (equal (y * y) (right_side x))%term.
 
   (** A bad point gives way to G. *)
   Definition peer_or_G : affine :=
@@ -50,11 +50,19 @@ Section Correct.
     value (demand code (constant 0) condition) = if holds then 0 else code.
   Proof. intros Code Mask. now rewrite demand_value, constant_value, Mask, require_mask. Qed.
 
+  Lemma right_side_value t : value (right_side B t) = (value t * value t * value t + curve_a * value t + curve_b) mod p.
+  Proof.
+    assert (Square : value (if curve_a =? 0 then t * t else t * t + constant (curve_a mod p))%term = (value t * value t + curve_a) mod p).
+    { destruct (Z.eqb_spec curve_a 0) as [Zero|_]; [now rewrite Zero, Z.add_0_r, mul_value|].
+      apply (add_value false _ _ _ _ (mul_value _ _)), constant_value. now vm_compute. }
+    unfold right_side. rewrite <- Z.mul_add_distr_r. apply (add_value false); [|now apply constant_residue].
+    now rewrite mul_value, Square, Zmult_mod_idemp_l.
+  Qed.
+
   Lemma peer_mask : value (peer_is_valid B) = mask (is_public_key (peer x)).
   Proof.
     unfold peer_is_valid. erewrite both_mask; [|apply both_mask; apply less_value|apply equal_mask].
-    rewrite (add_value false _ _ _ 7 (mul_value _ _)), !mul_value, !input_value, !constant_value by (apply constant_residue || idtac; easy).
-    cbn [modulus]. rewrite <- Zplus_mod_idemp_l, Zmult_mod_idemp_l, Zplus_mod_idemp_l. apply f_equal.
+    rewrite right_side_value, mul_value, !input_value, !constant_value by easy. apply f_equal.
     cbv [is_public_key peer on_curve]. apply (f_equal2 andb); [|reflexivity].
     pose proof (inputs_fit POINT_X). pose proof (inputs_fit POINT_Y). lia.
   Qed.

@@ -1,6 +1,6 @@
 (** The first nonce of RFC 6979, as bluespec/microcode/rfc6979.py derives it. *)
 From Coq Require Import Lia List ZArith.
-From K1 Require Import Microcode.Hashing Microcode.Operations Spec.Ecdsa Spec.Instructions Spec.Secp256k1 Spec.Sha256.
+From K1 Require Import Microcode.Hashing Microcode.Operations Spec.Ecdsa Spec.Instructions Spec.Numbers Spec.Sha256.
 Import ListNotations.
 Local Open Scope Z_scope.
 
@@ -47,6 +47,16 @@ Section Correct.
   Lemma absorbed_value state a b : value (absorbed state (a, b)) = absorb (value state) (value a, value b).
   Proof. unfold absorbed. by_meaning. apply cut_keeps, compress_fits. Qed.
 
+  Lemma absorbed_values message : forall state,
+    value (fold_left absorbed message state) = fold_left absorb (values message) (value state).
+  Proof.
+    induction message as [|[a b] later IH]; intros state; [reflexivity|].
+    unfold values. now rewrite map_cons, !fold_left_cons, IH, absorbed_value.
+  Qed.
+
+  Lemma values_fit message : all_fit (values message).
+  Proof. apply Forall_map, Forall_forall. split; apply value_fits. Qed.
+
   Lemma zero_key_correct : keys zero_key 0.
   Proof. split; [easy|]. intros pad _. apply constant_value, compress_fits. Qed.
 
@@ -58,10 +68,8 @@ Section Correct.
 
   Lemma mac_correct key K message text : keys key K -> spells message text -> hmac (bytes K) text = bytes (value (mac key message)).
   Proof.
-    intros [Fit Key] Spells. rewrite (hmac_of_words K text (values message) Fit); [|apply Forall_map, Forall_forall; split; apply value_fits|exact Spells].
-    unfold mac. rewrite absorbed_value, constant_value, <- !Key by (easy || cbn [In]; tauto). do 2 apply f_equal. apply (f_equal2 pair); [|reflexivity].
-    clear. generalize (key 0x36). induction message as [|[a b] later IH]; intros state; [reflexivity|].
-    unfold values. rewrite map_cons, !fold_left_cons, <- IH, absorbed_value. reflexivity.
+    intros [Fit Key] Spells. rewrite (hmac_of_words K text (values message) Fit (values_fit _) Spells).
+    unfold mac. now rewrite absorbed_value, absorbed_values, constant_value, <- !Key by (easy || cbn [In]; tauto).
   Qed.
 
   Lemma one_word_spells v : spells (one_word v) (bytes (value v)).

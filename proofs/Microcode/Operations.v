@@ -1,7 +1,7 @@
 (** The language of the reference programs: the engine's operations, on terms of any kind. *)
 From Coq Require Import Bool Lia List ZArith.
 From K1 Require Export Microcode.Bits Microcode.Effects.
-From K1 Require Import Spec.Instructions Spec.Inverter Spec.Secp256k1.
+From K1 Require Import Spec.Instructions Spec.Inverter Spec.Numbers.
 Import ListNotations.
 Local Open Scope Z_scope.
 
@@ -27,7 +27,7 @@ Class builder := {
   term : Type;
   constant : Z -> term;
   applied : symbol -> list term -> term;
-  read_after : forall scalar high : bool, Z;
+  read_after : forall (x : term) (scalar high : bool), Z;
 }.
 
 Class faithful (B : builder) (m : machine) (inputs : Z -> Z) := {
@@ -35,7 +35,7 @@ Class faithful (B : builder) (m : machine) (inputs : Z -> Z) := {
   value_fits : forall t, fits (value t);
   constant_cut : forall x, value (constant x) = bits 0 256 x;
   applied_value : forall s arguments, value (applied s arguments) = meaning m inputs s (map value arguments);
-  read_in_time : forall scalar high, 630 <= read_after scalar high <= 2000;
+  read_in_time : forall x scalar high, 630 <= read_after x scalar high <= 2000;
   inputs_fit : forall name, fits (inputs name);
   units : units_correct m;
 }.

@@ -1,7 +1,7 @@
 (** The point formulas, operation by operation as bluespec/microcode/points.py has them. *)
 From Coq Require Import Lia List ZArith ZifyBool.
 From K1 Require Import Curve.Coordinates Curve.Group Curve.Multiples Curve.PrimeField Curve.Projective Curve.Scaled.
-From K1 Require Import Microcode.Operations Microcode.Residues Spec.Curve Spec.Instructions Spec.Secp256k1.
+From K1 Require Import Microcode.Operations Microcode.Residues Spec.Curve Spec.Instructions Spec.Numbers.
 Import ListNotations.
 
 Section Reference.
@@ -10,36 +10,35 @@ Section Reference.
 
   Record projective := Projective { X : term; Y : term; W : term }.
   Definition affine : Type := term * term.
-  Record products := Products { xx : term; xy : term; yz : term; xz : term; yy_less_zz : term; yy_and_zz : term }.
+
+  (** Of two points: xx = X1 X2, xy = X1 Y2 + X2 Y1, and so on. *)
+  Record products := Products { xx : term; yy : term; zz : term; xy : term; yz : term; xz : term }.
+
+  (** The arguments of [crossing]. Each curve has its own way to them from the products. *)
+  Inductive factors := Factors (xx xy yz xz less more : term).
 
   Definition twice (a : term) : term := a + a.
   Definition crossed (a1 b1 a2 b2 squares : term) : term := (a1 + b1) * (a2 + b2) - squares.
 
   Definition of_affines '((x1, y1) : affine) '((x2, y2) : affine) : products :=
     let xx := x1 * x2 in let yy := y1 * y2 in
-    Products xx (crossed x1 y1 x2 y2 (xx + yy)) (y1 + y2) (x1 + x2) (yy - constant 1) (yy + constant 1).
+    Products xx yy (constant 1) (crossed x1 y1 x2 y2 (xx + yy)) (y1 + y2) (x1 + x2).
 
   Definition of_mixed '(Projective x1 y1 z1) '((x2, y2) : affine) : products :=
     let xx := x1 * x2 in let yy := y1 * y2 in
-    Products xx (crossed x1 y1 x2 y2 (xx + yy)) (y2 * z1 + y1) (x2 * z1 + x1) (yy - z1) (yy + z1).
+    Products xx yy z1 (crossed x1 y1 x2 y2 (xx + yy)) (y2 * z1 + y1) (x2 * z1 + x1).
 
   Definition of_points '(Projective x1 y1 z1) '(Projective x2 y2 z2) : products :=
     let xx := x1 * x2 in let yy := y1 * y2 in let zz := z1 * z2 in
-    Products xx (crossed x1 y1 x2 y2 (xx + yy)) (crossed y1 z1 y2 z2 (yy + zz)) (crossed x1 z1 x2 z2 (xx + zz)) (yy - zz) (yy + zz).
+    Products xx yy zz (crossed x1 y1 x2 y2 (xx + yy)) (crossed y1 z1 y2 z2 (yy + zz)) (crossed x1 z1 x2 z2 (xx + zz)).
 
-  Definition summed_soon '(Products xx xy yz xz less more) : projective :=
-    let xx_4 := twice (twice xx) in
-    Projective (xy * less - yz * xz) (more * less + xx_4 * xz) (yz * more + xx_4 * xy).
+  Definition in_six '(Factors xx xy yz xz less more) : projective :=
+    Projective (xy * less - yz * xz) (more * less + xx * xz) (yz * more + xx * xy).
 
-  Definition summed '(Products xx xy yz xz less more) : projective :=
-    let xx_4 := twice (twice xx) in
-    let left := xy - more in let right := less - xx_4 in
+  Definition in_five '(Factors xx xy yz xz less more) : projective :=
+    let left := xy - more in let right := less - xx in
     let first := xy * less in let shared := left * right - first in
-    Projective (first - yz * xz) (xx_4 * (xz - left) - shared) (more * (yz - right) - shared).
-
-  Definition doubled '(Projective x y z) : projective :=
-    let yy := y * y in let zz := z * z in let zz_3 := twice zz + zz in let more := yy + zz_3 in
-    Projective (twice x * y * (yy - zz_3)) (more * more - zz_3 * twice (twice zz)) (twice yy * (y * twice (twice z))).
+    Projective (first - yz * xz) (xx * (xz - left) - shared) (more * (yz - right) - shared).
 
   Definition with_sign (digit y : term) : term := applied AddSigned [constant 0; y; digit].
 
@@ -49,7 +48,7 @@ End Reference.
 
 Definition signed_by (digit k : Z) : Z := if is_negative digit then (- k)%Z else k.
 
-Section Correct.
+Section Operations.
   Context `{V : faithful}.
   Local Open Scope F_scope.
 
@@ -72,68 +71,81 @@ Section Correct.
 
   Lemma holds_equal t x y : holds t x -> x = y -> holds t y.
   Proof. now intros ? <-. Qed.
+End Operations.
 
-  Ltac by_operations :=
-    repeat lazymatch goal with
-    | |- holds (_ + _) _ => apply holds_sum
-    | |- holds (_ - _) _ => apply holds_difference
-    | |- holds (_ * _) _ => apply holds_product
-    | |- holds (constant _) _ => apply holds_constant; vm_compute; reflexivity
-    | |- _ => eassumption
-    end.
+Ltac by_operations :=
+  repeat lazymatch goal with
+  | |- holds (_ + _) _ => apply holds_sum
+  | |- holds (_ - _) _ => apply holds_difference
+  | |- holds (_ * _) _ => apply holds_product
+  | |- holds (constant _) _ => apply holds_constant; vm_compute; reflexivity
+  | |- _ => eassumption
+  end.
 
-  Ltac by_formula := eapply holds_equal; [unfold crossed, twice; by_operations|ring].
+Ltac by_formula := eapply holds_equal; [unfold crossed, twice; by_operations|ring].
 
-  Definition stands (P : projective) (a : element) : Prop :=
-    exists x y z, (holds (X P) x /\ holds (Y P) y /\ holds (W P) z) /\ scaled (x, y, z) a.
+Section Correct.
+  Context `{V : faithful}.
+  Local Open Scope F_scope.
+
+  (** [meant] says which point three coordinates are. *)
+  Definition standing (meant : triple -> element -> Prop) (P : projective) (a : element) : Prop :=
+    exists x y z, (holds (X P) x /\ holds (Y P) y /\ holds (W P) z) /\ meant (x, y, z) a.
+
+  Definition stands := standing scaled.
 
   Definition affine_stands (P : affine) (a : element) : Prop :=
     exists x y, (holds (fst P) x /\ holds (snd P) y) /\ scaled (x, y, 1) a.
 
-  (** The products of two points whose sum is [a]. *)
-  Inductive towards (P : products) (a : element) : Prop :=
-    Towards x1 y1 z1 x2 y2 z2 : scaled (scaled_sum (x1, y1, z1) (x2, y2, z2)) a ->
-      holds (xx P) (x1 * x2) -> holds (xy P) (x1 * y2 + x2 * y1) -> holds (yz P) (y1 * z2 + y2 * z1) ->
-      holds (xz P) (x1 * z2 + x2 * z1) -> holds (yy_less_zz P) (y1 * y2 - z1 * z2) ->
-      holds (yy_and_zz P) (y1 * y2 + z1 * z2) -> towards P a.
+  (** The products of two points whose sum is [c]. *)
+  Inductive multiplied (P : products) (c : element) : Prop :=
+    Multiplied x1 y1 z1 x2 y2 z2 a b : scaled (x1, y1, z1) a -> scaled (x2, y2, z2) b -> c = a ⊕ b ->
+      holds (xx P) (x1 * x2) -> holds (yy P) (y1 * y2) -> holds (zz P) (z1 * z2) ->
+      holds (xy P) (x1 * y2 + x2 * y1) -> holds (yz P) (y1 * z2 + y2 * z1) -> holds (xz P) (x1 * z2 + x2 * z1) ->
+      multiplied P c.
 
   Ltac by_products A C :=
-    eapply Towards; [exact (scaled_sum_correct _ _ _ _ A C)|..];
-    cbn [of_affines of_mixed of_points xx xy yz xz yy_less_zz yy_and_zz X Y W fst snd] in *; by_formula.
+    eapply Multiplied; [exact A|exact C|reflexivity|..];
+    cbn [of_affines of_mixed of_points xx yy zz xy yz xz X Y W fst snd] in *; by_formula.
 
-  Lemma affines_correct P Q a b : affine_stands P a -> affine_stands Q b -> towards (of_affines P Q) (a ⊕ b).
+  Lemma affines_correct P Q a b : affine_stands P a -> affine_stands Q b -> multiplied (of_affines P Q) (a ⊕ b).
   Proof. destruct P, Q. intros (? & ? & [] & A) (? & ? & [] & C). by_products A C. Qed.
 
-  Lemma mixed_correct P Q a b : stands P a -> affine_stands Q b -> towards (of_mixed P Q) (a ⊕ b).
+  Lemma mixed_correct P Q a b : stands P a -> affine_stands Q b -> multiplied (of_mixed P Q) (a ⊕ b).
   Proof. destruct P, Q. intros (? & ? & ? & (? & ? & ?) & A) (? & ? & [] & C). by_products A C. Qed.
 
-  Lemma points_correct P Q a b : stands P a -> stands Q b -> towards (of_points P Q) (a ⊕ b).
+  Lemma points_correct P Q a b : stands P a -> stands Q b -> multiplied (of_points P Q) (a ⊕ b).
   Proof. destruct P, Q. intros (? & ? & ? & (? & ? & ?) & A) (? & ? & ? & (? & ? & ?) & C). by_products A C. Qed.
 
-  Ltac by_coordinates A :=
-    do 3 eexists; split; [|exact A];
-    cbn [summed summed_soon doubled xx xy yz xz yy_less_zz yy_and_zz X Y W] in *; split; [|split]; by_formula.
+  Inductive towards (a : element) : factors -> Prop :=
+    Towards t1 t2 t3 t4 t5 t6 x1 x2 x3 x4 x5 x6 : scaled (crossing x1 x2 x3 x4 x5 x6) a ->
+      holds t1 x1 -> holds t2 x2 -> holds t3 x3 -> holds t4 x4 -> holds t5 x5 -> holds t6 x6 ->
+      towards a (Factors t1 t2 t3 t4 t5 t6).
 
-  Lemma summed_soon_correct P a : towards P a -> stands (summed_soon P) a.
-  Proof. destruct P. intros [? ? ? ? ? ? A]. by_coordinates A. Qed.
-
-  Lemma summed_correct P a : towards P a -> stands (summed P) a.
-  Proof. destruct P. intros [? ? ? ? ? ? A]. by_coordinates A. Qed.
-
-  Lemma doubled_correct P k a : stands P (k · a) -> stands (doubled P) ((2 * k) · a).
+  Lemma crossed_correct P a : towards a P -> stands (in_five P) a /\ stands (in_six P) a.
   Proof.
-    rewrite <- Z.add_diag, multiple_add. destruct P. intros (? & ? & ? & (? & ? & ?) & A%scaled_double_correct). by_coordinates A.
+    intros [? ? ? ? ? ? ? ? ? ? ? ? A].
+    split; do 3 eexists; (split; [|exact A]); cbn [in_five in_six X Y W]; (split; [|split]); by_formula.
   Qed.
 
-  Lemma with_sign_correct digit t x y z k a : holds t y -> scaled (x, y, z) (k · a) ->
-    exists y', holds (with_sign digit t) y' /\ scaled (x, y', z) (signed_by (value digit) k · a).
+  Lemma with_sign_correct (meant : triple -> element -> Prop) digit t x y z k a :
+    (forall b, meant (x, y, z) b -> meant (x, 0 - y, z) (minus b)) -> holds t y -> meant (x, y, z) (k · a) ->
+    exists y', holds (with_sign digit t) y' /\ meant (x, y', z) (signed_by (value digit) k · a).
   Proof.
-    intros T A. unfold signed_by.
+    intros Minus T A. unfold signed_by.
     assert (E : value (with_sign digit t) = value (if is_negative (value digit) then constant 0 - t else constant 0 + t)%term).
     { unfold with_sign, add_mod, sub_mod. destruct (is_negative _) eqn:Sign; do 2 by_meaning; now rewrite Sign. }
     unfold holds. rewrite E. destruct (is_negative _); eexists.
-    - split; [|rewrite multiple_opp; exact (scaled_minus _ _ _ _ A)]. by_formula.
+    - split; [|rewrite multiple_opp; exact (Minus _ A)]. by_formula.
     - split; [|exact A]. by_formula.
+  Qed.
+
+  Lemma finite_mask P a : stands P a ->
+    value (less (constant 0) (W P)) = mask match to_point a with Infinity => false | _ => true end.
+  Proof.
+    intros (x & y & z & (_ & _ & Hz) & A%scaled_point). rewrite less_value, constant_value, Hz by easy.
+    destruct (to_point a); [now rewrite A|]. destruct A as [Finite _]. rewrite <- val_eqb in Finite.
+    change (val 0) with 0%Z in Finite. pose proof (val_range p p_large z). f_equal. lia.
   Qed.
 
   Lemma normalised_correct P a x y : stands P a -> to_point a = Affine x y ->

@@ -1,8 +1,8 @@
 (** A signing command ends in the same way whatever the engine held, even when it refuses, and so
     a second run confirms the first. *)
 From Coq Require Import Bool List ZArith.
-From K1 Require Import Microcode.Graph Microcode.Operations Microcode.Schedule Microcode.Signing.
-From K1 Require Import Spec.Checked Spec.Commands Spec.History Spec.Instructions Spec.Sequencer.
+From K1 Require Import Microcode.Graph Microcode.Operations Microcode.Schedule.
+From K1 Require Import Spec.Checked Spec.Commands Spec.History Spec.Instructions Spec.Numbers Spec.Sequencer.
 Import ListNotations.
 Local Open Scope Z_scope.
 
@@ -32,15 +32,9 @@ Proof.
   now do 2 f_equal.
 Qed.
 
-Lemma no_fault_reported `{V : faithful} with_entropy :
-  value (status (sign_program B with_entropy)) <> FAULT.
-Proof.
-  unfold sign_program. generalize (Nonce.nonce (input SLOT_KEY) (reduce true (input DIGEST))
-                                               (if with_entropy then Some (input ENTROPY) else None)).
-  intros k. cbv beta zeta iota delta [signed_with released status].
-  rewrite !demand_value, (constant_value 0) by easy. unfold require.
-  repeat lazymatch goal with |- context [bits 0 1 ?c =? 0] => destruct (bits 0 1 c =? 0) end; easy.
-Qed.
+Lemma demand_is_no_fault `{V : faithful} code earlier condition : fits code -> code <> FAULT ->
+  value earlier <> FAULT -> value (demand code earlier condition) <> FAULT.
+Proof. intros. rewrite demand_value by assumption. unfold require. now destruct (_ && _). Qed.
 
 Lemma runs_agree e : outputs_given e = 7 -> outcome_of_two e e = reported e.
 Proof. unfold outcome_of_two. intros ->. rewrite !Z.eqb_refl. now destruct (reported e =? 0). Qed.
@@ -50,13 +44,12 @@ Definition confirmed (m : machine) (command : Z) (x : operands) : Prop :=
     /\ (forall before between, run_twice m command x before between = Some e)
     /\ reported e <> FAULT.
 
-Theorem checked_is_unchecked m command with_entropy x : units_correct m ->
-  result_count command = 3%nat ->
-  check (microcode m) (constants m) command (fun B => sign_program B with_entropy) = true ->
-  confirmed m command x.
+Theorem checked_is_unchecked m command reference x : units_correct m -> result_count command = 3%nat ->
+  check (microcode m) (constants m) command reference = true ->
+  (forall B (V : faithful B m (operand x)), value (status (reference B)) <> FAULT) -> confirmed m command x.
 Proof.
-  intros Units Count Checked.
+  intros Units Count Checked Fine.
   destruct (check_repeats _ _ _ x Units Count Checked) as (e & B & V & [Given Once] & Reported).
-  exists e. repeat apply conj; [exact Once| |rewrite Reported; apply no_fault_reported].
+  exists e. repeat apply conj; [exact Once| |rewrite Reported; apply Fine].
   intros before between. unfold run_twice. rewrite !Once, (runs_agree e Given). now destruct e.
 Qed.

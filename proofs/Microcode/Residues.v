@@ -1,17 +1,15 @@
 (** Inverses modulo p and n from the inverter's two words, and products modulo n. *)
 From Coq Require Import Bool Lia List ZArith ZifyBool Znumtheory.
-From K1 Require Import Curve.PrimeField Field.Montgomery Microcode.Operations Primality.Moduli.
-From K1 Require Import Spec.Curve Spec.Instructions Spec.Inverter Spec.Secp256k1.
+From K1 Require Import Chosen.Constants Curve.PrimeField Field.Montgomery Microcode.Operations Primality.Moduli.
+From K1 Require Import Spec.Curve Spec.Instructions Spec.Inverter Spec.Numbers.
 Import ListNotations.
 Local Open Scope Z_scope.
-
-Definition n_inverse : Z := 0x261776F2_9B6B106C_7680CF3E_D83054A1_AF5AE537_CB4613DB_B4F20099_AA774EC1.
 
 Section Reference.
   Context {B : builder}.
 
   Definition inverter_word (scalar : bool) (x : term) (high : bool) : term :=
-    applied (Inverse (read_after scalar high) high) [x; constant (Z.b2z scalar)].
+    applied (Inverse (read_after x scalar high) high) [x; constant (Z.b2z scalar)].
 
   Definition inverted (scalar : bool) (x : term) : term :=
     let word := inverter_word scalar x in
@@ -51,8 +49,8 @@ Section Correct.
     assert (Word : forall which, value (inverter_word scalar t which) = if which then high else low).
     { intros which. unfold inverter_word. by_meaning. rewrite constant_value by now destruct scalar.
       replace (Z.b2z scalar =? 1) with scalar by now destruct scalar.
-      destruct (Read _ (read_in_time scalar which)) as [L H]. destruct which; rewrite ?L, ?H; apply cut_keeps; lia. }
-    assert (Wrap : 0 <= R - modulus scalar < 2 ^ 130) by now destruct scalar.
+      destruct (Read _ (read_in_time t scalar which)) as [L H]. destruct which; rewrite ?L, ?H; apply cut_keeps; lia. }
+    assert (Wrap : 0 <= R - modulus scalar < 2 ^ 240) by now destruct scalar.
     assert (Excess : 0 <= high mod 2 ^ 12 < 2 ^ 12) by now apply Z.mod_pos_bound.
     set (magnitude := add_mod _ _ _). assert (Magnitude : value magnitude = (low + R * (high mod 2 ^ 12 - 2 ^ 11)) mod modulus scalar).
     { rewrite <- (Z_mod_plus_full _ (2 ^ 11 - high mod 2 ^ 12)).
@@ -78,4 +76,15 @@ Section Correct.
 
   Lemma to_montgomery_value a x : value a = x mod n -> value (to_montgomery a) = x * (R * R) * R_inverse n mod n.
   Proof. intros A. apply (montgomery_value _ _ _ _ A), constant_value. now vm_compute. Qed.
+
+  (** One factor in Montgomery's form makes a plain product. *)
+  Lemma radix_cancels x y : x * (y * (R * R) * R_inverse n) * R_inverse n mod n = x * y mod n.
+  Proof.
+    replace (x * _ * _) with (x * y * (R * R * R_inverse n * R_inverse n)) by (generalize R (R_inverse n); intros; ring).
+    rewrite <- Zmult_mod_idemp_r. replace (R * R * R_inverse n * R_inverse n mod n) with 1 by now vm_compute. now rewrite Z.mul_1_r.
+  Qed.
+
+  Lemma plain_product a b x y : value a = x mod n -> value b = y mod n ->
+    value (montgomery_product a (to_montgomery b)) = x * y mod n.
+  Proof. intros A C%to_montgomery_value. rewrite (montgomery_value _ _ _ _ A C). apply radix_cancels. Qed.
 End Correct.

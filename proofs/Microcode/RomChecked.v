@@ -1,8 +1,5 @@
 (** Each command of the ROM in the Verilog has the dataflow of its reference program. *)
-From K1 Require Import Microcode.Keys Microcode.Schedule Microcode.Signing Microcode.Verifying Spec.Commands.
-From Extracted Require MicrocodeRom RegisterRam.
-
-Notation follows := (check (memory MicrocodeRom.rows) (memory RegisterRam.rows)).
+From K1 Require Import Microcode.Following Microcode.Keys Microcode.Signing Microcode.Verifying Spec.Commands.
 
 Lemma wipe : follows WIPE wipe_program = true.
 Proof. vm_cast_no_check (eq_refl true). Qed.

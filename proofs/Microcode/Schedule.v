@@ -2,7 +2,7 @@
     the dataflow with a reference program's. Order, timing and registers are the scheduler's to choose. *)
 From Coq Require Import Bool FMapPositive Lia List ZArith ZifyBool.
 From K1 Require Import Microcode.Graph Microcode.Operations.
-From K1 Require Import Spec.Commands Spec.Instructions Spec.Secp256k1 Spec.Sequencer.
+From K1 Require Import Spec.Commands Spec.Instructions Spec.Numbers Spec.Sequencer.
 Import ListNotations.
 Local Open Scope Z_scope.
 
@@ -38,11 +38,12 @@ Definition collect '((g, before) : graph * option state) (changes : list (place 
            end in
   (g, advance g before changes).
 
-Definition steps_in (g : graph) (scalar high : bool) : Z :=
+Definition steps_in (g : graph) (operand : expression) (scalar high : bool) : Z :=
   let visit _ (x : node) found :=
-    match x with
-    | (Inverse steps word, [_; Constant flag]) => if eqb word high && (flag =? Z.b2z scalar) then steps else found
-    | _ => found
+    match x, operand with
+    | (Inverse steps word, [a; Constant flag]), Atom b =>
+        if same_atom a b then if eqb word high && (flag =? Z.b2z scalar) then steps else found else found
+    | _, _ => found
     end in
   Z.max 630 (Z.min 2000 (PositiveMap.fold visit (nodes g) 0)).
 
@@ -71,7 +72,7 @@ Fixpoint hold_outputs (s : state) (first : nat) (expected : list expression) : b
   match expected with [] => true | e :: others => stores s (Output (Z.of_nat first)) e && hold_outputs s (S first) others end.
 
 Definition check (rom fixed : Z -> Z) (command : Z) (reference : forall B, report B) : bool :=
-  match trace rom (Z.to_nat 20000) (fetch_from command) (empty_scoreboard command) with
+  match trace rom (Z.to_nat 30000) (fetch_from command) (empty_scoreboard command) with
   | None => false
   | Some (program, final) =>
       let changes := map (fun '(i, steps) => effects fixed steps i) program in

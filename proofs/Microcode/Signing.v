@@ -1,8 +1,8 @@
-(** The signing commands: s = z / k + r (d / k), then the low s and the recovery id. *)
+(** The signing commands: s = z / k + r (d / k), then the low s if the curve has that rule, and the recovery id. *)
 From Coq Require Import Bool Field Lia List ZArith ZifyBool.
 From K1 Require Import Curve.Group Curve.Multiples Curve.Order Curve.PrimeField Curve.Schemes.
-From K1 Require Import Microcode.Comb Microcode.Keys Microcode.Nonce Microcode.Operations Microcode.Points Microcode.Residues.
-From K1 Require Import Microcode.Schedule Microcode.Table Spec.Commands Spec.Curve Spec.Ecdsa Spec.Instructions Spec.Secp256k1 Spec.Sha256.
+From K1 Require Import Microcode.Comb Microcode.Keys Microcode.Nonce Microcode.Operations Microcode.Sums Microcode.Residues.
+From K1 Require Import Microcode.Schedule Microcode.Table Spec.Commands Spec.Curve Spec.Ecdsa Spec.Instructions Spec.Numbers Spec.Sha256.
 Import ListNotations.
 Local Open Scope Z_scope.
 
@@ -13,16 +13,16 @@ Section Reference.
     let k_inverse := to_montgomery (inverted true k) in
     add_mod true (montgomery_product z k_inverse) (montgomery_product r (montgomery_product (to_montgomery d) k_inverse)).
 
-  Definition released (so_far x y r s : term) : report B :=
+  Definition released (low : bool) (so_far x y r s : term) : report B :=
     let is_high := less (constant (n / 2)) s in
     Report (demand BAD_NONCE so_far (both (less (constant 0) r) (less (constant 0) s)))
-           [r; choose is_high (sub_mod true (constant 0) s) s;
-            xor (both (xor y is_high) (constant 1)) (both (invert (less x (constant n))) (constant 2))].
+           [r; if low then choose is_high (sub_mod true (constant 0) s) s else s;
+            xor (both (if low then xor y is_high else y) (constant 1)) (both (invert (less x (constant n))) (constant 2))].
 
   Definition signed_with (d z k : term) : report B :=
     let point := normalised (comb column_by_pairs (reduce true k)) in
     let r := reduce true (fst point) in
-    released (demand BAD_NONCE (constant 0) (in_range B k)) (fst point) (snd point) r (raw_s d z (reduce true k) r).
+    released low_s (demand BAD_NONCE (constant 0) (in_range B k)) (fst point) (snd point) r (raw_s d z (reduce true k) r).
 
   Definition sign_program (with_entropy : bool) : report B :=
     let d := input SLOT_KEY in
@@ -49,19 +49,23 @@ Section Correct.
     generalize R (R_inverse n). intros ? ? Undone. repeat rewrite ?of_Z_add, ?of_Z_mul, ?of_Z_mod. ring [Undone].
   Qed.
 
-  Lemma released_correct so_far tx ty tr ts : value so_far = 0 -> 0 <= value ts < n ->
+  Lemma released_correct (low : bool) so_far tx ty tr ts : value so_far = 0 -> 0 <= value ts < n ->
     let overflow := if value tx <? n then 0 else 2 in
-    describes (released B so_far tx ty tr ts) (signature_answer (
+    describes (released B low so_far tx ty tr ts) (signature_answer (
       if (value tr =? 0) || (value ts =? 0) then None
-      else if value ts <=? n / 2 then Some (Signature (value tr) (value ts) (overflow + value ty mod 2))
+      else if negb low || (value ts <=? n / 2) then Some (Signature (value tr) (value ts) (overflow + value ty mod 2))
       else Some (Signature (value tr) (n - value ts) (overflow + (1 - value ty mod 2))))).
   Proof.
     intros Fine S overflow. pose proof (value_fits tr) as Hr.
-    assert (Status : value (status (released B so_far tx ty tr ts)) = if (value tr =? 0) || (value ts =? 0) then BAD_NONCE else 0).
+    assert (Status : value (status (released B low so_far tx ty tr ts)) = if (value tr =? 0) || (value ts =? 0) then BAD_NONCE else 0).
     { cbv [released status]. rewrite demand_value, Fine, (both_mask _ _ _ _ (less_value _ _) (less_value _ _)), require_mask, constant_value by easy.
       destruct (_ && _) eqn:?, (_ || _) eqn:?; reflexivity || lia. }
     destruct (_ || _) eqn:Nonzero; [exact Status|].
-    assert (Results : map value (results (released B so_far tx ty tr ts))
+    destruct low.
+    2:{ split; [exact Status|]. cbv [released results map]. rewrite xor_value, (masked_value _ _ _ (invert_mask _ _ (less_value _ _))).
+        rewrite both_value, !constant_value, (Z.land_ones _ 1) by easy. do 2 apply f_equal. apply (f_equal2 cons); [|reflexivity].
+        subst overflow. change (2 ^ 1) with 2. rewrite Zmod_odd. now destruct (_ <? n), (Z.odd _). }
+    assert (Results : map value (results (released B true so_far tx ty tr ts))
       = [value tr; if n / 2 <? value ts then n - value ts else value ts;
          overflow + if n / 2 <? value ts then 1 - value ty mod 2 else value ty mod 2]).
     { cbv [released results map]. rewrite (choose_value _ _ _ _ (less_value _ _)), xor_value, (masked_value _ _ _ (invert_mask _ _ (less_value _ _))).

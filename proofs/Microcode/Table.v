@@ -1,13 +1,9 @@
 (** The checker for the comb's table: it computes every point anew, from G / 2. *)
 From Coq Require Import Bool Lia List ZArith.
 From K1 Require Import Curve.Coordinates Curve.Evaluation Curve.Group Curve.Multiples Curve.PrimeField Curve.Projective Curve.Scaled.
-From K1 Require Import Microcode.Teeth Spec.Curve Spec.Instructions Spec.Secp256k1.
+From K1 Require Import Microcode.Teeth Spec.Curve Spec.Instructions Spec.Numbers.
 Import ListNotations.
 Local Open Scope Z_scope.
-
-Definition half_G : point :=
-  Affine 0x3B_78CE563F_89A0ED94_14F5AA28_AD0D96D6_795F9C63
-         0xC0C68640_8D517DFD_67C23676_51380D00_D126E422_9631FD03_F8FF35EE_F1A61E3C.
 
 Lemma half_generator : exists h, to_point h = half_G /\ to_point (2 · h) = G.
 Proof.

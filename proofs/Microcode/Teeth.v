@@ -1,6 +1,6 @@
 (** The comb's recoding: bit i of a number stands for 2^i if it is set, and for -2^i if not. *)
 From Coq Require Import Bool Lia List ZArith.
-From K1 Require Import Microcode.Bits Spec.Instructions Spec.Secp256k1.
+From K1 Require Import Microcode.Bits Spec.Instructions Spec.Numbers.
 Import ListNotations.
 Local Open Scope Z_scope.
 

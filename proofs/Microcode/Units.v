@@ -1,7 +1,7 @@
 (** The extracted C meets what the microcode's proof asks of the units, whatever the memories hold. *)
 From Coq Require Import Lia List ZArith.
 From K1 Require Import Field.AdderCorrect Field.MultiplierCorrect Field.ScalarProduct Field.Stepping Microcode.Operations.
-From K1 Require Import Spec.Commands Spec.Contracts Spec.Instructions Spec.Secp256k1 Spec.StraightLine.
+From K1 Require Import Spec.Commands Spec.Contracts Spec.Instructions Spec.Numbers Spec.StraightLine.
 From K1 Require Inverter.Correct.
 From Extracted Require Import Kernels.
 Import ListNotations.

@@ -1,8 +1,8 @@
 (** The verifying commands, which compare x with r, and with r + n, without an inversion modulo p. *)
 From Coq Require Import Bool Lia List ZArith ZifyBool.
 From K1 Require Import Curve.Coordinates Curve.Group Curve.Multiples Curve.Order Curve.PrimeField Curve.Scaled Curve.Schemes.
-From K1 Require Import Microcode.Comb Microcode.Keys Microcode.Operations Microcode.Points Microcode.Residues Microcode.Schedule.
-From K1 Require Import Microcode.Table Microcode.Windows Spec.Commands Spec.Curve Spec.Ecdsa Spec.Instructions Spec.Secp256k1.
+From K1 Require Import Microcode.Comb Microcode.Keys Microcode.Operations Microcode.Sums Microcode.Residues Microcode.Schedule.
+From K1 Require Import Microcode.Table Chosen.Windows Spec.Commands Spec.Curve Spec.Ecdsa Spec.Instructions Spec.Numbers.
 Import ListNotations.
 Local Open Scope Z_scope.
 
@@ -18,13 +18,13 @@ Section Reference.
     both (less (constant 0) (W P)) (either (has_x P r) (both (less r (constant (p - n))) (has_x P (r + constant n)%term))).
 
   Definition verified : term :=
-    let total := summed_soon (of_points (windows (peer_or_G B) (over_s SIGNATURE_R)) (comb column_by_entries (over_s DIGEST))) in
+    let total := summed_soon (of_points (windows (peer_or_G B) (over_s SIGNATURE_R)) (comb verifying_column (over_s DIGEST))) in
     let so_far := demand NOT_VALID (demand BAD_POINT (constant 0) (peer_is_valid B))
                          (both (in_range B (input SIGNATURE_R)) (in_range B (input SIGNATURE_S))) in
     demand NOT_VALID so_far (matches total (reduce true (input SIGNATURE_R))).
 
-  Definition verify_program (low_s : bool) : report B :=
-    Report (if low_s then demand NOT_VALID verified (less (input SIGNATURE_S) (constant (n / 2 + 1))) else verified) [].
+  Definition verify_program (strict : bool) : report B :=
+    Report (if strict then demand NOT_VALID verified (less (input SIGNATURE_S) (constant (n / 2 + 1))) else verified) [].
 End Reference.
 
 Section Correct.
@@ -35,8 +35,7 @@ Section Correct.
     intros S%is_scalar_iff. destruct (inverted_value true _ _ (reduce_value true (input SIGNATURE_S))) as (i & I & Inverse).
     unfold over_s. rewrite (montgomery_value _ _ _ _ (to_montgomery_value _ _ (reduce_value true _)) I).
     cbn [modulus] in *. rewrite !input_value in *. rewrite <- Inverse, Zmult_mod_idemp_r by (rewrite Z.mod_small; lia).
-    replace (_ * R_inverse n * i * _) with (x name * i * (R * R * R_inverse n * R_inverse n)) by (generalize R (R_inverse n); intros; ring).
-    rewrite <- Zmult_mod_idemp_r. replace (R * R * R_inverse n * R_inverse n mod n) with 1 by now vm_compute. now rewrite Z.mul_1_r.
+    now rewrite (Z.mul_comm _ i), radix_cancels, Z.mul_comm.
   Qed.
 
   Lemma has_x_mask P a Px Py candidate c : stands P a -> to_point a = Affine Px Py -> value candidate = c mod p ->
@@ -51,11 +50,10 @@ Section Correct.
   Lemma matches_mask P a tr r : stands P a -> value tr = r -> 0 <= r < n ->
     value (matches B P tr) = mask match to_point a with Infinity => false | Affine Px _ => Px mod n =? r end.
   Proof.
-    intros Stands Hr Range. assert (Moduli : n < p < 2 * n) by easy. pose proof Stands as (px & py & pz & (_ & _ & Hz) & A%scaled_point).
-    unfold matches. rewrite (masked_value _ _ _ (less_value _ _)), constant_value, Hz by easy.
-    destruct (to_point a) as [|Px Py] eqn:Point; [now rewrite A|]. destruct A as (Finite & Ex & _).
+    intros Stands Hr Range. assert (Moduli : n < p < 2 * n) by easy. pose proof Stands as (px & py & pz & _ & A%scaled_point).
+    unfold matches. rewrite (masked_value _ _ _ (finite_mask _ _ Stands)).
+    destruct (to_point a) as [|Px Py] eqn:Point; [reflexivity|]. destruct A as (_ & Ex & _).
     assert (Small : 0 <= Px < p) by (rewrite Ex; apply (val_range p p_large)). clear Ex.
-    rewrite <- val_eqb in Finite. change (val 0%F) with 0 in Finite. pose proof (val_range p p_large pz). replace (0 <? val pz) with true by lia.
     assert (Residue : value tr = r mod p) by (rewrite Z.mod_small; lia).
     erewrite either_mask; [|exact (has_x_mask _ _ _ _ _ _ Stands Point Residue)|apply both_mask; [apply less_value|]].
     2: exact (has_x_mask _ _ _ _ _ _ Stands Point (add_value false _ _ _ _ Residue (constant_residue false n ltac:(easy)))).
@@ -75,21 +73,21 @@ Section Correct.
     apply is_scalar_iff in Hr. destruct generator as [g Hg].
     rewrite <- Hg, <- !to_point_multiple, <- to_point_plus, plus_comm by now apply Z.mod_pos_bound.
     rewrite !(multiple_mod n) by apply order_divides_n. erewrite (matches_mask _ _ _ (x SIGNATURE_R)); [apply require_mask|..].
-    - apply summed_soon_correct, points_correct; [apply windows_correct|apply comb_correct]; auto using over_s_value, in_eq, in_cons.
+    - apply summed_soon_correct, points_correct; [apply windows_correct|apply comb_correct]; auto using over_s_value, verifying_column_is_known.
     - rewrite reduce_value, input_value. apply Z.mod_small. cbn [modulus]. lia.
     - lia.
   Qed.
 
-  Theorem verify_correct (low_s : bool) :
-    describes (verify_program B low_s)
-      (verdict (peer x) (verify (peer x) (x DIGEST) (x SIGNATURE_R) (x SIGNATURE_S) && (negb low_s || (x SIGNATURE_S <=? n / 2)))).
+  Theorem verify_correct (strict : bool) :
+    describes (verify_program B strict)
+      (verdict (peer x) (verify (peer x) (x DIGEST) (x SIGNATURE_R) (x SIGNATURE_S) && (negb strict || (x SIGNATURE_S <=? n / 2)))).
   Proof.
-    enough (Status : forall valid, valid = verify (peer x) (x DIGEST) (x SIGNATURE_R) (x SIGNATURE_S) && (negb low_s || (x SIGNATURE_S <=? n / 2)) ->
-              value (status (verify_program B low_s)) = if valid then 0 else if is_public_key (peer x) then NOT_VALID else BAD_POINT).
+    enough (Status : forall valid, valid = verify (peer x) (x DIGEST) (x SIGNATURE_R) (x SIGNATURE_S) && (negb strict || (x SIGNATURE_S <=? n / 2)) ->
+              value (status (verify_program B strict)) = if valid then 0 else if is_public_key (peer x) then NOT_VALID else BAD_POINT).
     { specialize (Status _ eq_refl). destruct (_ && _); [split; [|reflexivity]|]; exact Status. }
     intros ? ->. assert (Key : verify (peer x) (x DIGEST) (x SIGNATURE_R) (x SIGNATURE_S) = true -> is_public_key (peer x) = true)
       by (unfold verify; now destruct (is_public_key _)).
-    cbv [verify_program status]. destruct low_s; rewrite ?demand_value, verified_value, ?less_value, ?input_value, ?constant_value by now vm_compute.
+    cbv [verify_program status]. destruct strict; rewrite ?demand_value, verified_value, ?less_value, ?input_value, ?constant_value by now vm_compute.
     2: now rewrite andb_true_r.
     replace (_ <? _) with (x SIGNATURE_S <=? n / 2) by lia.
     destruct (verify _ _ _ _); [rewrite Key by reflexivity; apply require_mask|now destruct (is_public_key _)].

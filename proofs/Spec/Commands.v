@@ -1,7 +1,7 @@
 (** What it means that a command of the core gives an answer. *)
 From Coq Require Import Bool List ZArith.
 From K1 Require Export Spec.Codes.
-From K1 Require Import Spec.Curve Spec.Ecdsa Spec.Instructions Spec.Secp256k1 Spec.Sequencer Spec.StraightLine.
+From K1 Require Import Spec.Curve Spec.Ecdsa Spec.Instructions Spec.Numbers Spec.Sequencer Spec.StraightLine.
 Import ListNotations.
 Local Open Scope Z_scope.
 
@@ -20,19 +20,14 @@ Definition assemble (microcode table registers : list (list Z))
     nth (Nat.b2n high) (run read (map (fun cell => nth cell state 0) cells)) 0;
 |}.
 
-(** The operand buffers, and the key in the command's slot. *)
-Definition KEY := 0.     Definition DIGEST := 1.      Definition ENTROPY := 2.     Definition POINT_X := 3.
-Definition POINT_Y := 4. Definition SIGNATURE_R := 5. Definition SIGNATURE_S := 6. Definition SLOT_KEY := 7.
+(** The microcode's inputs are the operand buffers, and the key in the command's slot. *)
+Definition SLOT_KEY := 7.
 Definition operands : Set := {inputs : Z -> Z | forall name, 0 <= inputs name < R}.
 Definition operand (x : operands) : Z -> Z := proj1_sig x.
 Coercion operand : operands >-> Funclass.
 Definition peer (x : operands) : point := Affine (x POINT_X) (x POINT_Y).
 
 Inductive answer := Ok (results : list Z) | Refused (code : Z).
-
-Definition result_count (command : Z) : nat :=
-  if command =? EXCHANGE then 1 else if command =? PUBLIC_KEY then 2
-  else if (command =? SIGN) || (command =? SIGN_WITH_ENTROPY) then 3 else 0.
 
 Definition reports (command : Z) (after : data) (expected : answer) : Prop :=
   match expected with
@@ -45,7 +40,7 @@ Definition reports (command : Z) (after : data) (expected : answer) : Prop :=
     it then reports the answer, and every register that it wrote is zero again. *)
 Definition answers (m : machine) (command : Z) (x : operands) (expected : answer) : Prop :=
   exists program final,
-    trace (microcode m) (Z.to_nat 20000) (fetch_from command) (empty_scoreboard command) = Some (program, final)
+    trace (microcode m) (Z.to_nat 30000) (fetch_from command) (empty_scoreboard command) = Some (program, final)
     /\ given final = Z.ones (Z.of_nat (result_count command))
     /\ forall before, outcome before = 0 ->
        let after := fold_left (fun d '(i, steps) => perform m x steps i d) program before in

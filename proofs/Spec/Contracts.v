@@ -1,6 +1,6 @@
 (** The shapes of the headline statements. *)
 From Coq Require Import List ZArith.
-From K1 Require Import Spec.Secp256k1 Spec.StraightLine.
+From K1 Require Import Spec.Numbers Spec.StraightLine.
 Import ListNotations.
 Local Open Scope Z_scope.
 

@@ -1,6 +1,6 @@
 (** ECDSA and ECDH (SEC 1, version 2) with the nonce of RFC 6979, for a digest z of 256 bits. *)
 From Coq Require Import Bool List ZArith.
-From K1 Require Import Spec.Curve Spec.Secp256k1 Spec.Sha256.
+From K1 Require Import Spec.Curve Spec.Numbers Spec.Sha256.
 Import ListNotations.
 Local Open Scope Z_scope.
 
@@ -25,7 +25,8 @@ Definition first_nonce (d z : Z) (extra : list Z) : Z :=
     says that its x is r + n. *)
 Record signature := Signature { r : Z; s : Z; recovery_id : Z }.
 
-(** Section 4.1.3, and then the lower of s and n - s. [None] is where it would draw another nonce. *)
+(** Section 4.1.3, and with [low_s] the lower of s and n - s. [None] is where it would draw another
+    nonce. *)
 Definition sign_with_nonce (d z k : Z) : option signature :=
   match is_scalar k, times k G with
   | true, Affine x y =>
@@ -33,7 +34,7 @@ Definition sign_with_nonce (d z k : Z) : option signature :=
       let s := inverse n k * (z + r * d) mod n in
       let overflow := if x <? n then 0 else 2 in
       if (r =? 0) || (s =? 0) then None
-      else if s <=? n / 2 then Some (Signature r s (overflow + y mod 2))
+      else if negb low_s || (s <=? n / 2) then Some (Signature r s (overflow + y mod 2))
       else Some (Signature r (n - s) (overflow + (1 - y mod 2)))
   | _, _ => None
   end.

@@ -1,14 +1,14 @@
 (** A command from its request to its outcome, and the slots after any number of commands.
     [None] means that the microcode met a hazard or did not halt. *)
 From Coq Require Import Bool List ZArith.
-From K1 Require Import Spec.Checked Spec.Commands Spec.Instructions Spec.Sequencer Spec.Slots.
+From K1 Require Import Spec.Checked Spec.Commands Spec.Instructions Spec.Numbers Spec.Sequencer Spec.Slots.
 From K1 Require Export Spec.Cycle.
 Import ListNotations.
 Local Open Scope Z_scope.
 
 (** The run of which [answers] speaks, on an engine that held [before]. *)
 Definition run_once (m : machine) (command : Z) (inputs : Z -> Z) (before : data) : option ending :=
-  match trace (microcode m) (Z.to_nat 20000) (fetch_from command) (empty_scoreboard command) with
+  match trace (microcode m) (Z.to_nat 30000) (fetch_from command) (empty_scoreboard command) with
   | Some (program, final) =>
       let d := fold_left (fun d '(i, steps) => perform m inputs steps i d) program (started before) in
       Some {| reported := outcome d; output_0 := outputs d 0; output_1 := outputs d 1;
@@ -44,26 +44,31 @@ Record event := {
 Definition inputs_of (e : event) (s : slot) (name : Z) : Z :=
   if name =? SLOT_KEY then key s else buffers e name.
 
-Definition outcome_of (m : machine) (e : event) (s : slot) : option Z :=
-  let command := code (requested e) in
-  let refused := refusal (requested e) s (key_is_whole e) in
-  if negb (refused =? 0) || (command =? ERASE_KEY) then Some refused
-  else if aborted e then Some ABORTED
-  else option_map reported (
-    if signs command && checked s
-    then run_twice m command (inputs_of e s) (held_before e) (held_between e)
-    else run_once m command (inputs_of e s) (held_before e)).
+Definition with_no_output (outcome : Z) : ending := Build_ending outcome 0 0 0 0.
 
-(** The slots by their numbers. [history] is the commands since the reset, the newest first. *)
+(** The slots by their numbers. *)
+Definition refusal_of (e : event) (slots : Z -> slot) : Z :=
+  let c := requested e in refusal offered c (slots (named c)) (slots (targeted c)) (key_is_whole e).
+
+Definition end_of (m : machine) (e : event) (slots : Z -> slot) : option ending :=
+  let command := code (requested e) in
+  let s := slots (named (requested e)) in
+  if negb (refusal_of e slots =? 0) || empties command then Some (with_no_output (refusal_of e slots))
+  else if aborted e then Some (with_no_output ABORTED)
+  else if signs command && checked s then run_twice m command (inputs_of e s) (held_before e) (held_between e)
+  else run_once m command (inputs_of e s) (held_before e).
+
+(** [history] is the commands since the reset, the newest first. *)
 Fixpoint slots_after (m : machine) (history : list event) : option (Z -> slot) :=
   match history with
   | [] => Some (fun _ => empty_slot)
   | e :: earlier =>
       match slots_after m earlier with
       | Some slots =>
-          let ended outcome number :=
-            slot_after (requested e) outcome (buffers e KEY) number (slots number) in
-          option_map ended (outcome_of m e (slots (named (requested e))))
+          let c := requested e in
+          let ended last number :=
+            slot_after c (reported last) (staged_key c (buffers e KEY) last) (slots (named c)) number (slots number) in
+          option_map ended (end_of m e slots)
       | None => None
       end
   end.

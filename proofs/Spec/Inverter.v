@@ -1,6 +1,6 @@
 (** What the inverter must do. It is three functions over a state: start, step and read. *)
 From Coq Require Import List ZArith.
-From K1 Require Import Spec.Secp256k1 Spec.StraightLine.
+From K1 Require Import Spec.Numbers Spec.StraightLine.
 Import ListNotations.
 Local Open Scope Z_scope.
 

@@ -1,12 +1,12 @@
 (** The recovery of a public key from an ECDSA signature (SEC 1, version 2). *)
 From Coq Require Import Bool ZArith.
-From K1 Require Import Spec.Curve Spec.Ecdsa Spec.Secp256k1.
+From K1 Require Import Spec.Curve Spec.Ecdsa Spec.Numbers.
 Local Open Scope Z_scope.
 
 (** Section 2.3.4, step 2.4.1. Since p is 3 modulo 4, this power is a square root if there is one.
     The result is on the curve only if some point has this x. *)
 Definition decompress (x parity : Z) : point :=
-  let root := (x * x * x + 7) ^ ((p + 1) / 4) mod p in
+  let root := (x * x * x + curve_a * x + curve_b) ^ ((p + 1) / 4) mod p in
   Affine x (if root mod 2 =? parity then root else p - root).
 
 (** Section 4.1.6, for the one candidate that the recovery id names: bit 1 is the j of step 1, and

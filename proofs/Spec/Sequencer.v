@@ -20,8 +20,8 @@ Definition next_fetcher (word : Z) (f : fetcher) : fetcher :=
   let calls := leaves && is [CALL] i in
   let ends := leaves && last i in
   let repeats := ends && negb (reruns f =? 0) in
-  let target := bits 0 12 (256 * field_a i + field_b i) in
-  let following := bits 0 12 (address f + 1) in {|
+  let target := bits 0 13 (256 * field_a i + field_b i) in
+  let following := bits 0 13 (address f + 1) in {|
   address := if calls then target else if repeats then routine f else if ends then return_to f
              else if leaves then following else address f;
   paused := if leaves then 0 else paused f + 1;
@@ -105,7 +105,8 @@ Definition safe (i : instruction) (f : fetcher) (s : scoreboard) : bool :=
                       && forallb (fun place => readable (field_a i + Z.of_nat place)) (seq 0 17);
     is [INVERSE] i ==> (inverter_steps s <? never_started);
     is [HASH_BLOCK; HASH_GET] i ==> has_hash s && (hash_wait s =? 0);
-    is [INPUT] i ==> (field_b i <? 8);
+    (* An output may overwrite the first operand buffer, with a derived key. *)
+    is [INPUT] i ==> (field_b i <? 8) && ((field_b i =? 0) ==> (given s =? 0));
     is [OUTPUT] i ==> (field_b i <? 3) && (bits (field_b i) 1 (given s) =? 0);
     is [HALT] i ==> forallb (Z.eqb no_register) (landing s) && (hash_wait s =? 0) && (output_wait s =? 0)
   ].

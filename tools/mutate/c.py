@@ -67,7 +67,7 @@ def _coq(root: Path, function: str, tree: Path) -> Verdict:
 
 def _cbmc(root: Path, mutant: Mutant, tree: Path) -> Verdict:
     text = read(tree / mutant.file)
-    _, properties = examine(mutant.file.name, text, tree / "build/cbmc", mutant.scope)
+    _, properties = examine(mutant.file, text, tree / "build/cbmc", mutant.scope)
     if failing := cbmc.with_status(properties, "FAILURE", covers=False):
         return Verdict("caught", f"CBMC refutes {failing[0]}.", f"cbmc.{root.stem}", "proof")
     returns = cbmc.with_status(properties, "FAILURE", covers=True)

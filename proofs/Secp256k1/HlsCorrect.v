@@ -1,7 +1,7 @@
 (** The HLS kernel, from its parts. *)
 From Coq Require Import Bool Lia List ZArith.
-From K1 Require Import Field.HlsParts Field.Stepping.
-From K1 Require Import Spec.FieldKernel Spec.Secp256k1 Spec.StraightLine.
+From K1 Require Import Chosen.HlsParts Field.Stepping.
+From K1 Require Import Spec.Chosen.FieldKernel Spec.Numbers Spec.StraightLine.
 From Extracted Require Import Hls.
 Import ListNotations.
 Local Open Scope Z_scope.

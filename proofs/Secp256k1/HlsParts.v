@@ -1,7 +1,7 @@
 (** The functions that the HLS kernel calls, each for any 256-bit operands. *)
 From Coq Require Import Lia List ZArith.
 From K1 Require Import Checker.Claim Checker.Contract Field.Stepping Field.Tactics.
-From K1 Require Import Spec.Contracts Spec.FieldKernel Spec.Secp256k1 Spec.StraightLine.
+From K1 Require Import Spec.Contracts Spec.Chosen.FieldKernel Spec.Numbers Spec.StraightLine.
 From Extracted Require Import Hls.
 Import ListNotations.
 Local Open Scope Z_scope.

@@ -1,9 +1,8 @@
-(** The moduli of secp256k1 (SEC 2, section 2.4.1), and the Montgomery radix. *)
+(** The curve, and the Montgomery radix. Each curve has its own folders here and in proofs/. The
+    development is compiled once for each, with that curve's folders as Chosen. *)
 From Coq Require Import ZArith.
+From K1 Require Export Spec.Chosen.Parameters.
 Local Open Scope Z_scope.
-
-Definition p : Z := 2 ^ 256 - 2 ^ 32 - 977.
-Definition n : Z := 0xFFFFFFFF_FFFFFFFF_FFFFFFFF_FFFFFFFE_BAAEDCE6_AF48A03B_BFD25E8C_D0364141.
 
 Definition R : Z := 2 ^ 256.
 

@@ -1,7 +1,7 @@
 (** Multiplying x by a cube root of one multiplies the point by a cube root of one modulo n. *)
 From Coq Require Import ZArith.
 From K1 Require Import Curve.Evaluation Curve.Coordinates Curve.Group Curve.Multiples Curve.Order.
-From K1 Require Import Curve.PrimeField Curve.Projective Spec.Curve Spec.Secp256k1.
+From K1 Require Import Curve.PrimeField Curve.Projective Curve.Scaled Spec.Chosen.Endomorphism Spec.Curve Spec.Numbers.
 Local Open Scope F_scope.
 
 Lemma represents_one P a b : represents P a -> represents P b -> a = b.
@@ -17,7 +17,7 @@ Section Rotation.
   Lemma rotation a : {b | coordinates b = option_map (fun '(x, y) => (root * x, y)) (coordinates a)}.
   Proof.
     destruct (coordinates a) as [[x y]|] eqn:A; [|exists zero; reflexivity].
-    apply element_at. rewrite (equation _ _ _ A). ring [cube].
+    apply element_at. rewrite (equation _ _ _ A). unfold curve_a. ring [cube].
   Qed.
 
   Definition rotated (a : element) : element := proj1_sig (rotation a).
@@ -36,7 +36,7 @@ Section Rotation.
     destruct (Lifts a) as (X1 & Y1 & Z1 & A), (Lifts b) as (X2 & Y2 & Z2 & B).
     eapply represents_one; [apply rotated_represents, (complete_sum_correct _ _ _ _ A B)|].
     apply rotated_represents in A, B. destruct (complete_sum_correct _ _ _ _ A B) as (c & C & E).
-    exists c. split; [assumption|]. rewrite <- E. each_coordinate; ring [cube].
+    exists c. split; [assumption|]. rewrite <- E. each_coordinate; unfold curve_a; ring [cube].
   Qed.
 
   Lemma to_point_rotated a x y : to_point a = Affine x y -> to_point (rotated a) = Affine (val (root * #x)) y.
@@ -67,6 +67,9 @@ Qed.
 
 Lemma beta_represents X Y Z a : represents (X, Y, Z) a -> represents (#beta * X, Y, Z) (lambda · a).
 Proof. rewrite <- rotated_by_beta. apply rotated_represents. Qed.
+
+Lemma scaled_lambda X Y Z a : scaled (X, Y, Z) a -> scaled (X * #beta, Y, Z) (lambda · a).
+Proof. intros A%beta_represents. apply (eq_ind _ (fun P => represents P _) A). cbv [stretched]. each_coordinate; ring. Qed.
 
 Theorem lambda_times x y : on_curve (Affine x y) = true -> times lambda (Affine x y) = Affine (beta * x mod p) y.
 Proof.

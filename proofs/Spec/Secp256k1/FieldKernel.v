@@ -1,6 +1,6 @@
 (** What the HLS field kernel answers, for any operation code and any two 256-bit numbers. *)
 From Coq Require Import Bool List ZArith.
-From K1 Require Import Spec.Secp256k1 Spec.StraightLine.
+From K1 Require Import Spec.Numbers Spec.StraightLine.
 Import ListNotations.
 Local Open Scope Z_scope.
 

@@ -1,8 +1,8 @@
 (** Multiples of any point: the scalar is split in two by the endomorphism, and each half into windows. *)
 From Coq Require Import Lia List ZArith.
 From K1 Require Import Curve.Coordinates Curve.Group Curve.Multiples Curve.Order Curve.Scaled.
-From K1 Require Import Microcode.Comb Microcode.Operations Microcode.Points.
-From K1 Require Import Spec.Curve Spec.Instructions Spec.Secp256k1.
+From K1 Require Import Chosen.Rotation Microcode.Comb Microcode.Digits Microcode.Operations Microcode.Sums.
+From K1 Require Import Spec.Chosen.Endomorphism Spec.Curve Spec.Instructions Spec.Numbers.
 Import ListNotations.
 Local Open Scope Z_scope.
 
@@ -11,9 +11,6 @@ Definition a1 : Z := 0x3086D221_A7D46BCD_E86C90E4_9284EB15.
 Definition b1 : Z := -0xE4437ED6_010E8828_6F547FA9_0ABFE4C3.
 Definition a2 : Z := 0x1_14CA50F7_A8E2F3F6_57C1108D_9D44CFD8.
 Definition b2 : Z := a1.
-
-(** 16 in each of the 26 windows. *)
-Definition window_offset : Z := 16 * (32 ^ 26 - 1) / 31.
 
 Section Reference.
   Context {B : builder}.
@@ -33,14 +30,6 @@ Section Reference.
 
   Definition times_lambda (P : projective) : projective := Projective (X P * constant beta)%term (Y P) (W P).
 
-  Definition rows (twist : projective -> projective) (base : affine) : list projective :=
-    Projective (constant 0) (constant 1) (constant 0) :: map (fun i => twist (small_multiple base (Pos.of_succ_nat i))) (seq 0 16).
-
-  Definition gathered (table : list projective) (half cursor : term) : projective :=
-    let digit := applied Window [half; cursor] in
-    let column coordinate := applied Gather (digit :: map coordinate table) in
-    Projective (column X) (with_sign digit (column Y)) (column W).
-
   (** [count] windows below the top one. *)
   Fixpoint from_the_top (window : nat -> projective) (count : nat) : projective :=
     match count with
@@ -50,27 +39,14 @@ Section Reference.
 
   Definition windows (base : affine) (k : term) : projective :=
     let halves := split_scalar k in
-    let plain := rows (fun P => P) base in
-    let twisted := rows times_lambda base in
-    let window i := summed (of_points (gathered plain (fst halves) (counted i)) (gathered twisted (snd halves) (counted i))) in
+    let plain := rows (small_multiple base) in
+    let twisted := rows (fun k => times_lambda (small_multiple base k)) in
+    let window i := summed (of_points (gathered plain (fst halves) (counted 23 i)) (gathered twisted (snd halves) (counted 23 i))) in
     from_the_top window 25.
+
+  (** Verification folds the comb into the windows' loop. *)
+  Definition verifying_column := column_by_entries.
 End Reference.
-
-(** What the windows of a half stand for, from window [i] up. *)
-Definition from_window (half : Z) (i : nat) : Z := half / 32 ^ Z.of_nat i - window_offset / 32 ^ Z.of_nat i.
-Definition window_at (half : Z) (i : nat) : Z := from_window half i - 32 * from_window half (S i).
-
-Lemma window_digit_value half i : 0 <= half < 2 ^ 130 -> (i < 26)%nat ->
-  let digit := window_digit half (Z.of_nat i) in 0 <= index digit <= 16 /\ signed_by digit (index digit) = window_at half i.
-Proof.
-  intros Half I. assert (Offset : window_offset / 32 ^ Z.of_nat i mod 32 = 16).
-  { do 26 (destruct i as [|i]; [reflexivity|]). lia. }
-  unfold window_digit, window_at, from_window, signed_by.
-  rewrite !low_bits, (Z.mod_small half), (Z.mod_small (Z.of_nat i)), bits_spec, Z.pow_mul_r, Nat2Z.inj_succ, Z.pow_succ_r,
-    (Z.mul_comm 32 (32 ^ _)), <- !Z.div_div by lia.
-  change (2 ^ 5) with 32. revert Offset. generalize (window_offset / 32 ^ Z.of_nat i) (half / 32 ^ Z.of_nat i). intros offset rest Offset.
-  cbv zeta. destruct (Z.ltb_spec (rest mod 32) 16); rewrite index_of, sign_of; Z.div_mod_to_equations; lia.
-Qed.
 
 Ltac with_value x := let known := eval vm_compute in x in change x with known in *.
 
@@ -128,33 +104,6 @@ Section Correct.
     repeat split; try assumption. apply (holds_product _ _ _ _ Hx), holds_constant. now vm_compute.
   Qed.
 
-  Definition tabulates (table : list projective) (a : element) : Prop :=
-    forall i, (i <= 16)%nat -> exists P, nth_error table i = Some P /\ stands P (Z.of_nat i · a).
-
-  Lemma rows_correct twist base a factor : affine_stands base a -> (forall P b, stands P b -> stands (twist P) (factor · b)) ->
-    tabulates (rows twist base) (factor · a).
-  Proof.
-    intros Base Twist [|i] I; eexists; split.
-    - reflexivity.
-    - exists 0%F, 1%F, 0%F. split; [|exact scaled_infinity]. repeat split; apply constant_value; easy.
-    - unfold rows. cbn [nth_error]. apply map_nth_error. rewrite (nth_error_nth' _ O), seq_nth by (rewrite ?length_seq; lia). reflexivity.
-    - rewrite <- multiple_mul, Z.mul_comm, multiple_mul. now apply Twist, small_multiple_correct.
-  Qed.
-
-  Lemma gathered_correct table a half i : tabulates table a -> 0 <= value half < 2 ^ 130 -> (i < 26)%nat ->
-    stands (gathered table half (counted i)) (window_at (value half) i · a).
-  Proof.
-    intros Table Half I. destruct (window_digit_value _ _ Half I) as [Range <-]. unfold gathered. set (digit := applied Window _).
-    replace (window_digit _ _) with (value digit) in *
-      by (subst digit; by_meaning; rewrite counted_value by lia; apply cut_keeps, window_digit_fits).
-    destruct (Table (Z.to_nat (index (value digit)))) as (P & Row & x & y & z & (Hx & Hy & Hz) & A); [lia|]. rewrite Z2Nat.id in A by lia.
-    assert (Column : forall coordinate, value (applied Gather (digit :: map coordinate table)) = value (coordinate P)).
-    { intros coordinate. rewrite applied_value, map_cons. unfold meaning. cbn [nth tl]. rewrite Z.min_l by lia.
-      rewrite (nth_error_nth _ _ _ (map_nth_error value _ _ (map_nth_error coordinate _ _ Row))). apply cut_keeps, value_fits. }
-    destruct (with_sign_correct digit _ _ _ _ _ _ (eq_trans (Column Y) Hy) A) as (y' & ? & ?).
-    exists x, y', z. repeat split; [exact (eq_trans (Column X) Hx)|assumption|exact (eq_trans (Column W) Hz)|assumption].
-  Qed.
-
   Lemma from_the_top_correct window (upper : nat -> Z) (a : element) : upper 26%nat = 0 ->
     (forall i, (i < 26)%nat -> stands (window i) ((upper i - 32 * upper (S i)) · a)) ->
     forall count, (count <= 25)%nat -> stands (from_the_top window count) (upper (25 - count)%nat · a).
@@ -176,9 +125,15 @@ Section Correct.
     eapply stands_multiple; [apply (from_the_top_correct _ upper)|]; subst upper; cbv beta.
     - unfold from_window. change (32 ^ Z.of_nat 26) with (2 ^ 130). now rewrite !Z.div_small.
     - intros i I. apply (stands_multiple _ (window_at (value first) i * 1 + window_at (value second) i * lambda)); [|unfold window_at; ring].
-      rewrite multiple_add, !multiple_mul. apply summed_correct, points_correct; apply gathered_correct; try assumption.
-      all: apply rows_correct; [assumption|]. + now intros ? ? ?; rewrite multiple_1. + exact lambda_correct.
+      rewrite multiple_add, !multiple_mul, multiple_1, <- (Z.mod_small _ _ First), <- (Z.mod_small _ _ Second).
+      apply summed_correct, points_correct; apply (gathered_correct scaled scaled_minus); try (apply counted_value || idtac; lia).
+      all: apply (rows_correct scaled scaled_infinity); intros j _.
+      + now apply small_multiple_correct.
+      + rewrite <- multiple_mul, Z.mul_comm, multiple_mul. now apply lambda_correct, small_multiple_correct.
     - reflexivity.
     - unfold from_window. change (32 ^ Z.of_nat (25 - 25)) with 1. now rewrite !Z.div_1_r.
   Qed.
+
+  Lemma verifying_column_is_known : In verifying_column [column_by_pairs; column_by_entries].
+  Proof. right. now left. Qed.
 End Correct.

@@ -1,0 +1,5 @@
+(** The checker, on the ROM and the constants in the Verilog. *)
+From K1 Require Import Microcode.Schedule Spec.Commands.
+From Extracted Require MicrocodeRom RegisterRam.
+
+Notation follows := (check (memory MicrocodeRom.rows) (memory RegisterRam.rows)).

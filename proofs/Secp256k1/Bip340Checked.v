@@ -1,0 +1,14 @@
+(** Each of these commands of the ROM in the Verilog has the dataflow of its reference program. *)
+From K1 Require Import Chosen.Bip340 Microcode.Following Spec.Commands.
+
+Lemma sign_schnorr : follows SIGN_SCHNORR schnorr_program = true.
+Proof. vm_cast_no_check (eq_refl true). Qed.
+
+Lemma verify_schnorr : follows VERIFY_SCHNORR schnorr_verify_program = true.
+Proof. vm_cast_no_check (eq_refl true). Qed.
+
+Lemma tweak : follows TWEAK (fun B => tweak_program B false) = true.
+Proof. vm_cast_no_check (eq_refl true). Qed.
+
+Lemma tweak_x_only : follows TWEAK_X_ONLY (fun B => tweak_program B true) = true.
+Proof. vm_cast_no_check (eq_refl true). Qed.

@@ -1,0 +1,72 @@
+(** The commands that secp256k1's core has beside those of every curve. *)
+From Coq Require Import Bool List ZArith.
+From K1 Require Import Chosen.Bip340 Chosen.Schnorr Microcode.Core Microcode.Hashing Microcode.Loading Microcode.Operations.
+From K1 Require Import Microcode.Repeating Microcode.Runs Microcode.Schedule.
+From K1 Require Import Spec.Checked Spec.Chosen.Bip340 Spec.Commands Spec.Ecdsa Spec.History Spec.Numbers Spec.Slots.
+From K1 Require Chosen.Bip340Checked.
+Import ListNotations.
+Local Open Scope Z_scope.
+
+Lemma signs_schnorr (x : operands) : is_scalar (x SLOT_KEY) = true ->
+  answers core SIGN_SCHNORR x (schnorr_answer (schnorr_sign (x SLOT_KEY) (bytes (x DIGEST)) (bytes (x ENTROPY)))).
+Proof. intros Key. exact (by_reference _ _ Bip340Checked.sign_schnorr x _ (fun B V => schnorr_correct x table_is_right Key)). Qed.
+
+Lemma verifies_schnorr (x : operands) : answers core VERIFY_SCHNORR x
+  (schnorr_verdict (x POINT_X) (schnorr_verify (x POINT_X) (bytes (x DIGEST)) (x SIGNATURE_R) (x SIGNATURE_S))).
+Proof. exact (by_reference _ _ Bip340Checked.verify_schnorr x _ (fun B V => schnorr_verify_correct x table_is_right)). Qed.
+
+Lemma tweaks (x : operands) : is_scalar (x SLOT_KEY) = true ->
+  answers core TWEAK x (key_answer (tweaked false (x SLOT_KEY) (x DIGEST)))
+  /\ answers core TWEAK_X_ONLY x (key_answer (tweaked true (x SLOT_KEY) (x DIGEST))).
+Proof.
+  intros Key. split.
+  - exact (by_reference _ _ Bip340Checked.tweak x _ (fun B V => tweak_correct x table_is_right false Key)).
+  - exact (by_reference _ _ Bip340Checked.tweak_x_only x _ (fun B V => tweak_correct x table_is_right true Key)).
+Qed.
+
+Lemma schnorr_round_trip secret aux (x : operands) :
+  schnorr_sign secret (bytes (x DIGEST)) aux = Some (x SIGNATURE_R, x SIGNATURE_S) ->
+  option_map snd (with_even_y secret) = Some (x POINT_X) -> answers core VERIFY_SCHNORR x (Ok []).
+Proof.
+  intros (d & public_x & -> & Valid)%schnorr_verifies [= ->]. generalize (verifies_schnorr x). now rewrite Valid.
+Qed.
+
+Lemma checked_schnorr (x : operands) :
+  exists e, (forall before, run_once core SIGN_SCHNORR x before = Some e)
+    /\ (forall before between, run_twice core SIGN_SCHNORR x before between = Some e)
+    /\ reported e <> FAULT
+    /\ (is_scalar (x SLOT_KEY) = true ->
+        answer_of e = schnorr_answer (schnorr_sign (x SLOT_KEY) (bytes (x DIGEST)) (bytes (x ENTROPY)))).
+Proof.
+  destruct (repeats SIGN_SCHNORR _ x eq_refl Bip340Checked.sign_schnorr) as (e & Once & Twice & Fine).
+  { intros B V. apply demand_is_no_fault; [easy..|]. now rewrite constant_value. }
+  exists e. refine (conj Once (conj Twice (conj Fine _))). intros Signed%signs_schnorr. revert Signed.
+  generalize (schnorr_sign (x SLOT_KEY) (bytes (x DIGEST)) (bytes (x ENTROPY))). intros signed Signed.
+  refine (signature_run _ SIGN_SCHNORR _ _ blank _ eq_refl _ Signed (Once blank)). now destruct signed as [[]|].
+Qed.
+
+Lemma child_is_key x_only secret tweak : 0 <= tweak -> gives_key (key_answer (tweaked x_only secret tweak)).
+Proof.
+  intros Tweak. generalize (fun child => tweak_is_public x_only secret tweak child Tweak). generalize (tweaked x_only secret tweak).
+  intros [child|] Public; [exact (proj1 (Public _ eq_refl))|discriminate].
+Qed.
+
+Lemma all_end : Forall (ends_well core) offered.
+Proof.
+  apply (Forall_app _ common_commands [SIGN_SCHNORR; VERIFY_SCHNORR; TWEAK; TWEAK_X_ONLY]). split; [exact common_commands_end|].
+  repeat apply Forall_cons; [intros x _ Key..|constructor].
+  - exact (with_no_key _ SIGN_SCHNORR _ _ eq_refl (signs_schnorr x (Key eq_refl))).
+  - exact (with_no_key _ VERIFY_SCHNORR _ _ eq_refl (verifies_schnorr x)).
+  - exact (ex_intro _ _ (conj (proj1 (tweaks x (Key eq_refl))) (fun _ => child_is_key _ _ _ (proj1 (proj2_sig x DIGEST))))).
+  - exact (ex_intro _ _ (conj (proj2 (tweaks x (Key eq_refl))) (fun _ => child_is_key _ _ _ (proj1 (proj2_sig x DIGEST))))).
+Qed.
+
+Lemma inherits c staged parent s : derives (code c) = true ->
+  let child := slot_after c 0 staged parent (targeted c) s in
+  Forall (fun flag : slot -> bool => flag child = true -> flag parent = true) [may_sign; may_exchange; may_schnorr; may_tweak]
+  /\ (checked parent = true -> checked child = true).
+Proof.
+  intros Derives. unfold slot_after. rewrite Derives, !Z.eqb_refl, orb_true_r. cbn. split.
+  - repeat constructor; now intros [_ ?]%andb_prop.
+  - intros ->. apply orb_true_r.
+Qed.
