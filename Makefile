@@ -3,11 +3,11 @@
 .DEFAULT_GOAL := all
 
 all: extract prove equiv hls-testbench cycles demo ## Install the tools, prove, sign in simulation, then audit
-check: lint prove equiv test test-install test-mbedtls test-tls cycles faults mutate-sample ## Everything that CI runs, then the audit
+check: lint prove equiv test test-install test-mbedtls test-tls cycles faults mutate-sample ## Everything that CI runs, for every core, then the audit
 
 tools:    ## Install the tools into the cache (TOOLS=system uses PATH instead)
 extract:  ## Import Fiat-Crypto as C (FIAT_C=dir takes your own) and generate the kernels
-prove:    ## Coq on the extracted C and the microcode; CBMC on that C and the drivers
+prove:    ## Coq on the extracted C and the microcode; CBMC on that C and the drivers (CORE=p256 adds that curve's)
 equiv:    ## SymbiYosys: the Verilog follows the C and the sequencer's model, and keeps its secrets
 claim:    ## Run the check of the one claim ID again
 audit:    ## The report on the recorded checks, in build/audit (RELEASE=1 requires BOARD's bitstream)

@@ -70,10 +70,15 @@ def run(name: str, suites: tuple[str, ...]) -> None:
 
 
 @main.command()
-@click.argument("goal")
-def require(goal: str) -> None:
-    """Write the goal's JUnit file, and fail unless it has claims and they all hold."""
-    junit.write([goal])
+@click.argument("goals", nargs=-1)
+def require(goals: tuple[str, ...]) -> None:
+    """Write the goals' JUnit files, and fail unless each has claims and they all hold."""
+    junit.write(goals)
+    for goal in goals:
+        _require(goal)
+
+
+def _require(goal: str) -> None:
     claims = list(map(status.Reader().claim, catalogue.claim_folders(catalogue.of_goals([goal]))))
     lapsed = [f"{claim['id']} ({claim['status']})" for claim in claims if not status.holds(claim)]
     if lapsed or not claims:

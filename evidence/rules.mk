@@ -17,8 +17,11 @@ else
 EQUIV_SUITE := equiv-rtl
 REPEATED += equiv-hls-user
 endif
-JUNIT_SUITES := $(sort $(if $(filter all check bitstream prove,$(GOALS)),prove) \
-	$(if $(filter all check bitstream equiv,$(GOALS)),$(EQUIV_SUITE)))
+# $(call with_curves,GOAL) adds the goal of the curve that CORE names, or in `make check` of each.
+FURTHER_CURVES := $(if $(filter check,$(GOALS)),$(OTHER_CURVES),$(filter $(OTHER_CURVES),$(value CORE)))
+with_curves = $(1) $(if $(filter equiv-rtl,$(1)),,$(addprefix $(1)-,$(FURTHER_CURVES)))
+JUNIT_SUITES := $(sort $(if $(filter all check bitstream prove,$(GOALS)),$(call with_curves,prove)) \
+	$(if $(filter all check bitstream equiv,$(GOALS)),$(call with_curves,$(EQUIV_SUITE))))
 
 # These goals change what the steps will find.
 UNSETTLING := $(filter clean bluespec generated soundness,$(GOALS))
@@ -30,9 +33,10 @@ $(STEPS): build/stamps/%: $(TOOLS_READY) | $(UNSETTLING)
 		tools/step.sh $(if $(filter $*,$(SHOWN_STEPS) $(REPEATED)),--show) $* \
 		$(EVIDENCE) run $* $(JUNIT_SUITES) $(IF_IT_FAILS)
 
-extract prove hls-testbench cycles faults mutate-sample: %: goal/%
-equiv: goal/$(EQUIV_SUITE)
+extract hls-testbench mutate-sample: %: goal/%
+prove cycles faults: %: $(addprefix goal/,$(call with_curves,%))
+equiv: $(addprefix goal/,$(call with_curves,$(EQUIV_SUITE)))
 prove:
-	@$(EVIDENCE) require prove
+	@$(EVIDENCE) require $(call with_curves,prove)
 equiv:
-	@$(EVIDENCE) require $(EQUIV_SUITE)
+	@$(EVIDENCE) require $(call with_curves,$(EQUIV_SUITE))

@@ -53,7 +53,9 @@ class Curve:
     def claim(self, name: str) -> str:
         """Its own id for a claim about the default curve: coq.ecdh becomes coq.p256.ecdh."""
         family, _, rest = name.partition(".")
-        return name if self.is_default else f"{family}.{self.label}.{rest.removeprefix('bluespec.')}"
+        return (
+            name if self.is_default else f"{family}.{self.label}.{rest.removeprefix('bluespec.')}"
+        )
 
     def step(self, name: str) -> str:
         """The same for the name of a check."""

@@ -22,7 +22,9 @@ FLAG = _packed(dict.fromkeys(regmap.FLAGS, 1))
 
 def is_command(name: str, slot: int = 0) -> str:
     """In Verilog, within the core."""
-    return f"rg_command{HELD['CODE']} == {regmap.COMMANDS[name]} && rg_command{HELD['SLOT']} == {slot}"
+    return (
+        f"rg_command{HELD['CODE']} == {regmap.COMMANDS[name]} && rg_command{HELD['SLOT']} == {slot}"
+    )
 
 
 def of(curve: Curve) -> Json:

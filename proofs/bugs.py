@@ -1,11 +1,15 @@
 """A planted bug for each Coq proof. Each is named with the one lemma that must then fail."""
 
 import shutil
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from bluespec.memories import MEMORIES, VERILOG
+from bluespec.engines import path_of
+from bluespec.memories import MEMORIES
 from evidence.bugs import Bug, Trial, c_function, trials
-from extracted import FOLDER
+from extracted.curves import P256, Curve
+from extracted.each_curve import some_bugs
 from extracted.fiat import PROVED, prefix_of
 from proofs import build
 from proofs.microcode_bugs import REFERENCE_BUGS, memory_bugs
@@ -15,7 +19,8 @@ _DROPPED_CARRY = r"(addcarryx_u\d+\(&x\d+, &x\d+,) x\d+,", r"\1 0x0,"
 
 # By file, and by the lemma that must fail. A bug is its description, a pattern and its replacement,
 # and in C the function that they apply to.
-_EDITS: dict[str, dict[str, list[tuple[str, ...]]]] = {
+type Edits = dict[str, dict[str, list[tuple[str, ...]]]]
+_EDITS: Edits = {
     "kernels.c": {
         "AdderCorrect.fp_add_correct": [
             (
@@ -103,6 +108,7 @@ _EDITS: dict[str, dict[str, list[tuple[str, ...]]]] = {
     "Spec/Slots.v": {
         "Loading.slot_stays_valid": [("a refused key kept", r"\(outcome =\? 0\)", "true")],
         "Loading.admitted_key": [("an empty slot used", "then SLOT_EMPTY", "then 0")],
+        "Offered.inherits": [("a child left unchecked", r" \|\| inherits && checked parent", "")],
     },
     "Spec/Recovery.v": {
         "Recovering.decompress_correct": [("a wrong y", r"=\? parity", "=? 1 - parity")],
@@ -111,14 +117,24 @@ _EDITS: dict[str, dict[str, list[tuple[str, ...]]]] = {
     "Spec/Checked.v": {
         "Repeating.runs_agree": [("s held against r", "output_1 first", "output_0 first")],
     },
-    "Spec/Secp256k1.v": {
+    "Spec/Secp256k1/Parameters.v": {
         "Moduli.p_is_prime": [("p made composite", "- 977", "- 975")],
         "Moduli.n_is_prime": [("n made composite", "D0364141", "D0364143")],
+        "Order.G_on_curve": [("G off the curve", "FB10D4B8", "FB10D4B9")],
+        "Cubic.no_common_root": [("a point of order two", "curve_b : Z := 7", "curve_b : Z := 8")],
     },
     "Spec/Curve.v": {
         "Group.to_point_plus": [("a wrong tangent", r"3 \* x1", "2 * x1")],
-        "Order.G_on_curve": [("G off the curve", "FB10D4B8", "FB10D4B9")],
-        "Endomorphism.rotated_by_beta": [("a wrong lambda", r"(lambda : Z := )", r"\g<1>1 + ")],
+    },
+    "Spec/Secp256k1/Endomorphism.v": {
+        "Rotation.rotated_by_beta": [("a wrong lambda", r"(lambda : Z := )", r"\g<1>1 + ")],
+    },
+    "Spec/Secp256k1/Bip340.v": {
+        "Schnorr.even_point": [("an odd y kept", "then k else n - k", "then k else k")],
+        "Schnorr.even_verifies": [("the challenge not negated", r"\(- challenge", "(challenge")],
+        "Schnorr.tweak_is_public": [("the tweak subtracted", r"\+ tweak", "- tweak")],
+        "Tagged.nonce_of_correct": [("the key not masked", "BIP0340/aux", "BIP0340/nonce")],
+        "SchnorrAnswers.schnorr_known": [("a tag hashed once", r"tag \+\+ tag", "tag")],
     },
     "Spec/Ecdsa.v": {
         "Schemes.signatures_verify": [("a wrong sign in s", r"z \+ r", "z - r")],
@@ -126,35 +142,71 @@ _EDITS: dict[str, dict[str, list[tuple[str, ...]]]] = {
         "Answers.signature_known": [("the digest unreduced", r"\(z mod n\)", "z")],
     },
 }
+# The files that all curves share have their bugs above.
+_OF_OTHER_CURVES: dict[Curve, Edits] = {
+    P256: {
+        "kernels.c": {
+            "MultiplierCorrect.fp_mul_correct": [
+                ("a column not complemented", r" \^ ", " | ", "k1_mul_fold"),
+                ("the overflow dropped", r"(\? x\d+ :) x\d+;", r"\1 0;", "k1_mul_gather"),
+            ],
+            "AdderCorrect.fn_sub_correct": [
+                ("n off by two", "0xf3b9cac2fc632551", "0xf3b9cac2fc632553", "k1_add_middle")
+            ],
+            "Correct.start_correct": [("n off by two", "fc632551", "fc632553", "k1_inv_start")],
+        },
+        "Spec/P256/Parameters.v": {
+            "Moduli.p_is_prime": [("p made composite", "96 - 1", "96 - 3")],
+            "Order.G_on_curve": [("G off the curve", "37BF51F5", "37BF51F4")],
+            "Answers.signature_known": [("s made low", "bool := false", "bool := true")],
+        },
+        "P256/Formulas.v": {
+            "Formulas.factored_correct": [("a wrong sum", r"xx \+ thrice zz", "xx + twice zz")]
+        },
+        "P256/Jacobian.v": {
+            "Jacobian.double_correct": [("a wrong doubling", r"slope_term \* yyyy", "slope_term")],
+            "Jacobian.add_any_correct": [
+                (
+                    "infinity added as a point",
+                    r"\(either \(at_zero P\) \(at_zero Q\)\)",
+                    "(at_zero P)",
+                )
+            ],
+        },
+        "P256/Windows.v": {
+            "Windows.halves_value": [("a carry lost", r" \+ above \(low_half k\)", "")],
+        },
+    }
+}
 _UNPROVED = Bug(
     "a theorem left unproved", "Theorems.v", r"exact \(conj Moduli.*Qed", "Admitted", "primes"
 )
 
 
-def _fiat_edits(modulus: str) -> dict[str, list[tuple[str, ...]]]:
-    prefix = prefix_of((FOLDER / f"fiat_{modulus}.c").read_text(encoding="utf-8"))
+def _fiat_edits(curve: Curve, modulus: str) -> dict[str, list[tuple[str, ...]]]:
+    prefix = prefix_of((curve.extracted / f"fiat_{modulus}.c").read_text(encoding="utf-8"))
     return {
         f"Fiat{modulus.upper()}Correct.{name}_correct": [
             (f"a carry dropped in {name}", *_DROPPED_CARRY, prefix + name)
         ]
-        for name in PROVED
+        for name in some_bugs(curve, list(PROVED))
     }
 
 
-def _attempt(bug: Bug, work: Path) -> list[str]:
+def _attempt(curve: Curve, bug: Bug, work: Path) -> list[str]:
     """In a copy of the compiled proofs, which stays only if the bug is missed."""
     shutil.rmtree(work, ignore_errors=True)
-    shutil.copytree(build.COMPILED, work)
+    shutil.copytree(build.compiled(curve), work)
     if bug.file in MEMORIES:
-        shutil.copy(VERILOG / bug.file, work)
+        shutil.copy(path_of(curve, bug.file), work)
         bug.plant_in(work)
         build.import_memory(work / bug.file, work)
     elif bug.file.endswith(".c"):
-        bug.plant_in(shutil.copytree(FOLDER, work / "c"))
+        bug.plant_in(shutil.copytree(curve.extracted, work / "c"))
         # The HLS kernel includes the files that have no module of their own.
         build.import_c(work / "c" / (bug.file if bug.file in build.MODULES else "k1_field.c"), work)
     else:
-        bug.plant_in(work / "K1")
+        replace(bug, file=str(build.laid_out(curve, bug.file))).plant_in(work)
 
     if bug is _UNPROVED:
         failure = build.compile_module("Theorems", work)
@@ -168,12 +220,14 @@ def _attempt(bug: Bug, work: Path) -> list[str]:
     return by
 
 
-def all_trials(work: Path) -> list[Trial]:
-    edits = {"fiat_p.c": _fiat_edits("p"), "fiat_n.c": _fiat_edits("n"), **_EDITS}
+def all_trials(curve: Curve, work: Path) -> list[Trial]:
+    edits = {f"fiat_{name}.c": _fiat_edits(curve, name) for name in curve.moduli}
+    edits |= _OF_OTHER_CURVES.get(curve, _EDITS)
     edited = [
         Bug(description, file, pattern, replacement, lemma, *map(c_function, function))
         for file, lemmas in edits.items()
         for lemma, rows in lemmas.items()
         for description, pattern, replacement, *function in rows
     ]
-    return trials([*memory_bugs(), *REFERENCE_BUGS, *edited, _UNPROVED], _attempt, work)
+    shared = [*REFERENCE_BUGS, _UNPROVED] * curve.is_default
+    return trials([*memory_bugs(curve), *edited, *shared], partial(_attempt, curve), work)

@@ -14,6 +14,7 @@ from proofs.import_c import coq_module
 
 SOURCES = Path("proofs")
 MODULES = {"fiat_p.c": "FiatP", "fiat_n.c": "FiatN", "kernels.c": "Kernels", "k1_field.c": "Hls"}
+COMPILED = Path("build/proofs/main")
 CHOSEN = "Chosen"
 LOAD_PATH = ["-Q", "K1", "K1", "-Q", "Extracted", "Extracted"]
 FILE_TIMEOUT_SECONDS = 900
@@ -28,7 +29,7 @@ class Failure:
 
 
 def compiled(curve: Curve) -> Path:
-    return Path("build/proofs", "main" if curve.is_default else curve.label)
+    return COMPILED.with_name(curve.step(COMPILED.name))
 
 
 def laid_out(curve: Curve, source: str | Path) -> Path:
@@ -40,6 +41,20 @@ def sources(curve: Curve) -> list[Path]:
     """Those of all curves, and this one's own."""
     others = {other.label.capitalize() for other in CURVES if other is not curve}
     return sorted(path for path in SOURCES.rglob("*.v") if not others & {*path.parts})
+
+
+def headline_files(curve: Curve) -> list[Path]:
+    """That of all curves comes first. The curve's own, if it has one, imports it."""
+    return sorted((x for x in sources(curve) if x.name == "Theorems.v"), key=lambda x: len(x.parts))
+
+
+def top_module(curve: Curve) -> str:
+    """Compiling it compiles every theorem."""
+    return str(
+        laid_out(curve, headline_files(curve)[-1].relative_to(SOURCES))
+        .with_suffix("")
+        .relative_to("K1")
+    )
 
 
 def import_c(c_file: Path, work: Path) -> None:

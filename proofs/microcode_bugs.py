@@ -3,36 +3,48 @@
 from dataclasses import replace
 from typing import Any
 
-from bluespec.memories import MICROCODE, RAM, TABLE, VERILOG, Memory
+from bluespec.engines import path_of
+from bluespec.memories import MICROCODE, RAM, TABLE, Memory
 from bluespec.microcode.isa import Instruction, Opcode
 from evidence.bugs import Bug
+from extracted.curves import Curve
+
+# A description, the lemma that must fail, a routine, a kind of instruction in it, and the change.
+type Slip = tuple[str, str, str, Opcode, dict[str, Any]]
+
+_OF_EVERY_CURVE: list[Slip] = [
+    ("a register left unwiped", "wipe", "wipe", Opcode.XOR, {"opcode": Opcode.NOP}),
+    ("a wrong range check", "load_key", "check_key", Opcode.AND, {"opcode": Opcode.XOR}),
+    ("a digit's sign ignored", "public_key", "multiply_generator", Opcode.FP_ADD_SIGNED,
+     {"opcode": Opcode.FP_ADD}),
+    ("a hash read too soon", "sign", "derive_nonce", Opcode.HASH_BLOCK, {"pause": 0}),
+    ("the curve check ignored", "exchange", "tabulate_point", Opcode.REQUIRE, {"b": 0}),
+    ("r and s unchecked", "verify", "start_verification", Opcode.REQUIRE, {"b": 0}),
+]  # fmt: skip
+_OF_BIP340: list[Slip] = [
+    ("a key not negated", "sign_schnorr", "derive_schnorr_nonce", Opcode.FN_SUB,
+     {"opcode": Opcode.FN_ADD}),
+    ("a key that is no point's x", "verify_schnorr", "lift_key", Opcode.REQUIRE, {"b": 0}),
+    ("a derived key of zero", "tweak", "tweak_key", Opcode.REQUIRE, {"b": 0}),
+]  # fmt: skip
 
 
-def _in_routine(description: str, lemma: str, routine: str, kind: Opcode, **change: Any) -> Bug:
+def _in_routine(rom: Memory, module: str, slip: Slip) -> Bug:
     """Changes the routine's first instruction of this kind, wherever the schedule has put it."""
-    rom = Memory.read(VERILOG / MICROCODE)
+    description, lemma, routine, kind, change = slip
     program = list(map(Instruction.decode, rom.values))
     at = next(x for x in range(rom.labels[routine], len(program)) if program[x].opcode == kind)
     edit = rom.edit(at, replace(program[at], **change).encode())
-    return Bug(description, MICROCODE, *edit, f"RomChecked.{lemma}")
+    return Bug(description, MICROCODE, *edit, f"{module}.{lemma}")
 
 
-def memory_bugs() -> list[Bug]:
-    table = Memory.read(VERILOG / TABLE)
+def memory_bugs(curve: Curve) -> list[Bug]:
+    rom, table = (Memory.read(path_of(curve, name)) for name in (MICROCODE, TABLE))
+    n_ending, wrong_ending = (f"{x % 2**32:08x};" for x in (curve.n, curve.n + 2))
     return [
-        _in_routine("a register left unwiped", "wipe", "wipe", Opcode.XOR, opcode=Opcode.NOP),
-        _in_routine("a wrong range check", "load_key", "check_key", Opcode.AND, opcode=Opcode.XOR),
-        _in_routine(
-            "a digit's sign ignored",
-            "public_key",
-            "multiply_generator",
-            Opcode.FP_ADD_SIGNED,
-            opcode=Opcode.FP_ADD,
-        ),
-        _in_routine("a hash read too soon", "sign", "derive_nonce", Opcode.HASH_BLOCK, pause=0),
-        _in_routine("the curve check ignored", "exchange", "tabulate_point", Opcode.REQUIRE, b=0),
-        _in_routine("r and s unchecked", "verify", "start_verification", Opcode.REQUIRE, b=0),
-        Bug("n off by two", RAM, "d0364141;", "d0364143;", "RomChecked.load_key"),
+        *(_in_routine(rom, "RomChecked", slip) for slip in _OF_EVERY_CURVE),
+        *(_in_routine(rom, "Bip340Checked", slip) for slip in _OF_BIP340 if slip[2] in rom.labels),
+        Bug("n off by two", RAM, n_ending, wrong_ending, "RomChecked.load_key"),
         Bug(
             "a wrong y",
             TABLE,
@@ -45,18 +57,23 @@ def memory_bugs() -> list[Bug]:
 # The ROM agrees with a reference program that shares its mistake. These show that the
 # specification does not.
 REFERENCE_BUGS = [
-    Bug(description, f"Microcode/{lemma.partition('.')[0]}.v", pattern, replacement, lemma)
-    for description, pattern, replacement, lemma in [
+    Bug(description, f"{path.partition('.')[0]}.v", pattern, replacement, path.partition("/")[2])
+    for description, pattern, replacement, path in [
         ("a negated inverse off by one", r"\(constant 0\) magnitude", "(constant 1) magnitude",
-         "Residues.inverted_value"),
-        ("a wrong doubling", r"twice yy \*", "yy *", "Points.doubled_correct"),
-        ("a wrong recoding", r"\(R - 1\) \* ", "R * ", "Comb.comb_correct"),
-        ("a half outside its windows", "A7D46BCD", "A7D46BCE", "Windows.halves_fit"),
-        ("a wrong length in the padding", r"8 \* 161", "8 * 160", "Nonce.seeded_spells"),
+         "Microcode/Residues.inverted_value"),
+        ("a wrong doubling", r"twice yy \*", "yy *", "Secp256k1/Formulas.doubled_sum"),
+        ("a wrong recoding", r"\(R - 1\) \* ", "R * ", "Microcode/Comb.comb_correct"),
+        ("a half outside its windows", "A7D46BCD", "A7D46BCE", "Secp256k1/Windows.halves_fit"),
+        ("a wrong length in the padding", r"8 \* 161", "8 * 160", "Microcode/Nonce.seeded_spells"),
         ("x = p taken as in range", r"less x \(constant p\)", "less x (constant (p + 1))",
-         "Keys.peer_mask"),
-        ("low s without flipping the recovery id", r"\(xor y is_high\)", "y",
-         "Signing.released_correct"),
-        ("r + n allowed to wrap", r"constant \(p - n\)", "constant p", "Verifying.matches_mask"),
+         "Microcode/Keys.peer_mask"),
+        ("low s without flipping the recovery id", "xor y is_high", "y",
+         "Microcode/Signing.released_correct"),
+        ("r + n allowed to wrap", r"constant \(p - n\)", "constant p",
+         "Microcode/Verifying.matches_mask"),
+        ("a wrong power for the root", "to_ones c 22\\)", "to_ones c 21)",
+         "Secp256k1/Lifting.root_power"),
+        ("a tweak of n taken", r"DIGEST\) \(constant n\)", "DIGEST) (constant (n + 1))",
+         "Secp256k1/Bip340.tweak_correct"),
     ]
 ]  # fmt: skip

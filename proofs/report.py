@@ -4,16 +4,17 @@ import re
 import subprocess
 from pathlib import Path
 
-from proofs.build import LOAD_PATH, SOURCES
+from extracted.curves import Curve
+from proofs.build import LOAD_PATH, headline_files
 
 NO_ASSUMPTIONS = "Closed under the global context"
 # Names are printed as Theorems.v writes them.
 _IMPORTS = re.compile(r"^From (?:Coq|K1) Require Import .*", re.M)
 
 
-def headlines() -> dict[str, str]:
-    """Each theorem of Theorems.v, with the comment before it as its statement in plain words."""
-    text = (SOURCES / "Theorems.v").read_text(encoding="utf-8")
+def headlines(curve: Curve) -> dict[str, str]:
+    """Each headline theorem, with the comment before it as its statement in plain words."""
+    text = "".join(path.read_text(encoding="utf-8") for path in headline_files(curve))
     return {
         name: " ".join(re.findall(r"\(\*\*(.*?)\*\)", text[:start], re.S)[-1].split())
         for name, start in ((m[1], m.start()) for m in re.finditer(r"^Theorem (\w+)", text, re.M))
@@ -23,7 +24,7 @@ def headlines() -> dict[str, str]:
 def claim_id(theorem: str) -> str:
     """A theorem is about the field arithmetic's C unless its name starts with another family."""
     family, _, name = theorem.partition("_")
-    if family not in ("spec", "ecdsa", "ecdh"):
+    if family not in ("spec", "ecdsa", "ecdh", "bip340"):
         family, name = "field", theorem
     return f"coq.{family}.{name.replace('_', '-')}".removesuffix(".")
 
@@ -32,11 +33,14 @@ def unlisted_assumptions(
     theorem: str, allowed: list[str], work: Path
 ) -> tuple[str, str, list[str]]:
     """The theorem and its assumptions as Coq prints them, and those that are not allowed."""
+    texts = {path: path.read_text(encoding="utf-8") for path in work.glob("K1/**/Theorems.v")}
+    [home] = (path for path, text in texts.items() if f"\nTheorem {theorem} " in text)
+    module = ".".join(home.relative_to(work).with_suffix("").parts)
     (work / "Query.v").write_text(
-        "\n".join(_IMPORTS.findall((work / "K1/Theorems.v").read_text(encoding="utf-8")))
-        + "\nFrom K1 Require Import Theorems. Import ListNotations. Open Scope Z_scope.\n"
-        f'Redirect "statement" Check {theorem}.\n'
-        f'Redirect "assumptions" Print Assumptions {theorem}.\n',
+        "\n".join(_IMPORTS.findall(texts[home]))
+        + f"\nRequire Import {module}. Import ListNotations. Open Scope Z_scope.\n"
+        f'Redirect "statement" Check {module}.{theorem}.\n'
+        f'Redirect "assumptions" Print Assumptions {module}.{theorem}.\n',
         encoding="utf-8",
     )
     subprocess.run(["coqc", *LOAD_PATH, "-output-directory", ".", "Query.v"], cwd=work, check=True)

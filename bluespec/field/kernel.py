@@ -19,4 +19,6 @@ def _packages() -> dict[str, str]:
     return {PACKAGE: bluespec_package(Schedule(flow, MULTIPLIERS), PARAMETERS)}
 
 
-DESIGN = Design(RTL.parents[1] / "src", RTL.parent, ["-no-show-version", "Field.bsv"], _packages, reset_level=1)
+DESIGN = Design(
+    RTL.parents[1] / "src", RTL.parent, ["-no-show-version", "Field.bsv"], _packages, reset_level=1
+)

@@ -50,7 +50,9 @@ def finish_schnorr(block: Block) -> None:
     nonce, r = _with_even_y(block[var.G_SCALAR])
     challenge = _challenge(r, block[var.PUBLIC_X])
     block.output(0, r)
-    block.output(1, block.fn_add(nonce, fn_mul(block, challenge, to_montgomery(block[var.EVEN_KEY]))))
+    block.output(
+        1, block.fn_add(nonce, fn_mul(block, challenge, to_montgomery(block[var.EVEN_KEY])))
+    )
     block.output(RECOVERY_ID, 0)
     wipe_upper(block)
 

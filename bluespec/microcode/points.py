@@ -92,7 +92,9 @@ def _factors(p: Point | Affine, q: Point | Affine) -> _Factors:
     assert block.curve.a == -3
     b, zz_3 = block.curve.b, block.emit(Opcode.FP_ADD, zz, zz) + zz
     shift = _thrice(xz - block.emit(Opcode.FP_MUL, zz, b))
-    return _Factors(_thrice(xx) - zz_3, xy, yz, _thrice(xz * b - (xx + zz_3)), yy + shift, yy - shift)
+    return _Factors(
+        _thrice(xx) - zz_3, xy, yz, _thrice(xz * b - (xx + zz_3)), yy + shift, yy - shift
+    )
 
 
 def add_soon(p: Point | Affine, q: Point | Affine) -> Point:

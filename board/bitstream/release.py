@@ -12,7 +12,8 @@ def is_of_board(claim_id: str) -> bool:
 
 def required(build: Build) -> dict[str, Path]:
     """Each with the folder of its record. Another build's record of it counts for nothing."""
-    return catalogue.claim_folders(catalogue.of_goals([*RELEASE_GOALS, build.goal]))
+    of_curve = map(build.core.curve.goal, RELEASE_GOALS)
+    return catalogue.claim_folders(catalogue.of_goals([*RELEASE_GOALS, *of_curve, build.goal]))
 
 
 def others(build: Build) -> list[str]:

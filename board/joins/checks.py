@@ -84,6 +84,8 @@ _CLAIM = Claim(
 _BUGS = planted(
     "sanity.joins.bugs", "The ledger refuses harnesses that assume more than is shown.", _bugs
 )
+
+
 def _check(curve: Curve) -> Check:
     return Check(
         __name__,

@@ -59,7 +59,9 @@ def add_middle(curve: Curve, begun: Fields) -> Fields:
 def add_high(curve: Curve, halves: Fields) -> Fields:
     """The corrected high half. A sum needs it if either carries, a difference if it borrows."""
     plain, plain_carry = halves["plain_high"], halves["plain_carry"]
-    corrected, carry = split(plain + _correction(curve, halves, 1) + halves["corrected_carry"], HALF)
+    corrected, carry = split(
+        plain + _correction(curve, halves, 1) + halves["corrected_carry"], HALF
+    )
     either_carry = select(plain_carry, constant(1), carry)
     return {
         "plain": join(halves["plain_low"], plain, HALF),

@@ -5,8 +5,24 @@
 
 from extracted.curves import BITS, Curve
 from extracted.kernels.pipeline import numbered, series
-from extracted.kernels.product import COLUMN, TILE_A, TILE_B, halves_of, lower_columns, upper_columns
-from extracted.kernels.values import ZERO, Fields, Value, balanced_sum, constant, join, select, split
+from extracted.kernels.product import (
+    COLUMN,
+    TILE_A,
+    TILE_B,
+    halves_of,
+    lower_columns,
+    upper_columns,
+)
+from extracted.kernels.values import (
+    ZERO,
+    Fields,
+    Value,
+    balanced_sum,
+    constant,
+    join,
+    select,
+    split,
+)
 
 
 def _fold_low(curve: Curve) -> Value:

@@ -148,7 +148,9 @@ def inverter(curve: Curve) -> Recurrence:
     state = Record("inv_state", widths)
     return Recurrence(
         "inverter",
-        start=stage(partial(inv_start, curve), state, Record("inv_request", {"x": BITS, "scalar": 1})),
+        start=stage(
+            partial(inv_start, curve), state, Record("inv_request", {"x": BITS, "scalar": 1})
+        ),
         step=stage(partial(inv_step, curve), state, state),
         read=stage(inv_read, "inv_response", state),
     )

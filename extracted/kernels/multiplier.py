@@ -8,7 +8,15 @@ from functools import partial
 
 from extracted.curves import BITS, Curve
 from extracted.kernels import crandall, solinas
-from extracted.kernels.pipeline import CLEARED, REQUEST, Step, Unit, feedback_stage, next_step, stage
+from extracted.kernels.pipeline import (
+    CLEARED,
+    REQUEST,
+    Step,
+    Unit,
+    feedback_stage,
+    next_step,
+    stage,
+)
 from extracted.kernels.product import (
     HALF,
     PASSES,

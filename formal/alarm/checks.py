@@ -28,7 +28,9 @@ class Proof:
 
     def prove(self) -> Finding:
         """A flip makes a memory's word odd only if it was even."""
-        return sby.decide(harness.proofs(self.design), "prove", self.work) & parity(self.design.verilog)
+        return sby.decide(harness.proofs(self.design), "prove", self.work) & parity(
+            self.design.verilog
+        )
 
     @cached_property
     def _search(self) -> sby.Run:
@@ -83,6 +85,8 @@ _BUGS = planted(
     Proof.bugs,
     _SEARCH,
 )
+
+
 def _check(curve: Curve) -> Check:
     return Check(
         __name__,

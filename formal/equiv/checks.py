@@ -125,7 +125,11 @@ def _check(curve: Curve, unit: Unit | Recurrence) -> Check:
         method="SymbiYosys with Bitwuzla.",
         tools=[*sby.TOOLS, "clang", "llvm"],
         trust=sby.TRUST,
-        inputs=[*(path_of(curve, x) for x in harness.unit_files(unit)), curve.extracted / C_FILE, curve.extracted / "*.h"],
+        inputs=[
+            *(path_of(curve, x) for x in harness.unit_files(unit)),
+            curve.extracted / C_FILE,
+            curve.extracted / "*.h",
+        ],
         goals=["equiv"],
         work=Path("build/equiv", unit.name),
     )

@@ -157,6 +157,8 @@ _BUGS = planted(
     Proofs.bugs,
     _SEARCH,
 )
+
+
 def _check(curve: Curve) -> Check:
     return Check(
         __name__,

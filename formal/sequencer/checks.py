@@ -63,7 +63,11 @@ class Proofs:
         return Finding("failed" if failures else "tested", {"covers": covers, "failures": failures})
 
     def bugs(self) -> list[Trial]:
-        places = {SOLVED[x][1]: (x, SOLVED[x][0]) for x in self.jobs if x in SOLVED and self.curve.is_default}
+        places = {
+            SOLVED[x][1]: (x, SOLVED[x][0])
+            for x in self.jobs
+            if x in SOLVED and self.curve.is_default
+        }
         for x in self.jobs:
             places |= dict.fromkeys(some_bugs(self.curve, SIMULATED.get(x, [])), (x, 0))
 

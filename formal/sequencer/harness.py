@@ -68,7 +68,9 @@ def _contracts(curve: Curve) -> dict[str, str]:
 
 def _units(curve: Curve, verilog: Verilog) -> dict[str, tuple[Module, dict[str, int]]]:
     """Each one's ports, and the widths of its contract's others."""
-    insights = {unit.name: equiv.insights(unit) for unit in units(curve)} | {"sha256": _HASH_INSIGHTS}
+    insights = {unit.name: equiv.insights(unit) for unit in units(curve)} | {
+        "sha256": _HASH_INSIGHTS
+    }
     files = {name: f"mk{name.title()}.v" for name in insights}
     return {name: (describe(file, verilog[file]), insights[name]) for name, file in files.items()}
 

@@ -141,7 +141,11 @@ SEQUENCER = Model(
         Module(
             "update",
             {"c": REQUEST, "last": ENDING, "written": WORD, "parent": SLOT, "number": 2, "s": SLOT},
-            {"next": (f"slot_after c (reported last) ({_STAGED}) parent number s", SLOT), "empty": ("empty_slot", SLOT), "staged": (_STAGED, WORD)},
+            {
+                "next": (f"slot_after c (reported last) ({_STAGED}) parent number s", SLOT),
+                "empty": ("empty_slot", SLOT),
+                "staged": (_STAGED, WORD),
+            },
         ),
         Module(
             "comparison",

@@ -51,7 +51,9 @@ def examine(claim: str, tree: Path) -> sby.Result:
     results = []
     for subject in parts:
         try:
-            results.append(_examine(subject, harness.job(SECP256K1, subject, verilog, printed), work))
+            results.append(
+                _examine(subject, harness.job(SECP256K1, subject, verilog, printed), work)
+            )
         except Unknown as error:
             return sby.Result("unknown", work, reason=str(error))
         if results[-1].verdict == "fail":

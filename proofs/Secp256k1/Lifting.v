@@ -61,8 +61,8 @@ Section Correct.
     intros T. induction count as [h IH|h IH|]; [| |exact T].
     all: pose proof (power_product _ _ _ _ _ (squared_power _ _ _ (Pos.to_nat h) IH) IH) as Even; rewrite positive_nat_Z in Even.
     - apply (power_equal _ _ _ _ (power_product _ _ _ _ _ (power_product _ _ _ _ _ Even Even) T)).
-      rewrite Pos2Z.inj_xI, Z.pow_add_r, Z.pow_twice_r by lia. ring.
-    - apply (power_equal _ _ _ _ Even). rewrite Pos2Z.inj_xO, Z.pow_twice_r. ring.
+      rewrite (Pos2Z.inj_xI h), Z.pow_add_r, Z.pow_twice_r by lia. ring.
+    - apply (power_equal _ _ _ _ Even). rewrite (Pos2Z.inj_xO h), Z.pow_twice_r. ring.
   Qed.
 
   Lemma root_power c t : is_power c t 1 -> is_power c (square_root t) ((p + 1) / 4).

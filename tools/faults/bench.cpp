@@ -1,6 +1,7 @@
 // Makes one signature through the C driver, and again in a forked process for each planned flip.
 //
-// Reads:   CHECKED SLOT KEY KEY KEY KEY DIGEST ENTROPY   (hexadecimal; "-" for no entropy)
+// Reads:   CURVE SCHNORR CHECKED SLOT                    (numbers)
+//          KEY KEY KEY KEY DIGEST ENTROPY                (hexadecimal; "-" for no entropy)
 //          watch NAME                                    (any number of these, and)
 //          flip CYCLE NAME WORD BIT                      (in the order of their cycles)
 // Writes:  value CYCLE NAME VALUE                        (when a watched signal changes)
@@ -27,7 +28,7 @@ namespace {
 using Bytes = std::vector<uint8_t>;
 
 // A poll is up to 1,024 cycles, so this allows for three runs of the microcode.
-constexpr uint32_t kPollLimit = 12;
+constexpr uint32_t kPollLimit = 14;
 constexpr unsigned kSlots = 4;
 constexpr unsigned kResultWords = K1CORE_SIGNATURE_BYTES / 4;
 
@@ -119,18 +120,19 @@ int main() {
   bus = k1core_sim_transport(sim);
   k1core_transport transport = *bus;
   transport.read = read_and_note;
-  transport.poll_limit = kPollLimit;
+  bool schnorr, checked;
+  unsigned curve, slot;
+  std::cin >> curve >> schnorr >> checked >> slot;
   k1core_device device;
-  require(k1core_init(&device, &transport) == K1CORE_OK, "reach the core");
+  require(k1core_init_curve(&device, &transport, nullptr, k1core_curve(curve)) == K1CORE_OK,
+          "reach the core");
 
   // The other slots hold unchecked keys, so that a flip of the slot's number has one to find.
-  bool checked;
-  unsigned slot;
-  std::cin >> checked >> slot;
   k1core_key keys[kSlots];
   for (unsigned i = 0; i < kSlots; i++) {
     const Bytes secret = read_bytes();
-    const uint32_t flags = K1CORE_MAY_SIGN | (checked && i == slot ? 0 : K1CORE_UNCHECKED);
+    const uint32_t flags = (schnorr ? K1CORE_MAY_SCHNORR : K1CORE_MAY_SIGN) |
+                           (checked && i == slot ? 0 : K1CORE_UNCHECKED);
     require(secret.size() == K1CORE_NUMBER_BYTES &&
                 k1core_load_key(&device, &keys[i], secret.data(), flags) == K1CORE_OK,
             "load a key");
@@ -139,12 +141,16 @@ int main() {
   require(slot < kSlots && entropy.size() % K1CORE_NUMBER_BYTES == 0, "read its inputs");
   read_plan();
 
-  uint8_t signature[K1CORE_SIGNATURE_BYTES + 1];
+  transport.poll_limit = kPollLimit;
+  uint8_t signature[K1CORE_SIGNATURE_BYTES + 1] = {};
   std::memset(results_read, 0, sizeof results_read);
   k1core_sim_observe(sim, after_edge, nullptr);
+  const uint8_t *mixed_in = entropy.empty() ? nullptr : entropy.data();
   const k1core_status status =
-      k1core_sign(&device, signature, &signature[K1CORE_SIGNATURE_BYTES], &keys[slot],
-                  digest.data(), digest.size(), entropy.empty() ? nullptr : entropy.data());
+      schnorr ? k1core_sign_schnorr(&device, signature, &keys[slot], digest.data(), digest.size(),
+                                    mixed_in)
+              : k1core_sign(&device, signature, &signature[K1CORE_SIGNATURE_BYTES], &keys[slot],
+                            digest.data(), digest.size(), mixed_in);
   require(flips.empty(), "reach the cycle of every flip");
 
   std::cout.flush();

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from k1core import _verilator
 
-from board.cores import SIGNER
+from board.cores import SIGNER, Core
 from evidence.files import write_if_changed
 from evidence.inputs import files
+from extracted.curves import CURVES, SECP256K1, Curve
 from tools.faults.state import Element
 
 
@@ -24,6 +25,8 @@ class Signing:
     slot: int
     digest: bytes
     entropy: bytes | None
+    curve: Curve = SECP256K1
+    schnorr: bool = False
 
 
 class Flip(NamedTuple):
@@ -59,12 +62,12 @@ def write_access(state: Sequence[Element], folder: Path) -> Path:
     return folder / "access.vlt"
 
 
-def build(state: Sequence[Element], folder: Path) -> Path:
-    verilog = [write_access(state, folder), *SIGNER.files]
+def build(state: Sequence[Element], folder: Path, core: Core = SIGNER) -> Path:
+    verilog = [write_access(state, folder), *core.files]
     harness = files("tools/faults/bench.cpp", "host/sim/*.cpp", "host/driver/*.c")
     includes = [f"-I{Path(x).absolute()}" for x in ("host/driver", "host/sim")]
     flags = [*includes, "-Wall", "-Wextra", "-Werror"]
-    return _verilator.build(folder / "bench", SIGNER.module, verilog, harness, flags=flags)
+    return _verilator.build(folder / "bench", core.module, verilog, harness, flags=flags)
 
 
 def run(
@@ -73,7 +76,8 @@ def run(
     """`flips` are in the order of their cycles."""
     numbers = (*signing.keys, signing.digest, signing.entropy)
     lines = [
-        f"{signing.checked:d} {signing.slot} {' '.join(x.hex() if x else '-' for x in numbers)}",
+        f"{CURVES.index(signing.curve)} {signing.schnorr:d} {signing.checked:d} {signing.slot}",
+        " ".join(x.hex() if x else "-" for x in numbers),
         *(f"watch {name}" for name in watched),
         *(f"flip {' '.join(map(str, flip))}" for flip in flips),
     ]

@@ -2,20 +2,24 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from board.cores import SIGNER
+from bluespec.regmap import kinds, offered
+from board.cores import SIGNERS
 from evidence import Check, Claim, Finding, Refuted, given, number_option, option
 from evidence.parallel import in_parallel
+from extracted.curves import Curve
+from extracted.each_curve import for_each_curve
 from tools.faults import bench, plan
 from tools.faults.state import find_state
 from tools.faults.verdict import OK, RELEASED, Verdict, is_valid, judge
 
 FEWEST_FLIPS = 2000
-# Each batch has its own keys, slot and digest, and every other one has entropy.
+# Each batch has its own keys, slot and digest, and the batches take the signing commands in turn.
 BATCH_FLIPS = 500
 LISTED_FLIPS = 20
 
@@ -47,17 +51,22 @@ def evidence(trials: Sequence[Trial]) -> dict[str, object]:
 class Campaign:
     """FLIPS is the number in each mode. SWEEP adds every narrow bit at each change of phase."""
 
-    def __init__(self, work: Path) -> None:
+    def __init__(self, curve: Curve, work: Path) -> None:
         flips = number_option("FLIPS", FEWEST_FLIPS, least=FEWEST_FLIPS)
         self.batches = [min(BATCH_FLIPS, flips - first) for first in range(0, flips, BATCH_FLIPS)]
         self.seed, self.sweep = number_option("SEED", 1), option("SWEEP", "0") != "0"
-        self.state = find_state(work)
-        self.program = bench.build(self.state, work)
+        self.curve, self.commands = curve, kinds(offered(curve))["signs"]
+        self.state = find_state(work, SIGNERS[curve])
+        self.program = bench.build(self.state, work, SIGNERS[curve])
 
     def _batch(self, checked: bool, number: int, count: int | None) -> list[Trial]:
         """With no count, it sweeps."""
         random = Random(f"{self.seed} {number}")
-        signing = plan.draw_signing(random, checked=checked, with_entropy=number % 2 == 1)
+        command = self.commands[number % len(self.commands)]
+        drawn = plan.draw_signing(
+            random, checked=checked, with_entropy="ENTROPY" in command.operands
+        )
+        signing = replace(drawn, curve=self.curve, schnorr=command.permission == "MAY_SCHNORR")
         survey = bench.run(self.program, signing, watched=plan.watched(self.state))
         if survey.fault_free.status != OK or not is_valid(signing, survey.fault_free.signature):
             raise Refuted("the core gives no valid signature even without a flip")
@@ -99,19 +108,23 @@ _UNCHECKED = Claim(
     "Without checked mode, flips release wrong signatures, some of them valid.",
     partial(Campaign.run, checked=False),
 )
-CHECKS = [
-    Check(
+
+
+def _check(curve: Curve) -> Check:
+    return Check(
         __name__,
         "faults",
-        Campaign,
+        partial(Campaign, curve),
         [_CHECKED],
         bugs=[_UNCHECKED],
-        method="Verilator, through the C driver, with one bit of state flipped in each run of SIGN "
-        "or SIGN_WITH_ENTROPY. Yosys lists the state.",
+        method="Verilator, through the C driver, with one bit of state flipped in each run of a "
+        "signing command. Yosys lists the state.",
         tools=["g++", "verilator", "yosys"],
-        inputs=[*SIGNER.patterns, "host/driver/*.[ch]", "host/sim/*"],
+        inputs=[*SIGNERS[curve].patterns, "host/driver/*.[ch]", "host/sim/*"],
         settings=given("FLIPS", "SEED", "SWEEP"),
         goals=["faults"],
         is_shown=True,
     )
-]
+
+
+CHECKS = for_each_curve(lambda curve: [_check(curve)])

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from board.cores import SIGNER
+from board.cores import SIGNER, Core
 from evidence import yosys
 from evidence.elaboration import lay_out, read_verilog
 
@@ -26,11 +26,11 @@ class Element:
         return self.words > 1
 
 
-def find_state(folder: Path) -> list[Element]:
+def find_state(folder: Path, core: Core = SIGNER) -> list[Element]:
     folder.mkdir(parents=True, exist_ok=True)
     outputs, design = folder / "registers.txt", folder / "design.json"
     script = [
-        lay_out(read_verilog(*SIGNER.files), folder),
+        lay_out(read_verilog(*core.files), folder),
         *(f"hierarchy -check -top {TOP}", "flatten"),
         f"select -assert-none {OTHER_STATE}",
         f"select -write {outputs.name} t:$dff %co:+[Q] w:* %i",

@@ -1,5 +1,6 @@
 """What a host got from a signing with a flip, against what it gets without."""
 
+import hashlib
 from enum import StrEnum
 
 from cryptography.exceptions import InvalidSignature
@@ -7,6 +8,7 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, utils
 from k1core._abi import Status
 
+from bluespec.microcode.affine import public_key, times_g
 from tools.faults.bench import Answer, Signing
 
 OK = Status.OK
@@ -28,12 +30,24 @@ _WITHHELD: dict[int, Verdict] = {
 }
 
 
+def _is_schnorr(signing: Signing, secret: int, r: int, s: int) -> bool:
+    """The secret gives the nonce away, so no points need adding."""
+    curve, tag = signing.curve, hashlib.sha256(b"BIP0340/challenge").digest()
+    x, y = times_g(curve, secret)
+    challenge = hashlib.sha256(2 * tag + r.to_bytes(32) + x.to_bytes(32) + signing.digest).digest()
+    nonce = (s - int.from_bytes(challenge) * (-secret if y % 2 else secret)) % curve.n
+    nonce_x, nonce_y = times_g(curve, nonce) if nonce else (None, 1)
+    return s < curve.n and nonce_x == r and nonce_y % 2 == 0
+
+
 def is_valid(signing: Signing, signature: bytes) -> bool:
-    key = ec.derive_private_key(int.from_bytes(signing.keys[signing.slot]), ec.SECP256K1())
+    secret = int.from_bytes(signing.keys[signing.slot])
     r, s = int.from_bytes(signature[:32]), int.from_bytes(signature[32:64])
-    scheme = ec.ECDSA(utils.Prehashed(hashes.SHA256()))
+    if signing.schnorr:
+        return _is_schnorr(signing, secret, r, s)
+    key, scheme = public_key(signing.curve, secret), ec.ECDSA(utils.Prehashed(hashes.SHA256()))
     try:
-        key.public_key().verify(utils.encode_dss_signature(r, s), signing.digest, scheme)
+        key.verify(utils.encode_dss_signature(r, s), signing.digest, scheme)
     except InvalidSignature:
         return False
     return True

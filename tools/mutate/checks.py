@@ -33,11 +33,13 @@ def _measure(is_sample: bool) -> Finding:
 def declare(name: str, *, is_sample: bool) -> Check:
     claim = Claim(
         f"sanity.mutation{'.sample' * is_sample}",
-        "Each machine-chosen bug in the extracted C, the RTL of each core, the microcode and "
+        "Each machine-chosen bug in the extracted C, the RTL of each core for secp256k1, the microcode and "
         "the bus logic is caught by a proof or a test, or is harmless.",
         lambda _: _measure(is_sample),
     )
-    design = [pattern for core in CORES.values() for pattern in core.inputs]
+    design = [
+        pattern for core in CORES.values() if core.curve.is_default for pattern in core.inputs
+    ]
     tests = ["tests/*.py", *(f"tests/{area}/*.*" for area in TESTED)]
     return Check(
         __name__,

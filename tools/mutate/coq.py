@@ -5,21 +5,18 @@ import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from bluespec.regmap import DECLARED
 from evidence.inputs import files
+from extracted.curves import SECP256K1
 from proofs import build
 from proofs.build import COMPILED
 from proofs.report import claim_id
 from tools.mutate.mutant import read
 from tools.mutate.trial import Excuse, Verdict
 
-# The lemmas of Microcode/RomChecked.v, which has one for each command.
-ROM_CLAIMS = {
-    "wipe": "coq.ecdsa.wipe",
-    **dict.fromkeys(("load_key", "public_key"), "coq.ecdsa.keys"),
-    **dict.fromkeys(("sign", "sign_with_entropy"), "coq.ecdsa.sign"),
-    **dict.fromkeys(("verify", "verify_low_s"), "coq.ecdsa.verify"),
-    "exchange": "coq.ecdh",
-}
+# A checker of the ROM has a lemma for each command, which is named after its entry.
+ROM_CHECKERS = ("RomChecked", "Bip340Checked")
+ROM_CLAIMS = {"wipe": "coq.ecdsa.wipe"} | {x.entry: x.theorem for x in DECLARED}
 ALL_HOLD = Excuse("Proved: every theorem holds of the mutant too, so it gives the same results.")
 
 
@@ -29,7 +26,8 @@ def sources() -> list[Path]:
 
 def _claim_resting_on(module: str) -> str:
     """The first headline theorem whose proof uses the module, directly or through others."""
-    theorems = re.findall(r"^Theorem (\w+)(.*?)Qed", read(COMPILED / "K1/Theorems.v"), re.M | re.S)
+    headlines = "".join(map(read, build.headline_files(SECP256K1)))
+    theorems = re.findall(r"^Theorem (\w+)(.*?)Qed", headlines, re.M | re.S)
     users = [module]
     for user in users:
         for name, text in theorems:
@@ -47,11 +45,11 @@ def recompile(tree: Path, import_mutant: Callable[[Path], None], first: Iterable
     """Compile the modules that are likeliest to fail, and then all the theorems."""
     work = shutil.copytree(COMPILED, tree / COMPILED)
     import_mutant(work)
-    for module in (*first, "Theorems"):
+    for module in (*first, build.top_module(SECP256K1)):
         if failure := build.compile_module(module, work):
             if not failure.lemma or re.search("Stack overflow|Out of memory", failure.output):
                 return Verdict("unknown", failure.output[-200:])
             stem, _, lemma = failure.lemma.partition(".")
-            claim = ROM_CLAIMS[lemma] if stem == "RomChecked" else _claim_resting_on(stem)
+            claim = ROM_CLAIMS[lemma] if stem in ROM_CHECKERS else _claim_resting_on(stem)
             return Verdict("caught", f"Coq rejects {failure.lemma}.", claim, "proof")
     return Verdict("survived")

@@ -12,8 +12,9 @@ from tools.mutate.trial import Detector, Steps, Verdict
 
 
 def _coq(memory: Path, tree: Path) -> Verdict:
-    checker = "Microcode/TableChecked" if memory == TABLE else "Microcode/RomChecked"
-    return coq.recompile(tree, partial(build.import_memory, tree / memory), [checker])
+    of_rom = ["Microcode/RomChecked", "Chosen/Bip340Checked"]
+    checkers = ["Microcode/TableChecked"] if memory == TABLE else of_rom
+    return coq.recompile(tree, partial(build.import_memory, tree / memory), checkers)
 
 
 def plan(mutant: Mutant, tree: Path) -> Steps:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from bluespec.memories import VERILOG
 from extracted import FOLDER
+from extracted.curves import SECP256K1
 from extracted.frontend.reader import Source, UnsupportedC
-from extracted.kernels import UNITS
+from extracted.kernels import units
 from extracted.kernels.pipeline import Recurrence, Unit
 from formal import sby
 from formal.equiv import harness
@@ -49,7 +50,7 @@ def unit_detectors(tree: Path) -> Iterator[Detector]:
     """The other jobs assume only the lemma of a stage, so they need not rerun with it."""
     sound_c = Source(KERNELS)
     c = sound_c if read(tree / KERNELS) == read(KERNELS) else Source(tree / KERNELS)
-    for unit in UNITS:
+    for unit in units(SECP256K1):
         sound, verilog = _verilog(unit, Path()), _verilog(unit, tree)
         if verilog == sound and c is sound_c:
             continue

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bluespec.memories import VERILOG
 from board.cores import CALCULATOR, FIELD, SHELL, SIGNER, Core
-from extracted.kernels import UNITS
+from extracted.kernels import units
 from formal.equiv.harness import stage_file
 from hls import REGISTER_BLOCK
 from tools.mutate import c, hls, microcode, rom, verilog
@@ -35,8 +35,9 @@ def _kernel(core: Core, claim: str, quota: int, in_sample: int) -> Group:
 
 def groups() -> list[Group]:
     fiat = [*c.with_includes("fiat_p.c"), *c.with_includes("fiat_n.c")]
-    stages = [VERILOG / stage_file(stage) for unit in UNITS for stage in unit.stages]
-    wiring = [path for unit in UNITS for path in unit_paths(unit) if path not in stages]
+    own = units(SIGNER.curve)
+    stages = [VERILOG / stage_file(stage) for unit in own for stage in unit.stages]
+    wiring = [path for unit in own for path in unit_paths(unit) if path not in stages]
     top = VERILOG / f"{SIGNER.module}.v"
     engine = [path for path in SIGNER.files if path not in (top, *stages, *wiring)]
     return [

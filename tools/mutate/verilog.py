@@ -97,7 +97,7 @@ def _isolation(lemma: str) -> Detector:
     """As for its planted bugs, a rule must break in one step from where all invariants hold."""
 
     def run(tree: Path) -> Verdict:
-        job = lemmas.LEMMAS[lemma](Design.read(tree), "prove")
+        job = lemmas.LEMMAS[lemma](Design.read(SIGNER.curve, tree), "prove")
         result = sby.run(job, "prove", tree / "build")
         if rules := [x for x in result.broken_by_a_step if not x.startswith("invariant_")]:
             result = replace(result, verdict="fail", failed=rules)
