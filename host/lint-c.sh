@@ -44,7 +44,7 @@ includes=(-Ihost/{driver,linux,sim,service,link,random,mbedtls} -isystem "$K1COR
   -DMBEDTLS_ENTROPY_HARDWARE_ALT)
 for compiler in gcc clang; do
   for source in host/{linux,link,random}/*.c host/{mbedtls,openssl}/{.,example}/*.c \
-    tests/{mbedtls,tls}/*.c; do
+    tests/{host,mbedtls,tls}/*.c; do
     "$compiler" -O2 -std=c11 "${warnings[@]}" -Wmissing-prototypes -Wstrict-prototypes \
       "${includes[@]}" -c "$source" -o "$out/hosted.o"
   done

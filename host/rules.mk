@@ -32,7 +32,7 @@ test-board:
 lint: lint-host
 lint-host: build/stamps/lint-host-c lint/host-python
 
-build/stamps/lint-host-c: host/lint-c.sh $(shell find host tests/mbedtls tests/tls -name '*.[ch]') \
+build/stamps/lint-host-c: host/lint-c.sh $(shell find host tests/host tests/mbedtls tests/tls -name '*.[ch]') \
 		hls/k1_field.h build/stamps/tools-mbedtls
 	$(call step,lint-host-c) host/lint-c.sh build/host/lint
 	@touch $@

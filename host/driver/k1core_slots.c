@@ -107,10 +107,10 @@ k1core_status k1core_fill_free_slot(k1core_device *device, k1core_key *key, uint
   if (status == K1CORE_OK) {
     key->slot = slot;
     key->loaded = true;
-  } else if (status == K1CORE_ERROR_BAD_KEY || status == K1CORE_ERROR_NO_FREE_SLOT) {
+  } else if (status == K1CORE_ERROR_NO_FREE_SLOT) { /* The key in it is someone else's. */
     release(device, slot, true);
-  } else if (k1core_empty_slot(device, slot) != K1CORE_OK) {
-    /* The key may have arrived, and the caller gets no handle to erase it with. */
+  } else if (wipe_slots(device, 1u << slot) != K1CORE_OK) {
+    /* The key may have arrived all the same, and the caller gets no handle to erase it with. */
     release(device, slot, false);
   }
   return status;

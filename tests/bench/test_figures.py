@@ -12,18 +12,24 @@ from k1core import _bench, _bench_report
 from bluespec.microcode import isa
 from bluespec.microcode.image import link
 from bluespec.microcode.model import trace
-from bluespec.regmap import COMMANDS
+from bluespec.regmap import COMMANDS, offered
 from board.cores import CORES
 from evidence.inputs import hashes
+from extracted.curves import CURVES
 from tests.audit.conftest import checkout, source_names  # noqa: F401
 from tools.bench import BenchError, design
 from tools.bench.profile import CHECKED, COMMAND_OF, CONTROL, profiles
 
 
+@pytest.fixture(scope="module", params=CURVES, ids=lambda curve: curve.label)
+def curve(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def report():
+def report(curve):
     with k1core.open("sim") as core:
-        return _bench_report.report(core, 0)
+        return _bench_report.report(core, 0, curve.name)
 
 
 @pytest.fixture(scope="module")
@@ -32,8 +38,15 @@ def cycles(report):
 
 
 @pytest.fixture(scope="module")
-def image():
-    return link()
+def image(curve):
+    return link(curve)
+
+
+def test_every_command_of_the_register_map_is_measured(curve, cycles):
+    listed = _bench.operations(curve.name)
+    assert listed.keys() == cycles.keys()
+    wanted = {(x.name, twice) for x in offered(curve) for twice in (False, x.checked)}
+    assert set(listed.values()) == wanted
 
 
 def test_the_bus_adds_the_same_for_each_word_that_it_carries(report):
@@ -79,7 +92,7 @@ def test_recorded_floors_are_withheld_from_another_core(report, monkeypatch):
     other = report["operations"] | {"sign": report["operations"]["sign"] | {"cycles": 1}}
     monkeypatch.setattr(_bench, "measure", lambda *_: other)
     with k1core.open("sim") as core:
-        found = _bench_report.report(core, 0)
+        found = _bench_report.report(core, 0, report["curve"])
     assert {row["occupancy"] for row in found["operations"].values()} == {None}
 
 

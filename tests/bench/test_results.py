@@ -35,6 +35,8 @@ def saved(checkout):  # noqa: F811
         **{name: _calculator(*row) for name, row in CALCULATORS.items()},
         **snapshot(input_patterns()),
     }
+    measured = {"sign": {"cycles": 6543, "cycles_with_bus": 7654, "per_second": 1}}
+    results["p256"] = derive(measured, {"sign": 3000}, {}, 100) | {"profile": {}}
     checkout.write(RESULTS, json.dumps(results))
     return checkout
 
@@ -60,6 +62,8 @@ def test_publishing_replaces_only_the_marked_tables_and_repeats_itself(saved):
     assert {"54 µs", "574 µs"} <= set(ElementTree.fromstring(plot).itertext())
     recorded = json.loads(Path("host/python/k1core/recorded.json").read_text())
     assert recorded["floor_cycles"] == {"sign": 2000}
+    assert recorded["p256"]["floor_cycles"] == {"sign": 3000}
+    assert "| Sign | 6,543 | 65.43 | 7,654 | 3,000 | 46% |\n\n" in page.partition("## P-256")[2]
     publish.publish()
     assert written() == [page, plot]
 
@@ -85,6 +89,7 @@ def test_the_audit_shows_the_results(saved):
     [
         (lambda saved: saved.edit(saved.VERILOG), "stale"),
         (lambda saved: saved.write("bluespec/verilog/new.v", ""), "stale"),
+        (lambda saved: saved.write("bluespec/verilog/p256/new.v", ""), "stale"),
         (lambda saved: saved.edit(FIELD.datapath_file), "stale"),
         (lambda saved: RESULTS.unlink(), "not-run"),
         (lambda saved: saved.write(RESULTS, "{"), "unknown"),
