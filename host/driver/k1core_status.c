@@ -1,4 +1,4 @@
-/* The text of each status and curve. A file of its own, so that firmware can leave the strings out. */
+/* The text of each status and curve. It stands apart, so that firmware can leave it out. */
 #include "k1core.h"
 #include "k1core_registers.h"
 
