@@ -73,7 +73,8 @@ Section Correct.
     pose proof (evened_correct k) as Nonce. destruct (is_scalar (value k)) eqn:K; [|unfold with_even_y; now rewrite K].
     destruct (Nonce eq_refl) as [-> Reduced]. split; [exact Status|]. cbv [signed_by_nonce results map].
     rewrite (constant_value 0) by easy. apply f_equal, (f_equal2 cons); [|reflexivity].
-    rewrite <- (input_value DIGEST), <- challenge_correct. apply (add_value true _ _ _ _ Reduced).
+    generalize (challenge_correct (snd (evened B k)) public_x (input DIGEST)). rewrite input_value. intros <-.
+    apply (add_value true _ _ _ _ Reduced).
     apply plain_product; [apply challenge_is_reduced|exact D].
   Qed.
 
@@ -106,12 +107,16 @@ Section Correct.
     rewrite input_value in Lifted. unfold schnorr_verify. clear Lifts. revert Lifted. generalize (lift_x (x POINT_X)).
     intros [P|] Lifted; [|reflexivity]. destruct (Lifted _ eq_refl) as (a & <- & Base). rewrite require_mask.
     destruct (x SIGNATURE_S <? n); [|now rewrite andb_false_r]. destruct generator as [g Hg].
-    rewrite <- Hg, <- !to_point_multiple, <- to_point_plus, plus_comm by (apply (proj2_sig x) || now apply Z.mod_pos_bound).
-    rewrite (multiple_mod n) by apply order_divides_n. erewrite is_even_at_mask.
+    generalize (challenge_correct (input SIGNATURE_R) (input POINT_X) (input DIGEST)). rewrite !input_value. intros <-.
+    generalize (challenge_is_reduced (input SIGNATURE_R) (input POINT_X) (input DIGEST)).
+    generalize (challenge_of (input SIGNATURE_R) (input POINT_X) (input DIGEST)). intros e Reduced. clear Lifted.
+    pose proof (proj1 (inputs_fit SIGNATURE_S)) as S. pose proof (proj1 (Z.mod_pos_bound (- value e) n eq_refl)) as E.
+    rewrite <- Hg, <- (to_point_multiple _ g S), <- (to_point_multiple _ a E), <- to_point_plus, plus_comm.
+    rewrite (multiple_mod n _ _ (order_divides_n a)). erewrite is_even_at_mask.
     2:{ apply summed_soon_correct, points_correct.
-        - apply (windows_correct _ _ _ (0 - _) Base), (sub_value true); [now apply constant_residue|apply challenge_is_reduced].
-        - apply (comb_correct Table _ _ _ g (or_introl eq_refl) Hg (reduce_value true _)). }
-    rewrite require_mask, challenge_correct, !input_value, Z.sub_0_l.
+        - exact (windows_correct _ _ _ _ Base (sub_value true _ _ 0 _ (constant_residue true 0 ltac:(clear; easy)) Reduced)).
+        - exact (comb_correct Table _ _ _ g (or_introl eq_refl) Hg (reduce_value true _)). }
+    rewrite require_mask, !input_value, Z.sub_0_l.
     destruct (to_point (_ ⊕ _)) as [|u v] eqn:Point; [now rewrite andb_false_r|].
     destruct (point_in_range _ _ _ Point) as [Small _]. apply (f_equal (fun b : bool => if b then 0 else NOT_VALID)).
     clear - Small. destruct (Z.even v); lia.

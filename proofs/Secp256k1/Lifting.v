@@ -87,12 +87,12 @@ Section Correct.
     assert (Y : value (choose (is_even root) root (constant 0 - root)%term) = if Z.even (value root) then value root else p - value root).
     { rewrite (choose_value _ _ _ _ (is_even_mask root)). destruct (Z.even _) eqn:Even; [reflexivity|].
       rewrite (sub_value false _ root 0 (value root)); [|now apply constant_residue|now rewrite Z.mod_small].
-      assert (value root <> 0) by (intros Zero; now rewrite Zero in Even). symmetry. apply Z.mod_unique_pos with (-1); cbn [modulus]; lia. }
+      assert (value root <> 0) by (intros Zero; rewrite Zero in Even; discriminate Even). symmetry. apply Z.mod_unique_pos with (-1); cbn [modulus]; lia. }
     rewrite <- Y. intros ? E%(f_equal (fun o => match o with Some P => P | None => Infinity end)). rewrite <- E. clear E.
     edestruct (proj1 (on_curve_iff (Affine (value x) (value (choose (is_even root) root (constant 0 - root)%term))))) as [a A].
     { cbv [on_curve]. rewrite <- seven, Y. pose proof (value_fits x). destruct (Z.even _) eqn:Even; [lia|].
-      assert (value root <> 0) by (intros Zero; now rewrite Zero in Even). rewrite opposite_square. lia. }
-    exists a. split; [exact A|]. do 2 eexists. split; [|exact (scaled_affine _ _ _ A)]. unfold holds. cbn [fst snd].
+      assert (value root <> 0) by (intros Zero; rewrite Zero in Even; discriminate Even). rewrite opposite_square. lia. }
+    exists a. split; [exact A|]. do 2 eexists. split; [|exact (scaled_affine _ _ _ A)]. unfold holds. cbn [fst snd]. clear.
     now rewrite !mul_value, !constant_value, <- !of_Z_mul.
   Qed.
 End Correct.

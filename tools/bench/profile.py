@@ -3,20 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import TypedDict
 
+from k1core import _bench
+
 from bluespec.microcode import isa
 from bluespec.microcode.image import Image
 from bluespec.microcode.isa import Instruction, Opcode
 from bluespec.microcode.model import trace
-from bluespec.regmap import COMMANDS
+from bluespec.regmap import offered
 from tools.bench import BenchError
 
-# Erasing a key runs no microcode.
-COMMAND_OF = {
-    **{name: name.upper() for name in ("load_key", "public_key", "sign", "sign_with_entropy")},
-    **{"verify": "VERIFY", "ecdh": "EXCHANGE"},
-}
-# Each runs the microcode of the other twice.
-CHECKED = {f"checked_{name}": name for name in ("sign", "sign_with_entropy")}
 CONTROL = "(control)"
 
 
@@ -49,11 +44,16 @@ def _profile(image: Image, issued: Sequence[Instruction], cycles: int) -> Profil
 
 def profiles(image: Image, cycles: Mapping[str, int]) -> dict[str, Profile]:
     """Each adds up to its measured `cycles`: CONTROL has the calls, and starting and finishing."""
-    issued = {name: list(trace(image.microcode, COMMANDS[x])) for name, x in COMMAND_OF.items()}
-    overheads = {cycles[name] - sum(1 + x.pause for x in issued[name]) for name in COMMAND_OF}
+    # Erasing a key runs no microcode.
+    codes = {command.name: command.code for command in offered(image.curve) if command.entry}
+    operations = {name: x for name, x in _bench.operations(image.curve.name).items() if x.command in codes}
+    plain = {x.command: name for name, x in operations.items() if not x.checked}
+    checked = {name: plain[x.command] for name, x in operations.items() if x.checked}
+    issued = {name: list(trace(image.microcode, codes[x])) for x, name in plain.items()}
+    overheads = {cycles[name] - sum(1 + x.pause for x in run) for name, run in issued.items()}
     # The second run of a checked signature saves only part of the overhead.
-    savings = [2 * cycles[once] - cycles[name] for name, once in CHECKED.items()]
+    savings = [2 * cycles[once] - cycles[name] for name, once in checked.items()]
     if len(overheads) > 1 or not all(0 <= saving <= min(overheads) for saving in savings):
         raise BenchError("the Verilog does not take the cycles of this microcode: `make bluespec`")
-    issued |= {name: 2 * issued[once] for name, once in CHECKED.items()}
+    issued |= {name: 2 * issued[once] for name, once in checked.items()}
     return {name: _profile(image, issued[name], cycles[name]) for name in issued}
