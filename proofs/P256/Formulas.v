@@ -29,8 +29,8 @@ Section Correct.
 
   Lemma factored_correct P c : multiplied P c -> towards c (factored P).
   Proof.
-    destruct P as [t1 t2 t3 t4 t5 t6]. intros [? ? ? ? ? ? ? ? A%unscaled C%unscaled -> ? ? ? ? ? ?]. cbn [xx yy zz xy yz xz factored] in *.
-    eapply Towards; [apply unscaled; exact (complete_sum_correct _ _ _ _ A C)|..]; unfold thrice, curve_a; by_formula.
+    destruct P as [t1 t2 t3 t4 t5 t6]. intros [? ? ? ? ? ? ? ? A%(proj1 (unscaled _ _)) C%(proj1 (unscaled _ _)) -> ? ? ? ? ? ?]. cbn [xx yy zz xy yz xz factored] in *.
+    eapply Towards; [apply (proj2 (unscaled _ _)); exact (complete_sum_correct _ _ _ _ A C)|..]; unfold thrice, curve_a; by_formula.
   Qed.
 
   Lemma doubled_sum P a : stands P a -> stands (doubled P) (a ⊕ a).

@@ -74,10 +74,10 @@ Section Correct.
   Lemma double_correct Pt k a : carries Pt (k · a) -> carries (double Pt) ((2 * k) · a).
   Proof.
     rewrite <- Z.add_diag, multiple_add. generalize (k · a). clear k a. intros a.
-    destruct Pt as [[tx ty tz] t]. intros (x & y & z & (? & ? & ?) & ? & A). cbn [double fst snd X Y W] in *.
-    do 3 eexists. split; [split; [|split]; unfold twice; by_operations|]. split; [by_formula|].
+    destruct Pt as [[tx ty tz] t]. intros (x & y & z & (? & ? & ?) & ? & A).
+    unfold carries. cbn [double fst snd X Y W] in *. do 3 eexists. split; [split; [|split]; unfold twice; by_operations|]. split; [by_formula|].
     unfold jacobian in *. destruct (coordinates a) as [[u v]|] eqn:At.
-    2:{ apply at_infinity in At as ->. rewrite plus_zero, A. change (coordinates zero) with (@None (F * F)). ring. }
+    2:{ apply at_infinity in At as ->. rewrite plus_zero, A. change (coordinates zero) with (@None (F * F)). cbv iota. ring. }
     pose proof (y_nonzero _ _ (equation _ _ _ At)) as Finite. destruct A as (Z & -> & ->).
     destruct (plus_cases _ _ _ _ _ _ At At) as [_ Opposed|_ _|Apart]; [| |destruct Apart; ring].
     - destruct (product_nonzero _ _ two_nonzero Finite). transitivity (v + v); [ring|]. rewrite Opposed at 1. ring.
@@ -128,7 +128,7 @@ Section Correct.
     exists (x * (z + z)), (if coordinates a then y else #1), (z * z * (z + z)). split.
     - cbn [to_projective X Y W]. unfold twice. repeat split; [by_operations| |by_operations].
       unfold holds. rewrite (choose_value _ _ _ _ Mask). destruct (coordinates a); [assumption|now apply holds_constant].
-    - apply unscaled. unfold jacobian, represents in *. destruct (coordinates a) as [[u v]|].
+    - apply (proj2 (unscaled _ _)). unfold jacobian, represents in *. destruct (coordinates a) as [[u v]|].
       + destruct A as (Z & -> & ->). exists (#2 * z * z * z). split; [auto 6|each_coordinate; ring].
       + exists 1. split; [auto|rewrite A; each_coordinate; ring].
   Qed.
@@ -136,7 +136,7 @@ Section Correct.
   Lemma affine_lies base a : affine_stands base a ->
     a <> zero /\ lies (Projective (fst base) (twice (snd base)) (reduce true (constant 1))) a.
   Proof.
-    intros (x & y & [] & (c & C & E)%unscaled).
+    intros (x & y & [] & (c & C & E)%(proj1 (unscaled _ _))).
     assert (At : coordinates a = Some (x, y)).
     { destruct (coordinates a) as [[u v]|]; cbv [scale lift] in E; apply pair_equal_spec in E as [[-> ->]%pair_equal_spec One].
       - replace c with 1 by (rewrite One; ring). do 2 f_equal; ring.

@@ -3,7 +3,7 @@ From Coq Require Import ZArith.
 From K1 Require Spec.Codes.
 Local Open Scope Z_scope.
 
-Definition p : Z := 2 ^ 256 - 2 ^ 224 + 2 ^ 192 + 2 ^ 96 - 1.
+Definition p : Z := Eval compute in 2 ^ 256 - 2 ^ 224 + 2 ^ 192 + 2 ^ 96 - 1.
 Definition n : Z := 0xFFFFFFFF_00000000_FFFFFFFF_FFFFFFFF_BCE6FAAD_A7179E84_F3B9CAC2_FC632551.
 Definition curve_a : Z := -3.
 Definition curve_b : Z := 0x5AC635D8_AA3A93E7_B3EBBD55_769886BC_651D06B0_CC53B0F6_3BCE3C3E_27D2604B.
