@@ -5,15 +5,42 @@
 
 #include "provider.h"
 
-void k1_report_counters(k1core_service *service) {
+static void print_usage(FILE *file, const k1core_usage *usage) {
   static const char *const names[K1CORE_WORK_KINDS] = {
       [K1CORE_WORK_LOAD] = "load_key",         [K1CORE_WORK_ERASE] = "erase_key",
       [K1CORE_WORK_PUBLIC_KEY] = "public_key", [K1CORE_WORK_SIGN] = "sign",
       [K1CORE_WORK_VERIFY] = "verify",         [K1CORE_WORK_EXCHANGE] = "ecdh",
   };
+  for (size_t work = 0; work < K1CORE_WORK_KINDS; work++) {
+    fprintf(file, "\"%s\":{\"commands\":%" PRIu64 ",\"cycles\":%" PRIu64 "},", names[work],
+            usage->counters[work].commands, usage->counters[work].cycles);
+  }
+  fprintf(file, "\"slots\":%" PRIu32 ",\"free_slots\":%" PRIu32, usage->info.slots,
+          usage->info.free_slots);
+}
+
+static void add(k1core_usage *total, const k1core_usage *usage) {
+  for (size_t work = 0; work < K1CORE_WORK_KINDS; work++) {
+    total->counters[work].commands += usage->counters[work].commands;
+    total->counters[work].cycles += usage->counters[work].cycles;
+  }
+  total->info.slots += usage->info.slots;
+  total->info.free_slots += usage->info.free_slots;
+}
+
+void k1_report_counters(const k1_provider *provider) {
   const char *path = secure_getenv("K1CORE_COUNTERS");
-  k1core_usage usage;
-  if (!path || !*path || k1core_service_usage(service, &usage) != K1CORE_OK) {
+  k1core_usage total = {0}, usage[K1CORE_CURVES];
+  k1core_curve curves[K1CORE_CURVES];
+  size_t count = 0;
+  for (k1core_curve curve = 0; path && *path && curve < K1CORE_CURVES; curve++) {
+    if (provider->used[curve] &&
+        k1core_service_usage(provider->used[curve], &usage[count]) == K1CORE_OK) {
+      add(&total, &usage[count]);
+      curves[count++] = curve;
+    }
+  }
+  if (count == 0) {
     return;
   }
   /* The line fits in the stream's buffer, so processes that share the file do not mix theirs. */
@@ -23,12 +50,14 @@ void k1_report_counters(k1core_service *service) {
     return;
   }
   fputc('{', file);
-  for (size_t work = 0; work < K1CORE_WORK_KINDS; work++) {
-    fprintf(file, "\"%s\":{\"commands\":%" PRIu64 ",\"cycles\":%" PRIu64 "},", names[work],
-            usage.counters[work].commands, usage.counters[work].cycles);
+  print_usage(file, &total);
+  fputs(",\"curves\":{", file);
+  for (size_t i = 0; i < count; i++) {
+    fprintf(file, "%s\"%s\":{", i ? "," : "", k1core_curve_name(curves[i]));
+    print_usage(file, &usage[i]);
+    fputc('}', file);
   }
-  fprintf(file, "\"slots\":%" PRIu32 ",\"free_slots\":%" PRIu32 "}\n", usage.info.slots,
-          usage.info.free_slots);
+  fputs("}}\n", file);
   if (fclose(file) != 0) {
     perror("k1core: K1CORE_COUNTERS");
   }

@@ -58,7 +58,7 @@ int k1_ecdsa_verify(const k1_key *key, const uint8_t *der, size_t der_length, co
                     size_t digest_length) {
   uint8_t point[K1CORE_PUBLIC_KEY_BYTES];
   uint8_t pair[K1CORE_SIGNATURE_BYTES];
-  k1core_service *service = k1_service(key->provider);
+  k1core_service *service = k1_service(key->provider, k1_key_curve(key));
   if (!service || !k1_key_point(point, key)) {
     return K1_VERIFY_ERROR;
   }

@@ -1,9 +1,12 @@
 #include "generation.h"
 
+#include <openssl/bn.h>
 #include <openssl/crypto.h>
-#include <openssl/rand.h>
 
 #include "key.h"
+
+/* OpenSSL 3.2 added this setting, with which HPKE derives a key from a seed (RFC 9180, 7.1.3). */
+#define SEED "dhkem-ikm"
 
 /* The curve is known only once the settings are all in. So they go to two generators: one for the
  * parameters alone, which tells the curve, and one for what was asked, if that is another. */
@@ -12,6 +15,7 @@ typedef struct {
   int selection;
   void *parameters;
   void *asked;
+  bool seeded; /* The key is not to be random, and only OpenSSL knows how to derive it. */
 } generation;
 
 void k1_generation_free(void *context) {
@@ -20,6 +24,13 @@ void k1_generation_free(void *context) {
     k1_software.keymgmt_gen_cleanup(self->parameters);
     k1_software.keymgmt_gen_cleanup(self->asked);
     OPENSSL_free(self);
+  }
+}
+
+static void note_seed(generation *self, const OSSL_PARAM params[]) {
+  const OSSL_PARAM *seed = OSSL_PARAM_locate_const(params, SEED);
+  if (seed) {
+    self->seeded = seed->data_size > 0;
   }
 }
 
@@ -41,6 +52,7 @@ void *k1_generation_new(void *context, int selection, const OSSL_PARAM params[])
     k1_generation_free(self);
     return NULL;
   }
+  note_seed(self, params);
   return self;
 }
 
@@ -52,7 +64,8 @@ int k1_generation_set_template(void *context, void *template) {
 }
 
 int k1_generation_set_params(void *context, const OSSL_PARAM params[]) {
-  const generation *self = context;
+  generation *self = context;
+  note_seed(self, params);
   return k1_software.keymgmt_gen_set_params(self->parameters, params) &&
          k1_software.keymgmt_gen_set_params(self->asked, params);
 }
@@ -64,16 +77,34 @@ const OSSL_PARAM *k1_generation_settable_params(void *context, void *provider) {
 }
 
 typedef struct {
-  k1_provider *provider;
+  const k1_key *curve; /* It has only parameters. */
   k1_key *made;
 } order;
 
-/* One draw in 2^128 is out of range, and fails. */
+/* Below the group's order, which on P-256 one in 2^32 numbers of this length is not. A zero, one
+ * draw in 2^256, is left for the core to refuse. */
+static bool draw_secret(uint8_t *secret, const k1_key *curve) {
+  uint8_t bytes[K1CORE_NUMBER_BYTES];
+  OSSL_PARAM request[] = {OSSL_PARAM_BN(OSSL_PKEY_PARAM_EC_ORDER, bytes, sizeof bytes),
+                          OSSL_PARAM_END};
+  BN_CTX *scratch = BN_CTX_secure_new_ex(curve->provider->library);
+  BIGNUM *number = BN_secure_new(), *limit = NULL;
+  const bool good = scratch && number && k1_software.keymgmt_get_params(curve->software, request) &&
+                    OSSL_PARAM_get_BN(request, &limit) &&
+                    BN_priv_rand_range_ex(number, limit, 0, scratch) &&
+                    BN_bn2binpad(number, secret, K1CORE_NUMBER_BYTES) > 0;
+  BN_free(limit);
+  BN_clear_free(number);
+  BN_CTX_free(scratch);
+  return good;
+}
+
 static int make_pair(const OSSL_PARAM parameters[], void *context) {
   order *wanted = context;
+  const k1_key *curve = wanted->curve;
   uint8_t secret[K1CORE_NUMBER_BYTES];
-  if (RAND_priv_bytes_ex(wanted->provider->library, secret, sizeof secret, 0) > 0) {
-    wanted->made = k1_key_make(wanted->provider, parameters, secret, false);
+  if (draw_secret(secret, curve)) {
+    wanted->made = k1_key_make(curve->provider, k1_key_curve(curve), parameters, secret, false);
   }
   k1core_wipe(secret, sizeof secret);
   return wanted->made != NULL;
@@ -81,13 +112,13 @@ static int make_pair(const OSSL_PARAM parameters[], void *context) {
 
 void *k1_generate(void *context, OSSL_CALLBACK *progress, void *argument) {
   const generation *self = context;
-  order wanted = {.provider = self->provider};
   k1_key *curve =
       k1_key_wrap(self->provider, k1_software.keymgmt_gen(self->parameters, progress, argument));
+  order wanted = {.curve = curve};
   if (!curve || !(self->selection & OSSL_KEYMGMT_SELECT_KEYPAIR)) {
     return curve;
   }
-  if (k1_key_is_ours(curve)) {
+  if (!self->seeded && k1_key_is_ours(curve)) {
     (void)k1_software.keymgmt_export(curve->software, OSSL_KEYMGMT_SELECT_ALL_PARAMETERS, make_pair,
                                      &wanted);
   } else {

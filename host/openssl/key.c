@@ -10,6 +10,7 @@
 
 struct k1_slot {
   atomic_uint users;
+  k1core_service *service;
   k1core_key handle;
   pid_t holder; /* A child must neither use nor erase a slot that its parent may give away. */
 };
@@ -63,7 +64,7 @@ void k1_key_free(k1_key *key) {
   }
   if (key->slot && atomic_fetch_sub(&key->slot->users, 1) == 1) {
     if (key->slot->handle.loaded && key->slot->holder == getpid()) {
-      k1_succeeds(k1core_service_release(k1_service(key->provider), &key->slot->handle));
+      k1_succeeds(k1core_service_release(key->slot->service, &key->slot->handle));
     }
     OPENSSL_free(key->slot);
   }
@@ -71,12 +72,18 @@ void k1_key_free(k1_key *key) {
   OPENSSL_free(key);
 }
 
-bool k1_key_is_ours(const k1_key *key) {
+k1core_curve k1_key_curve(const k1_key *key) {
   char name[80] = "";
   OSSL_PARAM request[] = {OSSL_PARAM_utf8_string(OSSL_PKEY_PARAM_GROUP_NAME, name, sizeof name - 1),
                           OSSL_PARAM_END};
-  return k1_software.keymgmt_has(key->software, OSSL_KEYMGMT_SELECT_DOMAIN_PARAMETERS) &&
-         k1_software.keymgmt_get_params(key->software, request) && strcmp(name, CURVE_NAME) == 0;
+  const bool named =
+      k1_software.keymgmt_has(key->software, OSSL_KEYMGMT_SELECT_DOMAIN_PARAMETERS) &&
+      k1_software.keymgmt_get_params(key->software, request);
+  return named ? k1_curve_of_group(name) : K1CORE_CURVES;
+}
+
+bool k1_key_is_ours(const k1_key *key) {
+  return key->slot || k1_has_core(key->provider, k1_key_curve(key));
 }
 
 bool k1_key_point(uint8_t point[K1CORE_PUBLIC_KEY_BYTES], const k1_key *key) {
@@ -87,7 +94,7 @@ bool k1_key_point(uint8_t point[K1CORE_PUBLIC_KEY_BYTES], const k1_key *key) {
 }
 
 bool k1_key_private(k1_private *private, const k1_key *key) {
-  *private = (k1_private){.service = k1_service(key->provider)};
+  *private = (k1_private){.service = k1_service(key->provider, k1_key_curve(key))};
   if (!private->service) {
     return false;
   }
@@ -107,6 +114,7 @@ static bool hold(k1_key *key, k1core_service *service, const uint8_t *secret) {
     return false;
   }
   atomic_init(&key->slot->users, 1);
+  key->slot->service = service;
   key->slot->holder = getpid();
   const k1core_status status = k1core_service_hold(service, &key->slot->handle, secret);
   return status == K1CORE_ERROR_NO_FREE_SLOT
@@ -135,10 +143,10 @@ static bool import_pair(k1_key *key, const OSSL_PARAM parameters[], uint8_t *poi
   return good;
 }
 
-k1_key *k1_key_make(k1_provider *provider, const OSSL_PARAM parameters[],
+k1_key *k1_key_make(k1_provider *provider, k1core_curve curve, const OSSL_PARAM parameters[],
                     const uint8_t secret[K1CORE_NUMBER_BYTES], bool held) {
   uint8_t point[K1CORE_PUBLIC_KEY_BYTES];
-  k1core_service *service = k1_service(provider);
+  k1core_service *service = k1_service(provider, curve);
   k1_key *key = k1_key_new(provider);
   bool good = service && key && (!held || hold(key, service, secret));
   if (good) {

@@ -1,7 +1,8 @@
-/* An EC key of any curve. On secp256k1, its private half may be held in a slot of the core. */
+/* An EC key of any curve. If that has a core, its private half may be held in a slot there. */
 #ifndef K1CORE_PROVIDER_KEY_H
 #define K1CORE_PROVIDER_KEY_H
 
+#include "cores.h"
 #include "software.h"
 
 typedef struct k1_slot k1_slot;
@@ -26,16 +27,20 @@ k1_key *k1_key_copy(const k1_key *key, int selection);
 /* With the last copy goes the slot. Null is allowed. */
 void k1_key_free(k1_key *key);
 
+/* K1CORE_CURVES if it is none of the driver's. */
+k1core_curve k1_key_curve(const k1_key *key);
+
+/* Whether work with the key is for a core. */
 bool k1_key_is_ours(const k1_key *key);
 
-/* The rest is for keys on secp256k1, and leaves an error on OpenSSL's queue if it fails. */
+/* The rest is for such keys, and leaves an error on OpenSSL's queue if it fails. */
 
 bool k1_key_point(uint8_t point[K1CORE_PUBLIC_KEY_BYTES], const k1_key *key);
 bool k1_key_private(k1_private *private, const k1_key *key);
 
-/* The key pair of `secret`, with the core's public key and with `parameters`.
+/* The key pair of `secret`, with the core's public key and with `parameters`, which are `curve`'s.
  * With `held`, the private half goes into a slot, and the key has no copy of it. */
-k1_key *k1_key_make(k1_provider *provider, const OSSL_PARAM parameters[],
+k1_key *k1_key_make(k1_provider *provider, k1core_curve curve, const OSSL_PARAM parameters[],
                     const uint8_t secret[K1CORE_NUMBER_BYTES], bool held);
 
 #endif

@@ -1,13 +1,16 @@
-/* The provider's entry point, its link to the core, and what it offers. */
+/* The provider's entry point, and what it offers. */
 #include <openssl/conf.h>
 #include <openssl/crypto.h>
 #include <openssl/err.h>
 #include <stdatomic.h>
 #include <string.h>
 
+#include "cores.h"
 #include "software.h"
 
 static atomic_uint running;
+/* OpenSSL discards the errors of a provider that does not start. */
+static const char *_Atomic why_not_running = "the provider did not start";
 
 bool k1_fail(const char *reason) {
   ERR_raise_data(ERR_LIB_PROV, ERR_R_OPERATION_FAIL, "k1core: %s", reason);
@@ -16,17 +19,6 @@ bool k1_fail(const char *reason) {
 
 bool k1_succeeds(k1core_status status) {
   return status == K1CORE_OK || k1_fail(k1core_status_text(status));
-}
-
-k1core_service *k1_service(k1_provider *provider) {
-  char reason[K1CORE_REASON_BYTES];
-  (void)pthread_mutex_lock(&provider->opening);
-  if (!provider->link && k1core_link_open(&provider->link, reason, provider->device) != K1CORE_OK) {
-    k1_fail(reason);
-  }
-  k1core_service *service = provider->link ? k1core_link_service(provider->link) : NULL;
-  (void)pthread_mutex_unlock(&provider->opening);
-  return service;
 }
 
 static const OSSL_ALGORITHM *query_operation(void *provider, int operation, int *no_cache) {
@@ -98,10 +90,8 @@ static int get_params(void *provider, OSSL_PARAM params[]) {
 
 static void teardown(void *context) {
   k1_provider *provider = context;
-  if (provider->link) {
-    k1_report_counters(k1core_link_service(provider->link));
-    k1core_link_close(provider->link);
-  }
+  k1_report_counters(provider);
+  k1core_link_close(provider->link);
   running--;
   OPENSSL_free(provider->device);
   OPENSSL_free(provider);
@@ -119,15 +109,22 @@ static const OSSL_DISPATCH *upcall(const OSSL_DISPATCH *core, int id) {
 
 static bool learn_from_core(k1_provider *provider, const OSSL_CORE_HANDLE *handle,
                             const OSSL_DISPATCH *core) {
-  char *device = NULL;
-  OSSL_PARAM settings[] = {OSSL_PARAM_utf8_ptr("device", &device, 0), OSSL_PARAM_END};
+  char *device = NULL, *curves = NULL;
+  OSSL_PARAM settings[] = {OSSL_PARAM_utf8_ptr("device", &device, 0),
+                           OSSL_PARAM_utf8_ptr("curves", &curves, 0), OSSL_PARAM_END};
   /* The core's context is an OSSL_LIB_CTX, but only of the libcrypto that the core is part of. */
   if (UPCALL(CRYPTO_secure_allocated, CRYPTO_SECURE_ALLOCATED) == CRYPTO_secure_allocated) {
     provider->library = (OSSL_LIB_CTX *)UPCALL(core_get_libctx, CORE_GET_LIBCTX)(handle);
   }
   provider->write = UPCALL(BIO_write_ex, BIO_WRITE_EX);
-  return UPCALL(core_get_params, CORE_GET_PARAMS)(handle, settings) &&
-         (!device || (provider->device = OPENSSL_strdup(device)));
+  if (!UPCALL(core_get_params, CORE_GET_PARAMS)(handle, settings)) {
+    return false;
+  }
+  if (!k1_choose_curves(provider, curves)) {
+    why_not_running = "the configuration's `curves` names one for which there is no core";
+    return false;
+  }
+  return !device || (provider->device = OPENSSL_strdup(device));
 }
 
 /* The same file is also a module of the configuration, which OpenSSL does not pass over if it
@@ -137,7 +134,7 @@ __attribute__((visibility("default"))) conf_init_func k1_is_running __asm__("OPE
 int k1_is_running(CONF_IMODULE *module, const CONF *configuration) {
   (void)module;
   (void)configuration;
-  return running > 0 || k1_fail("the provider did not start");
+  return running > 0 || k1_fail(why_not_running);
 }
 
 __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HANDLE *handle,

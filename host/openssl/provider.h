@@ -2,7 +2,7 @@
  *
  * A program that prefers this provider hands it every EC key, whatever the curve. So each object
  * here wraps one of OpenSSL's default provider, which keeps the parameters and does other curves'
- * work. On secp256k1 that object never multiplies a point: the core does, or the call fails.
+ * work. On a curve that has a core, the core multiplies the points, or the call fails.
  */
 #ifndef K1CORE_PROVIDER_H
 #define K1CORE_PROVIDER_H
@@ -15,7 +15,6 @@
 
 #include "k1core_link.h"
 
-#define CURVE_NAME "secp256k1"
 /* The configuration asks for the second, as it may name a preferred provider already. */
 #define PROPERTIES "provider=k1core,k1core.preferred=yes"
 #define ENTRY(id, function) {OSSL_FUNC_##id, (void (*)(void))(function)}
@@ -27,12 +26,12 @@ typedef struct k1_provider {
   OSSL_LIB_CTX *library;
   OSSL_FUNC_BIO_write_ex_fn *write;
   char *device; /* From the configuration, or null. */
-  pthread_mutex_t opening;
-  k1core_link *link; /* Null until the core is first needed. */
+  /* The configuration's curves. Work on any other goes on without the device. */
+  bool chosen[K1CORE_CURVES];
+  pthread_mutex_t opening;             /* Guards the rest. */
+  k1core_link *link;                   /* Null until a core is first needed. */
+  k1core_service *used[K1CORE_CURVES]; /* Null for a core that was given no work. */
 } k1_provider;
-
-/* Opens the core if need be. Null, with an error on OpenSSL's queue, if that fails. */
-k1core_service *k1_service(k1_provider *provider);
 
 /* Puts `reason` on OpenSSL's error queue, and gives false. */
 bool k1_fail(const char *reason);
@@ -40,8 +39,8 @@ bool k1_fail(const char *reason);
 /* Whether `status` is K1CORE_OK. If not, its text goes on the queue. */
 bool k1_succeeds(k1core_status status);
 
-/* Appends what the core has done to the file in K1CORE_COUNTERS, if any, as a line of JSON. */
-void k1_report_counters(k1core_service *service);
+/* Appends what the cores have done to the file in K1CORE_COUNTERS, if any, as a line of JSON. */
+void k1_report_counters(const k1_provider *provider);
 
 /* One for each of the default provider's EC encoders. */
 const OSSL_ALGORITHM *k1_encoders(void);

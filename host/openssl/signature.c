@@ -134,8 +134,9 @@ static int digest_verify_init(void *self, const char *digest, void *key,
   return verify_init(self, key, NULL) && start_hashing(self, digest) && set_params(self, params);
 }
 
-/* The core's RFC 6979 is that of SHA-256. With another hash, it would give other signatures than
- * the caller asked for. */
+/* A core's RFC 6979 is that of SHA-256. With another hash, a signature is valid and repeatable, but
+ * is not OpenSSL's own. On secp256k1 that is refused. Other curves are used by programs that know
+ * nothing of the core, and those must keep working. */
 static bool suits_settings(const operation *self, size_t digest_length, bool signing) {
   size_t expected = 0;
   char name[80] = "";
@@ -150,7 +151,8 @@ static bool suits_settings(const operation *self, size_t digest_length, bool sig
   if (expected && expected != digest_length) {
     return k1_fail("the digest has another length than its algorithm gives");
   }
-  if (!signing || self->nonce_type != NONCE_OF_RFC_6979 || !*name) {
+  if (!signing || self->nonce_type != NONCE_OF_RFC_6979 || !*name ||
+      k1_key_curve(self->key) != K1CORE_SECP256K1) {
     return true;
   }
   EVP_MD *digest = EVP_MD_fetch(self->provider->library, name, NULL);

@@ -78,14 +78,24 @@ static EVP_PKEY *decode(const store *self, const uint8_t *text, size_t length,
   return key;
 }
 
-static bool extract_secret(uint8_t *secret, const EVP_PKEY *key) {
-  char curve[80] = "";
+static bool refuse_curve(void) {
+  char reason[K1CORE_REASON_BYTES] = "the key is not on the curve ";
+  for (k1core_curve curve = 0; curve < K1CORE_CURVES; curve++) {
+    (void)OPENSSL_strlcat(reason, curve ? " or " : "", sizeof reason);
+    (void)OPENSSL_strlcat(reason, k1core_curve_name(curve), sizeof reason);
+  }
+  return k1_fail(reason);
+}
+
+static bool extract_secret(uint8_t *secret, k1core_curve *curve, const EVP_PKEY *key) {
+  char group[80] = "";
   BIGNUM *number = NULL;
   if (!key) {
     return k1_fail("the file holds no private key in PEM or DER, or the pass phrase is wrong");
   }
-  if (!EVP_PKEY_get_group_name(key, curve, sizeof curve, NULL) || strcmp(curve, CURVE_NAME) != 0) {
-    return k1_fail("the key is not on the curve " CURVE_NAME);
+  if (!EVP_PKEY_get_group_name(key, group, sizeof group, NULL) ||
+      (*curve = k1_curve_of_group(group)) == K1CORE_CURVES) {
+    return refuse_curve();
   }
   const bool good = EVP_PKEY_get_bn_param(key, OSSL_PKEY_PARAM_PRIV_KEY, &number) &&
                     BN_bn2binpad(number, secret, K1CORE_NUMBER_BYTES) > 0;
@@ -93,18 +103,24 @@ static bool extract_secret(uint8_t *secret, const EVP_PKEY *key) {
   return good || k1_fail("the key has no private half");
 }
 
-static k1_key *hold_key(const store *self, OSSL_PASSPHRASE_CALLBACK *ask, void *argument) {
-  char curve[] = CURVE_NAME;
+static k1_key *hold_secret(const store *self, k1core_curve curve, const uint8_t *secret) {
+  char group[80];
+  (void)OPENSSL_strlcpy(group, k1_group_name(curve), sizeof group);
   const OSSL_PARAM parameters[] = {
-      OSSL_PARAM_construct_utf8_string(OSSL_PKEY_PARAM_GROUP_NAME, curve, 0), OSSL_PARAM_END};
+      OSSL_PARAM_construct_utf8_string(OSSL_PKEY_PARAM_GROUP_NAME, group, 0), OSSL_PARAM_END};
+  return k1_key_make(self->provider, curve, parameters, secret, true);
+}
+
+static k1_key *hold_key(const store *self, OSSL_PASSPHRASE_CALLBACK *ask, void *argument) {
+  k1core_curve curve = K1CORE_CURVES;
   uint8_t secret[K1CORE_NUMBER_BYTES];
   uint8_t *text = OPENSSL_malloc(FILE_LIMIT + 1);
   size_t length = 0;
   k1_key *key = NULL;
   if (text && read_file(text, &length, self->path)) {
     EVP_PKEY *decoded = decode(self, text, length, ask, argument);
-    if (extract_secret(secret, decoded)) {
-      key = k1_key_make(self->provider, parameters, secret, true);
+    if (extract_secret(secret, &curve, decoded)) {
+      key = hold_secret(self, curve, secret);
     }
     EVP_PKEY_free(decoded);
   }

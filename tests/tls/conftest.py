@@ -1,4 +1,5 @@
 import contextlib
+import functools
 import shutil
 
 import pytest
@@ -9,17 +10,28 @@ from tests.tls import peers
 __all__ = ["board", "cli", "offline_pip", "shim"]
 
 
+@pytest.fixture
+def curve():
+    """That of the certificates. A test chooses another by a parameter of this name."""
+    return peers.K1
+
+
 @pytest.fixture(scope="session")
 def certificates(tmp_path_factory):
-    """Stock openssl makes them all through the provider."""
-    folder = tmp_path_factory.mktemp("certificates")
-    with contextlib.chdir(folder):
-        peers.make_certificates(peers.CORE)
-    return folder
+    """Gives the folder for a curve. Stock openssl makes them all through the provider."""
+
+    @functools.cache
+    def on_curve(curve):
+        folder = tmp_path_factory.mktemp("certificates")
+        with contextlib.chdir(folder):
+            peers.make_certificates(peers.CORE, curve)
+        return folder
+
+    return on_curve
 
 
 @pytest.fixture(autouse=True)
-def beside_certificates(certificates, tmp_path, monkeypatch):
-    shutil.copytree(certificates, tmp_path, dirs_exist_ok=True)
+def beside_certificates(certificates, curve, tmp_path, monkeypatch):
+    shutil.copytree(certificates(curve), tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("K1CORE_DEVICE", raising=False)

@@ -15,14 +15,15 @@ PLAIN = {"OPENSSL_CONF": os.devnull}
 CORE = {"OPENSSL_CONF": str(BUILT / "k1core.cnf"), "K1CORE_COUNTERS": "counters"}
 CIPHERS = ["ECDHE-ECDSA-AES128-SHA256", "ECDHE-ECDSA-AES128-GCM-SHA256"]
 TLS = "-tls1_2 -groups secp256k1 -verify_return_error"
-NEW_KEY = "-newkey ec -pkeyopt group:secp256k1 -noenc"
+K1, P256 = CURVES = ["secp256k1", "P-256"]
 PATIENCE = 600
 
 
-def on_device(device):
+def on_device(device, curves=CURVES):
     """As CORE, with a configuration in the current folder that fixes another device."""
     configuration = Path("other-device.cnf").absolute()
     text = (BUILT / "k1core.cnf").read_text()
+    text = re.sub("(?m)^curves = .*", f"curves = {','.join(curves)}", text)
     configuration.write_text(text.replace('device = "sim"', f'device = "{device}"'))
     return CORE | {"OPENSSL_CONF": str(configuration)}
 
@@ -48,14 +49,21 @@ def take_counters():
     return counters
 
 
-def curve_work():
+def work_of(counters):
     """Public keys, signatures, verifications and exchanges."""
-    counters = take_counters()
     return [counters[name]["commands"] for name in ("public_key", "sign", "verify", "ecdh")]
 
 
-def make_certificates(setting):
+def curve_work(curve=K1):
+    """That of the last process, which has used no other curve's core."""
+    counters = take_counters()
+    assert counters.pop("curves") == {curve: counters}
+    return work_of(counters)
+
+
+def make_certificates(setting, curve=K1):
     """An authority, its server and client, and a stranger who signs for himself as localhost."""
+    new_key = f"-newkey ec -pkeyopt group:{curve} -noenc"
     localhost = "-subj /CN=localhost -addext subjectAltName=DNS:localhost"
     signed = "-CA authority.crt -CAkey authority.key -addext basicConstraints=CA:false"
     for name, options in {
@@ -64,7 +72,7 @@ def make_certificates(setting):
         "client": f"-subj /CN=gateway-1 {signed}",
         "stranger": localhost,
     }.items():
-        run(setting, f"req -x509 {NEW_KEY} -keyout {name}.key -out {name}.crt {options}")
+        run(setting, f"req -x509 {new_key} -keyout {name}.key -out {name}.crt {options}")
     Path("counters").unlink(missing_ok=True)
 
 
@@ -95,15 +103,21 @@ def _serving(setting, command, stop):
             process.kill()
 
 
-def server(setting, key, options="", certificate="server.crt"):
+def server(setting, key, options="", certificate="server.crt", tls=TLS):
     """`openssl s_server`, for one client with a certificate, whose lines it reverses."""
-    line = f"openssl s_server -accept 127.0.0.1:0 -naccept 1 -rev -Verify 1 {TLS}"
+    line = f"openssl s_server -accept 127.0.0.1:0 -naccept 1 -rev -Verify 1 {tls}"
     line += f" -CAfile authority.crt -cert {certificate} -key {key} {options}"
     return _serving(setting, line.split(), stop=False)
 
 
-def client(setting, port, key, options="", certificate="client.crt", succeeds=True):
-    line = f"s_client -connect 127.0.0.1:{port} -verify_hostname localhost -ign_eof {TLS}"
+def web_server(setting, key):
+    """`openssl s_server` as it comes, for one client, to which it describes the connection."""
+    line = f"openssl s_server -accept 127.0.0.1:0 -naccept 1 -www -cert server.crt -key {key}"
+    return _serving(setting, line.split(), stop=False)
+
+
+def client(setting, port, key, options="", certificate="client.crt", succeeds=True, tls=TLS):
+    line = f"s_client -connect 127.0.0.1:{port} -verify_hostname localhost -ign_eof {tls}"
     line += f" -CAfile authority.crt -cert {certificate} -key {key} {options}"
     return run(setting, line, data=b"reading\nCLOSE\n", succeeds=succeeds)
 

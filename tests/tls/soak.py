@@ -68,8 +68,7 @@ def soak(rounds, setting=peers.CORE):
     counters, handshakes = peers.take_counters(), rounds * CLIENTS
     assert counters["slots"] < CLIENTS
     # The held key's public half is derived once. A client's certificate and its proof are verified.
-    work = [counters[name]["commands"] for name in ("public_key", "sign", "verify", "ecdh")]
-    assert work == [handshakes + 1, handshakes, 2 * handshakes, handshakes]
+    assert peers.work_of(counters) == [handshakes + 1, handshakes, 2 * handshakes, handshakes]
     return counters
 
 
@@ -78,6 +77,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         peers.make_certificates(peers.PLAIN)
         counters = soak(handshakes // CLIENTS)
+    del counters["curves"]
     free, slots = counters.pop("free_slots"), counters.pop("slots")
     print(f"{handshakes:,} handshakes from {CLIENTS} clients; {free} of {slots} slots free")
     print("Core cycles for each, as the server, with a client's certificate:")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.tls.peers import BUILT, CORE, PLAIN, curve_work, run
+from tests.tls.peers import BUILT, CORE, CURVES, K1, P256, PLAIN, curve_work, run
 
 STOCK = {"OPENSSL_CONF": "/usr/lib/ssl/openssl.cnf"}
 LEGACY = "-provider legacy -provider default"
@@ -34,13 +34,14 @@ PAIRS = [
     ),
     ("req -new -key server.key -subj /CN=a -reqexts v3_req", "req -noout -verify -subject"),
     (f"{NEW_KEY}SM2", "pkey -check -noout"),
-    (f"{NEW_KEY}secp256k1 -pkeyopt point-format:compressed -outform DER", "pkey -check -noout"),
-    (f"{NEW_KEY}secp256k1 -aes128 -pass pass:word", "pkey -check -noout -passin pass:word"),
+    (f"{NEW_KEY}CURVE -pkeyopt point-format:compressed -outform DER", "pkey -check -noout"),
+    (f"{NEW_KEY}CURVE -pkeyopt encoding:explicit", "pkey -check -noout"),
+    (f"{NEW_KEY}CURVE -aes128 -pass pass:word", "pkey -check -noout -passin pass:word"),
     (f"{NEW_KEY}P-384 -pkeyopt encoding:explicit", "pkey -check -noout"),
     (f"{NEW_KEY}sect233r1", "pkey -check -noout"),
     ("genpkey -algorithm SM2", "pkey -check -noout"),
     ("ecparam -name SM2 -genkey -noout", "pkey -check -noout"),
-    ("ecparam -name secp256k1 -genkey -noout -conv_form compressed", "pkey -check -noout"),
+    ("ecparam -name CURVE -genkey -noout -conv_form compressed", "pkey -check -noout"),
     ("req -x509 -key sm2.key -sm3 -subj /CN=a", "verify -check_ss_sig -CAfile out out"),
     ("req -x509 -newkey rsa:1024 -noenc -keyout r -subj /CN=a", "x509 -noout -subject"),
     (
@@ -66,13 +67,19 @@ def files(beside_certificates):
 
 @pytest.mark.parametrize("scheme", ["", "k1core:"])
 @pytest.mark.parametrize("line", ON_EITHER_KEY)
-def test_the_output_is_that_of_stock(line, scheme):
+@pytest.mark.parametrize("curve", CURVES)
+def test_the_output_is_that_of_stock(curve, line, scheme):
     stock = run(STOCK, line.replace("KEY", "server.key"))
     assert run(CORE, line.replace("KEY", f"{scheme}server.key")) == stock
 
 
-@pytest.mark.parametrize(("make", "read"), PAIRS)
-def test_stock_reads_what_it_makes(make, read):
+@pytest.mark.parametrize(
+    ("curve", "make", "read"),
+    [(K1, *pair) for pair in PAIRS]
+    + [(P256, make, read) for make, read in PAIRS if "server" in make or "CURVE" in make],
+)
+def test_stock_reads_what_it_makes(curve, make, read):
+    make = make.replace("CURVE", curve)
     readings = []
     for setting in (STOCK, CORE):
         run(setting, f"{make} -out out")
@@ -102,8 +109,8 @@ def test_signatures_go_both_ways(name, options):
     for signer, verifier in ((CORE, STOCK), (STOCK, CORE)):
         run(signer, f"dgst {options} -sign {name}.key -out signature message")
         run(verifier, f"dgst {options} -verify {name}.pub -signature signature message")
-        if name == "server":
-            assert sum(curve_work()) == 1
+        if name != "sm2":
+            assert sum(curve_work(K1 if name == "server" else P256)) == 1
 
 
 def test_the_kind_of_nonce_does_not_matter_to_a_verification():
@@ -164,6 +171,13 @@ def test_a_thread_may_end_after_its_library_context(tmp_path):
     spoiling = {"MALLOC_PERTURB_": "165"}  # Freed memory then holds no valid pointer.
     run(CORE | PLAIN | spoiling, [tmp_path / "contexts", BUILT / "k1core.cnf"])
     assert curve_work() == [1, 1, 0, 0]
+
+
+def test_keys_from_a_seed_or_after_a_draw_out_of_range_are_those_of_stock(tmp_path):
+    source = Path(__file__).with_name("keys.c")
+    subprocess.run(["cc", source, "-lcrypto", "-o", "keys"], check=True)
+    assert run(CORE, [tmp_path / "keys"]) == run(STOCK, [tmp_path / "keys"])
+    assert curve_work(P256) == [1, 0, 0, 0]
 
 
 def test_a_program_with_its_own_copy_of_openssl_keeps_working():

@@ -1,5 +1,6 @@
-"""TLS 1.2 on loopback. One end has the provider, and the other is unmodified OpenSSL."""
+"""TLS on loopback. One end has the provider, and the other is unmodified OpenSSL."""
 
+import json
 import os
 import re
 import shutil
@@ -13,10 +14,11 @@ from tests.host.installing import copy_package
 from tests.host.registers import R
 from tests.host.standin import designs
 from tests.tls import peers
-from tests.tls.peers import BUILT, CIPHERS, CORE, PLAIN, curve_work, run
+from tests.tls.peers import BUILT, CIPHERS, CORE, CURVES, K1, P256, PLAIN, curve_work, run
 from tests.tls.soak import soak
 
 MANUAL = Path(__file__).parents[2] / "docs/tls.md"
+ON_BOTH, ON_P256 = (pytest.mark.parametrize("curve", curves) for curves in (CURVES, [P256]))
 
 
 def talk(server_side, client_side, cipher):
@@ -36,6 +38,45 @@ def test_the_core_does_the_curve_work_of_either_end(cipher, scheme):
     assert curve_work() == expected
     talk((PLAIN, "server.key"), (CORE, f"{scheme}client.key"), cipher)
     assert curve_work() == expected
+
+
+def curl(setting, port):
+    command = [Path(shutil.which("curl")), "--cacert", "authority.crt", f"https://localhost:{port}"]
+    return run(setting | {"no_proxy": "localhost"}, command)
+
+
+def s_client(setting, port):
+    line = f"s_client -connect localhost:{port} -CAfile authority.crt"
+    output = run(setting, line, data=b"GET / HTTP/1.0\r\n\r\n")
+    assert "Verification: OK" in output
+    return output
+
+
+@ON_P256
+@pytest.mark.parametrize("client", [curl, s_client])
+def test_stock_clients_need_only_the_ca_file_for_tls_1_3(curve, client):
+    with peers.web_server(CORE, "k1core:server.key") as server:
+        assert "New, TLSv1.3, Cipher is" in client(PLAIN, server.port)
+    assert curve_work(curve) == [1, 1, 0, 0]
+    with peers.web_server(PLAIN, "server.key") as server:
+        assert "New, TLSv1.3, Cipher is" in client(CORE, server.port)
+    assert curve_work(curve) == [0, 0, 2, 0]
+
+
+@ON_P256
+@pytest.mark.parametrize(
+    "options",
+    ["-tls1_3 -groups P-256", "-tls1_3 -groups SecP256r1MLKEM768", "-tls1_2 -groups P-256"],
+)
+def test_the_core_does_either_end_s_key_exchange_on_p256(curve, options):
+    tls = f"{options} -verify_return_error"
+    ours, theirs = (CORE, "k1core:{}.key"), (PLAIN, "{}.key")
+    for (serving, server_key), (asking, client_key) in ((ours, theirs), (theirs, ours)):
+        with peers.server(serving, server_key.format("server"), tls=tls) as server:
+            assert "gnidaer" in peers.client(
+                asking, server.port, client_key.format("client"), tls=tls
+            )
+        assert curve_work(curve) == [2, 1, 3, 1]
 
 
 def forge(name):
@@ -79,7 +120,8 @@ def test_other_groups_still_work_beside_a_key_in_the_core(group):
     options = f"-groups {group}:secp256k1"
     with peers.server(CORE, "k1core:server.key", options) as server:
         assert "gnidaer" in peers.client(PLAIN, server.port, "client.key", options)
-    assert curve_work() == [1, 1, 3, 0]
+    work = {name: peers.work_of(own) for name, own in peers.take_counters()["curves"].items()}
+    assert work == {K1: [1, 1, 3, 0]} | ({P256: [1, 0, 0, 1]} if group == P256 else {})
 
 
 def gateway(setting, port, data, name="client", host="localhost", **options):
@@ -88,16 +130,29 @@ def gateway(setting, port, data, name="client", host="localhost", **options):
     return run(setting, command, data=data, **options)
 
 
-def test_the_gateway_delivers_its_readings_to_the_collector():
+@ON_BOTH
+def test_the_gateway_delivers_its_readings_to_the_collector(curve):
     lines = [f'{{"t":{number}}}' for number in range(5000)] + ["x" * 65_536, "no newline"]
     with peers.collector(PLAIN) as server:
         gateway(CORE, server.port, "\n".join(lines).encode())
         # The gateway's success means that they are out already.
         assert Path("collected").read_text() == "".join(f"CN=gateway-1\t{x}\n" for x in lines)
-    assert curve_work() == [2, 1, 2, 1]
+    assert curve_work(curve) == [2, 1, 2, 1]
 
 
-def test_the_example_refuses_strangers_and_confirms_only_what_it_took():
+@ON_P256
+def test_on_p256_the_gateway_and_the_collector_speak_tls_1_3(curve):
+    with peers.server(PLAIN, "server.key", tls="-tls1_3") as server:
+        gateway(CORE, server.port, b"")
+    assert curve_work(curve) == [2, 1, 2, 1]
+    with peers.collector(CORE) as server:
+        line = f"s_client -connect 127.0.0.1:{server.port} -cert client.crt -key client.key"
+        assert "New, TLSv1.3" in run(PLAIN, line)
+    assert curve_work(curve)[::3] == [2, 1]
+
+
+@ON_BOTH
+def test_the_example_refuses_strangers_and_confirms_only_what_it_took(curve):
     with peers.collector(CORE) as server:
         gateway(PLAIN, server.port, b"forged\n", name="stranger", succeeds=False)
         assert "mismatch" in gateway(PLAIN, server.port, b"a\n", host="127.0.0.1", succeeds=False)
@@ -181,4 +236,7 @@ def test_the_manual_works_as_written(tmp_path, offline_pip):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     assert '"ecdh":{"commands":1,' in done.stderr
+    assert "New, TLSv1.3" in done.stdout
+    (served,) = map(json.loads, (folder / "counters.json").read_text().splitlines())
+    assert served["curves"][P256]["sign"]["commands"] == 2
     assert (folder / "readings.txt").read_text() == 'CN=gateway-1\t{"celsius":21.5}\n'

@@ -38,9 +38,12 @@ static bool send_input(SSL *connection) {
   return length == 0;
 }
 
-/* The first call sends close_notify, and the second waits for the collector's. */
+/* Sends close_notify, and waits for the collector's. In TLS 1.3 a refusal of our certificate may
+ * come only now, and a second SSL_shutdown could take that alert for the answer. */
 static bool await_confirmation(SSL *connection) {
-  return (SSL_shutdown(connection) == 0 && SSL_shutdown(connection) == 1) ||
+  char byte;
+  return (SSL_shutdown(connection) == 0 &&
+          SSL_get_error(connection, SSL_read(connection, &byte, 1)) == SSL_ERROR_ZERO_RETURN) ||
          tls_complain("gateway: the collector did not confirm the data", NULL);
 }
 

@@ -5,6 +5,7 @@
 #include <openssl/store.h>
 #include <openssl/ui.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 
@@ -38,20 +39,30 @@ static bool use_key(SSL_CTX *context, const char *uri) {
   return good;
 }
 
+/* Keys are exchanged on the curve of our own key, if the peer agrees. TLS 1.3 lacks secp256k1. */
+static bool choose_protocol(SSL_CTX *context) {
+  char curve[80] = "";
+  (void)EVP_PKEY_get_group_name(SSL_CTX_get0_privatekey(context), curve, sizeof curve, NULL);
+  const bool needs_1_2 = strcmp(curve, "secp256k1") == 0;
+  return SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION) &&
+         SSL_CTX_set_max_proto_version(context, needs_1_2 ? TLS1_2_VERSION : TLS1_3_VERSION) &&
+         SSL_CTX_set_cipher_list(context, CIPHERS) &&
+         SSL_CTX_set1_groups_list(context, needs_1_2 ? "secp256k1:P-256" : "P-256:secp256k1");
+}
+
 SSL_CTX *tls_context(const SSL_METHOD *method, const char *key, const char *certificate,
                      const char *trusted) {
   SSL_CTX *context = SSL_CTX_new(method);
   const char *problem = NULL;
   (void)signal(SIGPIPE, SIG_IGN);
-  if (!context || !SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION) ||
-      !SSL_CTX_set_max_proto_version(context, TLS1_2_VERSION) ||
-      !SSL_CTX_set1_groups_list(context, "secp256k1") ||
-      !SSL_CTX_set_cipher_list(context, CIPHERS)) {
-    problem = "this OpenSSL has no TLS 1.2 with secp256k1";
+  if (!context) {
+    problem = "this OpenSSL has no TLS";
   } else if (!SSL_CTX_use_certificate_chain_file(context, certificate)) {
     problem = "cannot use the certificate";
   } else if (!use_key(context, key) || !SSL_CTX_check_private_key(context)) {
     problem = "cannot use the key, or it is not the certificate's";
+  } else if (!choose_protocol(context)) {
+    problem = "this OpenSSL lacks P-256, secp256k1 or the ciphers";
   } else if (!SSL_CTX_load_verify_file(context, trusted)) {
     problem = "cannot read the trusted certificates";
   }
@@ -64,6 +75,7 @@ SSL_CTX *tls_context(const SSL_METHOD *method, const char *key, const char *cert
   SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, NULL);
   SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
   SSL_CTX_set_options(context, SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION);
+  SSL_CTX_set_num_tickets(context, 0);
   /* Otherwise OpenSSL verifies our own certificate too, in every handshake. */
   SSL_CTX_set_mode(context, SSL_MODE_NO_AUTO_CHAIN);
   return context;

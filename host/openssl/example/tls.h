@@ -5,8 +5,8 @@
 #include <openssl/ssl.h>
 #include <stdbool.h>
 
-/* TLS 1.2 on secp256k1, where both sides show a certificate. `key` is a file or a URI, such as
- * k1core:key.pem. The peer's certificate must stem from one in `trusted`.
+/* TLS 1.3 on P-256, or 1.2 if either side has a key on secp256k1. Both show a certificate. `key` is
+ * a file or a URI, such as k1core:key.pem. The peer's certificate must stem from one in `trusted`.
  * Null, after a message, on failure. */
 SSL_CTX *tls_context(const SSL_METHOD *method, const char *key, const char *certificate,
                      const char *trusted);

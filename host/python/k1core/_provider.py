@@ -1,11 +1,13 @@
 """Installs the OpenSSL provider of host/openssl, with a configuration that loads it."""
 
+import logging
 import os
 import re
 from pathlib import Path
 
-from . import _libcrypto, _native
-from ._errors import InputError
+from . import _core, _libcrypto, _native
+from ._curves import CURVES
+from ._errors import DeviceError, InputError
 from ._files import SMALL_FILE_LIMIT, read_up_to, reporting, write_output
 from ._transports import simulated_curves
 
@@ -51,6 +53,7 @@ activate = 1
 [k1core_provider]
 module = {module}
 device = {device}
+curves = {curves}
 activate = 1
 
 [k1core_is_running]
@@ -79,6 +82,24 @@ def _system_configuration() -> str:
     return re.sub(r"\\(.)", r"\1", included[1]) if included else _libcrypto.system_configuration()
 
 
+def _curves_of(device: str) -> list[str]:
+    """Work on any other curve leaves the device alone, and so goes on when that is out of reach."""
+    if simulated := simulated_curves(device):
+        return [curve.name for curve in simulated]
+    try:
+        with _core.open(device) as core:
+            return list(core.curves)
+    except DeviceError as error:
+        names = [curve.name for curve in CURVES]
+        logging.getLogger("k1core").warning(
+            "k1core: %s. Its curves are unknown, so OpenSSL will need it for %s. "
+            "Run this command again once it works.",
+            error,
+            " and ".join(names),
+        )
+        return names
+
+
 def _configuration(folder: Path, device: str) -> str:
     system = _system_configuration()
     if Path(system).resolve() == (folder / CONFIGURATION).resolve():
@@ -92,6 +113,7 @@ def _configuration(folder: Path, device: str) -> str:
         algorithms=algorithms or "k1core_algorithms",
         module=_quoted(str(folder / MODULE)),
         device=_quoted(device),
+        curves=",".join(_curves_of(device)),
     )
 
 
