@@ -1,8 +1,9 @@
-/* The five hooks. Each passes other curves on to Mbed TLS's own code. */
+/* The five hooks. Each passes the curves that have no core on to Mbed TLS's own code. */
 #include "k1core_mbedtls.h"
 
 #include <mbedtls/ecdh.h>
 #include <mbedtls/error.h>
+#include <string.h>
 
 #include "k1core_mbedtls_sign.h"
 
@@ -13,12 +14,40 @@
 #error "the configuration of Mbed TLS must include k1core_mbedtls_config.h"
 #endif
 
-static k1core_service *attached;
+static const mbedtls_ecp_group_id group_ids[] = {
+    [K1CORE_SECP256K1] = MBEDTLS_ECP_DP_SECP256K1,
+    [K1CORE_P256] = MBEDTLS_ECP_DP_SECP256R1,
+};
+typedef char every_curve_has_an_id[sizeof group_ids / sizeof *group_ids == K1CORE_CURVES ? 1 : -1];
 
-void k1core_mbedtls_attach(k1core_service *service) { attached = service; }
+static k1core_service *attached[K1CORE_CURVES];
 
-static bool is_ours(const mbedtls_ecp_group *group) {
-  return group->id == MBEDTLS_ECP_DP_SECP256K1;
+static k1core_curve curve_of(const k1core_service *service) {
+  return k1core_get_curve(service->device);
+}
+
+/* A device that is not bound yet is taken for what k1core_init would make of it. */
+void k1core_mbedtls_attach(k1core_service *service) {
+  if (!service) {
+    memset(attached, 0, sizeof attached);
+    return;
+  }
+  attached[curve_of(service) == K1CORE_CURVES ? K1CORE_SECP256K1 : curve_of(service)] = service;
+}
+
+/* Null if the group is for Mbed TLS's own code. */
+static k1core_service *service_for(const mbedtls_ecp_group *group) {
+  static k1core_service failing; /* It has no device. */
+  bool any = false;
+  for (k1core_curve curve = 0; curve < K1CORE_CURVES; curve++) {
+    k1core_service *service = attached[curve];
+    if (service && group->id == group_ids[curve]) {
+      const k1core_curve bound = curve_of(service); /* It may have been bound since. */
+      return bound == curve || bound == K1CORE_CURVES ? service : &failing;
+    }
+    any = any || service;
+  }
+  return !any && group->id == MBEDTLS_ECP_DP_SECP256K1 ? &failing : NULL;
 }
 
 static int code_of(k1core_status status) {
@@ -35,15 +64,15 @@ static int code_of(k1core_status status) {
   }
 }
 
-/* What fits no register goes as zero, which the core finds just as out of range. */
+/* What fits no register goes as 2^256 - 1, which the core finds just as out of range. Zero would
+ * not do, since it is the x of two points of P-256. */
 static void write_operand(uint8_t *bytes, const mbedtls_mpi *number) {
   if (number->MBEDTLS_PRIVATE(s) < 0 ||
       mbedtls_mpi_write_binary(number, bytes, K1CORE_NUMBER_BYTES) != 0) {
-    k1core_wipe(bytes, K1CORE_NUMBER_BYTES);
+    memset(bytes, 0xff, K1CORE_NUMBER_BYTES);
   }
 }
 
-/* No point of the curve has a zero coordinate, so the core refuses those too. */
 static void write_point(uint8_t *bytes, const mbedtls_ecp_point *point) {
   bytes[0] = mbedtls_mpi_cmp_int(&point->MBEDTLS_PRIVATE(Z), 1) == 0 ? 0x04 : 0x00;
   write_operand(bytes + 1, &point->MBEDTLS_PRIVATE(X));
@@ -70,12 +99,10 @@ int k1core_mbedtls_sign(mbedtls_ecp_group *group, mbedtls_mpi *r, mbedtls_mpi *s
   uint8_t entropy[K1CORE_NUMBER_BYTES];
   uint8_t signature[K1CORE_SIGNATURE_BYTES];
   const k1core_secret secret = {.bytes = bytes};
-  if (!is_ours(group)) {
+  k1core_service *service = service_for(group);
+  if (!service) {
     return k1core_software_ecdsa_sign_restartable(group, r, s, d, digest, length, rng, rng_state,
                                                   blinding, blinding_state, NULL);
-  }
-  if (!attached) {
-    return MBEDTLS_ERR_PLATFORM_HW_ACCEL_FAILED;
   }
   if (!rng) {
     return MBEDTLS_ERR_ECP_BAD_INPUT_DATA;
@@ -84,7 +111,7 @@ int k1core_mbedtls_sign(mbedtls_ecp_group *group, mbedtls_mpi *r, mbedtls_mpi *s
   if (code == 0) {
     digest = not_empty(digest, &length);
     write_operand(bytes, d);
-    code = code_of(k1core_service_sign(attached, signature, &secret, digest, length,
+    code = code_of(k1core_service_sign(service, signature, &secret, digest, length,
                                        deterministic ? NULL : entropy));
   }
   k1core_wipe(bytes, sizeof bytes);
@@ -100,17 +127,15 @@ int mbedtls_ecdsa_verify(mbedtls_ecp_group *group, const unsigned char *digest, 
                          const mbedtls_ecp_point *q, const mbedtls_mpi *r, const mbedtls_mpi *s) {
   uint8_t point[K1CORE_PUBLIC_KEY_BYTES];
   uint8_t signature[K1CORE_SIGNATURE_BYTES];
-  if (!is_ours(group)) {
+  k1core_service *service = service_for(group);
+  if (!service) {
     return k1core_software_ecdsa_verify(group, digest, length, q, r, s);
-  }
-  if (!attached) {
-    return MBEDTLS_ERR_PLATFORM_HW_ACCEL_FAILED;
   }
   digest = not_empty(digest, &length);
   write_point(point, q);
   write_operand(signature, r);
   write_operand(signature + K1CORE_NUMBER_BYTES, s);
-  return code_of(k1core_service_verify(attached, point, digest, length, signature));
+  return code_of(k1core_service_verify(service, point, digest, length, signature));
 }
 
 int mbedtls_ecdh_gen_public(mbedtls_ecp_group *group, mbedtls_mpi *d, mbedtls_ecp_point *q,
@@ -118,14 +143,14 @@ int mbedtls_ecdh_gen_public(mbedtls_ecp_group *group, mbedtls_mpi *d, mbedtls_ec
   uint8_t bytes[K1CORE_NUMBER_BYTES];
   uint8_t point[K1CORE_PUBLIC_KEY_BYTES];
   const k1core_secret secret = {.bytes = bytes};
-  if (!is_ours(group)) {
+  k1core_service *service = service_for(group);
+  if (!service) {
     return mbedtls_ecp_gen_keypair(group, d, q, rng, rng_state);
   }
-  int code = attached ? mbedtls_ecp_gen_privkey(group, d, rng, rng_state)
-                      : MBEDTLS_ERR_PLATFORM_HW_ACCEL_FAILED;
+  int code = mbedtls_ecp_gen_privkey(group, d, rng, rng_state);
   if (code == 0) {
     write_operand(bytes, d);
-    code = code_of(k1core_service_public_key(attached, point, &secret));
+    code = code_of(k1core_service_public_key(service, point, &secret));
     k1core_wipe(bytes, sizeof bytes);
   }
   return code ? code : mbedtls_ecp_point_read_binary(group, q, point, sizeof point);
@@ -146,15 +171,13 @@ int mbedtls_ecdh_compute_shared(mbedtls_ecp_group *group, mbedtls_mpi *z,
   uint8_t shared[K1CORE_NUMBER_BYTES];
   uint8_t point[K1CORE_PUBLIC_KEY_BYTES];
   const k1core_secret secret = {.bytes = bytes};
-  if (!is_ours(group)) {
+  k1core_service *service = service_for(group);
+  if (!service) {
     return k1core_software_ecdh_compute_shared(group, z, q, d, rng, rng_state);
-  }
-  if (!attached) {
-    return MBEDTLS_ERR_PLATFORM_HW_ACCEL_FAILED;
   }
   write_point(point, q);
   write_operand(bytes, d);
-  int code = code_of(k1core_service_exchange(attached, shared, &secret, point));
+  int code = code_of(k1core_service_exchange(service, shared, &secret, point));
   if (code == 0) {
     code = mbedtls_mpi_read_binary(z, shared, sizeof shared);
   }

@@ -1,8 +1,9 @@
-/* secp256k1 for Mbed TLS 3.6, from the core. See docs/mbedtls.md.
+/* secp256k1 and P-256 for Mbed TLS 3.6, from the cores. See docs/mbedtls.md.
  *
  * The hooks give Mbed TLS's own codes for bad keys and signatures, and
- * MBEDTLS_ERR_PLATFORM_HW_ACCEL_FAILED if the core fails or none is attached. They never fall back
- * to software for secp256k1.
+ * MBEDTLS_ERR_PLATFORM_HW_ACCEL_FAILED if a core fails. They never fall back to software for a
+ * curve whose core is attached. Any other curve stays with Mbed TLS, but with no core attached at
+ * all, secp256k1 gives that error too.
  */
 #ifndef K1CORE_MBEDTLS_H
 #define K1CORE_MBEDTLS_H
@@ -20,8 +21,17 @@
 extern "C" {
 #endif
 
-/* The hooks use `service` from now on; null detaches it. No hook may be running meanwhile. */
+/* The hooks use `service` for its core's curve from now on, so bind its device first. Null detaches
+ * every core. No hook may be running meanwhile. */
 void k1core_mbedtls_attach(k1core_service *service);
+
+#if defined(__linux__)
+struct k1core_link;
+
+/* The same for each core of a device, in place of all others. A failure is one of
+ * k1core_link_service_for, with its `reason` of K1CORE_REASON_BYTES, and changes nothing. */
+k1core_status k1core_mbedtls_attach_link(struct k1core_link *link, char *reason);
+#endif
 
 #if defined(MBEDTLS_X509_CRT_PARSE_C)
 /* The default profile, which lacks secp256k1, with it. */

@@ -1,4 +1,4 @@
-/* Mbed TLS's own routines, for the curves that the core lacks. Each has the contract of the
+/* Mbed TLS's own routines, for the curves that have no core. Each has the contract of the
  * function whose name follows k1core_software_. */
 #ifndef K1CORE_MBEDTLS_SOFTWARE_H
 #define K1CORE_MBEDTLS_SOFTWARE_H

@@ -4,6 +4,7 @@
 #include <mbedtls/ecdsa.h>
 #include <mbedtls/entropy.h>
 #include <mbedtls/net_sockets.h>
+#include <mbedtls/psa_util.h>
 #include <mbedtls/ssl.h>
 #include <psa/crypto.h>
 #include <stdio.h>
@@ -158,11 +159,12 @@ static int psa_sign(void) {
   psa_key_attributes_t attributes = psa_key_attributes_init();
   mbedtls_svc_key_id_t key;
   unsigned char secret[32], signature[64];
-  size_t length;
+  size_t length, bits;
+  TRY(read_curve());
   TRY(read_number(&d));
   read_digest();
   TRY(mbedtls_mpi_write_binary(&d, secret, sizeof secret));
-  psa_set_key_type(&attributes, PSA_KEY_TYPE_ECC_KEY_PAIR(PSA_ECC_FAMILY_SECP_K1));
+  psa_set_key_type(&attributes, PSA_KEY_TYPE_ECC_KEY_PAIR(mbedtls_ecc_group_to_psa(group.id, &bits)));
   psa_set_key_usage_flags(&attributes, PSA_KEY_USAGE_SIGN_HASH);
   psa_set_key_algorithm(&attributes, algorithm);
   TRY(psa_import_key(&attributes, secret, sizeof secret, &key));
@@ -173,6 +175,7 @@ static int psa_sign(void) {
 
 #ifndef SOFTWARE
 static k1core_link *core;
+static char reason[K1CORE_REASON_BYTES];
 
 /* As a client with a certificate, to a port on loopback. Once only. */
 static int connect_tls(void) {
@@ -182,13 +185,16 @@ static int connect_tls(void) {
   static mbedtls_x509_crt_profile profile;
   static mbedtls_x509_crt trusted, own;
   static mbedtls_pk_context key;
+  TRY(read_curve());
   TRY(mbedtls_net_connect(&socket, "127.0.0.1", word(), MBEDTLS_NET_PROTO_TCP));
   TRY(mbedtls_x509_crt_parse_file(&trusted, word()));
   TRY(mbedtls_x509_crt_parse_file(&own, word()));
   TRY(mbedtls_pk_parse_keyfile(&key, word(), NULL, seeded, NULL));
   TRY(mbedtls_ssl_config_defaults(&config, MBEDTLS_SSL_IS_CLIENT, MBEDTLS_SSL_TRANSPORT_STREAM,
                                   MBEDTLS_SSL_PRESET_DEFAULT));
-  k1core_mbedtls_configure(&config, &profile);
+  if (group.id == MBEDTLS_ECP_DP_SECP256K1) {
+    k1core_mbedtls_configure(&config, &profile);
+  }
   mbedtls_ssl_conf_rng(&config, seeded, NULL);
   mbedtls_ssl_conf_ca_chain(&config, &trusted, NULL);
   TRY(mbedtls_ssl_conf_own_cert(&config, &own, &key));
@@ -199,13 +205,39 @@ static int connect_tls(void) {
   return mbedtls_ssl_close_notify(&connection);
 }
 
+/* For each curve in turn. One without a core has done nothing. */
 static int usage(void) {
-  k1core_usage used;
-  TRY((int)k1core_service_usage(k1core_link_service(core), &used));
-  for (size_t work = K1CORE_WORK_PUBLIC_KEY; work < K1CORE_WORK_KINDS; work++) {
-    sprintf(answer + strlen(answer), " %x", (unsigned)used.counters[work].commands);
+  for (k1core_curve curve = 0; curve < K1CORE_CURVES; curve++) {
+    k1core_service *service;
+    k1core_usage used = {0};
+    if (k1core_link_service_for(core, &service, reason, curve) != K1CORE_ERROR_UNSUPPORTED) {
+      TRY((int)k1core_service_usage(service, &used));
+    }
+    for (size_t work = K1CORE_WORK_PUBLIC_KEY; work < K1CORE_WORK_KINDS; work++) {
+      sprintf(answer + strlen(answer), " %x", (unsigned)used.counters[work].commands);
+    }
+    sprintf(answer + strlen(answer), " %x", used.info.slots - used.info.free_slots);
   }
-  sprintf(answer + strlen(answer), " %x", used.info.slots - used.info.free_slots);
+  return 0;
+}
+
+/* Adds the core of one curve, as firmware does. */
+static int attach(void) {
+  k1core_service *service;
+  TRY(read_curve());
+  const k1core_curve curve = group.id == MBEDTLS_ECP_DP_SECP256K1 ? K1CORE_SECP256K1 : K1CORE_P256;
+  TRY((int)k1core_link_service_for(core, &service, reason, curve));
+  k1core_mbedtls_attach(service);
+  return 0;
+}
+
+/* Attaches a service first, and only then gives it the core of P-256. */
+static int attach_too_early(void) {
+  static k1core_service early;
+  k1core_service *service;
+  TRY((int)k1core_link_service_for(core, &service, reason, K1CORE_P256));
+  k1core_mbedtls_attach(&early);
+  early.device = service->device;
   return 0;
 }
 
@@ -225,18 +257,18 @@ static const struct {
     {"break", break_generator},
 #ifndef SOFTWARE
     {"tls", connect_tls}, {"usage", usage},          {"detach", detach},
+    {"attach", attach},   {"early", attach_too_early},
 #endif
 };
 
 int main(void) {
   char line[2048];
 #ifndef SOFTWARE
-  char reason[K1CORE_REASON_BYTES];
-  if (k1core_link_open(&core, reason, NULL) != K1CORE_OK) {
+  if (k1core_link_open(&core, reason, NULL) != K1CORE_OK ||
+      k1core_mbedtls_attach_link(core, reason) != K1CORE_OK) {
     fprintf(stderr, "%s\n", reason);
     return 1;
   }
-  k1core_mbedtls_attach(k1core_link_service(core));
 #endif
   TRY(psa_crypto_init());
   for (unsigned number = 1; fgets(line, sizeof line, stdin); number++) {

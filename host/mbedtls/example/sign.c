@@ -1,4 +1,4 @@
-/* An ordinary Mbed TLS program, but for the lines that attach the core:
+/* An ordinary Mbed TLS program, but for the lines that attach the cores:
  *   sign KEY FILE >SIGNATURE */
 #include <mbedtls/ctr_drbg.h>
 #include <mbedtls/entropy.h>
@@ -46,24 +46,39 @@ static bool sign_file(const char *key_file, const char *file) {
   return good;
 }
 
+static void report_cycles(k1core_link *link) {
+  char reason[K1CORE_REASON_BYTES];
+  k1core_service *service;
+  k1core_usage usage;
+  for (k1core_curve curve = 0; curve < K1CORE_CURVES; curve++) {
+    if (k1core_link_service_for(link, &service, reason, curve) == K1CORE_OK &&
+        k1core_service_usage(service, &usage) == K1CORE_OK &&
+        usage.counters[K1CORE_WORK_SIGN].commands > 0) {
+      fprintf(stderr, "the core signed for %llu cycles\n",
+              (unsigned long long)usage.counters[K1CORE_WORK_SIGN].cycles);
+      return;
+    }
+  }
+  fputs("the device has no core for this key, so Mbed TLS signed\n", stderr);
+}
+
 int main(int count, char **arguments) {
   char reason[K1CORE_REASON_BYTES];
   k1core_link *link;
-  k1core_usage usage;
   if (count != 3) {
     fputs("usage: sign KEY FILE >SIGNATURE\n", stderr);
     return 2;
   }
-  if (k1core_link_open(&link, reason, NULL) != K1CORE_OK) {
+  if (k1core_link_open(&link, reason, NULL) != K1CORE_OK ||
+      k1core_mbedtls_attach_link(link, reason) != K1CORE_OK) {
     fprintf(stderr, "sign: %s\n", reason);
+    k1core_link_close(link);
     return 3;
   }
-  k1core_mbedtls_attach(k1core_link_service(link));
 
   const bool good = sign_file(arguments[1], arguments[2]);
-  if (good && k1core_service_usage(k1core_link_service(link), &usage) == K1CORE_OK) {
-    fprintf(stderr, "the core signed for %llu cycles\n",
-            (unsigned long long)usage.counters[K1CORE_WORK_SIGN].cycles);
+  if (good) {
+    report_cycles(link);
   }
 
   k1core_mbedtls_attach(NULL);
