@@ -9,10 +9,12 @@ import time
 from pathlib import Path
 
 import pytest
+from k1core import _curves
 
 from tests.host.installing import copy_package
 from tests.host.registers import R
 from tests.host.standin import designs
+from tests.host.standin.board import Signer
 from tests.tls import peers
 from tests.tls.peers import BUILT, CIPHERS, CORE, CURVES, K1, P256, PLAIN, curve_work, run
 from tests.tls.soak import soak
@@ -173,6 +175,20 @@ def test_both_ends_share_a_board(board):
     talk((on_board, "k1core:server.key"), (on_board, "k1core:client.key"), CIPHERS[1])
     assert Path("counters").read_text().count('"ecdh":{"commands":1,') == 2
     assert board.loaded_slots() == 0
+
+
+@ON_P256
+def test_a_board_with_only_p256_serves_curl_and_leaves_secp256k1_to_openssl(board, cli, curve):
+    board.make_core = lambda: Signer(_curves.P256)
+    cli(f"deploy {designs.write(Path('design'), core='p256')}")
+    cli("provider installed")
+    on_board = CORE | {"OPENSSL_CONF": str(Path("installed/k1core.cnf").absolute())}
+    with peers.web_server(on_board, "k1core:server.key") as server:
+        assert "New, TLSv1.3" in curl(PLAIN, server.port)
+    assert curve_work(curve) == [1, 1, 0, 0]
+    board.accesses = 0
+    peers.make_certificates(on_board, K1)
+    assert board.accesses == 0
 
 
 NGINX = """
