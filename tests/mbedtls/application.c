@@ -164,7 +164,8 @@ static int psa_sign(void) {
   TRY(read_number(&d));
   read_digest();
   TRY(mbedtls_mpi_write_binary(&d, secret, sizeof secret));
-  psa_set_key_type(&attributes, PSA_KEY_TYPE_ECC_KEY_PAIR(mbedtls_ecc_group_to_psa(group.id, &bits)));
+  const psa_ecc_family_t family = mbedtls_ecc_group_to_psa(group.id, &bits);
+  psa_set_key_type(&attributes, PSA_KEY_TYPE_ECC_KEY_PAIR(family));
   psa_set_key_usage_flags(&attributes, PSA_KEY_USAGE_SIGN_HASH);
   psa_set_key_algorithm(&attributes, algorithm);
   TRY(psa_import_key(&attributes, secret, sizeof secret, &key));
