@@ -18,7 +18,7 @@ mutate-sample: ## The first few of those for each target
 test:     ## The tests of each area that has changed (K1CORE_VECTORS=dir adds the public vectors)
 test-install: ## Installing the package, here and on a board's image in an emulator
 test-mbedtls: ## Mbed TLS with the core's hooks, against its own software
-test-tls: ## TLS 1.2 through the provider, against unmodified OpenSSL
+test-tls: ## TLS through the provider, against unmodified OpenSSL and curl
 soak-tls: ## 1,000 handshakes from 8 clients at once, and the core's cycles for each
 lint:     ## Linters, and whether the committed generated files are current
 bluespec: ## Regenerate the committed Verilog of the engine and the field core (needs bsc on PATH)
@@ -37,7 +37,7 @@ test-board: ## On the board: known answers and benchmark on DEVICE, recorded as 
 demo:     ## Sign a file on the simulated core and have OpenSSL verify it
 cycles:   ## Run each command once on the simulated core, and record its cycles
 faults:   ## Flip single bits while the core signs, in both modes (FLIPS=2000 SEED=1; SWEEP=1 adds more)
-bench:    ## Cycles, resources and clock, against libsecp256k1 and Mbed TLS on the ARM
+bench:    ## Cycles, resources and clock, against libsecp256k1, Mbed TLS and OpenSSL on the ARM
 performance: ## Regenerate the tables and plot of docs/performance.md from the last `make bench`
 performance-field: ## Measure only the HLS core and the field core again, and rewrite their table
 clean:    ## Remove build/; the tool cache stays

@@ -54,6 +54,15 @@ def test_both_libraries_agree_with_the_core_and_the_counts_with_qemu(core):
         assert count < found["Mbed TLS"]["instructions"][name]
 
 
+def test_openssl_agrees_with_the_p256_core(core):
+    assert not libraries.answered_case(core, 0, "P-256", forged=True).valid
+    ((name, found),) = libraries.count(core, "P-256", cases=1).items()
+    counts = found["instructions"]
+    assert name == "OpenSSL" and found["version"].startswith("3.5.")
+    # A fixed point has a table and any other has none; a verification multiplies one of each.
+    assert 0 < counts["sign"] < counts["ecdh"] < counts["verify"]
+
+
 def test_the_lowest_count_stands(start, core, case):
     cases = [case, libraries.answered_case(core, 2)]
     alone = [libraries.lowest_counts(start(), case, [each])["verify"] for each in cases]

@@ -12,6 +12,7 @@ from board.flow.report import describe_resources
 from evidence import Json
 from evidence.files import write_json
 from evidence.inputs import snapshot
+from extracted.curves import Curve
 from tools.bench import RESULTS, BenchError, calculators, design, signers
 from tools.bench.arm import libraries
 from tools.bench.command import signing_peak_kib
@@ -24,15 +25,15 @@ SECONDS_EACH = 1.0
 FILE_SIZES = {"1 KiB": 1 << 10, "1 GiB": 1 << 30}
 
 
+def _measure(core: k1core.Core, curve: Curve) -> Json:
+    return signers.measure(core, curve, SECONDS_EACH, libraries.count(core, curve.name))
+
+
 def _gather() -> Json:
     inputs = snapshot(input_patterns())
     with k1core.open("sim") as core:
-        first = signers.measure(core, SIGNER.curve, SECONDS_EACH, libraries.count(core))
-        others = {
-            signer.name: signers.measure(core, signer.curve, SECONDS_EACH, {})
-            | design.describe(signer)
-            for signer in OTHER_SIGNERS
-        }
+        first = _measure(core, SIGNER.curve)
+        others = {x.name: _measure(core, x.curve) | design.describe(x) for x in OTHER_SIGNERS}
     return {
         **first,
         **others,

@@ -13,7 +13,7 @@ die() {
 fingerprint() { cat "$@" | sha256sum | cut -c1-12; }
 
 # Debian's armhf libraries, which the benchmark emulates.
-arm_packages=libc6-dev,libgcc-14-dev,libmbedtls-dev,libsecp256k1-dev
+arm_packages=libc6-dev,libgcc-14-dev,libmbedtls-dev,libsecp256k1-dev,libssl-dev,libzstd-dev,zlib1g-dev
 # shellcheck disable=SC2034  # read by the scripts that source this file
 arm_sysroot=$cache/armhf-$(fingerprint <<<"$arm_packages")
 

@@ -1,1 +1,1 @@
-"""Count the Cortex-A9 instructions that Debian's builds of two libraries need for an operation."""
+"""Count the Cortex-A9 instructions that Debian's builds of the libraries need for an operation."""

@@ -21,7 +21,7 @@ AT_PAGESZ, AT_HWCAP, AT_RANDOM = 6, 16, 25
 # half, thumb, fastmult, vfp, edsp, neon, vfpv3, tls, vfpd32. They choose the C library's memcpy.
 HWCAP = 0x8B0D6
 SUPERVISOR_CALL = 2
-BRK, MPROTECT, SET_TLS = 45, 125, 0xF0005
+BRK, MPROTECT, FUTEX, SET_TLS = 45, 125, 240, 0xF0005
 CPACR_VFP, FPEXC_ENABLE = 0xF << 20, 1 << 30
 
 LOOP_TURNS, LOOP_LENGTH = 1001, 6  # See loops.S.
@@ -74,7 +74,7 @@ class Emulator:
         self._run(entry, self._symbols["main"])
 
     def _system_call(self, cpu: Any, exception: int, _: object) -> None:
-        """Only what the C library needs in order to start and to allocate."""
+        """Only what the C library needs to start, to allocate and to run something once."""
         if exception != SUPERVISOR_CALL:
             raise BenchError(f"the ARM program raised exception {exception}")
         number, argument = cpu.reg_read(arm.UC_ARM_REG_R7), cpu.reg_read(arm.UC_ARM_REG_R0)
@@ -82,7 +82,7 @@ class Emulator:
             self._break = argument
         elif number == SET_TLS:
             cpu.reg_write(arm.UC_ARM_REG_C13_C0_3, argument)
-        result = {BRK: self._break, MPROTECT: 0, SET_TLS: 0}.get(number, -errno.ENOSYS)
+        result = {BRK: self._break, MPROTECT: 0, FUTEX: 0, SET_TLS: 0}.get(number, -errno.ENOSYS)
         cpu.reg_write(arm.UC_ARM_REG_R0, result)
 
     def _run(self, start: int, end: int) -> None:

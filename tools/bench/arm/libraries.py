@@ -33,13 +33,16 @@ def _compact(signature: k1core.Signature) -> bytes:
     return signature.r.to_bytes(32) + signature.s.to_bytes(32)
 
 
-def answered_case(core: k1core.Core, seed: int, *, forged: bool = False) -> Case:
+def answered_case(
+    core: k1core.Core, seed: int, curve: str = "secp256k1", *, forged: bool = False
+) -> Case:
     draw = random.Random(seed).randbytes
     secret, digest = draw(32), draw(32)
-    with core.load_key(draw(32)) as peer:
+    with core.load_key(draw(32), curve=curve) as peer:
         point, given = peer.public_key, peer.sign(draw(32) if forged else digest)
-    with core.load_key(secret) as key:
-        answers = core.verify(point, digest, given), _compact(key.sign(digest)), key.exchange(point)
+    with core.load_key(secret, curve=curve) as key:
+        valid = core.verify(point, digest, given, curve=curve)
+        answers = valid, _compact(key.sign(digest)), key.exchange(point)
     return Case(secret, digest, point, _compact(given), *answers)
 
 
@@ -71,15 +74,17 @@ def lowest_counts(emulator: Emulator, warm_up: Case, cases: Sequence[Case]) -> d
     return {name: min(run[name] for run in runs) for name in OPERATIONS}
 
 
-def count(core: k1core.Core, cases: int = CASES) -> dict[str, Counts]:
-    """The warm-up has a forged signature, so that both verdicts are compared."""
-    warm_up = answered_case(core, 0, forged=True)
-    counted = [answered_case(core, seed) for seed in range(1, cases + 1)]
+def count(core: k1core.Core, curve: str = "secp256k1", cases: int = CASES) -> dict[str, Counts]:
+    """For the libraries of `curve`. The warm-up is forged, so both verdicts are compared."""
+    warm_up = answered_case(core, 0, curve, forged=True)
+    counted = [answered_case(core, seed, curve) for seed in range(1, cases + 1)]
     versions = programs.package_versions()
     found: dict[str, Counts] = {}
     with TemporaryDirectory() as scratch:
         counter = programs.compile_counter(Path(scratch))
         for name, library in programs.LIBRARIES.items():
+            if library.curve != curve:
+                continue
             emulator = Emulator(programs.link(library, Path(scratch)), counter)
             instructions = lowest_counts(emulator, warm_up, counted)
             found[name] = {"version": versions[library.package], "instructions": instructions}

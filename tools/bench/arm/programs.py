@@ -17,13 +17,16 @@ CLANG = ("clang", "-std=c11", "-O2", *WARNINGS)
 
 class Library(NamedTuple):
     source: str
-    archive: str
+    archives: tuple[str, ...]
+    """Its own, and then those that it needs."""
     package: str
+    curve: str
 
 
 LIBRARIES = {
-    "libsecp256k1": Library("libsecp256k1.c", "secp256k1", "libsecp256k1-dev"),
-    "Mbed TLS": Library("mbedtls.c", "mbedcrypto", "libmbedtls-dev"),
+    "libsecp256k1": Library("libsecp256k1.c", ("secp256k1",), "libsecp256k1-dev", "secp256k1"),
+    "Mbed TLS": Library("mbedtls.c", ("mbedcrypto",), "libmbedtls-dev", "secp256k1"),
+    "OpenSSL": Library("openssl.c", ("crypto", "z", "zstd", "atomic"), "libssl-dev", "P-256"),
 }
 
 
@@ -42,10 +45,16 @@ def package_versions() -> dict[str, str]:
 
 def link(library: Library, folder: Path) -> Path:
     """A static Linux program, with Debian's C library."""
-    program = folder / f"{library.archive}.elf"
+    program = folder / f"{library.archives[0]}.elf"
     target = ("--target=arm-linux-gnueabihf", "-mcpu=cortex-a9", "-marm")
     sources = (HERE / name for name in ("job.c", "loops.S", library.source))
-    linking = ("-static", "-fuse-ld=lld", f"-l{library.archive}", "-o", program)
+    linking = (
+        "-static",
+        "-fuse-ld=lld",
+        *(f"-l{name}" for name in library.archives),
+        "-o",
+        program,
+    )
     subprocess.run([*CLANG, *target, f"--sysroot={sysroot()}", *sources, *linking], check=True)
     return program
 
