@@ -48,13 +48,8 @@ def link(library: Library, folder: Path) -> Path:
     program = folder / f"{library.archives[0]}.elf"
     target = ("--target=arm-linux-gnueabihf", "-mcpu=cortex-a9", "-marm")
     sources = (HERE / name for name in ("job.c", "loops.S", library.source))
-    linking = (
-        "-static",
-        "-fuse-ld=lld",
-        *(f"-l{name}" for name in library.archives),
-        "-o",
-        program,
-    )
+    archives = [f"-l{name}" for name in library.archives]
+    linking = ["-static", "-fuse-ld=lld", *archives, "-o", str(program)]
     subprocess.run([*CLANG, *target, f"--sysroot={sysroot()}", *sources, *linking], check=True)
     return program
 
