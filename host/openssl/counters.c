@@ -5,18 +5,26 @@
 
 #include "provider.h"
 
-static void print_usage(FILE *file, const k1core_usage *usage) {
-  static const char *const names[K1CORE_WORK_KINDS] = {
-      [K1CORE_WORK_LOAD] = "load_key",         [K1CORE_WORK_ERASE] = "erase_key",
-      [K1CORE_WORK_PUBLIC_KEY] = "public_key", [K1CORE_WORK_SIGN] = "sign",
-      [K1CORE_WORK_VERIFY] = "verify",         [K1CORE_WORK_EXCHANGE] = "ecdh",
-  };
+static const char *const names[K1CORE_WORK_KINDS] = {
+    [K1CORE_WORK_LOAD] = "load_key",         [K1CORE_WORK_ERASE] = "erase_key",
+    [K1CORE_WORK_PUBLIC_KEY] = "public_key", [K1CORE_WORK_SIGN] = "sign",
+    [K1CORE_WORK_VERIFY] = "verify",         [K1CORE_WORK_EXCHANGE] = "ecdh",
+};
+
+static void print_total(FILE *file, const k1core_usage *total) {
   for (size_t work = 0; work < K1CORE_WORK_KINDS; work++) {
     fprintf(file, "\"%s\":{\"commands\":%" PRIu64 ",\"cycles\":%" PRIu64 "},", names[work],
-            usage->counters[work].commands, usage->counters[work].cycles);
+            total->counters[work].commands, total->counters[work].cycles);
   }
-  fprintf(file, "\"slots\":%" PRIu32 ",\"free_slots\":%" PRIu32, usage->info.slots,
-          usage->info.free_slots);
+  fprintf(file, "\"slots\":%" PRIu32 ",\"free_slots\":%" PRIu32, total->info.slots,
+          total->info.free_slots);
+}
+
+static void print_commands(FILE *file, const k1core_usage *usage) {
+  for (size_t work = 0; work < K1CORE_WORK_KINDS; work++) {
+    fprintf(file, "%s\"%s\":%" PRIu64, work ? "," : "", names[work],
+            usage->counters[work].commands);
+  }
 }
 
 static void add(k1core_usage *total, const k1core_usage *usage) {
@@ -50,11 +58,11 @@ void k1_report_counters(const k1_provider *provider) {
     return;
   }
   fputc('{', file);
-  print_usage(file, &total);
+  print_total(file, &total);
   fputs(",\"curves\":{", file);
   for (size_t i = 0; i < count; i++) {
     fprintf(file, "%s\"%s\":{", i ? "," : "", k1core_curve_name(curves[i]));
-    print_usage(file, &usage[i]);
+    print_commands(file, &usage[i]);
     fputc('}', file);
   }
   fputs("}}\n", file);

@@ -16,6 +16,7 @@ CORE = {"OPENSSL_CONF": str(BUILT / "k1core.cnf"), "K1CORE_COUNTERS": "counters"
 CIPHERS = ["ECDHE-ECDSA-AES128-SHA256", "ECDHE-ECDSA-AES128-GCM-SHA256"]
 TLS = "-tls1_2 -groups secp256k1 -verify_return_error"
 K1, P256 = CURVES = ["secp256k1", "P-256"]
+WORK = ("public_key", "sign", "verify", "ecdh")
 PATIENCE = 600
 
 
@@ -51,13 +52,17 @@ def take_counters():
 
 def work_of(counters):
     """Public keys, signatures, verifications and exchanges."""
-    return [counters[name]["commands"] for name in ("public_key", "sign", "verify", "ecdh")]
+    return [counters[name]["commands"] for name in WORK]
+
+
+def work_by_curve(counters):
+    return {curve: [own[name] for name in WORK] for curve, own in counters["curves"].items()}
 
 
 def curve_work(curve=K1):
     """That of the last process, which has used no other curve's core."""
     counters = take_counters()
-    assert counters.pop("curves") == {curve: counters}
+    assert work_by_curve(counters) == {curve: work_of(counters)}
     return work_of(counters)
 
 

@@ -86,7 +86,8 @@ def test_stock_reads_what_it_makes(curve, make, read):
         readings.append(run(STOCK, read if "out out" in read else f"{read} -in out"))
     assert readings[0] == readings[1]
     if "compressed" in make:
-        assert len(run(STOCK, "pkey -in out -pubout").splitlines()[2]) == 12  # Of 56 bytes, not 88.
+        second_line = run(STOCK, "pkey -in out -pubout").splitlines()[2]
+        assert len(second_line) == {K1: 12, P256: 16}[curve]  # Of 56 or 59 bytes, without y's 32.
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,7 @@ from tests.tls.peers import (
     on_device,
     run,
     take_counters,
+    work_by_curve,
     work_of,
 )
 
@@ -156,8 +157,7 @@ def test_one_program_uses_both_cores():
     run(CORE, line)
     run(PLAIN, "verify -CAfile authority.crt c")
     counters = take_counters()
-    work = {name: work_of(own) for name, own in counters["curves"].items()}
-    assert work == {K1: [1, 1, 0, 0], P256: [1, 0, 0, 0]}
+    assert work_by_curve(counters) == {K1: [1, 1, 0, 0], P256: [1, 0, 0, 0]}
     assert work_of(counters) == [2, 1, 0, 0] and counters["slots"] == 8
 
 

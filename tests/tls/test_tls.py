@@ -122,7 +122,7 @@ def test_other_groups_still_work_beside_a_key_in_the_core(group):
     options = f"-groups {group}:secp256k1"
     with peers.server(CORE, "k1core:server.key", options) as server:
         assert "gnidaer" in peers.client(PLAIN, server.port, "client.key", options)
-    work = {name: peers.work_of(own) for name, own in peers.take_counters()["curves"].items()}
+    work = peers.work_by_curve(peers.take_counters())
     assert work == {K1: [1, 1, 3, 0]} | ({P256: [1, 0, 0, 1]} if group == P256 else {})
 
 
@@ -254,5 +254,5 @@ def test_the_manual_works_as_written(tmp_path, offline_pip):
     assert '"ecdh":{"commands":1,' in done.stderr
     assert "New, TLSv1.3" in done.stdout
     (served,) = map(json.loads, (folder / "counters.json").read_text().splitlines())
-    assert served["curves"][P256]["sign"]["commands"] == 2
+    assert served["curves"][P256]["sign"] == 2
     assert (folder / "readings.txt").read_text() == 'CN=gateway-1\t{"celsius":21.5}\n'
