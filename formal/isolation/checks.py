@@ -96,8 +96,9 @@ _CLAIMS = [
         "formal.key-isolation.reads",
         "Those two cores read alike but for the outcome of a finished command, the results and "
         "recovery id of one that succeeded, the flags of a slot that only one loaded, and, once "
-        "just one has refused a command, STATUS, CYCLES and all flags. Results hold only what OUTPUT "
-        "instructions of that very command gave, and nothing after a tweak. The outcome is the documented refusal, ABORTED, "
+        "just one has refused a command, STATUS, CYCLES and all flags. Results hold only what "
+        "OUTPUT instructions of that very command gave, and nothing after a tweak. "
+        "The outcome is the documented refusal, ABORTED, "
         "the first REQUIRE that failed, or FAULT if a second run did not repeat the first. No "
         "parity alarm ever rises.",
         lambda proofs: proofs.prove(TWO),

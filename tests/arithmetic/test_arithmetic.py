@@ -7,13 +7,15 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from extracted.curves import SECP256K1
 from extracted.fiat import prefix_of
-from extracted.kernels import PIPELINES
+from extracted.kernels import pipelines
 from extracted.kernels.operations import OPERATIONS
 from tests.reference import N, P
 from tests.strategies import TOP, examples, numbers
 
 R = 2**256
+PIPELINES = list(pipelines(SECP256K1).values())
 
 # name: (the bound on both operands, the meaning)
 KERNELS = {
@@ -65,7 +67,7 @@ class Rtl:
         self.unit, self._cycle = unit, ctypes.CDLL(str(library)).cycle
 
     def _request(self, name, a, b):
-        fields, packed = {"a": a, "b": b, **BY_NAME[name].mode}, 0
+        fields, packed = {"a": a, "b": b, **BY_NAME[name].mode(self.unit)}, 0
         for field, width in self.unit.request.widths.items():
             packed = packed << width | fields[field]
         return packed.to_bytes(-(-self.unit.request.width // 32) * 4, "little")
@@ -126,7 +128,7 @@ def test_kernel(kernels, rtl, name, pair):
     bound, meaning = KERNELS[name]
     a, b = (operand % bound for operand in pair)
     assert call(kernels, f"k1_{name}", a, b) == meaning(a, b)
-    assert rtl[BY_NAME[name].unit.name].run([(name, a, b)]) == [meaning(a, b)]
+    assert rtl[BY_NAME[name].unit].run([(name, a, b)]) == [meaning(a, b)]
 
 
 @pytest.mark.parametrize(("name", "modulus"), [("fp_add", P), ("fn_add", N)], ids=["p", "n"])
@@ -141,7 +143,7 @@ def test_adding_zero_reduces_any_number(kernels, rtl, name, modulus, a):
 @examples(60)
 @given(data=st.data())
 def test_a_busy_pipeline_equals_the_c_even_outside_the_contracts(kernels, rtl, unit, data):
-    names = st.sampled_from([name for name, operation in BY_NAME.items() if operation.unit is unit])
+    names = st.sampled_from([name for name, operation in BY_NAME.items() if operation.unit == unit.name])
     jobs = data.draw(st.lists(st.tuples(names, numbers, numbers), min_size=4, max_size=10))
     gaps = [data.draw(st.sampled_from([0, 0, 0, 1, 2, 5])) for _ in jobs]
     assert rtl[unit.name].run(jobs, gaps) == [

@@ -15,9 +15,10 @@ from bluespec.microcode.model import trace
 from bluespec.regmap import COMMANDS
 from board.cores import CORES
 from evidence.inputs import hashes
+from extracted.curves import SECP256K1
 from tests.audit.conftest import checkout, source_names  # noqa: F401
 from tools.bench import BenchError, design
-from tools.bench.profile import CHECKED, COMMAND_OF, CONTROL, profiles
+from tools.bench.profile import CONTROL, profiles
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +34,7 @@ def cycles(report):
 
 @pytest.fixture(scope="module")
 def image():
-    return link()
+    return link(SECP256K1)
 
 
 def test_the_bus_adds_the_same_for_each_word_that_it_carries(report):
@@ -46,9 +47,9 @@ def test_the_bus_adds_the_same_for_each_word_that_it_carries(report):
 
 def test_the_profile_accounts_for_every_cycle_and_product(image, cycles):
     for name, routines in profiles(image, cycles).items():
-        entry = COMMANDS[COMMAND_OF[CHECKED.get(name, name)]]
+        entry = COMMANDS[(operation := _bench.operations("secp256k1")[name]).command]
         issued = Counter(x.opcode for x in trace(image.microcode, entry))
-        products = (2 if name in CHECKED else 1) * sum(
+        products = (2 if operation.checked else 1) * sum(
             issued[opcode] for opcode in isa.MULTIPLIER_OPCODES
         )
         total = sum(map(Counter, routines.values()), Counter())

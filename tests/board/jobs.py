@@ -2,8 +2,8 @@
 
 import random
 
-from board.cores import CALCULATORS, CORE_ADDRESS, CORES
-from tests import reference
+from board.cores import CALCULATORS, CORE_ADDRESS
+from tests import p256, reference
 from tests.hls.field_core import KERNEL
 from tests.hls.field_core import R as FIELD
 from tests.host.registers import PERMISSIONS, R, command, field
@@ -60,13 +60,13 @@ class Job:
 
 
 class Signature(Job):
-    identity = R.REG_IDENTITY, R.IDENTITY
+    identity, reference = (R.REG_IDENTITY, R.IDENTITY), reference
     result_offset = R.REG_RESULT_0
     # So many reads and as many writes take less time than the job.
     accesses_while_busy = 128
 
     def prepare(self):
-        self.secret = self.random.randrange(1, reference.N)
+        self.secret = self.random.randrange(1, self.reference.N)
         self.until_idle()
         self.put(R.REG_KEY, little_endian(self.secret))
         self.write(R.REG_COMMAND, command("LOAD_KEY", flags=PERMISSIONS))
@@ -74,7 +74,7 @@ class Signature(Job):
         digest, entropy = self.random.getrandbits(256), self.random.getrandbits(256)
         # The two are neighbours, so they take a burst of the greatest length.
         self.operands = {R.REG_DIGEST: little_endian(digest, entropy)}
-        r, s, _ = reference.sign(self.secret, digest, reference.to_bytes(entropy))
+        r, s, _ = self.reference.sign(self.secret, digest, reference.to_bytes(entropy))
         self.answer = little_endian(r, s)
 
     def start(self):
@@ -91,6 +91,10 @@ class Signature(Job):
 
     def acknowledge(self):
         self.write(R.REG_CONTROL, R.CONTROL_CLEAR_MASK)
+
+
+class P256Signature(Signature):
+    identity, reference = (R.REG_IDENTITY, R.IDENTITY_P256), p256
 
 
 class Product(Job):
@@ -123,4 +127,4 @@ class Product(Job):
         self.write(FIELD.REG_ISR, self.read(FIELD.REG_ISR))
 
 
-JOBS = {name: Product if core in CALCULATORS else Signature for name, core in CORES.items()}
+JOBS = {"bluespec": Signature, "p256": P256Signature} | {core.name: Product for core in CALCULATORS}

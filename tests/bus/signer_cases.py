@@ -1,18 +1,20 @@
 """cocotb tests of the signing core's registers."""
 
 import itertools
+import os
 import random
 
 from cocotb.triggers import ClockCycles
 
 from bluespec.regmap import OPERANDS
-from tests import reference
+from tests import p256, reference
 from tests.bus import bench as any_core
 from tests.bus.bench import long_test, short_test
 from tests.host.registers import OFFSETS, PERMISSIONS, R, command, field
 from tests.reference import N, x_of, y_of
 
 D, Z = pow(3, 1000, N), pow(7, 1000, N)
+REFERENCE = {"secp256k1": reference, "p256": p256}[os.environ["CURVE"]]
 LOAD = command("LOAD_KEY", 0, PERMISSIONS)
 
 
@@ -52,7 +54,7 @@ async def every_offset_is_answered_idle_and_busy(dut):
             await bench.begin(command("VERIFY"))
         window = await bench.read(0, R.WINDOW_BYTES)
         assert window % 2**32 == R.IDENTITY
-        assert window >> 8 * (R.REG_SLOTS + 4) == 0
+        assert window >> 8 * (R.REG_RIGHTS + 4) == 0
         await bench.write(0, 0, 4 * len(OFFSETS))
         assert await bench.busy() == busy
 
@@ -128,13 +130,13 @@ async def a_signature_from_power_up_has_no_unknown_bit(dut):
     bench = await Bench.start(dut)
     assert await bench.run(LOAD, KEY=D) == R.OUTCOME_OK
     assert await bench.run(command("SIGN"), DIGEST=Z) == R.OUTCOME_OK
-    assert await bench.results() == reference.sign(D, Z)[:2]
+    assert await bench.results() == REFERENCE.sign(D, Z)[:2]
 
 
 @long_test
 async def a_verification_from_power_up_has_no_unknown_bit(dut):
     bench = await Bench.start(dut)
-    public, (r, s, _) = reference.public_key(D), reference.sign(D, Z)
+    public, (r, s, _) = REFERENCE.public_key(D), REFERENCE.sign(D, Z)
     point = {"POINT_X": x_of(public), "POINT_Y": y_of(public)}
     outcome = await bench.run(command("VERIFY"), DIGEST=Z, SIGNATURE_R=r, SIGNATURE_S=s, **point)
     assert outcome == R.OUTCOME_OK

@@ -15,6 +15,8 @@ CASES = [
     for name, core in CORES.items()
     for module in ("common_cases", "field_cases" if core in CALCULATORS else "signer_cases")
     for case in re.findall(r"^async def (\w+)", Path(f"tests/bus/{module}.py").read_text(), re.M)
+    # The curves' cores have the same bus logic, but each has its own arithmetic.
+    if core.curve.is_default or "from_power_up" in case
 ]
 
 
@@ -35,6 +37,7 @@ def test_axi(tmp_path_factory, core, module, case):
     results = icarus(core, tmp_path_factory.getbasetemp()).test(
         test_module=f"tests.bus.{module}",
         hdl_toplevel=CORES[core].module,
+        extra_env={"CURVE": CORES[core].curve.label},
         test_filter=rf"{module}\.{case}$",
     )
     assert get_results(results) == (1, 0)  # One test run, none failed

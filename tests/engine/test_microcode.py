@@ -12,17 +12,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bluespec.microcode import isa, sha256
-from bluespec.microcode.endomorphism import B1, B2, LAMBDA
+from bluespec.microcode.endomorphism import short_basis
 from bluespec.microcode.image import link, read_image
 from bluespec.microcode.isa import Instruction, Opcode
-from bluespec.microcode.model import ARITHMETIC, Hazard, Model
-from bluespec.microcode.points import X_SCALE, Y_SCALE
-from bluespec.microcode.table import COMB_OFFSET
+from bluespec.microcode.model import Hazard, Model, arithmetic
+from bluespec.microcode.points import scales
+from bluespec.microcode.table import comb_offset
 from bluespec.regmap import COMMANDS, OPERANDS, OUTCOMES
+from extracted.curves import SECP256K1
 from tests import reference
 from tests.reference import G, N, P, x_of, y_of
 from tests.strategies import EDGE_DIGESTS, EDGE_KEYS, TOP, examples, numbers, points, scalars
 
+LAMBDA, (_, B1, _, B2) = SECP256K1.endomorphism, short_basis(SECP256K1)
+COMB_OFFSET, (X_SCALE, Y_SCALE) = comb_offset(SECP256K1), scales(SECP256K1)
+ARITHMETIC = arithmetic(SECP256K1)
 _crypto = ctypes.CDLL(find_library("crypto"))
 
 
@@ -37,7 +41,7 @@ def compress(state, first, second):
 
 @pytest.fixture(scope="module")
 def image():
-    return read_image()
+    return read_image(SECP256K1)
 
 
 def run(image, command, key=1, nonce=None, **operands):
@@ -141,6 +145,17 @@ def test_s_at_the_edge_of_low(image, k, s):
     assert reference.recover(z, *result) == reference.public_key(d)
 
 
+@pytest.mark.parametrize("k", [0, N], ids=["0", "n"])
+def test_a_schnorr_nonce_of_zero_is_an_error(image, k):
+    assert run(image, "SIGN_SCHNORR", 5, nonce=k).outcome == OUTCOMES["BAD_NONCE"]
+
+
+def test_a_schnorr_nonce_is_reduced(image):
+    """The challenge is 3 as well, and both points have an even y."""
+    r, s, zero = signature(run(image, "SIGN_SCHNORR", 1, nonce=N + 3))
+    assert (r, s, zero) == (x_of(reference.public_key(3)), 6, 0)
+
+
 def test_every_table_entry(image):
     for entry in range(isa.TABLE_POINTS):
         block, teeth = divmod(entry, 128)
@@ -193,7 +208,7 @@ def test_awkward_scalars_on_the_model_and_the_rtl(image, k):
 
 
 @pytest.mark.parametrize(
-    ("command", "limit"), [("SIGN", 3400), ("EXCHANGE", 8700), ("VERIFY", 9600)]
+    ("command", "limit"), [("SIGN", 3400), ("EXCHANGE", 8700), ("VERIFY", 9600), ("SIGN_SCHNORR", 4996), ("VERIFY_SCHNORR", 12996)]
 )
 def test_a_command_keeps_to_its_cycles(image, command, limit):
     assert run(image, command).cycle <= limit
@@ -211,7 +226,7 @@ def test_the_model_notices_an_inverse_taken_early_or_late(waits, breach):
         block.output(0, block.inverter_word(0))
 
     with pytest.raises(Hazard, match=breach):
-        run(link({"SIGN": [(start, 1), (pause, waits), (take, 1)]}), "SIGN")
+        run(link(SECP256K1, {"SIGN": [(start, 1), (pause, waits), (take, 1)]}), "SIGN")
 
 
 @pytest.mark.parametrize(
@@ -232,7 +247,7 @@ def test_the_model_notices_an_unreduced_operand():
         block.output(0, block.operand("DIGEST") + 1)
 
     with pytest.raises(Hazard, match="not reduced"):
-        run(link({"SIGN": [(unreduced, 1)]}), "SIGN", DIGEST=P)
+        run(link(SECP256K1, {"SIGN": [(unreduced, 1)]}), "SIGN", DIGEST=P)
 
 
 OPCODES = [Opcode.FP_MUL, Opcode.MUL_LOWER, Opcode.MUL_UPPER, Opcode.LESS, Opcode.XOR, Opcode.AND]
@@ -258,6 +273,6 @@ def test_any_dataflow_keeps_its_meaning_when_scheduled(first, steps):
         for result, value in enumerate(values):
             block.output(result, value)
 
-    model = run(link({"SIGN": [(routine, 1)]}), "SIGN", DIGEST=first[0], ENTROPY=first[1])
+    model = run(link(SECP256K1, {"SIGN": [(routine, 1)]}), "SIGN", DIGEST=first[0], ENTROPY=first[1])
     expected = evaluate(list(first), lambda opcode, a, b: ARITHMETIC[opcode](a, b))
     assert model.results == dict(enumerate(expected))

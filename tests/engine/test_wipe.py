@@ -49,6 +49,13 @@ def test_only_the_slot_outlives_a_command(wipe, tmp_path, command, abort_after):
     assert 0 < kept <= 4 * 33
 
 
+@pytest.mark.parametrize("stop_after", [0, 2300, -2300])
+def test_a_schnorr_signature_leaves_no_more(wipe, tmp_path, stop_after):
+    flags = R.COMMAND_MAY_SCHNORR_MASK
+    kept, erased = differing_bytes(wipe, tmp_path, "SIGN_SCHNORR", stop_after, flags)
+    assert (erased, kept <= 4 * 33) == (0, True)
+
+
 @pytest.mark.parametrize("cycles", STOPS)
 def test_nothing_outlives_a_reset(wipe, tmp_path, cycles):
     assert differing_bytes(wipe, tmp_path, "SIGN_WITH_ENTROPY", -cycles) == [0, 0]

@@ -142,7 +142,7 @@ def test_no_fragment_depends_on_the_order_of_inclusion(clone):
 @pytest.mark.parametrize(
     ("module", "line"),
     [
-        ("evidence/files.py", "import extracted.curve"),
+        ("evidence/files.py", "import extracted.curves"),
         ("host/python/k1core/_points.py", "import evidence.files"),
         ("extracted/kernels/values.py", "import extracted.kernels.pipeline"),
     ],

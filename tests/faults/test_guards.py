@@ -9,6 +9,7 @@ import pytest
 from bluespec.microcode import isa
 from bluespec.microcode.image import read_image
 from bluespec.microcode.isa import Instruction, Opcode
+from extracted.curves import SECP256K1
 from tests import reference
 from tests.host.faults import FaultyTransport
 from tests.host.registers import PERMISSIONS, R, command, field
@@ -17,7 +18,7 @@ from tests.reference import N, to_bytes
 D, Z = (pow(base, 1000, N) for base in (3, 7))
 SIGNATURE = reference.sign(D, Z)
 CHECKED = PERMISSIONS | R.COMMAND_CHECKED_MASK
-IMAGE = read_image()
+IMAGE = read_image(SECP256K1)
 MICROCODE = "engine.fetch.rom.memory"
 ZERO = IMAGE.registers.index(0, isa.WRITABLE_REGISTERS)
 # Cycles into a checked signature.
@@ -110,7 +111,7 @@ def test_a_damaged_memory_word_fails_either_mode(bus, sim, flags, memory, bit, w
 @pytest.mark.parametrize(
     ("register", "bit"),
     [
-        *(("keys_rg_slots_0", bit) for bit in range(4)),
+        *(("keys_rg_slots_0", bit) for bit in range(6)),
         *[("keys_rg_slots_0_parity", 0), ("keys_rg_keys_0", 200), ("keys_rg_parities_0", 31)],
     ],
 )
@@ -126,6 +127,21 @@ def test_a_slot_damaged_at_rest_fails_alone_and_can_be_erased(bus, sim, register
     assert bus.run(command("ERASE_KEY")) == R.OUTCOME_OK
     bus.load(D, flags=CHECKED)
     assert_signs(bus)
+
+
+@pytest.mark.parametrize(
+    ("register", "bit"),
+    [("keys_rg_slots_0", 4), ("keys_rg_slots_1", 0), ("keys_rg_keys_0", 9), ("rg_command", 0)],
+)
+def test_a_tweak_that_meets_damage_derives_no_key(bus, sim, register, bit):
+    """The first would give the parent a permission, and the last names another target."""
+    bus.load(D, flags=R.COMMAND_MAY_TWEAK_MASK)
+    target = 1 << R.COMMAND_TARGET_SHIFT
+    bus.start(command("TWEAK_X_ONLY", flags=PERMISSIONS | target), DIGEST=Z)
+    sim.idle(HASHING)
+    sim.flip(register, bit)
+    assert_fault(bus)
+    assert field(bus.read(R.REG_SLOTS), "SLOTS_LOADED") == 1
 
 
 def test_a_key_damaged_while_it_is_staged_is_not_loaded(bus, sim):
@@ -148,7 +164,7 @@ def test_a_load_whose_slot_flips_as_it_ends_fails_or_stores_the_key(bus, sim):
         assert bus.run(command("ERASE_KEY")) == R.OUTCOME_OK
         bus.start(command("LOAD_KEY", flags=PERMISSIONS), KEY=D)
         sim.idle(delay)
-        sim.flip("keys_rg_slots_0", 3)
+        sim.flip("keys_rg_slots_0", 5)
         bus.finish()
         clear(bus)
         signatures.add((bus.run(command("SIGN"), DIGEST=Z), bus.results()))
@@ -178,7 +194,7 @@ def test_damage_before_the_command_fails_it(bus, sim, register, bit):
     [
         *(("rg_phase", bit) for bit in range(3)),
         *[("rg_run", 0), ("rg_run", 1), ("rg_outcome", 2), ("rg_clear_results", 0)],
-        *(("rg_command", bit) for bit in (3, 11)),  # The lowest bits of the slot and of the code.
+        *(("rg_command", bit) for bit in (13, 21)),  # The lowest bits of the slot and of the code.
     ],
 )
 def test_damaged_control_is_a_fault_and_no_hang(bus, sim, register, bit, cycles):

@@ -10,6 +10,7 @@ from bluespec.memories import parity
 from bluespec.microcode.isa import ENTRY_WORDS, Instruction, Opcode
 from bluespec.regmap import COMMANDS
 from evidence.bugs import Bug, catch
+from extracted.curves import SECP256K1
 from formal import sby
 from formal.isolation import lemmas
 from formal.isolation.bugs import PAIR
@@ -18,7 +19,7 @@ from formal.isolation.design import MICROCODE, RAM, TABLE, Design, Mismatch
 from formal.isolation.switched import Rewiring, trials_in
 from formal.isolation.taint import instructions, watched_sources
 
-DESIGN = Design.read()
+DESIGN = Design.read(SECP256K1)
 
 
 @pytest.fixture(scope="module")

@@ -8,8 +8,11 @@ import pytest
 
 from bluespec.microcode.image import read_image
 from bluespec.microcode.isa import Instruction, Opcode
+from extracted.curves import SECP256K1
 from tools.mutate import rom
+from extracted.curves import SECP256K1
 from tools.mutate.mutant import shuffled
+from extracted.curves import SECP256K1
 from tools.mutate.operators import c_sites, verilog_sites
 
 VERILOG = """\
@@ -65,7 +68,7 @@ def test_a_mutant_outlives_edits_to_other_lines_and_files(tmp_path):
 
 @pytest.fixture(scope="module")
 def image():
-    return read_image()
+    return read_image(SECP256K1)
 
 
 def test_every_word_of_every_routine_is_a_site(image):

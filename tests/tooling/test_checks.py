@@ -9,11 +9,13 @@ from pathlib import Path
 import pytest
 
 from extracted.frontend.reader import Source
-from extracted.kernels import ADDER
+from extracted.curves import SECP256K1
+from extracted.kernels import pipelines
 from formal import sby
 from formal.equiv import harness
 from formal.equiv.checks import describe_failure
 
+ADDER = pipelines(SECP256K1)["adder"]
 ROOT = Path(__file__).parents[2]
 
 
@@ -43,7 +45,7 @@ def test_a_failed_step_is_named_with_its_log(tmp_path):
     ],
 )
 def test_lint_notices_verilog_that_is_out_of_date(tmp_path, file, old, new, named):
-    for folder in ("bluespec", "evidence", "extracted", "docs", "host/driver"):
+    for folder in ("bluespec", "evidence", "extracted", "docs", "host/driver", "proofs/Spec"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     (tmp_path / file).write_text((ROOT / file).read_text().replace(old, new, 1))
     command = [sys.executable, "-m", "bluespec.generate", "check", "engine"]
