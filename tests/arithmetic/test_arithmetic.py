@@ -143,7 +143,9 @@ def test_adding_zero_reduces_any_number(kernels, rtl, name, modulus, a):
 @examples(60)
 @given(data=st.data())
 def test_a_busy_pipeline_equals_the_c_even_outside_the_contracts(kernels, rtl, unit, data):
-    names = st.sampled_from([name for name, operation in BY_NAME.items() if operation.unit == unit.name])
+    names = st.sampled_from(
+        [name for name, operation in BY_NAME.items() if operation.unit == unit.name]
+    )
     jobs = data.draw(st.lists(st.tuples(names, numbers, numbers), min_size=4, max_size=10))
     gaps = [data.draw(st.sampled_from([0, 0, 0, 1, 2, 5])) for _ in jobs]
     assert rtl[unit.name].run(jobs, gaps) == [

@@ -175,7 +175,9 @@ def test_a_release_requires_the_proofs_and_its_own_checks(core, flow):
     of_ci = catalogue.claim_folders(catalogue.of_goals(CI_GOALS))
     proofs = [name for name in of_ci if name.startswith(("cbmc.", "coq.", "equiv.", "formal."))]
     assert {*proofs, "formal.axi", "sanity.axi.bugs.hls", "board.sources"} <= set(required)
-    assert ("coq.p256.ecdsa.sign" in required) == ("formal.axi.p256" in required) == (core == "p256")
+    assert (
+        ("coq.p256.ecdsa.sign" in required) == ("formal.axi.p256" in required) == (core == "p256")
+    )
     assert "hls.testbench" not in required
     assert ("board.timing" in required) != ("vivado.timing" in required) == (flow == "vivado")
     of_netlist = [name for name in required if "board.netlist" in name]

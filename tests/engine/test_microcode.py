@@ -208,7 +208,14 @@ def test_awkward_scalars_on_the_model_and_the_rtl(image, k):
 
 
 @pytest.mark.parametrize(
-    ("command", "limit"), [("SIGN", 3400), ("EXCHANGE", 8700), ("VERIFY", 9600), ("SIGN_SCHNORR", 4996), ("VERIFY_SCHNORR", 12996)]
+    ("command", "limit"),
+    [
+        ("SIGN", 3400),
+        ("EXCHANGE", 8700),
+        ("VERIFY", 9600),
+        ("SIGN_SCHNORR", 4996),
+        ("VERIFY_SCHNORR", 12996),
+    ],
 )
 def test_a_command_keeps_to_its_cycles(image, command, limit):
     assert run(image, command).cycle <= limit
@@ -273,6 +280,8 @@ def test_any_dataflow_keeps_its_meaning_when_scheduled(first, steps):
         for result, value in enumerate(values):
             block.output(result, value)
 
-    model = run(link(SECP256K1, {"SIGN": [(routine, 1)]}), "SIGN", DIGEST=first[0], ENTROPY=first[1])
+    model = run(
+        link(SECP256K1, {"SIGN": [(routine, 1)]}), "SIGN", DIGEST=first[0], ENTROPY=first[1]
+    )
     expected = evaluate(list(first), lambda opcode, a, b: ARITHMETIC[opcode](a, b))
     assert model.results == dict(enumerate(expected))

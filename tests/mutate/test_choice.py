@@ -10,9 +10,7 @@ from bluespec.microcode.image import read_image
 from bluespec.microcode.isa import Instruction, Opcode
 from extracted.curves import SECP256K1
 from tools.mutate import rom
-from extracted.curves import SECP256K1
 from tools.mutate.mutant import shuffled
-from extracted.curves import SECP256K1
 from tools.mutate.operators import c_sites, verilog_sites
 
 VERILOG = """\

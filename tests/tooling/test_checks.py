@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from extracted.frontend.reader import Source
 from extracted.curves import SECP256K1
+from extracted.frontend.reader import Source
 from extracted.kernels import pipelines
 from formal import sby
 from formal.equiv import harness

@@ -46,7 +46,9 @@ def profiles(image: Image, cycles: Mapping[str, int]) -> dict[str, Profile]:
     """Each adds up to its measured `cycles`: CONTROL has the calls, and starting and finishing."""
     # Erasing a key runs no microcode.
     codes = {command.name: command.code for command in offered(image.curve) if command.entry}
-    operations = {name: x for name, x in _bench.operations(image.curve.name).items() if x.command in codes}
+    operations = {
+        name: x for name, x in _bench.operations(image.curve.name).items() if x.command in codes
+    }
     plain = {x.command: name for name, x in operations.items() if not x.checked}
     checked = {name: plain[x.command] for name, x in operations.items() if x.checked}
     issued = {name: list(trace(image.microcode, codes[x])) for x, name in plain.items()}

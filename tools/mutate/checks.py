@@ -33,8 +33,8 @@ def _measure(is_sample: bool) -> Finding:
 def declare(name: str, *, is_sample: bool) -> Check:
     claim = Claim(
         f"sanity.mutation{'.sample' * is_sample}",
-        "Each machine-chosen bug in the extracted C, the RTL of each core for secp256k1, the microcode and "
-        "the bus logic is caught by a proof or a test, or is harmless.",
+        "Each machine-chosen bug in the extracted C, the RTL of each core for secp256k1, the "
+        "microcode and the bus logic is caught by a proof or a test, or is harmless.",
         lambda _: _measure(is_sample),
     )
     design = [
