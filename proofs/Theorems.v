@@ -1,6 +1,6 @@
 (** The headline theorems, for whichever curve is Chosen. Their vocabulary is in Spec/. FiatP, FiatN and
     Kernels are what the front end read from that curve's C in build/extracted, and the other three
-    what Yosys read from its Verilog. Secp256k1/Theorems.v has that curve's further theorems. *)
+    what Yosys read from its Verilog. Each curve's folder has its further theorems. *)
 From Coq Require Import Bool List ZArith Znumtheory.
 From K1 Require Import Spec.Commands Spec.Contracts Spec.Curve Spec.Ecdsa Spec.Inverter.
 From K1 Require Import Spec.Checked Spec.Cycle Spec.History Spec.Recovery Spec.Slots.
@@ -44,14 +44,14 @@ Proof. exact Core.signatures. Qed.
 (** On the sequencer's model, for every key, digest and entropy, the recovery of SEC 1 takes the r, s
     and recovery id that the ROM returns to the signer's public key. *)
 Theorem ecdsa_recovery : forall command (x : operands) r s id,
-  needs_may_sign command = true -> is_scalar (x SLOT_KEY) = true ->
+  is_among [SIGN; SIGN_WITH_ENTROPY] command = true -> is_scalar (x SLOT_KEY) = true ->
   answers k1core command x (Ok [r; s; id]) ->
   recover (x DIGEST) r s id = Some (public_key (x SLOT_KEY)).
 Proof. exact Core.recovery. Qed.
 
 (** On the core's model, whatever the engine holds before each run, a checked signature ends with the
     same outcome and results as an unchecked one, even if it is refused. That outcome is never FAULT. *)
-Theorem ecdsa_checked : forall command (x : operands), needs_may_sign command = true ->
+Theorem ecdsa_checked : forall command (x : operands), is_among [SIGN; SIGN_WITH_ENTROPY] command = true ->
   exists e, (forall before, run_once k1core command x before = Some e)
     /\ (forall before between, run_twice k1core command x before between = Some e)
     /\ reported e <> FAULT

@@ -27,7 +27,7 @@ _PLACES = {
     "coq.field.radix": ("fiat", []),
     "coq.field.hls-*": ("hls-kernel", []),
     "coq.field.*": ("kernels", []),
-    "coq.*.checked": ("microcode", ["G1", "G7", "G8"]),
+    "coq.*.checked*": ("microcode", ["G1", "G7", "G8"]),
     "coq.*": ("microcode", ["G1", "G8"]),
 }
 _TRUST = Trust(

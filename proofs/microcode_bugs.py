@@ -27,6 +27,10 @@ _OF_BIP340: list[Slip] = [
     ("a key that is no point's x", "verify_schnorr", "lift_key", Opcode.REQUIRE, {"b": 0}),
     ("a derived key of zero", "tweak", "tweak_key", Opcode.REQUIRE, {"b": 0}),
 ]  # fmt: skip
+_OF_SIGNING_AGAIN: Slip = (
+    "a second nonce out of range taken", "sign_again", "derive_second_nonce", Opcode.REQUIRE,
+    {"b": 0},
+)  # fmt: skip
 
 
 def _in_routine(rom: Memory, module: str, slip: Slip) -> Bug:
@@ -41,9 +45,10 @@ def _in_routine(rom: Memory, module: str, slip: Slip) -> Bug:
 def memory_bugs(curve: Curve) -> list[Bug]:
     rom, table = (Memory.read(path_of(curve, name)) for name in (MICROCODE, TABLE))
     n_ending, wrong_ending = (f"{x % 2**32:08x};" for x in (curve.n, curve.n + 2))
+    own = [*(("Bip340Checked", slip) for slip in _OF_BIP340), ("AgainChecked", _OF_SIGNING_AGAIN)]
     return [
         *(_in_routine(rom, "RomChecked", slip) for slip in _OF_EVERY_CURVE),
-        *(_in_routine(rom, "Bip340Checked", slip) for slip in _OF_BIP340 if slip[2] in rom.labels),
+        *(_in_routine(rom, module, slip) for module, slip in own if slip[2] in rom.labels),
         Bug("n off by two", RAM, n_ending, wrong_ending, "RomChecked.load_key"),
         Bug(
             "a wrong y",
@@ -65,6 +70,8 @@ REFERENCE_BUGS = [
         ("a wrong recoding", r"\(R - 1\) \* ", "R * ", "Microcode/Comb.comb_correct"),
         ("a half outside its windows", "A7D46BCD", "A7D46BCE", "Secp256k1/Windows.halves_fit"),
         ("a wrong length in the padding", r"8 \* 161", "8 * 160", "Microcode/Nonce.seeded_spells"),
+        ("a wrong length before the second nonce", r"8 \* 97", "8 * 96",
+         "Microcode/Nonce.word_and_zero_spells"),
         ("x = p taken as in range", r"less x \(constant p\)", "less x (constant (p + 1))",
          "Microcode/Keys.peer_mask"),
         ("low s without flipping the recovery id", "xor y is_high", "y",

@@ -12,13 +12,12 @@ from evidence.inputs import code_of
 
 C = ["build/extracted/*"]
 DRIVER = ["host/driver/*"]
-SIGNER = [*cores.SIGNER.patterns, "host/sim/*", *DRIVER]
+SIGNER = [*(x for core in cores.SIGNERS.values() for x in core.patterns), "host/sim/*", *DRIVER]
 CALCULATOR = [x for core in cores.CALCULATORS for x in core.patterns]
 CALCULATOR += ["hls/bus/*", "hls/*.h", "host/field/*"]
 DESIGN = [*SIGNER, *CALCULATOR, "board/rtl/*", "board/boards/*"]
 BUILDER = [f"host/python/k1core/_{name}.py" for name in ("compilers", "native", "verilator")]
 PACKAGE = [*SIGNER, "host/python/**/*", "host/linux/*", "host/log/*", "tests/host/standin/*"]
-PACKAGE += ["bluespec/verilog/*/*.v"]
 LIBRARIES = [
     *SIGNER,
     "tests/host/standin/*",

@@ -1,13 +1,10 @@
 """OpenSSL as the reference for P-256, with the interface of tests/reference.py."""
 
-import hashlib
-import hmac
-
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from extracted.curves import P256
-from tests.reference import to_bytes, x_of, y_of
+from tests.reference import nonce, x_of, y_of
 
 P, N = P256.p, P256.n
 CURVE = ec.SECP256R1()
@@ -22,19 +19,9 @@ def public_key(d):
     return private_key(d).public_key().public_bytes(*form)
 
 
-def _nonce(d, z, entropy):
-    """RFC 6979's first candidate. OpenSSL has no way to add the entropy of section 3.6."""
-    seed = to_bytes(d) + to_bytes(z % N) + (entropy or b"")
-    k, v = bytes(32), b"\1" * 32
-    for separator in (b"\0", b"\1"):
-        k = hmac.digest(k, v + separator + seed, hashlib.sha256)
-        v = hmac.digest(k, v, hashlib.sha256)
-    return int.from_bytes(hmac.digest(k, v, hashlib.sha256))
-
-
-def sign(d, z, entropy=None):
-    """r, s and the recovery id."""
-    k = _nonce(d, z, entropy)
+def sign(d, z, entropy=None, earlier=0):
+    """r, s and the recovery id. OpenSSL has no way to add entropy, or to pass over a nonce."""
+    k = nonce(d, z % N, entropy, earlier)
     point = public_key(k)
     r = x_of(point) % N
     return r, (z + r * d) * pow(k, -1, N) % N, y_of(point) % 2 + 2 * (x_of(point) >= N)

@@ -70,6 +70,15 @@ def sign(d, z, entropy=None):
     return int.from_bytes(pair.raw[:32]), int.from_bytes(pair.raw[32:]), recovery_id.value
 
 
+def nonce(d, z, entropy=None, earlier=0):
+    """RFC 6979's candidate after so many others. Below both curves' n, z is read alike on each."""
+    address = c_void_p.in_dll(_library, "secp256k1_nonce_function_rfc6979").value
+    derive = ctypes.CFUNCTYPE(c_int, *[ctypes.c_char_p] * 5, ctypes.c_uint)(address)
+    candidate = create_string_buffer(32)
+    assert derive(candidate, to_bytes(z), to_bytes(d), None, entropy, earlier)
+    return int.from_bytes(candidate.raw)
+
+
 def verify(public, z, r, s, strict=False):
     signature = create_string_buffer(64)
     if not _call("ecdsa_signature_parse_compact", signature, to_bytes(r) + to_bytes(s)):

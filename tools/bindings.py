@@ -72,6 +72,6 @@ def module() -> str:
         elif c_name in STRUCTURES.split():
             structures[name] = {x["name"]: _ctype(x["type"]["qualType"]) for x in members}
     named = {_python_name(name): value for name, value in constants.items()}
-    commands = {curve.name: regmap.offered(curve) for curve in CURVES}
+    commands = {curve.name: regmap.callable_commands(curve) for curve in CURVES}
     types = {"enumerations": enumerations, "structures": structures}
     return render(__file__, "abi.py", types, constants=named, commands=commands)

@@ -20,7 +20,7 @@ from extracted.kernels.operations import fn_mul
 def _tagged_hash(tag: str, words: Sequence[Number]) -> Number:
     block = words[0].block
     digest = int.from_bytes(hashlib.sha256(f"BIP0340/{tag}".encode()).digest())
-    return block.compress(compress(INITIAL_STATE, digest, digest), padded(block, words, None))
+    return block.compress(compress(INITIAL_STATE, digest, digest), padded(words, None))
 
 
 def _challenge(r: Number, public_x: Number) -> Number:

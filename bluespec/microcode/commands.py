@@ -26,6 +26,8 @@ def programs(curve: Curve) -> dict[str, Program]:
         "public_key": public_point + _once(ecdsa.finish_public_key),
         "sign": _once(ecdsa.derive_nonce) + signature,
         "sign_with_entropy": _once(ecdsa.derive_nonce_with_entropy) + signature,
+        "sign_again": _once(ecdsa.derive_second_nonce) + signature,
+        "sign_again_with_entropy": _once(ecdsa.derive_second_nonce_with_entropy) + signature,
         "verify": verify,
         "verify_low_s": verify + _once(ecdsa.check_low_s),
         "exchange": [

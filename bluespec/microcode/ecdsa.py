@@ -8,7 +8,7 @@ from bluespec.microcode.block import Block, Number
 from bluespec.microcode.inversion import field_inverse, scalar_inverse, to_montgomery
 from bluespec.microcode.isa import RECOVERY_ID, SLOT_KEY, Opcode
 from bluespec.microcode.points import Affine, Point, scales
-from bluespec.microcode.rfc6979 import first_nonce
+from bluespec.microcode.rfc6979 import nonce_candidate
 from bluespec.microcode.wiping import wipe_upper
 from extracted.curves import Curve
 from extracted.kernels.operations import fn_mul
@@ -79,24 +79,29 @@ def finish_exchange(block: Block) -> None:
     block.output(0, _affine_sum(block)[0])
 
 
-def _nonce_seed(block: Block) -> list[Number]:
-    return [slot_key(block), reduced(block.operand("DIGEST"))]
-
-
-def _use_nonce(nonce: Number) -> None:
-    """Its inverse is ready by the time that its multiple of G is."""
-    block = nonce.block
+def _derive(block: Block, *extra: str, second: bool = False) -> None:
+    """The nonce's inverse is ready by the time that its multiple of G is."""
+    seed = [slot_key(block), reduced(block.operand("DIGEST")), *map(block.operand, extra)]
+    nonce = nonce_candidate(block, seed, second=second)
     block.require(_is_scalar(nonce), "BAD_NONCE")
     block[var.G_SCALAR] = scalar = reduced(nonce)
     block.start_inverter(Opcode.FN_INVERT, scalar)
 
 
 def derive_nonce(block: Block) -> None:
-    _use_nonce(first_nonce(block, _nonce_seed(block)))
+    _derive(block)
 
 
 def derive_nonce_with_entropy(block: Block) -> None:
-    _use_nonce(first_nonce(block, [*_nonce_seed(block), block.operand("ENTROPY")]))
+    _derive(block, "ENTROPY")
+
+
+def derive_second_nonce(block: Block) -> None:
+    _derive(block, second=True)
+
+
+def derive_second_nonce_with_entropy(block: Block) -> None:
+    _derive(block, "ENTROPY", second=True)
 
 
 def finish_signature(block: Block) -> None:

@@ -14,7 +14,7 @@ from bluespec.microcode.scheduler import schedule
 from bluespec.microcode.table import fixed_base_table
 from bluespec.microcode.variables import SCRATCH
 from bluespec.microcode.wiping import wipe, wipe_upper
-from bluespec.regmap import COMMANDS
+from bluespec.regmap import COMMANDS, offered
 from extracted.curves import Curve
 
 # How many orders the scheduler tries for a routine that runs once, and for the body of a loop.
@@ -40,7 +40,7 @@ def link(curve: Curve, chosen: Mapping[str, Program] | None = None) -> Image:
     chosen = programs(curve) if chosen is None else chosen
     constants: dict[int, int] = {}
     addresses: dict[Routine, int] = {}
-    entry_count = max(COMMANDS.values()) + 1
+    entry_count = max(command.code for command in offered(curve)) + 1
     body: list[Instruction] = []
 
     def constant_register(value: int) -> int:

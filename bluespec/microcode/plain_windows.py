@@ -4,9 +4,11 @@ No addition meets two equal points. The sum so far is a multiple of 32 and a win
 so only the last could, and only for an n that Coq rules out.
 """
 
+from collections.abc import Iterable
+
 from bluespec.microcode import jacobian
 from bluespec.microcode import variables as var
-from bluespec.microcode.block import Block, Number, Program
+from bluespec.microcode.block import Block, Number, Operand, Program
 from bluespec.microcode.comb import multiply_generator
 from bluespec.microcode.isa import WINDOW_BITS, WINDOW_OFFSET, WINDOWS, Opcode
 from bluespec.microcode.points import INFINITY, Affine, Point, twice
@@ -27,7 +29,8 @@ def tabulate(base: Affine) -> None:
             if i % 2
             else jacobian.double(half, jacobian.slope_term(half.z))[0]
         )
-    for i, row in {0: INFINITY, **multiples}.items():
+    rows: dict[int, Iterable[Operand]] = {0: INFINITY, **multiples}
+    for i, row in rows.items():
         var.assign(block, (array[i] for array in _ARRAYS), row)
 
 

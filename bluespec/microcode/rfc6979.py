@@ -1,9 +1,8 @@
-"""The first nonce of RFC 6979, section 3.2, with HMAC-SHA-256."""
+"""The first two nonces of RFC 6979, section 3.2, with HMAC-SHA-256."""
 
 from collections.abc import Sequence
 
 from bluespec.microcode.block import Block, Number, Operand
-from bluespec.microcode.isa import Opcode
 from bluespec.microcode.sha256 import INITIAL_STATE, compress
 from extracted.curves import BITS
 
@@ -15,7 +14,7 @@ def _repeated(byte: int) -> int:
     return int.from_bytes(bytes([byte]) * WORD_BYTES)
 
 
-def padded(block: Block, words: Sequence[Operand], last_byte: Operand | None) -> list[Operand]:
+def padded(words: Sequence[Operand], last_byte: Operand | None) -> list[Operand]:
     """Pad a message that follows one whole block. A last byte stands at the top of its word."""
     spare = bytes(last_byte is not None)
     length = BLOCK_BYTES + len(words) * WORD_BYTES + len(spare)
@@ -23,7 +22,7 @@ def padded(block: Block, words: Sequence[Operand], last_byte: Operand | None) ->
     first, *rest = (
         int.from_bytes(tail[i : i + WORD_BYTES]) for i in range(0, len(tail), WORD_BYTES)
     )
-    return [*words, first if last_byte is None else block.emit(Opcode.XOR, last_byte, first), *rest]
+    return [*words, first if last_byte is None else last_byte ^ first, *rest]
 
 
 class _Hmac:
@@ -39,11 +38,11 @@ class _Hmac:
         )
 
     def __call__(self, words: Sequence[Operand], last_byte: Operand | None = None) -> Number:
-        inner = self._block.compress(self._inner, padded(self._block, words, last_byte))
-        return self._block.compress(self._outer, padded(self._block, [inner], None))
+        inner = self._block.compress(self._inner, padded(words, last_byte))
+        return self._block.compress(self._outer, padded([inner], None))
 
 
-def first_nonce(block: Block, seed: Sequence[Number]) -> Number:
+def nonce_candidate(block: Block, seed: Sequence[Number], *, second: bool) -> Number:
     """The seed is the key, the digest reduced modulo n, and any extra entropy."""
     # A separator byte comes before the seed, so each of its words straddles two of the message.
     last_bytes, bodies = zip(*(block.mul_wide(word, 2 ** (BITS - 8)) for word in seed), strict=True)
@@ -55,4 +54,8 @@ def first_nonce(block: Block, seed: Sequence[Number]) -> Number:
         opening = bodies[0] ^ (separator << (BITS - 8))
         hmac = _Hmac(block, hmac([v, opening, *straddling], last_bytes[-1]))
         v = hmac([v])
-    return hmac([v])  # step h
+    candidate = hmac([v])  # step h
+    if not second:
+        return candidate
+    hmac = _Hmac(block, hmac([candidate], 0))  # step h.3
+    return hmac([hmac([candidate])])

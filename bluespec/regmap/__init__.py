@@ -30,6 +30,7 @@ class Command:
     checked: bool = False
     entry: str = ""
     curves: Sequence[str] = tuple(curve.label for curve in CURVES)
+    is_retry: bool = False
 
     @property
     def readable_results(self) -> int:
@@ -57,6 +58,11 @@ FLAG_REGISTERS = [name for name in FIELDS if name != "COMMAND" and {*FIELDS[name
 
 def offered(curve: Curve) -> list[Command]:
     return [command for command in DECLARED if curve.label in command.curves]
+
+
+def callable_commands(curve: Curve) -> list[Command]:
+    """Those that a call of the driver starts with."""
+    return [command for command in offered(curve) if not command.is_retry]
 
 
 def kinds(commands: Sequence[Command]) -> dict[str, list[Command]]:

@@ -249,6 +249,11 @@ k1core_status k1core_sign(k1core_device *device, uint8_t signature[K1CORE_SIGNAT
                      operands);
   status = digest_length == K1CORE_NUMBER_BYTES ? run_on_key(device, &job, signature, key)
                                                 : K1CORE_ERROR_DIGEST_LENGTH;
+  if (status == K1CORE_ERROR_BAD_NONCE && k1core_offers(device, K1CORE_CODE_SIGN_AGAIN)) {
+    const uint32_t code = entropy ? K1CORE_CODE_SIGN_AGAIN_WITH_ENTROPY : K1CORE_CODE_SIGN_AGAIN;
+    k1core_prepare_job(&job, code, key->slot, operands);
+    status = run_on_key(device, &job, signature, key);
+  }
   if (recovery_id) {
     *recovery_id = status == K1CORE_OK ? job.recovery_id : 0;
   }

@@ -200,7 +200,9 @@ k1core_status k1core_fit_digest(uint8_t fitted[K1CORE_NUMBER_BYTES], const uint8
  * was never hashed, or a digest in hex, of which only a part would be signed.
  * `entropy` is null, or 32 bytes to mix into the nonce (RFC 6979, section 3.6).
  * `recovery_id` is null, or receives 0 to 3.
- * K1CORE_ERROR_BAD_NONCE, for about one digest in 2^128: sign again with other entropy. */
+ * On P-256, one digest in 2^32 needs the RFC's second nonce, and takes a second command.
+ * K1CORE_ERROR_BAD_NONCE, for about one digest in 2^128, or 2^64 on P-256: sign again with other
+ * entropy. */
 k1core_status k1core_sign(k1core_device *device, uint8_t signature[K1CORE_SIGNATURE_BYTES],
                           uint8_t *recovery_id, const k1core_key *key, const uint8_t *digest,
                           size_t digest_length, const uint8_t *entropy);

@@ -185,7 +185,9 @@ static k1core_status transact(k1core_device *device, uint32_t *state, const k1co
   RETURN_ON_FAILURE(await(device, state, K1CORE_STATUS_DONE_MASK));
 
   RETURN_ON_FAILURE(k1core_read_register(device, &cycles, K1CORE_REG_CYCLES));
-  for (size_t i = 0; i < command->result_count; i++) {
+  /* A refusal leaves the caller's buffers alone: they may hold the operands of another try. */
+  const bool succeeded = K1CORE_FIELD(*state, STATUS_OUTCOME) == K1CORE_OUTCOME_OK;
+  for (size_t i = 0; succeeded && i < command->result_count; i++) {
     const uint32_t offset = i == 0 ? K1CORE_REG_RESULT_0 : K1CORE_REG_RESULT_1;
     RETURN_ON_FAILURE(read_number(device, job->results + i * K1CORE_NUMBER_BYTES, offset));
   }

@@ -34,7 +34,7 @@ Proof. same_when_fast. Qed.
 Lemma exchange_fast d Q : on_curve Q = true -> exchange d Q = fast_exchange d Q.
 Proof. same_when_fast. Qed.
 
-Lemma sign_unfolded d z extra : sign d z extra = sign_with_nonce d z (first_nonce d z extra).
+Lemma sign_unfolded d z extra : sign d z extra = sign_with_nonce d z (candidate false d z extra).
 Proof. unfold sign. reflexivity. Qed.
 
 Lemma recovers_fields d z signed : recovers d z (Some signed) ->
@@ -52,7 +52,7 @@ Proof. computed. Qed.
 Lemma public_key_known : public_key d = Q.
 Proof. refine (eq_trans (public_key_fast _) _). computed. Qed.
 
-Lemma signature_known : sign_with_nonce d z (first_nonce d z entropy) = Some signed.
+Lemma signature_known : sign_with_nonce d z (candidate false d z entropy) = Some signed.
 Proof. refine (eq_trans (sign_fast _ _ _) _). computed. Qed.
 
 Lemma all_known : hold.

@@ -118,4 +118,4 @@ Proof.
 Qed.
 
 Lemma sign_recovers d z extra : is_scalar d = true -> recovers d z (sign d z extra).
-Proof. unfold sign. generalize (first_nonce d z extra). intros k. apply signatures_recover. Qed.
+Proof. unfold sign. generalize (candidate false d z extra). intros k. apply signatures_recover. Qed.

@@ -74,7 +74,7 @@ Qed.
 
 Lemma sign_verifies d z extra signature : is_scalar d = true -> sign d z extra = Some signature ->
   verify (public_key d) z (r signature) (s signature) = true /\ (low_s = true -> s signature <= n / 2).
-Proof. unfold sign. generalize (first_nonce d z extra). intros k. apply signatures_verify. Qed.
+Proof. unfold sign. generalize (candidate false d z extra). intros k. apply signatures_verify. Qed.
 
 Theorem exchanges_agree d e : is_scalar d = true -> is_scalar e = true ->
   exists secret, exchange d (public_key e) = Some secret /\ exchange e (public_key d) = Some secret.

@@ -40,8 +40,8 @@ Lemma signatures (x : operands) : is_scalar (x SLOT_KEY) = true ->
   /\ answers core SIGN_WITH_ENTROPY x (signature_answer (sign (x SLOT_KEY) (x DIGEST) (digits 8 32 (x ENTROPY)))).
 Proof.
   intros Key. split.
-  - exact (by_reference _ _ RomChecked.sign x _ (fun B V => sign_correct x table_is_right false Key)).
-  - exact (by_reference _ _ RomChecked.sign_with_entropy x _ (fun B V => sign_correct x table_is_right true Key)).
+  - exact (by_reference _ _ RomChecked.sign x _ (fun B V => sign_correct x table_is_right false false Key)).
+  - exact (by_reference _ _ RomChecked.sign_with_entropy x _ (fun B V => sign_correct x table_is_right false true Key)).
 Qed.
 
 Lemma verifies (x : operands) : let valid := verify (peer x) (x DIGEST) (x SIGNATURE_R) (x SIGNATURE_S) in
@@ -81,13 +81,13 @@ Proof.
   - exact (with_no_key _ EXCHANGE _ _ eq_refl (exchanges x (Key eq_refl))).
 Qed.
 
-Lemma three_outputs command : needs_may_sign command = true -> result_count command = 3%nat.
+Lemma three_outputs command : is_among [SIGN; SIGN_WITH_ENTROPY] command = true -> result_count command = 3%nat.
 Proof. now intros [<-|[<-|[]]]%among_cases. Qed.
 
 Lemma is_proper signed : signature_answer signed <> Refused 0.
 Proof. now destruct signed as [[]|]. Qed.
 
-Lemma either_signature command (x : operands) : needs_may_sign command = true -> is_scalar (x SLOT_KEY) = true ->
+Lemma either_signature command (x : operands) : is_among [SIGN; SIGN_WITH_ENTROPY] command = true -> is_scalar (x SLOT_KEY) = true ->
   let extra := if command =? SIGN then [] else digits 8 32 (x ENTROPY) in
   answers core command x (signature_answer (sign (x SLOT_KEY) (x DIGEST) extra)).
 Proof.
@@ -96,7 +96,7 @@ Proof.
   - change (SIGN_WITH_ENTROPY =? SIGN) with false. exact WithEntropy.
 Qed.
 
-Lemma recovery command (x : operands) r s id : needs_may_sign command = true -> is_scalar (x SLOT_KEY) = true ->
+Lemma recovery command (x : operands) r s id : is_among [SIGN; SIGN_WITH_ENTROPY] command = true -> is_scalar (x SLOT_KEY) = true ->
   answers core command x (Ok [r; s; id]) -> recover (x DIGEST) r s id = Some (public_key (x SLOT_KEY)).
 Proof.
   intros Signs Key. generalize (either_signature command x Signs Key).
@@ -113,15 +113,15 @@ Proof.
   apply checked_is_unchecked; [apply Units.kernels_correct|exact Count|exact Checked].
 Qed.
 
-Lemma no_fault_reported `{V : faithful} with_entropy : value (status (sign_program B with_entropy)) <> FAULT.
+Lemma no_fault_reported `{V : faithful} second with_entropy : value (status (sign_program B second with_entropy)) <> FAULT.
 Proof.
-  unfold sign_program. generalize (Nonce.nonce (input SLOT_KEY) (reduce true (input DIGEST))
+  unfold sign_program. generalize (Nonce.nonce second (input SLOT_KEY) (reduce true (input DIGEST))
                                                (if with_entropy then Some (input ENTROPY) else None)).
   intros k. cbv beta zeta iota delta [signed_with released status].
   do 2 (apply demand_is_no_fault; [easy..|]). now rewrite constant_value.
 Qed.
 
-Lemma checked_signatures command (x : operands) : needs_may_sign command = true ->
+Lemma checked_signatures command (x : operands) : is_among [SIGN; SIGN_WITH_ENTROPY] command = true ->
   exists e, (forall before, run_once core command x before = Some e)
     /\ (forall before between, run_twice core command x before between = Some e)
     /\ reported e <> FAULT
@@ -131,8 +131,8 @@ Lemma checked_signatures command (x : operands) : needs_may_sign command = true 
 Proof.
   intros Signs. assert (Confirmed : confirmed core command x).
   { destruct (among_cases _ _ Signs) as [<-|[<-|[]]].
-    - exact (repeats SIGN _ x eq_refl RomChecked.sign (fun B V => no_fault_reported false)).
-    - exact (repeats SIGN_WITH_ENTROPY _ x eq_refl RomChecked.sign_with_entropy (fun B V => no_fault_reported true)). }
+    - exact (repeats SIGN _ x eq_refl RomChecked.sign (fun B V => no_fault_reported false false)).
+    - exact (repeats SIGN_WITH_ENTROPY _ x eq_refl RomChecked.sign_with_entropy (fun B V => no_fault_reported false true)). }
   destruct Confirmed as (e & Once & Twice & Fine). exists e.
   refine (conj Once (conj Twice (conj Fine _))). intros Key.
   exact (signature_run _ _ _ _ blank _ (three_outputs _ Signs) (is_proper _) (either_signature command x Signs Key) (Once blank)).

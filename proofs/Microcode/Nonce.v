@@ -1,4 +1,4 @@
-(** The first nonce of RFC 6979, as bluespec/microcode/rfc6979.py derives it. *)
+(** The first two nonces of RFC 6979, as bluespec/microcode/rfc6979.py derives them. *)
 From Coq Require Import Lia List ZArith.
 From K1 Require Import Microcode.Hashing Microcode.Operations Spec.Ecdsa Spec.Instructions Spec.Numbers Spec.Sha256.
 Import ListNotations.
@@ -18,6 +18,8 @@ Section Reference.
 
   Definition one_word (v : term) : list (term * term) := [(v, constant after_one_word)].
 
+  Definition word_and_zero (v : term) : list (term * term) := [(v, constant (2 ^ 247 + 8 * 97))].
+
   Definition body (x : term) : term := upper x (constant (2 ^ 248)).
   Definition last_byte_and (x next : term) : term := xor (lower x (constant (2 ^ 248))) next.
   Definition opening (separator : bool) (x : term) : term := if separator then xor (body x) (constant (2 ^ 248)) else body x.
@@ -29,12 +31,13 @@ Section Reference.
     | Some e => [(last_byte_and d (body z), last_byte_and z (body e)); (last_byte_and e (constant (2 ^ 247)), constant (8 * 193))]
     end.
 
-  Definition nonce (d z : term) (entropy : option term) : term :=
+  Definition nonce (second : bool) (d z : term) (entropy : option term) : term :=
     let V := constant (repeated 0x01) in
     let K := key_of (mac zero_key (seeded d z entropy V false)) in
     let V := mac K (one_word V) in
     let K := key_of (mac K (seeded d z entropy V true)) in
-    mac K (one_word (mac K (one_word V))).
+    let V := mac K (one_word (mac K (one_word V))) in
+    if second then let K := key_of (mac K (word_and_zero V)) in mac K (one_word (mac K (one_word V))) else V.
 End Reference.
 
 Section Correct.
@@ -78,6 +81,12 @@ Section Correct.
     apply f_equal. now vm_compute.
   Qed.
 
+  Lemma word_and_zero_spells v : spells (word_and_zero v) (bytes (value v) ++ [Z.b2z false]).
+  Proof.
+    cbv [spells word_and_zero values map fst snd]. rewrite length_app, digits_length, joined_cons, app_nil_r, <- app_assoc, constant_value by easy.
+    apply f_equal. now vm_compute.
+  Qed.
+
   Lemma body_value x : value (body x) = value x / 256 /\ 0 <= value x / 256 < 2 ^ 248.
   Proof. unfold body. rewrite upper_value, constant_value by easy. pose proof (value_fits x). unfold R in *. Z.div_mod_to_equations. lia. Qed.
 
@@ -108,9 +117,10 @@ Section Correct.
     all: rewrite (digits_cons _ 31), ?constant_value by (apply Byte || easy); apply (f_equal (cons _)); now vm_compute.
   Qed.
 
-  Theorem nonce_correct d z entropy digest : value z = digest mod n -> value (nonce d z entropy) = first_nonce (value d) digest (extra entropy).
+  Theorem nonce_correct second d z entropy digest : value z = digest mod n ->
+    value (nonce second d z entropy) = candidate second (value d) digest (extra entropy).
   Proof.
-    intros Reduced. unfold first_nonce, nonce. rewrite <- Reduced. cbv zeta.
+    intros Reduced. unfold candidate, nonce. rewrite <- Reduced. cbv zeta.
     replace (repeat 1 32) with (bytes (value (constant (repeated 1)))) by (rewrite constant_value; now vm_compute).
     change (repeat 0 32) with (bytes 0). change [0] with [Z.b2z false]. change [1] with [Z.b2z true].
     generalize (constant (repeated 1)). intros v.
@@ -121,6 +131,10 @@ Section Correct.
     generalize (mac (key_of k) (seeded d z entropy v' true)). intros k'.
     rewrite (mac_correct _ _ _ _ (key_of_correct k') (one_word_spells v')). generalize (mac (key_of k') (one_word v')). intros v''.
     rewrite (mac_correct _ _ _ _ (key_of_correct k') (one_word_spells v'')). generalize (mac (key_of k') (one_word v'')). intros last.
+    destruct second; [|symmetry; apply (number_digits [] 32), value_fits].
+    rewrite (mac_correct _ _ _ _ (key_of_correct k') (word_and_zero_spells last)). generalize (mac (key_of k') (word_and_zero last)). intros next.
+    rewrite (mac_correct _ _ _ _ (key_of_correct next) (one_word_spells last)). generalize (mac (key_of next) (one_word last)). intros w.
+    rewrite (mac_correct _ _ _ _ (key_of_correct next) (one_word_spells w)). generalize (mac (key_of next) (one_word w)). intros w'.
     symmetry. apply (number_digits [] 32), value_fits.
   Qed.
 End Correct.

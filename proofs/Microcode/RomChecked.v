@@ -10,10 +10,10 @@ Proof. vm_cast_no_check (eq_refl true). Qed.
 Lemma public_key : follows PUBLIC_KEY public_key_program = true.
 Proof. vm_cast_no_check (eq_refl true). Qed.
 
-Lemma sign : follows SIGN (fun B => sign_program B false) = true.
+Lemma sign : follows SIGN (fun B => sign_program B false false) = true.
 Proof. vm_cast_no_check (eq_refl true). Qed.
 
-Lemma sign_with_entropy : follows SIGN_WITH_ENTROPY (fun B => sign_program B true) = true.
+Lemma sign_with_entropy : follows SIGN_WITH_ENTROPY (fun B => sign_program B false true) = true.
 Proof. vm_cast_no_check (eq_refl true). Qed.
 
 Lemma exchange : follows EXCHANGE exchange_program = true.

@@ -24,10 +24,10 @@ Section Reference.
     let r := reduce true (fst point) in
     released low_s (demand BAD_NONCE (constant 0) (in_range B k)) (fst point) (snd point) r (raw_s d z (reduce true k) r).
 
-  Definition sign_program (with_entropy : bool) : report B :=
+  Definition sign_program (second with_entropy : bool) : report B :=
     let d := input SLOT_KEY in
     let z := reduce true (input DIGEST) in
-    signed_with d z (nonce d z (if with_entropy then Some (input ENTROPY) else None)).
+    signed_with d z (nonce second d z (if with_entropy then Some (input ENTROPY) else None)).
 End Reference.
 
 Lemma radix_undone : GZnZ.mul n (of_Z n R) (of_Z n (R_inverse n)) = GZnZ.one n.
@@ -35,6 +35,10 @@ Proof. rewrite <- of_Z_mul. apply of_Z_eq. now vm_compute. Qed.
 
 Lemma parity_flipped y (flip : bool) : Z.land (Z.lxor y (mask flip)) 1 = if flip then 1 - y mod 2 else y mod 2.
 Proof. rewrite (Z.land_ones _ 1) by easy. rewrite <- !Z.bit0_mod, Z.lxor_spec. now destruct flip, (Z.testbit y 0). Qed.
+
+Lemma either_candidate (second : bool) d z extra :
+  (if second then sign_again else sign) d z extra = sign_with_nonce d z (candidate second d z extra).
+Proof. destruct second; cbv beta iota delta [sign sign_again]; reflexivity. Qed.
 
 Section Correct.
   Context (x : operands) {B m} {V : faithful B m x} (Table : table_correct (table m)).
@@ -97,16 +101,16 @@ Section Correct.
     rewrite <- S. apply released_correct; [exact Status|]. rewrite S. now apply Z.mod_pos_bound.
   Qed.
 
-  Theorem sign_correct (with_entropy : bool) : is_scalar (x SLOT_KEY) = true ->
-    describes (sign_program B with_entropy)
-              (signature_answer (sign (x SLOT_KEY) (x DIGEST) (if with_entropy then digits 8 32 (x ENTROPY) else []))).
+  Theorem sign_correct (second with_entropy : bool) : is_scalar (x SLOT_KEY) = true ->
+    describes (sign_program B second with_entropy)
+              (signature_answer ((if second then sign_again else sign) (x SLOT_KEY) (x DIGEST) (if with_entropy then digits 8 32 (x ENTROPY) else []))).
   Proof.
     intros Key%(key_residue x). pose proof (reduce_value true (input DIGEST)) as Digest. rewrite input_value in Digest.
-    pose proof (nonce_correct (input SLOT_KEY) _ (if with_entropy then Some (input ENTROPY) else None) _ Digest) as Nonce.
+    pose proof (nonce_correct second (input SLOT_KEY) _ (if with_entropy then Some (input ENTROPY) else None) _ Digest) as Nonce.
     assert (Extra : extra (if with_entropy then Some (input ENTROPY) else None) = if with_entropy then digits 8 32 (x ENTROPY) else []).
     { destruct with_entropy; [exact (f_equal (digits 8 32) (input_value _))|reflexivity]. }
-    rewrite <- Extra. rewrite <- (input_value SLOT_KEY) in Key |- *. unfold sign. revert Nonce.
-    generalize (first_nonce (value (input SLOT_KEY)) (x DIGEST) (extra (if with_entropy then Some (input ENTROPY) else None))).
+    rewrite <- Extra. rewrite <- (input_value SLOT_KEY) in Key |- *. rewrite either_candidate. revert Nonce.
+    generalize (candidate second (value (input SLOT_KEY)) (x DIGEST) (extra (if with_entropy then Some (input ENTROPY) else None))).
     intros ? <-. exact (signed_with_correct _ _ _ _ Key Digest).
   Qed.
 End Correct.

@@ -10,8 +10,8 @@ Definition is_scalar (k : Z) : bool := (0 <? k) && (k <? n).
 Definition public_key (d : Z) : point := times d G.
 Definition is_public_key (Q : point) : bool := match Q with Infinity => false | _ => on_curve Q end.
 
-(** RFC 6979, section 3.2, up to the first candidate of step h. [extra] is the k' of section 3.6. *)
-Definition first_nonce (d z : Z) (extra : list Z) : Z :=
+(** RFC 6979, section 3.2, up to the first or [second] candidate of step h. [extra] is the k' of section 3.6. *)
+Definition candidate (second : bool) (d z : Z) (extra : list Z) : Z :=
   let seed := digits 8 32 d ++ digits 8 32 (z mod n) ++ extra in
   let V := repeat 0x01 32 in
   let K := repeat 0x00 32 in
@@ -19,7 +19,12 @@ Definition first_nonce (d z : Z) (extra : list Z) : Z :=
   let V := hmac K V in
   let K := hmac K (V ++ [0x01] ++ seed) in
   let V := hmac K V in
-  number 8 (hmac K V).
+  let V := hmac K V in
+  if second then
+    let K := hmac K (V ++ [0x00]) in
+    let V := hmac K V in
+    number 8 (hmac K V)
+  else number 8 V.
 
 (** Bit 0 of the recovery id is the parity of the y of the point that verification finds, and bit 1
     says that its x is r + n. *)
@@ -40,7 +45,11 @@ Definition sign_with_nonce (d z k : Z) : option signature :=
   end.
 
 Definition sign (d z : Z) (extra : list Z) : option signature :=
-  sign_with_nonce d z (first_nonce d z extra).
+  sign_with_nonce d z (candidate false d z extra).
+
+(** What RFC 6979 goes on to, where [sign] gives [None]. *)
+Definition sign_again (d z : Z) (extra : list Z) : option signature :=
+  sign_with_nonce d z (candidate true d z extra).
 
 (** Section 4.1.4. *)
 Definition verify (Q : point) (z r s : Z) : bool :=

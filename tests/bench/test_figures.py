@@ -12,7 +12,7 @@ from k1core import _bench, _bench_report
 from bluespec.microcode import isa
 from bluespec.microcode.image import link
 from bluespec.microcode.model import trace
-from bluespec.regmap import COMMANDS, offered
+from bluespec.regmap import COMMANDS, callable_commands
 from board.cores import CORES
 from evidence.inputs import hashes
 from extracted.curves import CURVES
@@ -45,7 +45,7 @@ def image(curve):
 def test_every_command_of_the_register_map_is_measured(curve, cycles):
     listed = _bench.operations(curve.name)
     assert listed.keys() == cycles.keys()
-    wanted = {(x.name, twice) for x in offered(curve) for twice in (False, x.checked)}
+    wanted = {(x.name, twice) for x in callable_commands(curve) for twice in (False, x.checked)}
     assert set(listed.values()) == wanted
 
 

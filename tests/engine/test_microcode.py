@@ -18,7 +18,7 @@ from bluespec.microcode.isa import Instruction, Opcode
 from bluespec.microcode.model import Hazard, Model, arithmetic
 from bluespec.microcode.points import scales
 from bluespec.microcode.table import comb_offset
-from bluespec.regmap import COMMANDS, OPERANDS, OUTCOMES
+from bluespec.regmap import COMMANDS, OPERANDS, OUTCOMES, offered
 from extracted.curves import SECP256K1
 from tests import reference
 from tests.reference import G, N, P, x_of, y_of
@@ -85,7 +85,7 @@ def test_a_key_meets_g_instead_of_a_bad_point(image, x, y):
     assert model.results == {0: x_of(reference.public_key(d))}
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", [x.name for x in offered(SECP256K1)])
 @pytest.mark.parametrize("fill", [0, N, P, TOP], ids=["0", "n", "p", "ones"])
 def test_no_input_leaves_the_proved_bounds_and_all_is_wiped(image, command, fill):
     model = run(image, command, N - 1, **dict.fromkeys(OPERANDS, fill))

@@ -56,8 +56,9 @@ def test_s_is_left_as_it_is(image, s):
     assert signature(made) == (x_of(point), s, y_of(point) % 2)
 
 
-def test_a_nonce_of_n_is_an_error(image):
-    assert run(image, "SIGN", 5, nonce=N, DIGEST=7).outcome == OUTCOMES["BAD_NONCE"]
+@pytest.mark.parametrize("command", ["SIGN", "SIGN_AGAIN"])
+def test_a_nonce_of_n_is_an_error(image, command):
+    assert run(image, command, 5, nonce=N, DIGEST=7).outcome == OUTCOMES["BAD_NONCE"]
 
 
 @pytest.mark.parametrize(

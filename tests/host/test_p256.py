@@ -1,5 +1,6 @@
 """The P-256 core against RFC 6979, NIST and OpenSSL, and a device's choice among its cores."""
 
+import ctypes
 import hashlib
 import json
 import random
@@ -14,6 +15,8 @@ from k1core._curves import P256
 from k1core._transports import Simulator
 
 from tests import p256, reference, vectors
+from tests.host.faults import FaultyTransport
+from tests.host.registers import Bus, R
 from tests.p256 import N, P
 from tests.reference import compress, point, to_bytes, x_of, y_of
 
@@ -203,3 +206,32 @@ class TestDevices:
             assert c.k1core_init_curve(device, simulator.address, None, 2) == 2
             assert c.k1core_init_curve(device, simulator.address, None, _abi.Curve.P256) == 0
             assert c.k1core_get_curve(device) == _abi.Curve.P256
+
+
+@pytest.fixture
+def first_nonce_refused():
+    """No search finds such a digest quickly, so the bus turns SIGN's outcome into BAD_NONCE."""
+    with closing(Simulator(P256)) as simulator:
+        transport = FaultyTransport(Bus(simulator))
+        first_tries = R.CODE_SIGN, R.CODE_SIGN_WITH_ENTROPY
+
+        def refuse(status):
+            if status & R.STATUS_DONE_MASK and transport.commands[-1] in first_tries:
+                return status | R.OUTCOME_BAD_NONCE << R.STATUS_OUTCOME_SHIFT
+            return status
+
+        c, device, key = _driver.library(), _driver.new_device(), _abi.Key()
+        assert c.k1core_init_curve(device, transport.address, None, _abi.Curve.P256) == 0
+        assert c.k1core_load_key(device, key, to_bytes(RFC_KEY), _abi.MAY_SIGN) == 0
+        transport.spoil_read(R.REG_STATUS, refuse)
+        yield c, device, key
+
+
+@pytest.mark.parametrize("entropy", [None, bytes(range(32))], ids=["plain", "entropy"])
+def test_a_refused_nonce_gives_way_to_the_second(first_nonce_refused, entropy):
+    """The signature takes the digest's place, which the first try must leave as it is."""
+    c, device, key = first_nonce_refused
+    both, recovery_id = ctypes.create_string_buffer(DIGEST, 64), ctypes.c_uint8()
+    assert c.k1core_sign(device, both, recovery_id, key, both, 32, entropy) == 0
+    r, s, wanted_id = p256.sign(RFC_KEY, int.from_bytes(DIGEST), entropy, earlier=1)
+    assert (both.raw, recovery_id.value) == (to_bytes(r) + to_bytes(s), wanted_id)

@@ -8,7 +8,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from bluespec.regmap import kinds, offered
+from bluespec.regmap import callable_commands, kinds
 from board.cores import SIGNERS
 from evidence import Check, Claim, Finding, Refuted, given, number_option, option
 from evidence.parallel import in_parallel
@@ -55,7 +55,7 @@ class Campaign:
         flips = number_option("FLIPS", FEWEST_FLIPS, least=FEWEST_FLIPS)
         self.batches = [min(BATCH_FLIPS, flips - first) for first in range(0, flips, BATCH_FLIPS)]
         self.seed, self.sweep = number_option("SEED", 1), option("SWEEP", "0") != "0"
-        self.curve, self.commands = curve, kinds(offered(curve))["signs"]
+        self.curve, self.commands = curve, kinds(callable_commands(curve))["signs"]
         self.state = find_state(work, SIGNERS[curve])
         self.program = bench.build(self.state, work, SIGNERS[curve])
 

@@ -442,1305 +442,1305 @@ module mkK1Core(aclk,
   wire engine$EN_start, engine$damaged;
 
   // remaining internal signals
-  reg [31 : 0] word__h130353;
+  reg [31 : 0] word__h130413;
   reg [7 : 0] verdict__h6904;
-  reg [2 : 0] IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d316;
-  reg SEL_ARR_NOT_keys_rg_slots_0_parity_read__57_EQ_ETC___d502,
-      SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_5_6_8__ETC___d83,
-      SEL_ARR_keys_rg_slots_0_read__5_BIT_2_11_keys__ETC___d216,
-      SEL_ARR_keys_rg_slots_0_read__5_BIT_3_4_keys_r_ETC___d99,
-      SEL_ARR_keys_rg_slots_0_read__5_BIT_4_6_keys_r_ETC___d91,
-      SEL_ARR_keys_rg_slots_0_read__5_BIT_5_6_keys_r_ETC___d65;
-  wire [255 : 0] IF_engine_immediate__81_BIT_1_477_THEN_IF_engi_ETC___d1488,
-		 IF_engine_immediate__81_BIT_1_477_THEN_IF_engi_ETC___d1491,
-		 IF_rg_command_read__8_BIT_14_20_THEN_IF_rg_com_ETC___d1485,
-		 word__h77491,
-		 x__h15865,
-		 x__h21930,
-		 x__h27758,
-		 x__h33586,
-		 x__h39414,
-		 x__h45242,
-		 x__h51070;
-  wire [239 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1028,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1113,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1198,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d686,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d773,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d858,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d943;
-  wire [223 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1023,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1108,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1193,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d679,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d768,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d853,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d938;
-  wire [207 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1018,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1103,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1188,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d672,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d763,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d848,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d933;
-  wire [191 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1013,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1098,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1183,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d665,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d758,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d843,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d928;
-  wire [175 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1008,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1093,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1178,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d658,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d753,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d838,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d923;
-  wire [159 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1003,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1088,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1173,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d651,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d748,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d833,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d918;
-  wire [143 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1083,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1168,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d644,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d743,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d828,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d913,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d998;
-  wire [127 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1078,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1163,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d637,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d738,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d823,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d908,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d993;
-  wire [111 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1073,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1158,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d630,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d733,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d818,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d903,
-		 IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d988;
-  wire [95 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1068,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1153,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d623,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d728,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d813,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d898,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d983;
-  wire [79 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1063,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1148,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d616,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d723,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d808,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d893,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d978;
-  wire [63 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1058,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1143,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d609,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d718,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d803,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d888,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d973;
-  wire [47 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1053,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1138,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d602,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d713,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d798,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d883,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d968;
-  wire [31 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1048,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1133,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d595,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d708,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d793,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d878,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d963,
-		IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1994,
-		IF_rg_command_read__8_BIT_14_20_THEN_IF_rg_com_ETC___d2001,
-		IF_rg_done_read__30_AND_rg_phase_read_EQ_2_31__ETC___d3735,
-		lanes__h15612,
-		stored__h78324,
-		word__h130354,
-		word__h130504,
-		word__h131254,
-		wrong__h78326,
-		x__h130289,
-		x__h56928,
-		x__h63796,
-		x__h70665,
-		x__h77455;
-  wire [29 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1303,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1385,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1467;
-  wire [27 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1298,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1380,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1462,
-		IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1932;
-  wire [25 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1293,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1375,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1457;
-  wire [23 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1288,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1370,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1452,
-		IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1870;
-  wire [21 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1283,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1365,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1447;
-  wire [19 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1278,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1360,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1442,
-		IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1808;
-  wire [17 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1273,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1355,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1437;
-  wire [16 : 0] wrong__h112449;
-  wire [15 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1268,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1350,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1432,
-		IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1746;
-  wire [13 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1263,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1345,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1427;
+  reg [2 : 0] IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d332;
+  reg SEL_ARR_NOT_keys_rg_slots_0_parity_read__73_EQ_ETC___d518,
+      SEL_ARR_NOT_keys_rg_slots_0_read__9_BIT_5_0_6__ETC___d91,
+      SEL_ARR_keys_rg_slots_0_read__9_BIT_2_23_keys__ETC___d228,
+      SEL_ARR_keys_rg_slots_0_read__9_BIT_3_04_keys__ETC___d109,
+      SEL_ARR_keys_rg_slots_0_read__9_BIT_4_4_keys_r_ETC___d99,
+      SEL_ARR_keys_rg_slots_0_read__9_BIT_5_0_keys_r_ETC___d69;
+  wire [255 : 0] IF_engine_immediate__97_BIT_1_493_THEN_IF_engi_ETC___d1504,
+		 IF_engine_immediate__97_BIT_1_493_THEN_IF_engi_ETC___d1507,
+		 IF_rg_command_read__8_BIT_14_36_THEN_IF_rg_com_ETC___d1501,
+		 word__h77551,
+		 x__h15925,
+		 x__h21990,
+		 x__h27818,
+		 x__h33646,
+		 x__h39474,
+		 x__h45302,
+		 x__h51130;
+  wire [239 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1044,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1129,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1214,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d702,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d789,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d874,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d959;
+  wire [223 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1039,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1124,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1209,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d695,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d784,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d869,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d954;
+  wire [207 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1034,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1119,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1204,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d688,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d779,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d864,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d949;
+  wire [191 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1029,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1114,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1199,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d681,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d774,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d859,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d944;
+  wire [175 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1024,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1109,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1194,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d674,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d769,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d854,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d939;
+  wire [159 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1019,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1104,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1189,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d667,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d764,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d849,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d934;
+  wire [143 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1014,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1099,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1184,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d660,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d759,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d844,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d929;
+  wire [127 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1009,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1094,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1179,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d653,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d754,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d839,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d924;
+  wire [111 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1004,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1089,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1174,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d646,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d749,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d834,
+		 IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d919;
+  wire [95 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1084,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1169,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d639,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d744,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d829,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d914,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d999;
+  wire [79 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1079,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1164,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d632,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d739,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d824,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d909,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d994;
+  wire [63 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1074,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1159,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d625,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d734,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d819,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d904,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d989;
+  wire [47 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1069,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1154,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d618,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d729,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d814,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d899,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d984;
+  wire [31 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1064,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1149,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d611,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d724,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d809,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d894,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d979,
+		IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d2010,
+		IF_rg_command_read__8_BIT_14_36_THEN_IF_rg_com_ETC___d2017,
+		IF_rg_done_read__46_AND_rg_phase_read_EQ_2_47__ETC___d3751,
+		lanes__h15672,
+		stored__h78384,
+		word__h130414,
+		word__h130564,
+		word__h131314,
+		wrong__h78386,
+		x__h130349,
+		x__h56988,
+		x__h63856,
+		x__h70725,
+		x__h77515;
+  wire [29 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1319,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1401,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1483;
+  wire [27 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1314,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1396,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1478,
+		IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d1948;
+  wire [25 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1309,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1391,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1473;
+  wire [23 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1304,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1386,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1468,
+		IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d1886;
+  wire [21 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1299,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1381,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1463;
+  wire [19 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1294,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1376,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1458,
+		IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d1824;
+  wire [17 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1289,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1371,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1453;
+  wire [16 : 0] wrong__h112509;
+  wire [15 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1284,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1366,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1448,
+		IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d1762;
+  wire [13 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1279,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1361,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1443;
   wire [12 : 0] entry__h5438;
-  wire [11 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1258,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1340,
-		IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1422,
-		IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1684;
-  wire [9 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1253,
-	       IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1335,
-	       IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1417;
-  wire [7 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1248,
-	       IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1330,
-	       IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1412,
-	       IF_NOT_SEL_ARR_keys_rg_slots_0_read__5_BIT_4_6_ETC___d273,
-	       IF_NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_1_ETC___d278,
-	       IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d285,
-	       IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1622,
-	       IF_keys_rg_slots_0_read__5_BIT_0_58_THEN_1_ELSE_0___d3716,
-	       IF_keys_rg_slots_0_read__5_BIT_1_59_THEN_1_ELSE_0___d3721,
-	       IF_keys_rg_slots_0_read__5_BIT_2_11_THEN_1_ELSE_0___d3693,
-	       IF_keys_rg_slots_0_read__5_BIT_3_4_THEN_1_ELSE_0___d3698,
-	       IF_keys_rg_slots_0_read__5_BIT_4_6_THEN_1_ELSE_0___d3703,
-	       IF_keys_rg_slots_0_read__5_BIT_5_6_THEN_1_ELSE_0___d3708,
-	       IF_rg_command_read__8_BITS_28_TO_21_9_EQ_1_3_A_ETC___d276,
-	       IF_rg_command_read__8_BITS_28_TO_21_9_EQ_3_4_O_ETC___d274,
-	       engine_operand__38_BIT_224_018_XOR_engine_oper_ETC___d2524,
-	       results_rg_words_0_read__528_BIT_224_113_XOR_r_ETC___d3620,
-	       results_rg_words_1_read__565_BIT_224_603_XOR_r_ETC___d3110,
-	       spliced_bits__h132116,
-	       spliced_bits__h132369,
-	       spliced_bits__h132397,
-	       spliced_bits__h132425,
-	       spliced_bits__h132452,
-	       spliced_bits__h133607,
-	       spliced_bits__h133634,
-	       value__h8209;
-  wire [5 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1243,
-	       IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1325,
-	       IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1407,
+  wire [11 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1274,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1356,
+		IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1438,
+		IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d1700;
+  wire [9 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1269,
+	       IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1351,
+	       IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1433;
+  wire [7 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1264,
+	       IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1346,
+	       IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1428,
+	       IF_NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_1_ETC___d294,
+	       IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d301,
+	       IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d1638,
+	       IF_keys_rg_slots_0_read__9_BIT_0_74_THEN_1_ELSE_0___d3732,
+	       IF_keys_rg_slots_0_read__9_BIT_1_75_THEN_1_ELSE_0___d3737,
+	       IF_keys_rg_slots_0_read__9_BIT_2_23_THEN_1_ELSE_0___d3709,
+	       IF_keys_rg_slots_0_read__9_BIT_3_04_THEN_1_ELSE_0___d3714,
+	       IF_keys_rg_slots_0_read__9_BIT_4_4_THEN_1_ELSE_0___d3719,
+	       IF_keys_rg_slots_0_read__9_BIT_5_0_THEN_1_ELSE_0___d3724,
+	       IF_rg_command_read__8_BITS_28_TO_21_9_EQ_1_3_A_ETC___d292,
+	       IF_rg_command_read__8_BITS_28_TO_21_9_EQ_3_4_O_ETC___d290,
+	       engine_operand__50_BIT_224_034_XOR_engine_oper_ETC___d2540,
+	       results_rg_words_0_read__544_BIT_224_129_XOR_r_ETC___d3636,
+	       results_rg_words_1_read__581_BIT_224_619_XOR_r_ETC___d3126,
+	       spliced_bits__h132176,
+	       spliced_bits__h132429,
+	       spliced_bits__h132457,
+	       spliced_bits__h132485,
+	       spliced_bits__h132512,
+	       spliced_bits__h133667,
+	       spliced_bits__h133694,
+	       value__h8257;
+  wire [5 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1259,
+	       IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1341,
+	       IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1423,
 	       rg_command_BITS_28_TO_21_EQ_1_CONCAT_rg_comman_ETC__q2;
-  wire [3 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1238,
-	       IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1320,
-	       IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1402,
-	       IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1560,
-	       engine_operand__38_BIT_224_018_XOR_engine_oper_ETC___d2271,
-	       results_rg_words_0_read__528_BIT_224_113_XOR_r_ETC___d3366,
-	       results_rg_words_1_read__565_BIT_224_603_XOR_r_ETC___d2856;
-  wire [2 : 0] IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d307,
-	       IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d310,
+  wire [3 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1254,
+	       IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1336,
+	       IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1418,
+	       IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d1576,
+	       engine_operand__50_BIT_224_034_XOR_engine_oper_ETC___d2287,
+	       results_rg_words_0_read__544_BIT_224_129_XOR_r_ETC___d3382,
+	       results_rg_words_1_read__581_BIT_224_619_XOR_r_ETC___d2872;
+  wire [2 : 0] IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d323,
+	       IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d326,
 	       IF_results_rg_equal_0_EQ_255_THEN_1_ELSE_0__q1,
-	       IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d317,
-	       x__h130131,
-	       x__h130137,
-	       y__h130132,
-	       y__h130134;
-  wire [1 : 0] IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1219,
-	       IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1315,
-	       IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1397,
-	       IF_rg_command_read__8_BITS_28_TO_21_9_EQ_6_0_O_ETC___d218,
-	       spliced_bits__h132088;
-  wire IF_engine_opcode__15_EQ_27_16_THEN_rg_run_read_ETC___d245,
-       NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_3_4__ETC___d102,
-       NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_3_4__ETC___d202,
-       NOT_rg_phase_parity_read__5_EQ_INV_rg_phase_re_ETC___d384,
-       NOT_rg_phase_read_EQ_0_AND_NOT_rg_phase_read_E_ETC___d199,
-       NOT_rg_phase_read_EQ_1_AND_NOT_rg_phase_read_E_ETC___d124,
-       bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235,
-       bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216,
-       bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226,
-       bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d114,
+	       IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d333,
+	       x__h130191,
+	       x__h130197,
+	       y__h130192,
+	       y__h130194;
+  wire [1 : 0] IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1235,
+	       IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1331,
+	       IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1413,
+	       IF_rg_command_read__8_BITS_28_TO_21_9_EQ_6_0_O_ETC___d230,
+	       spliced_bits__h132148;
+  wire IF_engine_opcode__25_EQ_27_26_THEN_rg_run_read_ETC___d257,
+       NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_3_4__ETC___d112,
+       NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_3_4__ETC___d212,
+       NOT_rg_phase_parity_read__5_EQ_INV_rg_phase_re_ETC___d400,
+       NOT_rg_phase_read_EQ_0_AND_NOT_rg_phase_read_E_ETC___d209,
+       NOT_rg_phase_read_EQ_1_AND_NOT_rg_phase_read_E_ETC___d134,
+       bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251,
+       bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232,
+       bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242,
+       bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d124,
        bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d19,
-       bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d247,
-       rg_alarm_read__26_AND_NOT_rg_clear_operands_re_ETC___d454,
-       rg_clear_operands_parity_read__68_EQ_INV_rg_cl_ETC___d370,
-       rg_clear_operands_read__37_OR_bus_rg_writing_r_ETC___d577,
-       rg_clear_operands_read__37_OR_bus_rg_writing_r_ETC___d697,
-       rg_clear_operands_read__37_OR_bus_rg_writing_r_ETC___d782,
-       rg_clear_results_parity_read__73_EQ_INV_rg_cle_ETC___d376,
-       rg_command_parity_read__92_EQ_INV_rg_command_r_ETC___d451,
-       rg_command_read__8_BITS_20_TO_13_2_ULT_4___d53,
-       rg_command_read__8_BITS_28_TO_21_9_EQ_1_3_OR_r_ETC___d106,
-       rg_command_read__8_BITS_28_TO_21_9_EQ_1_3_OR_r_ETC___d206,
-       rg_done_read__30_AND_rg_phase_read_EQ_2_31_AND_ETC___d3655,
-       rg_outcome_parity_read__48_EQ_INV_rg_outcome_r_ETC___d365,
-       rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d251,
+       bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d259,
+       rg_alarm_read__38_AND_NOT_rg_clear_operands_re_ETC___d470,
+       rg_clear_operands_parity_read__84_EQ_INV_rg_cl_ETC___d386,
+       rg_clear_operands_read__53_OR_bus_rg_writing_r_ETC___d593,
+       rg_clear_operands_read__53_OR_bus_rg_writing_r_ETC___d713,
+       rg_clear_operands_read__53_OR_bus_rg_writing_r_ETC___d798,
+       rg_clear_results_parity_read__89_EQ_INV_rg_cle_ETC___d392,
+       rg_command_parity_read__08_EQ_INV_rg_command_r_ETC___d467,
+       rg_command_read__8_BITS_20_TO_13_6_ULT_4___d57,
+       rg_command_read__8_BITS_28_TO_21_9_EQ_1_3_OR_r_ETC___d116,
+       rg_command_read__8_BITS_28_TO_21_9_EQ_1_3_OR_r_ETC___d216,
+       rg_done_read__46_AND_rg_phase_read_EQ_2_47_AND_ETC___d3671,
+       rg_outcome_parity_read__64_EQ_INV_rg_outcome_r_ETC___d381,
+       rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d263,
        rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32,
-       rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d513,
-       rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d131,
-       rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d324,
-       rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d335,
-       rg_phase_read_EQ_4_12_AND_bus_rg_writing_read__ETC___d121,
-       rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2013,
-       rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2526,
-       rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2559,
-       rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2564,
-       rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2589,
-       rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2594,
-       rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d516,
-       rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d549,
-       rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d557,
-       rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d563,
-       rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d569,
-       rg_run_parity_read__40_EQ_INV_rg_run_read__17__ETC___d345,
-       spliced_bits__h132171,
-       x__h7521,
-       z__h102651,
-       z__h102658,
-       z__h102665,
-       z__h102672,
-       z__h102679,
-       z__h102686,
-       z__h102693,
-       z__h102700,
-       z__h102707,
-       z__h102714,
-       z__h102721,
-       z__h102728,
-       z__h102735,
-       z__h102742,
-       z__h102749,
-       z__h102756,
-       z__h102763,
-       z__h102770,
-       z__h102777,
-       z__h102784,
-       z__h102791,
-       z__h102798,
-       z__h102805,
-       z__h102812,
-       z__h102819,
-       z__h102826,
-       z__h102833,
-       z__h102840,
-       z__h102847,
-       z__h102854,
-       z__h10290,
-       z__h10297,
-       z__h10304,
-       z__h10311,
-       z__h10318,
-       z__h103624,
-       z__h103631,
-       z__h103638,
-       z__h103645,
-       z__h103652,
-       z__h103659,
-       z__h103666,
-       z__h103673,
-       z__h103680,
-       z__h103687,
-       z__h103694,
-       z__h103701,
-       z__h103708,
-       z__h103715,
-       z__h103722,
-       z__h103729,
-       z__h103736,
-       z__h103743,
-       z__h103750,
-       z__h103757,
-       z__h103764,
-       z__h103771,
-       z__h103778,
-       z__h103785,
-       z__h103792,
-       z__h103799,
-       z__h103806,
-       z__h103813,
-       z__h103820,
-       z__h103827,
-       z__h104595,
-       z__h104602,
-       z__h104609,
-       z__h104616,
-       z__h104623,
-       z__h104630,
-       z__h104637,
-       z__h104644,
-       z__h104651,
-       z__h104658,
-       z__h104665,
-       z__h104672,
-       z__h104679,
-       z__h104686,
-       z__h104693,
-       z__h104700,
-       z__h104707,
-       z__h104714,
-       z__h104721,
-       z__h104728,
-       z__h104735,
-       z__h104742,
-       z__h104749,
-       z__h104756,
-       z__h104763,
-       z__h104770,
-       z__h104777,
-       z__h10478,
-       z__h104784,
-       z__h104791,
-       z__h104798,
-       z__h10485,
-       z__h10492,
-       z__h10499,
-       z__h10506,
-       z__h105566,
-       z__h105573,
-       z__h105580,
-       z__h105587,
-       z__h105594,
-       z__h105601,
-       z__h105608,
-       z__h105615,
-       z__h105622,
-       z__h105629,
-       z__h105636,
-       z__h105643,
-       z__h105650,
-       z__h105657,
-       z__h105664,
-       z__h105671,
-       z__h105678,
-       z__h105685,
-       z__h105692,
-       z__h105699,
-       z__h105706,
-       z__h105713,
-       z__h105720,
-       z__h105727,
-       z__h105734,
-       z__h105741,
-       z__h105748,
-       z__h105755,
-       z__h105762,
-       z__h105769,
-       z__h106537,
-       z__h106544,
-       z__h106551,
-       z__h106558,
-       z__h106565,
-       z__h106572,
-       z__h106579,
-       z__h106586,
-       z__h106593,
-       z__h106600,
-       z__h106607,
-       z__h106614,
-       z__h106621,
-       z__h106628,
-       z__h106635,
-       z__h106642,
-       z__h106649,
-       z__h106656,
-       z__h10666,
-       z__h106663,
-       z__h106670,
-       z__h106677,
-       z__h106684,
-       z__h106691,
-       z__h106698,
-       z__h106705,
-       z__h106712,
-       z__h106719,
-       z__h106726,
-       z__h10673,
-       z__h106733,
-       z__h106740,
-       z__h10680,
-       z__h10687,
-       z__h10694,
-       z__h107508,
-       z__h107515,
-       z__h107522,
-       z__h107529,
-       z__h107536,
-       z__h107543,
-       z__h107550,
-       z__h107557,
-       z__h107564,
-       z__h107571,
-       z__h107578,
-       z__h107585,
-       z__h107592,
-       z__h107599,
-       z__h107606,
-       z__h107613,
-       z__h107620,
-       z__h107627,
-       z__h107634,
-       z__h107641,
-       z__h107648,
-       z__h107655,
-       z__h107662,
-       z__h107669,
-       z__h107676,
-       z__h107683,
-       z__h107690,
-       z__h107697,
-       z__h107704,
-       z__h107711,
-       z__h108479,
-       z__h108486,
-       z__h108493,
-       z__h108500,
-       z__h108507,
-       z__h108514,
-       z__h108521,
-       z__h108528,
-       z__h108535,
-       z__h10854,
-       z__h108542,
-       z__h108549,
-       z__h108556,
-       z__h108563,
-       z__h108570,
-       z__h108577,
-       z__h108584,
-       z__h108591,
-       z__h108598,
-       z__h108605,
-       z__h10861,
-       z__h108612,
-       z__h108619,
-       z__h108626,
-       z__h108633,
-       z__h108640,
-       z__h108647,
-       z__h108654,
-       z__h108661,
-       z__h108668,
-       z__h108675,
-       z__h10868,
-       z__h108682,
-       z__h10875,
-       z__h10882,
-       z__h109450,
-       z__h109457,
-       z__h109464,
-       z__h109471,
-       z__h109478,
-       z__h109485,
-       z__h109492,
-       z__h109499,
-       z__h109506,
-       z__h109513,
-       z__h109520,
-       z__h109527,
-       z__h109534,
-       z__h109541,
-       z__h109548,
-       z__h109555,
-       z__h109562,
-       z__h109569,
-       z__h109576,
-       z__h109583,
-       z__h109590,
-       z__h109597,
-       z__h109604,
-       z__h109611,
-       z__h109618,
-       z__h109625,
-       z__h109632,
-       z__h109639,
-       z__h109646,
-       z__h109653,
-       z__h112485,
-       z__h113448,
-       z__h113455,
-       z__h113462,
-       z__h113469,
-       z__h113476,
-       z__h113483,
-       z__h113490,
-       z__h113497,
-       z__h113504,
-       z__h113511,
-       z__h113518,
-       z__h113525,
-       z__h113532,
-       z__h113539,
-       z__h113546,
-       z__h113553,
-       z__h113560,
-       z__h113567,
-       z__h113574,
-       z__h113581,
-       z__h113588,
-       z__h113595,
-       z__h113602,
-       z__h113609,
-       z__h113616,
-       z__h113623,
-       z__h113630,
-       z__h113637,
-       z__h113644,
-       z__h113651,
-       z__h114430,
-       z__h114437,
-       z__h114444,
-       z__h114451,
-       z__h114458,
-       z__h114465,
-       z__h114472,
-       z__h114479,
-       z__h114486,
-       z__h114493,
-       z__h114500,
-       z__h114507,
-       z__h114514,
-       z__h114521,
-       z__h114528,
-       z__h114535,
-       z__h114542,
-       z__h114549,
-       z__h114556,
-       z__h114563,
-       z__h114570,
-       z__h114577,
-       z__h114584,
-       z__h114591,
-       z__h114598,
-       z__h114605,
-       z__h114612,
-       z__h114619,
-       z__h114626,
-       z__h114633,
-       z__h115401,
-       z__h115408,
-       z__h115415,
-       z__h115422,
-       z__h115429,
-       z__h115436,
-       z__h11544,
-       z__h115443,
-       z__h115450,
-       z__h115457,
-       z__h115464,
-       z__h115471,
-       z__h115478,
-       z__h115485,
-       z__h115492,
-       z__h115499,
-       z__h115506,
-       z__h11551,
-       z__h115513,
-       z__h115520,
-       z__h115527,
-       z__h115534,
-       z__h115541,
-       z__h115548,
-       z__h115555,
-       z__h115562,
-       z__h115569,
-       z__h115576,
-       z__h11558,
-       z__h115583,
-       z__h115590,
-       z__h115597,
-       z__h115604,
-       z__h11565,
-       z__h11572,
-       z__h116372,
-       z__h116379,
-       z__h116386,
-       z__h116393,
-       z__h116400,
-       z__h116407,
-       z__h116414,
-       z__h116421,
-       z__h116428,
-       z__h116435,
-       z__h116442,
-       z__h116449,
-       z__h116456,
-       z__h116463,
-       z__h116470,
-       z__h116477,
-       z__h116484,
-       z__h116491,
-       z__h116498,
-       z__h116505,
-       z__h116512,
-       z__h116519,
-       z__h116526,
-       z__h116533,
-       z__h116540,
-       z__h116547,
-       z__h116554,
-       z__h116561,
-       z__h116568,
-       z__h116575,
-       z__h117343,
-       z__h117350,
-       z__h117357,
-       z__h117364,
-       z__h117371,
-       z__h117378,
-       z__h117385,
-       z__h117392,
-       z__h117399,
-       z__h117406,
-       z__h117413,
-       z__h117420,
-       z__h117427,
-       z__h117434,
-       z__h117441,
-       z__h117448,
-       z__h117455,
-       z__h117462,
-       z__h117469,
-       z__h117476,
-       z__h117483,
-       z__h117490,
-       z__h117497,
-       z__h117504,
-       z__h117511,
-       z__h117518,
-       z__h117525,
-       z__h117532,
-       z__h117539,
-       z__h117546,
-       z__h118314,
-       z__h118321,
-       z__h118328,
-       z__h118335,
-       z__h118342,
-       z__h118349,
-       z__h118356,
-       z__h118363,
-       z__h118370,
-       z__h118377,
-       z__h118384,
-       z__h118391,
-       z__h118398,
-       z__h118405,
-       z__h118412,
-       z__h118419,
-       z__h118426,
-       z__h118433,
-       z__h118440,
-       z__h118447,
-       z__h118454,
-       z__h118461,
-       z__h118468,
-       z__h118475,
-       z__h118482,
-       z__h118489,
-       z__h118496,
-       z__h118503,
-       z__h118510,
-       z__h118517,
-       z__h119285,
-       z__h119292,
-       z__h119299,
-       z__h119306,
-       z__h119313,
-       z__h119320,
-       z__h119327,
-       z__h119334,
-       z__h119341,
-       z__h119348,
-       z__h119355,
-       z__h119362,
-       z__h119369,
-       z__h119376,
-       z__h119383,
-       z__h119390,
-       z__h119397,
-       z__h119404,
-       z__h119411,
-       z__h119418,
-       z__h119425,
-       z__h119432,
-       z__h119439,
-       z__h119446,
-       z__h119453,
-       z__h119460,
-       z__h119467,
-       z__h119474,
-       z__h119481,
-       z__h119488,
-       z__h120256,
-       z__h120263,
-       z__h120270,
-       z__h120277,
-       z__h120284,
-       z__h120291,
-       z__h120298,
-       z__h120305,
-       z__h120312,
-       z__h120319,
-       z__h120326,
-       z__h120333,
-       z__h120340,
-       z__h120347,
-       z__h120354,
-       z__h120361,
-       z__h120368,
-       z__h120375,
-       z__h120382,
-       z__h120389,
-       z__h120396,
-       z__h120403,
-       z__h120410,
-       z__h120417,
-       z__h120424,
-       z__h120431,
-       z__h120438,
-       z__h120445,
-       z__h120452,
-       z__h120459,
-       z__h121960,
-       z__h121967,
-       z__h121974,
-       z__h121981,
-       z__h121988,
-       z__h121995,
-       z__h122002,
-       z__h122009,
-       z__h122016,
-       z__h122023,
-       z__h122030,
-       z__h122037,
-       z__h122044,
-       z__h122051,
-       z__h122058,
-       z__h122065,
-       z__h122072,
-       z__h122079,
-       z__h122086,
-       z__h122093,
-       z__h122100,
-       z__h122107,
-       z__h122114,
-       z__h122121,
-       z__h122128,
-       z__h122135,
-       z__h122142,
-       z__h122149,
-       z__h122156,
-       z__h122163,
-       z__h122942,
-       z__h122949,
-       z__h122956,
-       z__h122963,
-       z__h122970,
-       z__h122977,
-       z__h122984,
-       z__h122991,
-       z__h122998,
-       z__h123005,
-       z__h123012,
-       z__h123019,
-       z__h123026,
-       z__h123033,
-       z__h123040,
-       z__h123047,
-       z__h123054,
-       z__h123061,
-       z__h123068,
-       z__h123075,
-       z__h123082,
-       z__h123089,
-       z__h123096,
-       z__h123103,
-       z__h123110,
-       z__h123117,
-       z__h123124,
-       z__h123131,
-       z__h123138,
-       z__h123145,
-       z__h123913,
-       z__h123920,
-       z__h123927,
-       z__h123934,
-       z__h123941,
-       z__h123948,
-       z__h123955,
-       z__h123962,
-       z__h123969,
-       z__h123976,
-       z__h123983,
-       z__h123990,
-       z__h123997,
-       z__h124004,
-       z__h124011,
-       z__h124018,
-       z__h124025,
-       z__h124032,
-       z__h124039,
-       z__h124046,
-       z__h124053,
-       z__h124060,
-       z__h124067,
-       z__h124074,
-       z__h124081,
-       z__h124088,
-       z__h124095,
-       z__h124102,
-       z__h124109,
-       z__h124116,
-       z__h124884,
-       z__h124891,
-       z__h124898,
-       z__h124905,
-       z__h124912,
-       z__h124919,
-       z__h124926,
-       z__h124933,
-       z__h124940,
-       z__h124947,
-       z__h124954,
-       z__h124961,
-       z__h124968,
-       z__h124975,
-       z__h124982,
-       z__h124989,
-       z__h124996,
-       z__h125003,
-       z__h125010,
-       z__h125017,
-       z__h125024,
-       z__h125031,
-       z__h125038,
-       z__h125045,
-       z__h125052,
-       z__h125059,
-       z__h125066,
-       z__h125073,
-       z__h125080,
-       z__h125087,
-       z__h125855,
-       z__h125862,
-       z__h125869,
-       z__h125876,
-       z__h125883,
-       z__h125890,
-       z__h125897,
-       z__h125904,
-       z__h125911,
-       z__h125918,
-       z__h125925,
-       z__h125932,
-       z__h125939,
-       z__h125946,
-       z__h125953,
-       z__h125960,
-       z__h125967,
-       z__h125974,
-       z__h125981,
-       z__h125988,
-       z__h125995,
-       z__h126002,
-       z__h126009,
-       z__h126016,
-       z__h126023,
-       z__h126030,
-       z__h126037,
-       z__h126044,
-       z__h126051,
-       z__h126058,
-       z__h126826,
-       z__h126833,
-       z__h126840,
-       z__h126847,
-       z__h126854,
-       z__h126861,
-       z__h126868,
-       z__h126875,
-       z__h126882,
-       z__h126889,
-       z__h126896,
-       z__h126903,
-       z__h126910,
-       z__h126917,
-       z__h126924,
-       z__h126931,
-       z__h126938,
-       z__h126945,
-       z__h126952,
-       z__h126959,
-       z__h126966,
-       z__h126973,
-       z__h126980,
-       z__h126987,
-       z__h126994,
-       z__h127001,
-       z__h127008,
-       z__h127015,
-       z__h127022,
-       z__h127029,
-       z__h127797,
-       z__h127804,
-       z__h127811,
-       z__h127818,
-       z__h127825,
-       z__h127832,
-       z__h127839,
-       z__h127846,
-       z__h127853,
-       z__h127860,
-       z__h127867,
-       z__h127874,
-       z__h127881,
-       z__h127888,
-       z__h127895,
-       z__h127902,
-       z__h127909,
-       z__h127916,
-       z__h127923,
-       z__h127930,
-       z__h127937,
-       z__h127944,
-       z__h127951,
-       z__h127958,
-       z__h127965,
-       z__h127972,
-       z__h127979,
-       z__h127986,
-       z__h127993,
-       z__h128000,
-       z__h128768,
-       z__h128775,
-       z__h128782,
-       z__h128789,
-       z__h128796,
-       z__h128803,
-       z__h128810,
-       z__h128817,
-       z__h128824,
-       z__h128831,
-       z__h128838,
-       z__h128845,
-       z__h128852,
-       z__h128859,
-       z__h128866,
-       z__h128873,
-       z__h128880,
-       z__h128887,
-       z__h128894,
-       z__h128901,
-       z__h128908,
-       z__h128915,
-       z__h128922,
-       z__h128929,
-       z__h128936,
-       z__h128943,
-       z__h128950,
-       z__h128957,
-       z__h128964,
-       z__h128971,
+       rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d529,
+       rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d141,
+       rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d340,
+       rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d351,
+       rg_phase_read_EQ_3_7_OR_rg_phase_read_EQ_4_22__ETC___d519,
+       rg_phase_read_EQ_4_22_AND_bus_rg_writing_read__ETC___d131,
+       rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2029,
+       rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2542,
+       rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2575,
+       rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2580,
+       rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2605,
+       rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2610,
+       rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d532,
+       rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d565,
+       rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d573,
+       rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d579,
+       rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d585,
+       rg_run_parity_read__56_EQ_INV_rg_run_read__27__ETC___d361,
+       spliced_bits__h132231,
+       x__h7569,
+       z__h102711,
+       z__h102718,
+       z__h102725,
+       z__h102732,
+       z__h102739,
+       z__h102746,
+       z__h102753,
+       z__h102760,
+       z__h102767,
+       z__h102774,
+       z__h102781,
+       z__h102788,
+       z__h102795,
+       z__h102802,
+       z__h102809,
+       z__h102816,
+       z__h102823,
+       z__h102830,
+       z__h102837,
+       z__h102844,
+       z__h102851,
+       z__h102858,
+       z__h102865,
+       z__h102872,
+       z__h102879,
+       z__h102886,
+       z__h102893,
+       z__h102900,
+       z__h102907,
+       z__h102914,
+       z__h10350,
+       z__h10357,
+       z__h10364,
+       z__h103684,
+       z__h103691,
+       z__h103698,
+       z__h103705,
+       z__h10371,
+       z__h103712,
+       z__h103719,
+       z__h103726,
+       z__h103733,
+       z__h103740,
+       z__h103747,
+       z__h103754,
+       z__h103761,
+       z__h103768,
+       z__h103775,
+       z__h10378,
+       z__h103782,
+       z__h103789,
+       z__h103796,
+       z__h103803,
+       z__h103810,
+       z__h103817,
+       z__h103824,
+       z__h103831,
+       z__h103838,
+       z__h103845,
+       z__h103852,
+       z__h103859,
+       z__h103866,
+       z__h103873,
+       z__h103880,
+       z__h103887,
+       z__h104655,
+       z__h104662,
+       z__h104669,
+       z__h104676,
+       z__h104683,
+       z__h104690,
+       z__h104697,
+       z__h104704,
+       z__h104711,
+       z__h104718,
+       z__h104725,
+       z__h104732,
+       z__h104739,
+       z__h104746,
+       z__h104753,
+       z__h104760,
+       z__h104767,
+       z__h104774,
+       z__h104781,
+       z__h104788,
+       z__h104795,
+       z__h104802,
+       z__h104809,
+       z__h104816,
+       z__h104823,
+       z__h104830,
+       z__h104837,
+       z__h104844,
+       z__h104851,
+       z__h104858,
+       z__h10538,
+       z__h10545,
+       z__h10552,
+       z__h10559,
+       z__h105626,
+       z__h105633,
+       z__h105640,
+       z__h105647,
+       z__h105654,
+       z__h10566,
+       z__h105661,
+       z__h105668,
+       z__h105675,
+       z__h105682,
+       z__h105689,
+       z__h105696,
+       z__h105703,
+       z__h105710,
+       z__h105717,
+       z__h105724,
+       z__h105731,
+       z__h105738,
+       z__h105745,
+       z__h105752,
+       z__h105759,
+       z__h105766,
+       z__h105773,
+       z__h105780,
+       z__h105787,
+       z__h105794,
+       z__h105801,
+       z__h105808,
+       z__h105815,
+       z__h105822,
+       z__h105829,
+       z__h106597,
+       z__h106604,
+       z__h106611,
+       z__h106618,
+       z__h106625,
+       z__h106632,
+       z__h106639,
+       z__h106646,
+       z__h106653,
+       z__h106660,
+       z__h106667,
+       z__h106674,
+       z__h106681,
+       z__h106688,
+       z__h106695,
+       z__h106702,
+       z__h106709,
+       z__h106716,
+       z__h106723,
+       z__h106730,
+       z__h106737,
+       z__h106744,
+       z__h106751,
+       z__h106758,
+       z__h106765,
+       z__h106772,
+       z__h106779,
+       z__h106786,
+       z__h106793,
+       z__h106800,
+       z__h10726,
+       z__h10733,
+       z__h10740,
+       z__h10747,
+       z__h10754,
+       z__h107568,
+       z__h107575,
+       z__h107582,
+       z__h107589,
+       z__h107596,
+       z__h107603,
+       z__h107610,
+       z__h107617,
+       z__h107624,
+       z__h107631,
+       z__h107638,
+       z__h107645,
+       z__h107652,
+       z__h107659,
+       z__h107666,
+       z__h107673,
+       z__h107680,
+       z__h107687,
+       z__h107694,
+       z__h107701,
+       z__h107708,
+       z__h107715,
+       z__h107722,
+       z__h107729,
+       z__h107736,
+       z__h107743,
+       z__h107750,
+       z__h107757,
+       z__h107764,
+       z__h107771,
+       z__h108539,
+       z__h108546,
+       z__h108553,
+       z__h108560,
+       z__h108567,
+       z__h108574,
+       z__h108581,
+       z__h108588,
+       z__h108595,
+       z__h108602,
+       z__h108609,
+       z__h108616,
+       z__h108623,
+       z__h108630,
+       z__h108637,
+       z__h108644,
+       z__h108651,
+       z__h108658,
+       z__h108665,
+       z__h108672,
+       z__h108679,
+       z__h108686,
+       z__h108693,
+       z__h108700,
+       z__h108707,
+       z__h108714,
+       z__h108721,
+       z__h108728,
+       z__h108735,
+       z__h108742,
+       z__h10914,
+       z__h10921,
+       z__h10928,
+       z__h10935,
+       z__h10942,
+       z__h109510,
+       z__h109517,
+       z__h109524,
+       z__h109531,
+       z__h109538,
+       z__h109545,
+       z__h109552,
+       z__h109559,
+       z__h109566,
+       z__h109573,
+       z__h109580,
+       z__h109587,
+       z__h109594,
+       z__h109601,
+       z__h109608,
+       z__h109615,
+       z__h109622,
+       z__h109629,
+       z__h109636,
+       z__h109643,
+       z__h109650,
+       z__h109657,
+       z__h109664,
+       z__h109671,
+       z__h109678,
+       z__h109685,
+       z__h109692,
+       z__h109699,
+       z__h109706,
+       z__h109713,
+       z__h112545,
+       z__h113508,
+       z__h113515,
+       z__h113522,
+       z__h113529,
+       z__h113536,
+       z__h113543,
+       z__h113550,
+       z__h113557,
+       z__h113564,
+       z__h113571,
+       z__h113578,
+       z__h113585,
+       z__h113592,
+       z__h113599,
+       z__h113606,
+       z__h113613,
+       z__h113620,
+       z__h113627,
+       z__h113634,
+       z__h113641,
+       z__h113648,
+       z__h113655,
+       z__h113662,
+       z__h113669,
+       z__h113676,
+       z__h113683,
+       z__h113690,
+       z__h113697,
+       z__h113704,
+       z__h113711,
+       z__h114490,
+       z__h114497,
+       z__h114504,
+       z__h114511,
+       z__h114518,
+       z__h114525,
+       z__h114532,
+       z__h114539,
+       z__h114546,
+       z__h114553,
+       z__h114560,
+       z__h114567,
+       z__h114574,
+       z__h114581,
+       z__h114588,
+       z__h114595,
+       z__h114602,
+       z__h114609,
+       z__h114616,
+       z__h114623,
+       z__h114630,
+       z__h114637,
+       z__h114644,
+       z__h114651,
+       z__h114658,
+       z__h114665,
+       z__h114672,
+       z__h114679,
+       z__h114686,
+       z__h114693,
+       z__h115461,
+       z__h115468,
+       z__h115475,
+       z__h115482,
+       z__h115489,
+       z__h115496,
+       z__h115503,
+       z__h115510,
+       z__h115517,
+       z__h115524,
+       z__h115531,
+       z__h115538,
+       z__h115545,
+       z__h115552,
+       z__h115559,
+       z__h115566,
+       z__h115573,
+       z__h115580,
+       z__h115587,
+       z__h115594,
+       z__h115601,
+       z__h115608,
+       z__h115615,
+       z__h115622,
+       z__h115629,
+       z__h115636,
+       z__h115643,
+       z__h115650,
+       z__h115657,
+       z__h115664,
+       z__h11604,
+       z__h11611,
+       z__h11618,
+       z__h11625,
+       z__h11632,
+       z__h116432,
+       z__h116439,
+       z__h116446,
+       z__h116453,
+       z__h116460,
+       z__h116467,
+       z__h116474,
+       z__h116481,
+       z__h116488,
+       z__h116495,
+       z__h116502,
+       z__h116509,
+       z__h116516,
+       z__h116523,
+       z__h116530,
+       z__h116537,
+       z__h116544,
+       z__h116551,
+       z__h116558,
+       z__h116565,
+       z__h116572,
+       z__h116579,
+       z__h116586,
+       z__h116593,
+       z__h116600,
+       z__h116607,
+       z__h116614,
+       z__h116621,
+       z__h116628,
+       z__h116635,
+       z__h117403,
+       z__h117410,
+       z__h117417,
+       z__h117424,
+       z__h117431,
+       z__h117438,
+       z__h117445,
+       z__h117452,
+       z__h117459,
+       z__h117466,
+       z__h117473,
+       z__h117480,
+       z__h117487,
+       z__h117494,
+       z__h117501,
+       z__h117508,
+       z__h117515,
+       z__h117522,
+       z__h117529,
+       z__h117536,
+       z__h117543,
+       z__h117550,
+       z__h117557,
+       z__h117564,
+       z__h117571,
+       z__h117578,
+       z__h117585,
+       z__h117592,
+       z__h117599,
+       z__h117606,
+       z__h118374,
+       z__h118381,
+       z__h118388,
+       z__h118395,
+       z__h118402,
+       z__h118409,
+       z__h118416,
+       z__h118423,
+       z__h118430,
+       z__h118437,
+       z__h118444,
+       z__h118451,
+       z__h118458,
+       z__h118465,
+       z__h118472,
+       z__h118479,
+       z__h118486,
+       z__h118493,
+       z__h118500,
+       z__h118507,
+       z__h118514,
+       z__h118521,
+       z__h118528,
+       z__h118535,
+       z__h118542,
+       z__h118549,
+       z__h118556,
+       z__h118563,
+       z__h118570,
+       z__h118577,
+       z__h119345,
+       z__h119352,
+       z__h119359,
+       z__h119366,
+       z__h119373,
+       z__h119380,
+       z__h119387,
+       z__h119394,
+       z__h119401,
+       z__h119408,
+       z__h119415,
+       z__h119422,
+       z__h119429,
+       z__h119436,
+       z__h119443,
+       z__h119450,
+       z__h119457,
+       z__h119464,
+       z__h119471,
+       z__h119478,
+       z__h119485,
+       z__h119492,
+       z__h119499,
+       z__h119506,
+       z__h119513,
+       z__h119520,
+       z__h119527,
+       z__h119534,
+       z__h119541,
+       z__h119548,
+       z__h120316,
+       z__h120323,
+       z__h120330,
+       z__h120337,
+       z__h120344,
+       z__h120351,
+       z__h120358,
+       z__h120365,
+       z__h120372,
+       z__h120379,
+       z__h120386,
+       z__h120393,
+       z__h120400,
+       z__h120407,
+       z__h120414,
+       z__h120421,
+       z__h120428,
+       z__h120435,
+       z__h120442,
+       z__h120449,
+       z__h120456,
+       z__h120463,
+       z__h120470,
+       z__h120477,
+       z__h120484,
+       z__h120491,
+       z__h120498,
+       z__h120505,
+       z__h120512,
+       z__h120519,
+       z__h122020,
+       z__h122027,
+       z__h122034,
+       z__h122041,
+       z__h122048,
+       z__h122055,
+       z__h122062,
+       z__h122069,
+       z__h122076,
+       z__h122083,
+       z__h122090,
+       z__h122097,
+       z__h122104,
+       z__h122111,
+       z__h122118,
+       z__h122125,
+       z__h122132,
+       z__h122139,
+       z__h122146,
+       z__h122153,
+       z__h122160,
+       z__h122167,
+       z__h122174,
+       z__h122181,
+       z__h122188,
+       z__h122195,
+       z__h122202,
+       z__h122209,
+       z__h122216,
+       z__h122223,
+       z__h123002,
+       z__h123009,
+       z__h123016,
+       z__h123023,
+       z__h123030,
+       z__h123037,
+       z__h123044,
+       z__h123051,
+       z__h123058,
+       z__h123065,
+       z__h123072,
+       z__h123079,
+       z__h123086,
+       z__h123093,
+       z__h123100,
+       z__h123107,
+       z__h123114,
+       z__h123121,
+       z__h123128,
+       z__h123135,
+       z__h123142,
+       z__h123149,
+       z__h123156,
+       z__h123163,
+       z__h123170,
+       z__h123177,
+       z__h123184,
+       z__h123191,
+       z__h123198,
+       z__h123205,
+       z__h123973,
+       z__h123980,
+       z__h123987,
+       z__h123994,
+       z__h124001,
+       z__h124008,
+       z__h124015,
+       z__h124022,
+       z__h124029,
+       z__h124036,
+       z__h124043,
+       z__h124050,
+       z__h124057,
+       z__h124064,
+       z__h124071,
+       z__h124078,
+       z__h124085,
+       z__h124092,
+       z__h124099,
+       z__h124106,
+       z__h124113,
+       z__h124120,
+       z__h124127,
+       z__h124134,
+       z__h124141,
+       z__h124148,
+       z__h124155,
+       z__h124162,
+       z__h124169,
+       z__h124176,
+       z__h124944,
+       z__h124951,
+       z__h124958,
+       z__h124965,
+       z__h124972,
+       z__h124979,
+       z__h124986,
+       z__h124993,
+       z__h125000,
+       z__h125007,
+       z__h125014,
+       z__h125021,
+       z__h125028,
+       z__h125035,
+       z__h125042,
+       z__h125049,
+       z__h125056,
+       z__h125063,
+       z__h125070,
+       z__h125077,
+       z__h125084,
+       z__h125091,
+       z__h125098,
+       z__h125105,
+       z__h125112,
+       z__h125119,
+       z__h125126,
+       z__h125133,
+       z__h125140,
+       z__h125147,
+       z__h125915,
+       z__h125922,
+       z__h125929,
+       z__h125936,
+       z__h125943,
+       z__h125950,
+       z__h125957,
+       z__h125964,
+       z__h125971,
+       z__h125978,
+       z__h125985,
+       z__h125992,
+       z__h125999,
+       z__h126006,
+       z__h126013,
+       z__h126020,
+       z__h126027,
+       z__h126034,
+       z__h126041,
+       z__h126048,
+       z__h126055,
+       z__h126062,
+       z__h126069,
+       z__h126076,
+       z__h126083,
+       z__h126090,
+       z__h126097,
+       z__h126104,
+       z__h126111,
+       z__h126118,
+       z__h126886,
+       z__h126893,
+       z__h126900,
+       z__h126907,
+       z__h126914,
+       z__h126921,
+       z__h126928,
+       z__h126935,
+       z__h126942,
+       z__h126949,
+       z__h126956,
+       z__h126963,
+       z__h126970,
+       z__h126977,
+       z__h126984,
+       z__h126991,
+       z__h126998,
+       z__h127005,
+       z__h127012,
+       z__h127019,
+       z__h127026,
+       z__h127033,
+       z__h127040,
+       z__h127047,
+       z__h127054,
+       z__h127061,
+       z__h127068,
+       z__h127075,
+       z__h127082,
+       z__h127089,
+       z__h127857,
+       z__h127864,
+       z__h127871,
+       z__h127878,
+       z__h127885,
+       z__h127892,
+       z__h127899,
+       z__h127906,
+       z__h127913,
+       z__h127920,
+       z__h127927,
+       z__h127934,
+       z__h127941,
+       z__h127948,
+       z__h127955,
+       z__h127962,
+       z__h127969,
+       z__h127976,
+       z__h127983,
+       z__h127990,
+       z__h127997,
+       z__h128004,
+       z__h128011,
+       z__h128018,
+       z__h128025,
+       z__h128032,
+       z__h128039,
+       z__h128046,
+       z__h128053,
+       z__h128060,
+       z__h128828,
+       z__h128835,
+       z__h128842,
+       z__h128849,
+       z__h128856,
+       z__h128863,
+       z__h128870,
+       z__h128877,
+       z__h128884,
+       z__h128891,
+       z__h128898,
+       z__h128905,
+       z__h128912,
+       z__h128919,
+       z__h128926,
+       z__h128933,
+       z__h128940,
+       z__h128947,
+       z__h128954,
+       z__h128961,
+       z__h128968,
+       z__h128975,
+       z__h128982,
+       z__h128989,
+       z__h128996,
+       z__h129003,
+       z__h129010,
+       z__h129017,
+       z__h129024,
+       z__h129031,
        z__h5462,
        z__h5469,
        z__h6022,
        z__h6029,
        z__h6036,
        z__h6043,
-       z__h60448,
-       z__h60455,
-       z__h60462,
-       z__h60469,
-       z__h60476,
-       z__h60483,
        z__h6050,
+       z__h60508,
+       z__h60515,
+       z__h60522,
+       z__h60529,
+       z__h60536,
+       z__h60543,
        z__h6057,
        z__h6064,
        z__h6071,
-       z__h60764,
-       z__h60771,
-       z__h60778,
        z__h6078,
-       z__h60785,
-       z__h60792,
-       z__h60799,
+       z__h60824,
+       z__h60831,
+       z__h60838,
+       z__h60845,
        z__h6085,
+       z__h60852,
+       z__h60859,
        z__h6092,
        z__h6099,
        z__h6106,
-       z__h61072,
-       z__h61079,
-       z__h61086,
-       z__h61093,
-       z__h61100,
-       z__h61107,
        z__h6113,
+       z__h61132,
+       z__h61139,
+       z__h61146,
+       z__h61153,
+       z__h61160,
+       z__h61167,
        z__h6120,
        z__h6127,
        z__h6134,
-       z__h61380,
-       z__h61387,
-       z__h61394,
-       z__h61401,
-       z__h61408,
        z__h6141,
-       z__h61415,
+       z__h61440,
+       z__h61447,
+       z__h61454,
+       z__h61461,
+       z__h61468,
+       z__h61475,
        z__h6148,
        z__h6155,
        z__h6162,
        z__h6169,
-       z__h7554,
-       z__h80953,
-       z__h80960,
-       z__h80967,
-       z__h80974,
-       z__h80981,
-       z__h80988,
-       z__h81254,
-       z__h81261,
-       z__h81268,
-       z__h81275,
-       z__h81282,
-       z__h81289,
-       z__h81553,
-       z__h81560,
-       z__h81567,
-       z__h81574,
-       z__h81581,
-       z__h81588,
-       z__h81852,
-       z__h81859,
-       z__h81866,
-       z__h81873,
-       z__h81880,
-       z__h81887,
-       z__h82151,
-       z__h82158,
-       z__h82165,
-       z__h82172,
-       z__h82179,
-       z__h82186,
-       z__h82450,
-       z__h82457,
-       z__h82464,
-       z__h82471,
-       z__h82478,
-       z__h82485,
-       z__h82749,
-       z__h82756,
-       z__h82763,
-       z__h82770,
-       z__h82777,
-       z__h82784,
-       z__h8279,
-       z__h8286,
-       z__h8293,
-       z__h8300,
-       z__h83048,
-       z__h83055,
-       z__h83062,
-       z__h83069,
-       z__h8307,
-       z__h83076,
-       z__h83083,
-       z__h8314,
-       z__h8321,
-       z__h83347,
-       z__h83354,
-       z__h83361,
-       z__h83368,
-       z__h83375,
-       z__h83382,
-       z__h83646,
-       z__h83653,
-       z__h83660,
-       z__h83667,
-       z__h83674,
-       z__h83681,
-       z__h83945,
-       z__h83952,
-       z__h83959,
-       z__h83966,
-       z__h83973,
-       z__h83980,
-       z__h84244,
-       z__h84251,
-       z__h84258,
-       z__h84265,
-       z__h84272,
-       z__h84279,
-       z__h84543,
-       z__h84550,
-       z__h84557,
-       z__h84564,
-       z__h84571,
-       z__h84578,
-       z__h84842,
-       z__h84849,
-       z__h84856,
-       z__h84863,
-       z__h84870,
-       z__h84877,
-       z__h85141,
-       z__h85148,
-       z__h85155,
-       z__h85162,
-       z__h85169,
-       z__h85176,
-       z__h85440,
-       z__h85447,
-       z__h85454,
-       z__h85461,
-       z__h85468,
-       z__h85475,
-       z__h85739,
-       z__h85746,
-       z__h85753,
-       z__h85760,
-       z__h85767,
-       z__h85774,
-       z__h86038,
-       z__h86045,
-       z__h8605,
-       z__h86052,
-       z__h86059,
-       z__h86066,
-       z__h86073,
-       z__h8612,
-       z__h86337,
-       z__h86344,
-       z__h86351,
-       z__h86358,
-       z__h86365,
-       z__h86372,
-       z__h86636,
-       z__h86643,
-       z__h86650,
-       z__h86657,
-       z__h86664,
-       z__h86671,
-       z__h86935,
-       z__h86942,
-       z__h86949,
-       z__h86956,
-       z__h86963,
-       z__h86970,
-       z__h87234,
-       z__h87241,
-       z__h87248,
-       z__h87255,
-       z__h87262,
-       z__h87269,
-       z__h87533,
-       z__h87540,
-       z__h87547,
-       z__h87554,
-       z__h87561,
-       z__h87568,
-       z__h87832,
-       z__h87839,
-       z__h87846,
-       z__h87853,
-       z__h87860,
-       z__h87867,
-       z__h88131,
-       z__h88138,
-       z__h88145,
-       z__h88152,
-       z__h88159,
-       z__h88166,
-       z__h88430,
-       z__h88437,
-       z__h88444,
-       z__h88451,
-       z__h88458,
-       z__h88465,
-       z__h88729,
-       z__h88736,
-       z__h88743,
-       z__h88750,
-       z__h88757,
-       z__h88764,
-       z__h89028,
-       z__h89035,
-       z__h89042,
-       z__h89049,
-       z__h89056,
-       z__h89063,
-       z__h8918,
-       z__h89327,
-       z__h89334,
-       z__h89341,
-       z__h89348,
-       z__h89355,
-       z__h89362,
-       z__h89626,
-       z__h89633,
-       z__h89640,
-       z__h89647,
-       z__h89654,
-       z__h89661,
-       z__h8987,
-       z__h89925,
-       z__h89932,
-       z__h89939,
-       z__h8994,
-       z__h89946,
-       z__h89953,
-       z__h89960,
-       z__h9001,
-       z__h9008,
-       z__h9015,
-       z__h9022,
-       z__h90224,
-       z__h90231,
-       z__h90238,
-       z__h90245,
-       z__h90252,
-       z__h90259,
-       z__h9029,
-       z__h9343,
-       z__h9350,
-       z__h9357,
-       z__h9364,
-       z__h9371,
-       z__h9378,
-       z__h9385,
-       z__h9392,
-       z__h9399,
-       z__h9406,
-       z__h9413,
-       z__h9420,
-       z__h9427,
-       z__h9434,
-       z__h9441,
-       z__h9448,
-       z__h9455,
-       z__h9462,
-       z__h9469,
-       z__h9476,
-       z__h9483,
-       z__h9490,
-       z__h9497,
-       z__h9504,
-       z__h9511,
-       z__h9518,
-       z__h9525,
-       z__h9532;
+       z__h7602,
+       z__h81013,
+       z__h81020,
+       z__h81027,
+       z__h81034,
+       z__h81041,
+       z__h81048,
+       z__h81314,
+       z__h81321,
+       z__h81328,
+       z__h81335,
+       z__h81342,
+       z__h81349,
+       z__h81613,
+       z__h81620,
+       z__h81627,
+       z__h81634,
+       z__h81641,
+       z__h81648,
+       z__h81912,
+       z__h81919,
+       z__h81926,
+       z__h81933,
+       z__h81940,
+       z__h81947,
+       z__h82211,
+       z__h82218,
+       z__h82225,
+       z__h82232,
+       z__h82239,
+       z__h82246,
+       z__h82510,
+       z__h82517,
+       z__h82524,
+       z__h82531,
+       z__h82538,
+       z__h82545,
+       z__h82809,
+       z__h82816,
+       z__h82823,
+       z__h82830,
+       z__h82837,
+       z__h82844,
+       z__h83108,
+       z__h83115,
+       z__h83122,
+       z__h83129,
+       z__h83136,
+       z__h83143,
+       z__h8327,
+       z__h8334,
+       z__h83407,
+       z__h8341,
+       z__h83414,
+       z__h83421,
+       z__h83428,
+       z__h83435,
+       z__h83442,
+       z__h8348,
+       z__h8355,
+       z__h8362,
+       z__h8369,
+       z__h83706,
+       z__h83713,
+       z__h83720,
+       z__h83727,
+       z__h83734,
+       z__h83741,
+       z__h84005,
+       z__h84012,
+       z__h84019,
+       z__h84026,
+       z__h84033,
+       z__h84040,
+       z__h84304,
+       z__h84311,
+       z__h84318,
+       z__h84325,
+       z__h84332,
+       z__h84339,
+       z__h84603,
+       z__h84610,
+       z__h84617,
+       z__h84624,
+       z__h84631,
+       z__h84638,
+       z__h84902,
+       z__h84909,
+       z__h84916,
+       z__h84923,
+       z__h84930,
+       z__h84937,
+       z__h85201,
+       z__h85208,
+       z__h85215,
+       z__h85222,
+       z__h85229,
+       z__h85236,
+       z__h85500,
+       z__h85507,
+       z__h85514,
+       z__h85521,
+       z__h85528,
+       z__h85535,
+       z__h85799,
+       z__h85806,
+       z__h85813,
+       z__h85820,
+       z__h85827,
+       z__h85834,
+       z__h86098,
+       z__h86105,
+       z__h86112,
+       z__h86119,
+       z__h86126,
+       z__h86133,
+       z__h86397,
+       z__h86404,
+       z__h86411,
+       z__h86418,
+       z__h86425,
+       z__h86432,
+       z__h8653,
+       z__h8660,
+       z__h86696,
+       z__h86703,
+       z__h86710,
+       z__h86717,
+       z__h86724,
+       z__h86731,
+       z__h86995,
+       z__h87002,
+       z__h87009,
+       z__h87016,
+       z__h87023,
+       z__h87030,
+       z__h87294,
+       z__h87301,
+       z__h87308,
+       z__h87315,
+       z__h87322,
+       z__h87329,
+       z__h87593,
+       z__h87600,
+       z__h87607,
+       z__h87614,
+       z__h87621,
+       z__h87628,
+       z__h87892,
+       z__h87899,
+       z__h87906,
+       z__h87913,
+       z__h87920,
+       z__h87927,
+       z__h88191,
+       z__h88198,
+       z__h88205,
+       z__h88212,
+       z__h88219,
+       z__h88226,
+       z__h88490,
+       z__h88497,
+       z__h88504,
+       z__h88511,
+       z__h88518,
+       z__h88525,
+       z__h88789,
+       z__h88796,
+       z__h88803,
+       z__h88810,
+       z__h88817,
+       z__h88824,
+       z__h89088,
+       z__h89095,
+       z__h89102,
+       z__h89109,
+       z__h89116,
+       z__h89123,
+       z__h89387,
+       z__h89394,
+       z__h89401,
+       z__h89408,
+       z__h89415,
+       z__h89422,
+       z__h8966,
+       z__h89686,
+       z__h89693,
+       z__h89700,
+       z__h89707,
+       z__h89714,
+       z__h89721,
+       z__h89985,
+       z__h89992,
+       z__h89999,
+       z__h90006,
+       z__h90013,
+       z__h90020,
+       z__h90284,
+       z__h90291,
+       z__h90298,
+       z__h90305,
+       z__h90312,
+       z__h90319,
+       z__h9035,
+       z__h9042,
+       z__h9049,
+       z__h9056,
+       z__h9063,
+       z__h9070,
+       z__h9077,
+       z__h9391,
+       z__h9398,
+       z__h9405,
+       z__h9412,
+       z__h9419,
+       z__h9426,
+       z__h9433,
+       z__h9440,
+       z__h9447,
+       z__h9454,
+       z__h9461,
+       z__h9468,
+       z__h9475,
+       z__h9482,
+       z__h9489,
+       z__h9496,
+       z__h9503,
+       z__h9510,
+       z__h9517,
+       z__h9524,
+       z__h9531,
+       z__h9538,
+       z__h9545,
+       z__h9552,
+       z__h9559,
+       z__h9566,
+       z__h9573,
+       z__h9580;
 
   // value method s_axi_awready
   assign s_axi_awready = !bus_rg_has_address ;
@@ -1796,7 +1796,7 @@ module mkK1Core(aclk,
 	     bus_rg_writing || s_axi_wvalid && !bus_rg_has_data ;
 
   // register bus_rg_rdata
-  assign bus_rg_rdata$D_IN = bus_rg_reading ? word__h130354 : 32'd0 ;
+  assign bus_rg_rdata$D_IN = bus_rg_reading ? word__h130414 : 32'd0 ;
   assign bus_rg_rdata$EN = bus_rg_reading || s_axi_rready ;
 
   // register bus_rg_read_offset
@@ -1840,80 +1840,80 @@ module mkK1Core(aclk,
 	     (engine$opcode == 5'd20 &&
 	      (engine$immediate[2:0] < 3'd3 ||
 	       engine$immediate[2:0] == 3'd7)) ?
-	       wrong__h78326 :
+	       wrong__h78386 :
 	       32'd0 ;
   assign inputs_rg_wrong$EN = 1'd1 ;
 
   // register keys_rg_keys_0
   assign keys_rg_keys_0$D_IN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d549 ?
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d565 ?
 	       operands_rg_words_0 :
 	       256'd0 ;
   assign keys_rg_keys_0$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d549 ||
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d565 ||
 	     !keys_rg_slots_0[5] ;
 
   // register keys_rg_keys_1
   assign keys_rg_keys_1$D_IN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d557 ?
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d573 ?
 	       operands_rg_words_0 :
 	       256'd0 ;
   assign keys_rg_keys_1$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d557 ||
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d573 ||
 	     !keys_rg_slots_1[5] ;
 
   // register keys_rg_keys_2
   assign keys_rg_keys_2$D_IN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d563 ?
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d579 ?
 	       operands_rg_words_0 :
 	       256'd0 ;
   assign keys_rg_keys_2$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d563 ||
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d579 ||
 	     !keys_rg_slots_2[5] ;
 
   // register keys_rg_keys_3
   assign keys_rg_keys_3$D_IN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d569 ?
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d585 ?
 	       operands_rg_words_0 :
 	       256'd0 ;
   assign keys_rg_keys_3$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d569 ||
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d585 ||
 	     !keys_rg_slots_3[5] ;
 
   // register keys_rg_parities_0
   assign keys_rg_parities_0$D_IN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d549 ?
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d565 ?
 	       operands_rg_parities_0 :
 	       32'd0 ;
   assign keys_rg_parities_0$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d549 ||
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d565 ||
 	     !keys_rg_slots_0[5] ;
 
   // register keys_rg_parities_1
   assign keys_rg_parities_1$D_IN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d557 ?
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d573 ?
 	       operands_rg_parities_0 :
 	       32'd0 ;
   assign keys_rg_parities_1$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d557 ||
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d573 ||
 	     !keys_rg_slots_1[5] ;
 
   // register keys_rg_parities_2
   assign keys_rg_parities_2$D_IN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d563 ?
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d579 ?
 	       operands_rg_parities_0 :
 	       32'd0 ;
   assign keys_rg_parities_2$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d563 ||
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d579 ||
 	     !keys_rg_slots_2[5] ;
 
   // register keys_rg_parities_3
   assign keys_rg_parities_3$D_IN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d569 ?
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d585 ?
 	       operands_rg_parities_0 :
 	       32'd0 ;
   assign keys_rg_parities_3$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d569 ||
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d585 ||
 	     !keys_rg_slots_3[5] ;
 
   // register keys_rg_slots_0
@@ -1925,117 +1925,117 @@ module mkK1Core(aclk,
 	       rg_command[28:21] == 8'd1 && rg_command[9],
 	       rg_command[28:21] == 8'd1 && rg_command[8] } ;
   assign keys_rg_slots_0$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d516 &&
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d532 &&
 	     (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd2) &&
 	     rg_command[14:13] == 2'd0 ;
 
   // register keys_rg_slots_0_parity
-  assign keys_rg_slots_0_parity$D_IN = ~z__h11572 ;
+  assign keys_rg_slots_0_parity$D_IN = ~z__h11632 ;
   assign keys_rg_slots_0_parity$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d516 &&
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d532 &&
 	     (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd2) &&
 	     rg_command[14:13] == 2'd0 ;
 
   // register keys_rg_slots_1
   assign keys_rg_slots_1$D_IN = keys_rg_slots_0$D_IN ;
   assign keys_rg_slots_1$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d516 &&
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d532 &&
 	     (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd2) &&
 	     rg_command[14:13] == 2'd1 ;
 
   // register keys_rg_slots_1_parity
-  assign keys_rg_slots_1_parity$D_IN = ~z__h11572 ;
+  assign keys_rg_slots_1_parity$D_IN = ~z__h11632 ;
   assign keys_rg_slots_1_parity$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d516 &&
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d532 &&
 	     (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd2) &&
 	     rg_command[14:13] == 2'd1 ;
 
   // register keys_rg_slots_2
   assign keys_rg_slots_2$D_IN = keys_rg_slots_0$D_IN ;
   assign keys_rg_slots_2$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d516 &&
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d532 &&
 	     (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd2) &&
 	     rg_command[14:13] == 2'd2 ;
 
   // register keys_rg_slots_2_parity
-  assign keys_rg_slots_2_parity$D_IN = ~z__h11572 ;
+  assign keys_rg_slots_2_parity$D_IN = ~z__h11632 ;
   assign keys_rg_slots_2_parity$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d516 &&
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d532 &&
 	     (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd2) &&
 	     rg_command[14:13] == 2'd2 ;
 
   // register keys_rg_slots_3
   assign keys_rg_slots_3$D_IN = keys_rg_slots_0$D_IN ;
   assign keys_rg_slots_3$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d516 &&
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d532 &&
 	     (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd2) &&
 	     rg_command[14:13] == 2'd3 ;
 
   // register keys_rg_slots_3_parity
-  assign keys_rg_slots_3_parity$D_IN = ~z__h11572 ;
+  assign keys_rg_slots_3_parity$D_IN = ~z__h11632 ;
   assign keys_rg_slots_3_parity$EN =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d516 &&
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d532 &&
 	     (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd2) &&
 	     rg_command[14:13] == 2'd3 ;
 
   // register operands_rg_key_bytes
-  assign operands_rg_key_bytes$D_IN = rg_clear_operands ? 32'd0 : x__h77455 ;
+  assign operands_rg_key_bytes$D_IN = rg_clear_operands ? 32'd0 : x__h77515 ;
   assign operands_rg_key_bytes$EN =
-	     rg_clear_operands_read__37_OR_bus_rg_writing_r_ETC___d577 ;
+	     rg_clear_operands_read__53_OR_bus_rg_writing_r_ETC___d593 ;
 
   // register operands_rg_parities_0
-  assign operands_rg_parities_0$D_IN = rg_clear_operands ? 32'd0 : x__h56928 ;
+  assign operands_rg_parities_0$D_IN = rg_clear_operands ? 32'd0 : x__h56988 ;
   assign operands_rg_parities_0$EN =
-	     rg_clear_operands_read__37_OR_bus_rg_writing_r_ETC___d577 ;
+	     rg_clear_operands_read__53_OR_bus_rg_writing_r_ETC___d593 ;
 
   // register operands_rg_parities_1
-  assign operands_rg_parities_1$D_IN = rg_clear_operands ? 32'd0 : x__h63796 ;
+  assign operands_rg_parities_1$D_IN = rg_clear_operands ? 32'd0 : x__h63856 ;
   assign operands_rg_parities_1$EN =
-	     rg_clear_operands_read__37_OR_bus_rg_writing_r_ETC___d697 ;
+	     rg_clear_operands_read__53_OR_bus_rg_writing_r_ETC___d713 ;
 
   // register operands_rg_parities_2
-  assign operands_rg_parities_2$D_IN = rg_clear_operands ? 32'd0 : x__h70665 ;
+  assign operands_rg_parities_2$D_IN = rg_clear_operands ? 32'd0 : x__h70725 ;
   assign operands_rg_parities_2$EN =
-	     rg_clear_operands_read__37_OR_bus_rg_writing_r_ETC___d782 ;
+	     rg_clear_operands_read__53_OR_bus_rg_writing_r_ETC___d798 ;
 
   // register operands_rg_words_0
-  assign operands_rg_words_0$D_IN = rg_clear_operands ? 256'd0 : x__h15865 ;
+  assign operands_rg_words_0$D_IN = rg_clear_operands ? 256'd0 : x__h15925 ;
   assign operands_rg_words_0$EN =
-	     rg_clear_operands_read__37_OR_bus_rg_writing_r_ETC___d577 ;
+	     rg_clear_operands_read__53_OR_bus_rg_writing_r_ETC___d593 ;
 
   // register operands_rg_words_1
-  assign operands_rg_words_1$D_IN = rg_clear_operands ? 256'd0 : x__h21930 ;
+  assign operands_rg_words_1$D_IN = rg_clear_operands ? 256'd0 : x__h21990 ;
   assign operands_rg_words_1$EN =
-	     rg_clear_operands_read__37_OR_bus_rg_writing_r_ETC___d697 ;
+	     rg_clear_operands_read__53_OR_bus_rg_writing_r_ETC___d713 ;
 
   // register operands_rg_words_2
-  assign operands_rg_words_2$D_IN = rg_clear_operands ? 256'd0 : x__h27758 ;
+  assign operands_rg_words_2$D_IN = rg_clear_operands ? 256'd0 : x__h27818 ;
   assign operands_rg_words_2$EN =
-	     rg_clear_operands_read__37_OR_bus_rg_writing_r_ETC___d782 ;
+	     rg_clear_operands_read__53_OR_bus_rg_writing_r_ETC___d798 ;
 
   // register operands_rg_words_3
-  assign operands_rg_words_3$D_IN = rg_clear_operands ? 256'd0 : x__h33586 ;
+  assign operands_rg_words_3$D_IN = rg_clear_operands ? 256'd0 : x__h33646 ;
   assign operands_rg_words_3$EN =
 	     rg_clear_operands ||
 	     bus_rg_writing && rg_phase == 3'd2 &&
 	     bus_rg_write_offset[11:5] == 7'd11 ;
 
   // register operands_rg_words_4
-  assign operands_rg_words_4$D_IN = rg_clear_operands ? 256'd0 : x__h39414 ;
+  assign operands_rg_words_4$D_IN = rg_clear_operands ? 256'd0 : x__h39474 ;
   assign operands_rg_words_4$EN =
 	     rg_clear_operands ||
 	     bus_rg_writing && rg_phase == 3'd2 &&
 	     bus_rg_write_offset[11:5] == 7'd12 ;
 
   // register operands_rg_words_5
-  assign operands_rg_words_5$D_IN = rg_clear_operands ? 256'd0 : x__h45242 ;
+  assign operands_rg_words_5$D_IN = rg_clear_operands ? 256'd0 : x__h45302 ;
   assign operands_rg_words_5$EN =
 	     rg_clear_operands ||
 	     bus_rg_writing && rg_phase == 3'd2 &&
 	     bus_rg_write_offset[11:5] == 7'd13 ;
 
   // register operands_rg_words_6
-  assign operands_rg_words_6$D_IN = rg_clear_operands ? 256'd0 : x__h51070 ;
+  assign operands_rg_words_6$D_IN = rg_clear_operands ? 256'd0 : x__h51130 ;
   assign operands_rg_words_6$EN =
 	     rg_clear_operands ||
 	     bus_rg_writing && rg_phase == 3'd2 &&
@@ -2045,19 +2045,19 @@ module mkK1Core(aclk,
   assign results_rg_compared$D_IN =
 	     rg_clear_results ?
 	       3'd0 :
-	       { rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2594,
-		 rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2564,
-		 rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2526 } ;
+	       { rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2610,
+		 rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2580,
+		 rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2542 } ;
   assign results_rg_compared$EN = 1'd1 ;
 
   // register results_rg_confirmed
   assign results_rg_confirmed$D_IN =
-	     rg_clear_results ? 3'd0 : x__h130131 | y__h130132 ;
+	     rg_clear_results ? 3'd0 : x__h130191 | y__h130192 ;
   assign results_rg_confirmed$EN = 1'd1 ;
 
   // register results_rg_equal_0
   assign results_rg_equal_0$D_IN =
-	     rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2526 ?
+	     rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2542 ?
 	       { engine$operand[255:224] == results_rg_words_0[255:224],
 		 engine$operand[223:192] == results_rg_words_0[223:192],
 		 engine$operand[191:160] == results_rg_words_0[191:160],
@@ -2071,7 +2071,7 @@ module mkK1Core(aclk,
 
   // register results_rg_equal_1
   assign results_rg_equal_1$D_IN =
-	     rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2564 ?
+	     rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2580 ?
 	       { engine$operand[255:224] == results_rg_words_1[255:224],
 		 engine$operand[223:192] == results_rg_words_1[223:192],
 		 engine$operand[191:160] == results_rg_words_1[191:160],
@@ -2085,103 +2085,98 @@ module mkK1Core(aclk,
 
   // register results_rg_equal_id
   assign results_rg_equal_id$D_IN =
-	     rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2594 &&
+	     rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2610 &&
 	     engine$operand[1:0] == results_rg_recovery_id ;
   assign results_rg_equal_id$EN = 1'd1 ;
 
   // register results_rg_parities_0
   assign results_rg_parities_0$D_IN =
-	     (rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2013 &&
+	     (rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2029 &&
 	      !rg_clear_results) ?
-	       engine_operand__38_BIT_224_018_XOR_engine_oper_ETC___d2524 :
+	       engine_operand__50_BIT_224_034_XOR_engine_oper_ETC___d2540 :
 	       8'd0 ;
   assign results_rg_parities_0$EN =
 	     rg_clear_results ||
-	     rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2013 ;
+	     rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2029 ;
 
   // register results_rg_parities_1
   assign results_rg_parities_1$D_IN =
-	     (rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2559 &&
+	     (rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2575 &&
 	      !rg_clear_results) ?
-	       engine_operand__38_BIT_224_018_XOR_engine_oper_ETC___d2524 :
+	       engine_operand__50_BIT_224_034_XOR_engine_oper_ETC___d2540 :
 	       8'd0 ;
   assign results_rg_parities_1$EN =
 	     rg_clear_results ||
-	     rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2559 ;
+	     rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2575 ;
 
   // register results_rg_recovery_id
   assign results_rg_recovery_id$D_IN =
 	     rg_clear_results ? 2'd0 : engine$operand[1:0] ;
   assign results_rg_recovery_id$EN =
 	     rg_clear_results ||
-	     rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2589 ;
+	     rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2605 ;
 
   // register results_rg_recovery_parity
-  assign results_rg_recovery_parity$D_IN = !rg_clear_results && z__h109450 ;
+  assign results_rg_recovery_parity$D_IN = !rg_clear_results && z__h109510 ;
   assign results_rg_recovery_parity$EN =
 	     rg_clear_results ||
-	     rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2589 ;
+	     rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2605 ;
 
   // register results_rg_words_0
   assign results_rg_words_0$D_IN =
-	     (rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2013 &&
+	     (rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2029 &&
 	      !rg_clear_results) ?
 	       engine$operand :
 	       256'd0 ;
   assign results_rg_words_0$EN =
 	     rg_clear_results ||
-	     rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2013 ;
+	     rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2029 ;
 
   // register results_rg_words_1
   assign results_rg_words_1$D_IN =
-	     (rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2559 &&
+	     (rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2575 &&
 	      !rg_clear_results) ?
 	       engine$operand :
 	       256'd0 ;
   assign results_rg_words_1$EN =
 	     rg_clear_results ||
-	     rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2559 ;
+	     rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2575 ;
 
   // register results_stored_rg_wrong
   assign results_stored_rg_wrong$D_IN =
-	     rg_clear_results ? 17'd0 : wrong__h112449 ;
+	     rg_clear_results ? 17'd0 : wrong__h112509 ;
   assign results_stored_rg_wrong$EN = 1'd1 ;
 
   // register rg_alarm
   assign rg_alarm$D_IN =
-	     rg_alarm_read__26_AND_NOT_rg_clear_operands_re_ETC___d454 ||
-	     (rg_phase == 3'd3 || rg_phase == 3'd4) &&
-	     (rg_command[28:21] == 8'd3 || rg_command[28:21] == 8'd4 ||
-	      rg_command[28:21] == 8'd5 ||
-	      rg_command[28:21] == 8'd8 ||
-	      rg_command[28:21] == 8'd1) &&
-	     SEL_ARR_NOT_keys_rg_slots_0_parity_read__57_EQ_ETC___d502 ;
+	     rg_alarm_read__38_AND_NOT_rg_clear_operands_re_ETC___d470 ||
+	     rg_phase_read_EQ_3_7_OR_rg_phase_read_EQ_4_22__ETC___d519 ;
   assign rg_alarm$EN = 1'd1 ;
 
   // register rg_clear_operands
   assign rg_clear_operands$D_IN =
-	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d324 &&
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d340 &&
 	     bus_rg_wdata[0] ||
-	     IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d317 ==
+	     IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d333 ==
 	     3'd5 ;
   assign rg_clear_operands$EN = 1'd1 ;
 
   // register rg_clear_operands_parity
   assign rg_clear_operands_parity$D_IN =
-	     ~(rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d324 &&
+	     ~(rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d340 &&
 	       bus_rg_wdata[0] ||
-	       IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d317 ==
+	       IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d333 ==
 	       3'd5) ;
   assign rg_clear_operands_parity$EN = 1'd1 ;
 
   // register rg_clear_results
   assign rg_clear_results$D_IN =
-	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d335 ;
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d351 ;
   assign rg_clear_results$EN = 1'd1 ;
 
   // register rg_clear_results_parity
   assign rg_clear_results_parity$D_IN =
-	     ~rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d335 ;
+	     ~rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d351 ;
   assign rg_clear_results_parity$EN = 1'd1 ;
 
   // register rg_command
@@ -2196,21 +2191,21 @@ module mkK1Core(aclk,
 	       bus_rg_wdata[31:24] } ;
   assign rg_command$EN =
 	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 &&
-	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d131 ;
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d141 ;
 
   // register rg_command_parity
   assign rg_command_parity$D_IN = ~z__h6169 ;
   assign rg_command_parity$EN =
 	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 &&
-	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d131 ;
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d141 ;
 
   // register rg_cycles
   assign rg_cycles$D_IN =
-	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d131 ?
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d141 ?
 	       32'd0 :
-	       x__h130289 ;
+	       x__h130349 ;
   assign rg_cycles$EN =
-	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d131 ||
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d141 ||
 	     rg_phase == 3'd3 ||
 	     rg_phase == 3'd4 ||
 	     rg_phase == 3'd5 ;
@@ -2218,7 +2213,7 @@ module mkK1Core(aclk,
   // register rg_done
   assign rg_done$D_IN =
 	     !rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 ||
-	     spliced_bits__h132171 ;
+	     spliced_bits__h132231 ;
   assign rg_done$EN =
 	     rg_phase == 3'd2 &&
 	     bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d19 ||
@@ -2232,1237 +2227,1232 @@ module mkK1Core(aclk,
 	     bus_rg_write_offset == 12'h01C ;
 
   // register rg_outcome
-  assign rg_outcome$D_IN = value__h8209 ;
+  assign rg_outcome$D_IN = value__h8257 ;
   assign rg_outcome$EN =
 	     rg_alarm ||
-	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d251 ;
+	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d263 ;
 
   // register rg_outcome_parity
-  assign rg_outcome_parity$D_IN = ~z__h8321 ;
+  assign rg_outcome_parity$D_IN = ~z__h8369 ;
   assign rg_outcome_parity$EN =
 	     rg_alarm ||
-	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d251 ;
+	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d263 ;
 
   // register rg_phase
   assign rg_phase$D_IN =
 	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 ?
-	       IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d316 :
+	       IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d332 :
 	       3'd0 ;
   assign rg_phase$EN = 1'd1 ;
 
   // register rg_phase_parity
-  assign rg_phase_parity$D_IN = ~z__h8612 ;
+  assign rg_phase_parity$D_IN = ~z__h8660 ;
   assign rg_phase_parity$EN = 1'd1 ;
 
   // register rg_run
   assign rg_run$D_IN =
 	     (rg_phase == 3'd3) ?
-	       IF_rg_command_read__8_BITS_28_TO_21_9_EQ_6_0_O_ETC___d218 :
-	       (bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d114 ?
+	       IF_rg_command_read__8_BITS_28_TO_21_9_EQ_6_0_O_ETC___d230 :
+	       (bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d124 ?
 		  2'd0 :
 		  2'd2) ;
   assign rg_run$EN =
 	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 &&
-	     NOT_rg_phase_read_EQ_0_AND_NOT_rg_phase_read_E_ETC___d199 ;
+	     NOT_rg_phase_read_EQ_0_AND_NOT_rg_phase_read_E_ETC___d209 ;
 
   // register rg_run_parity
   assign rg_run_parity$D_IN =
 	     (rg_phase == 3'd3) ?
-	       x__h7521 :
-	       bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d114 ;
+	       x__h7569 :
+	       bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d124 ;
   assign rg_run_parity$EN =
 	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 &&
-	     NOT_rg_phase_read_EQ_0_AND_NOT_rg_phase_read_E_ETC___d199 ;
+	     NOT_rg_phase_read_EQ_0_AND_NOT_rg_phase_read_E_ETC___d209 ;
 
   // submodule engine
   always@(rg_phase or
-	  bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d114 or
+	  bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d124 or
 	  entry__h5438)
   begin
     case (rg_phase)
       3'd0: engine$start_entry = 13'd0;
       3'd3: engine$start_entry = entry__h5438;
       default: engine$start_entry =
-		   bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d114 ?
+		   bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d124 ?
 		     13'd0 :
 		     entry__h5438;
     endcase
   end
-  assign engine$supply_word = word__h77491 ;
+  assign engine$supply_word = word__h77551 ;
   assign engine$EN_start =
 	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 &&
 	     (rg_phase == 3'd0 ||
-	      NOT_rg_phase_read_EQ_1_AND_NOT_rg_phase_read_E_ETC___d124) ;
+	      NOT_rg_phase_read_EQ_1_AND_NOT_rg_phase_read_E_ETC___d134) ;
 
   // remaining internal signals
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1003 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d998,
-	       lanes__h15612[13] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_4[111:104],
-	       lanes__h15612[12] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_4[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1008 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1003,
-	       lanes__h15612[11] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_4[95:88],
-	       lanes__h15612[10] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_4[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1013 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1008,
-	       lanes__h15612[9] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_4[79:72],
-	       lanes__h15612[8] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_4[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1018 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1013,
-	       lanes__h15612[7] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_4[63:56],
-	       lanes__h15612[6] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_4[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1023 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1018,
-	       lanes__h15612[5] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_4[47:40],
-	       lanes__h15612[4] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_4[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1028 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1023,
-	       lanes__h15612[3] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_4[31:24],
-	       lanes__h15612[2] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_4[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1048 =
-	     { lanes__h15612[31] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_5[255:248],
-	       lanes__h15612[30] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_5[247:240],
-	       lanes__h15612[29] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_5[239:232],
-	       lanes__h15612[28] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_5[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1053 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1048,
-	       lanes__h15612[27] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_5[223:216],
-	       lanes__h15612[26] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_5[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1058 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1053,
-	       lanes__h15612[25] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_5[207:200],
-	       lanes__h15612[24] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_5[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1063 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1058,
-	       lanes__h15612[23] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_5[191:184],
-	       lanes__h15612[22] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_5[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1068 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1063,
-	       lanes__h15612[21] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_5[175:168],
-	       lanes__h15612[20] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_5[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1073 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1068,
-	       lanes__h15612[19] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_5[159:152],
-	       lanes__h15612[18] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_5[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1078 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1073,
-	       lanes__h15612[17] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_5[143:136],
-	       lanes__h15612[16] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_5[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1083 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1078,
-	       lanes__h15612[15] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_5[127:120],
-	       lanes__h15612[14] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_5[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1088 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1083,
-	       lanes__h15612[13] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_5[111:104],
-	       lanes__h15612[12] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_5[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1093 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1088,
-	       lanes__h15612[11] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_5[95:88],
-	       lanes__h15612[10] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_5[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1098 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1093,
-	       lanes__h15612[9] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_5[79:72],
-	       lanes__h15612[8] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_5[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1103 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1098,
-	       lanes__h15612[7] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_5[63:56],
-	       lanes__h15612[6] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_5[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1108 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1103,
-	       lanes__h15612[5] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_5[47:40],
-	       lanes__h15612[4] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_5[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1113 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1108,
-	       lanes__h15612[3] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_5[31:24],
-	       lanes__h15612[2] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_5[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1133 =
-	     { lanes__h15612[31] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_6[255:248],
-	       lanes__h15612[30] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_6[247:240],
-	       lanes__h15612[29] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_6[239:232],
-	       lanes__h15612[28] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_6[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1138 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1133,
-	       lanes__h15612[27] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_6[223:216],
-	       lanes__h15612[26] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_6[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1143 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1138,
-	       lanes__h15612[25] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_6[207:200],
-	       lanes__h15612[24] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_6[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1148 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1143,
-	       lanes__h15612[23] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_6[191:184],
-	       lanes__h15612[22] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_6[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1153 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1148,
-	       lanes__h15612[21] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_6[175:168],
-	       lanes__h15612[20] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_6[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1158 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1153,
-	       lanes__h15612[19] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_6[159:152],
-	       lanes__h15612[18] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_6[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1163 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1158,
-	       lanes__h15612[17] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_6[143:136],
-	       lanes__h15612[16] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_6[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1168 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1163,
-	       lanes__h15612[15] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_6[127:120],
-	       lanes__h15612[14] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_6[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1173 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1168,
-	       lanes__h15612[13] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_6[111:104],
-	       lanes__h15612[12] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_6[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1178 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1173,
-	       lanes__h15612[11] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_6[95:88],
-	       lanes__h15612[10] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_6[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1183 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1178,
-	       lanes__h15612[9] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_6[79:72],
-	       lanes__h15612[8] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_6[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1188 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1183,
-	       lanes__h15612[7] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_6[63:56],
-	       lanes__h15612[6] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_6[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1193 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1188,
-	       lanes__h15612[5] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_6[47:40],
-	       lanes__h15612[4] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_6[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1198 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1193,
-	       lanes__h15612[3] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_6[31:24],
-	       lanes__h15612[2] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_6[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1219 =
-	     { lanes__h15612[31] ? z__h6022 : operands_rg_parities_0[31],
-	       lanes__h15612[30] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_0[30] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1238 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1219,
-	       lanes__h15612[29] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
-		 operands_rg_parities_0[29],
-	       lanes__h15612[28] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
-		 operands_rg_parities_0[28] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1243 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1238,
-	       lanes__h15612[27] ? z__h6022 : operands_rg_parities_0[27],
-	       lanes__h15612[26] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_0[26] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1248 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1243,
-	       lanes__h15612[25] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
-		 operands_rg_parities_0[25],
-	       lanes__h15612[24] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
-		 operands_rg_parities_0[24] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1253 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1248,
-	       lanes__h15612[23] ? z__h6022 : operands_rg_parities_0[23],
-	       lanes__h15612[22] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_0[22] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1258 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1253,
-	       lanes__h15612[21] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
-		 operands_rg_parities_0[21],
-	       lanes__h15612[20] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
-		 operands_rg_parities_0[20] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1263 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1258,
-	       lanes__h15612[19] ? z__h6022 : operands_rg_parities_0[19],
-	       lanes__h15612[18] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_0[18] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1268 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1263,
-	       lanes__h15612[17] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
-		 operands_rg_parities_0[17],
-	       lanes__h15612[16] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
-		 operands_rg_parities_0[16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1273 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1268,
-	       lanes__h15612[15] ? z__h6022 : operands_rg_parities_0[15],
-	       lanes__h15612[14] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_0[14] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1278 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1273,
-	       lanes__h15612[13] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
-		 operands_rg_parities_0[13],
-	       lanes__h15612[12] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
-		 operands_rg_parities_0[12] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1283 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1278,
-	       lanes__h15612[11] ? z__h6022 : operands_rg_parities_0[11],
-	       lanes__h15612[10] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_0[10] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1288 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1283,
-	       lanes__h15612[9] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
-		 operands_rg_parities_0[9],
-	       lanes__h15612[8] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
-		 operands_rg_parities_0[8] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1293 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1288,
-	       lanes__h15612[7] ? z__h6022 : operands_rg_parities_0[7],
-	       lanes__h15612[6] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_0[6] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1298 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1293,
-	       lanes__h15612[5] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
-		 operands_rg_parities_0[5],
-	       lanes__h15612[4] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
-		 operands_rg_parities_0[4] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1303 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1298,
-	       lanes__h15612[3] ? z__h6022 : operands_rg_parities_0[3],
-	       lanes__h15612[2] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_0[2] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1315 =
-	     { lanes__h15612[31] ? z__h6022 : operands_rg_parities_1[31],
-	       lanes__h15612[30] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_1[30] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1320 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1315,
-	       lanes__h15612[29] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
-		 operands_rg_parities_1[29],
-	       lanes__h15612[28] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
-		 operands_rg_parities_1[28] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1325 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1320,
-	       lanes__h15612[27] ? z__h6022 : operands_rg_parities_1[27],
-	       lanes__h15612[26] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_1[26] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1330 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1325,
-	       lanes__h15612[25] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
-		 operands_rg_parities_1[25],
-	       lanes__h15612[24] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
-		 operands_rg_parities_1[24] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1335 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1330,
-	       lanes__h15612[23] ? z__h6022 : operands_rg_parities_1[23],
-	       lanes__h15612[22] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_1[22] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1340 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1335,
-	       lanes__h15612[21] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
-		 operands_rg_parities_1[21],
-	       lanes__h15612[20] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
-		 operands_rg_parities_1[20] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1345 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1340,
-	       lanes__h15612[19] ? z__h6022 : operands_rg_parities_1[19],
-	       lanes__h15612[18] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_1[18] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1350 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1345,
-	       lanes__h15612[17] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
-		 operands_rg_parities_1[17],
-	       lanes__h15612[16] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
-		 operands_rg_parities_1[16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1355 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1350,
-	       lanes__h15612[15] ? z__h6022 : operands_rg_parities_1[15],
-	       lanes__h15612[14] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_1[14] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1360 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1355,
-	       lanes__h15612[13] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
-		 operands_rg_parities_1[13],
-	       lanes__h15612[12] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
-		 operands_rg_parities_1[12] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1365 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1360,
-	       lanes__h15612[11] ? z__h6022 : operands_rg_parities_1[11],
-	       lanes__h15612[10] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_1[10] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1370 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1365,
-	       lanes__h15612[9] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
-		 operands_rg_parities_1[9],
-	       lanes__h15612[8] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
-		 operands_rg_parities_1[8] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1375 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1370,
-	       lanes__h15612[7] ? z__h6022 : operands_rg_parities_1[7],
-	       lanes__h15612[6] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_1[6] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1380 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1375,
-	       lanes__h15612[5] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
-		 operands_rg_parities_1[5],
-	       lanes__h15612[4] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
-		 operands_rg_parities_1[4] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1385 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1380,
-	       lanes__h15612[3] ? z__h6022 : operands_rg_parities_1[3],
-	       lanes__h15612[2] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_1[2] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1397 =
-	     { lanes__h15612[31] ? z__h6022 : operands_rg_parities_2[31],
-	       lanes__h15612[30] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_2[30] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1402 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1397,
-	       lanes__h15612[29] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
-		 operands_rg_parities_2[29],
-	       lanes__h15612[28] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
-		 operands_rg_parities_2[28] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1407 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1402,
-	       lanes__h15612[27] ? z__h6022 : operands_rg_parities_2[27],
-	       lanes__h15612[26] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_2[26] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1412 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1407,
-	       lanes__h15612[25] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
-		 operands_rg_parities_2[25],
-	       lanes__h15612[24] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
-		 operands_rg_parities_2[24] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1417 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1412,
-	       lanes__h15612[23] ? z__h6022 : operands_rg_parities_2[23],
-	       lanes__h15612[22] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_2[22] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1422 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1417,
-	       lanes__h15612[21] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
-		 operands_rg_parities_2[21],
-	       lanes__h15612[20] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
-		 operands_rg_parities_2[20] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1427 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1422,
-	       lanes__h15612[19] ? z__h6022 : operands_rg_parities_2[19],
-	       lanes__h15612[18] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_2[18] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1432 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1427,
-	       lanes__h15612[17] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
-		 operands_rg_parities_2[17],
-	       lanes__h15612[16] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
-		 operands_rg_parities_2[16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1437 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1432,
-	       lanes__h15612[15] ? z__h6022 : operands_rg_parities_2[15],
-	       lanes__h15612[14] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_2[14] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1442 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1437,
-	       lanes__h15612[13] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
-		 operands_rg_parities_2[13],
-	       lanes__h15612[12] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
-		 operands_rg_parities_2[12] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1447 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1442,
-	       lanes__h15612[11] ? z__h6022 : operands_rg_parities_2[11],
-	       lanes__h15612[10] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_2[10] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1452 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1447,
-	       lanes__h15612[9] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
-		 operands_rg_parities_2[9],
-	       lanes__h15612[8] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
-		 operands_rg_parities_2[8] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1457 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1452,
-	       lanes__h15612[7] ? z__h6022 : operands_rg_parities_2[7],
-	       lanes__h15612[6] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_2[6] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1462 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1457,
-	       lanes__h15612[5] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
-		 operands_rg_parities_2[5],
-	       lanes__h15612[4] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
-		 operands_rg_parities_2[4] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1467 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1462,
-	       lanes__h15612[3] ? z__h6022 : operands_rg_parities_2[3],
-	       lanes__h15612[2] ?
-		 bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 :
-		 operands_rg_parities_2[2] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d595 =
-	     { lanes__h15612[31] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[255:248],
-	       lanes__h15612[30] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[247:240],
-	       lanes__h15612[29] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_0[239:232],
-	       lanes__h15612[28] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_0[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d602 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d595,
-	       lanes__h15612[27] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[223:216],
-	       lanes__h15612[26] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d609 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d602,
-	       lanes__h15612[25] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_0[207:200],
-	       lanes__h15612[24] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_0[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d616 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d609,
-	       lanes__h15612[23] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[191:184],
-	       lanes__h15612[22] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d623 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d616,
-	       lanes__h15612[21] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_0[175:168],
-	       lanes__h15612[20] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_0[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d630 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d623,
-	       lanes__h15612[19] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[159:152],
-	       lanes__h15612[18] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d637 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d630,
-	       lanes__h15612[17] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_0[143:136],
-	       lanes__h15612[16] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_0[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d644 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d637,
-	       lanes__h15612[15] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[127:120],
-	       lanes__h15612[14] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d651 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d644,
-	       lanes__h15612[13] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_0[111:104],
-	       lanes__h15612[12] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_0[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d658 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d651,
-	       lanes__h15612[11] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[95:88],
-	       lanes__h15612[10] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d665 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d658,
-	       lanes__h15612[9] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_0[79:72],
-	       lanes__h15612[8] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_0[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d672 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d665,
-	       lanes__h15612[7] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[63:56],
-	       lanes__h15612[6] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d679 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d672,
-	       lanes__h15612[5] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_0[47:40],
-	       lanes__h15612[4] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_0[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d686 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d679,
-	       lanes__h15612[3] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_0[31:24],
-	       lanes__h15612[2] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_0[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d708 =
-	     { lanes__h15612[31] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[255:248],
-	       lanes__h15612[30] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[247:240],
-	       lanes__h15612[29] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_1[239:232],
-	       lanes__h15612[28] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_1[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d713 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d708,
-	       lanes__h15612[27] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[223:216],
-	       lanes__h15612[26] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d718 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d713,
-	       lanes__h15612[25] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_1[207:200],
-	       lanes__h15612[24] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_1[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d723 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d718,
-	       lanes__h15612[23] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[191:184],
-	       lanes__h15612[22] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d728 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d723,
-	       lanes__h15612[21] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_1[175:168],
-	       lanes__h15612[20] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_1[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d733 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d728,
-	       lanes__h15612[19] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[159:152],
-	       lanes__h15612[18] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d738 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d733,
-	       lanes__h15612[17] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_1[143:136],
-	       lanes__h15612[16] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_1[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d743 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d738,
-	       lanes__h15612[15] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[127:120],
-	       lanes__h15612[14] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d748 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d743,
-	       lanes__h15612[13] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_1[111:104],
-	       lanes__h15612[12] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_1[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d753 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d748,
-	       lanes__h15612[11] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[95:88],
-	       lanes__h15612[10] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d758 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d753,
-	       lanes__h15612[9] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_1[79:72],
-	       lanes__h15612[8] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_1[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d763 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d758,
-	       lanes__h15612[7] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[63:56],
-	       lanes__h15612[6] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d768 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d763,
-	       lanes__h15612[5] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_1[47:40],
-	       lanes__h15612[4] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_1[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d773 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d768,
-	       lanes__h15612[3] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_1[31:24],
-	       lanes__h15612[2] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_1[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d793 =
-	     { lanes__h15612[31] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[255:248],
-	       lanes__h15612[30] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[247:240],
-	       lanes__h15612[29] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_2[239:232],
-	       lanes__h15612[28] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_2[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d798 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d793,
-	       lanes__h15612[27] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[223:216],
-	       lanes__h15612[26] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d803 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d798,
-	       lanes__h15612[25] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_2[207:200],
-	       lanes__h15612[24] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_2[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d808 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d803,
-	       lanes__h15612[23] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[191:184],
-	       lanes__h15612[22] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d813 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d808,
-	       lanes__h15612[21] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_2[175:168],
-	       lanes__h15612[20] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_2[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d818 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d813,
-	       lanes__h15612[19] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[159:152],
-	       lanes__h15612[18] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d823 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d818,
-	       lanes__h15612[17] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_2[143:136],
-	       lanes__h15612[16] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_2[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d828 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d823,
-	       lanes__h15612[15] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[127:120],
-	       lanes__h15612[14] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d833 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d828,
-	       lanes__h15612[13] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_2[111:104],
-	       lanes__h15612[12] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_2[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d838 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d833,
-	       lanes__h15612[11] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[95:88],
-	       lanes__h15612[10] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d843 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d838,
-	       lanes__h15612[9] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_2[79:72],
-	       lanes__h15612[8] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_2[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d848 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d843,
-	       lanes__h15612[7] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[63:56],
-	       lanes__h15612[6] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d853 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d848,
-	       lanes__h15612[5] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_2[47:40],
-	       lanes__h15612[4] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_2[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d858 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d853,
-	       lanes__h15612[3] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_2[31:24],
-	       lanes__h15612[2] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_2[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d878 =
-	     { lanes__h15612[31] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_3[255:248],
-	       lanes__h15612[30] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_3[247:240],
-	       lanes__h15612[29] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_3[239:232],
-	       lanes__h15612[28] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_3[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d883 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d878,
-	       lanes__h15612[27] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_3[223:216],
-	       lanes__h15612[26] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_3[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d888 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d883,
-	       lanes__h15612[25] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_3[207:200],
-	       lanes__h15612[24] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_3[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d893 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d888,
-	       lanes__h15612[23] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_3[191:184],
-	       lanes__h15612[22] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_3[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d898 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d893,
-	       lanes__h15612[21] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_3[175:168],
-	       lanes__h15612[20] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_3[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d903 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d898,
-	       lanes__h15612[19] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_3[159:152],
-	       lanes__h15612[18] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_3[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d908 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d903,
-	       lanes__h15612[17] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_3[143:136],
-	       lanes__h15612[16] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_3[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d913 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d908,
-	       lanes__h15612[15] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_3[127:120],
-	       lanes__h15612[14] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_3[119:112] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d918 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d913,
-	       lanes__h15612[13] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_3[111:104],
-	       lanes__h15612[12] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_3[103:96] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d923 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d918,
-	       lanes__h15612[11] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_3[95:88],
-	       lanes__h15612[10] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_3[87:80] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d928 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d923,
-	       lanes__h15612[9] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_3[79:72],
-	       lanes__h15612[8] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_3[71:64] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d933 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d928,
-	       lanes__h15612[7] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_3[63:56],
-	       lanes__h15612[6] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_3[55:48] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d938 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d933,
-	       lanes__h15612[5] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_3[47:40],
-	       lanes__h15612[4] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_3[39:32] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d943 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d938,
-	       lanes__h15612[3] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_3[31:24],
-	       lanes__h15612[2] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_3[23:16] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d963 =
-	     { lanes__h15612[31] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_4[255:248],
-	       lanes__h15612[30] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_4[247:240],
-	       lanes__h15612[29] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_4[239:232],
-	       lanes__h15612[28] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_4[231:224] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d968 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d963,
-	       lanes__h15612[27] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_4[223:216],
-	       lanes__h15612[26] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_4[215:208] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d973 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d968,
-	       lanes__h15612[25] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_4[207:200],
-	       lanes__h15612[24] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_4[199:192] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d978 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d973,
-	       lanes__h15612[23] ?
-		 bus_rg_wdata[31:24] :
-		 operands_rg_words_4[191:184],
-	       lanes__h15612[22] ?
-		 bus_rg_wdata[23:16] :
-		 operands_rg_words_4[183:176] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d983 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d978,
-	       lanes__h15612[21] ?
-		 bus_rg_wdata[15:8] :
-		 operands_rg_words_4[175:168],
-	       lanes__h15612[20] ?
-		 bus_rg_wdata[7:0] :
-		 operands_rg_words_4[167:160] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d988 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d983,
-	       lanes__h15612[19] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1004 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d999,
+	       lanes__h15672[19] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_4[159:152],
-	       lanes__h15612[18] ?
+	       lanes__h15672[18] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_4[151:144] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d993 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d988,
-	       lanes__h15612[17] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1009 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1004,
+	       lanes__h15672[17] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_4[143:136],
-	       lanes__h15612[16] ?
+	       lanes__h15672[16] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_4[135:128] } ;
-  assign IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d998 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d993,
-	       lanes__h15612[15] ?
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1014 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1009,
+	       lanes__h15672[15] ?
 		 bus_rg_wdata[31:24] :
 		 operands_rg_words_4[127:120],
-	       lanes__h15612[14] ?
+	       lanes__h15672[14] ?
 		 bus_rg_wdata[23:16] :
 		 operands_rg_words_4[119:112] } ;
-  assign IF_NOT_SEL_ARR_keys_rg_slots_0_read__5_BIT_4_6_ETC___d273 =
-	     (!SEL_ARR_keys_rg_slots_0_read__5_BIT_4_6_keys_r_ETC___d91 &&
-	      (rg_command[28:21] == 8'd4 || rg_command[28:21] == 8'd5) ||
-	      !SEL_ARR_keys_rg_slots_0_read__5_BIT_3_4_keys_r_ETC___d99 &&
-	      rg_command[28:21] == 8'd8) ?
-	       8'd9 :
-	       8'd0 ;
-  assign IF_NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_1_ETC___d278 =
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1019 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1014,
+	       lanes__h15672[13] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_4[111:104],
+	       lanes__h15672[12] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_4[103:96] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1024 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1019,
+	       lanes__h15672[11] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_4[95:88],
+	       lanes__h15672[10] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_4[87:80] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1029 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1024,
+	       lanes__h15672[9] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_4[79:72],
+	       lanes__h15672[8] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_4[71:64] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1034 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1029,
+	       lanes__h15672[7] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_4[63:56],
+	       lanes__h15672[6] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_4[55:48] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1039 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1034,
+	       lanes__h15672[5] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_4[47:40],
+	       lanes__h15672[4] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_4[39:32] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1044 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1039,
+	       lanes__h15672[3] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_4[31:24],
+	       lanes__h15672[2] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_4[23:16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1064 =
+	     { lanes__h15672[31] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_5[255:248],
+	       lanes__h15672[30] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_5[247:240],
+	       lanes__h15672[29] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_5[239:232],
+	       lanes__h15672[28] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_5[231:224] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1069 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1064,
+	       lanes__h15672[27] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_5[223:216],
+	       lanes__h15672[26] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_5[215:208] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1074 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1069,
+	       lanes__h15672[25] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_5[207:200],
+	       lanes__h15672[24] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_5[199:192] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1079 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1074,
+	       lanes__h15672[23] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_5[191:184],
+	       lanes__h15672[22] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_5[183:176] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1084 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1079,
+	       lanes__h15672[21] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_5[175:168],
+	       lanes__h15672[20] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_5[167:160] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1089 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1084,
+	       lanes__h15672[19] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_5[159:152],
+	       lanes__h15672[18] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_5[151:144] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1094 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1089,
+	       lanes__h15672[17] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_5[143:136],
+	       lanes__h15672[16] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_5[135:128] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1099 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1094,
+	       lanes__h15672[15] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_5[127:120],
+	       lanes__h15672[14] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_5[119:112] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1104 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1099,
+	       lanes__h15672[13] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_5[111:104],
+	       lanes__h15672[12] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_5[103:96] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1109 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1104,
+	       lanes__h15672[11] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_5[95:88],
+	       lanes__h15672[10] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_5[87:80] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1114 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1109,
+	       lanes__h15672[9] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_5[79:72],
+	       lanes__h15672[8] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_5[71:64] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1119 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1114,
+	       lanes__h15672[7] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_5[63:56],
+	       lanes__h15672[6] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_5[55:48] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1124 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1119,
+	       lanes__h15672[5] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_5[47:40],
+	       lanes__h15672[4] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_5[39:32] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1129 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1124,
+	       lanes__h15672[3] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_5[31:24],
+	       lanes__h15672[2] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_5[23:16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1149 =
+	     { lanes__h15672[31] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_6[255:248],
+	       lanes__h15672[30] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_6[247:240],
+	       lanes__h15672[29] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_6[239:232],
+	       lanes__h15672[28] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_6[231:224] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1154 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1149,
+	       lanes__h15672[27] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_6[223:216],
+	       lanes__h15672[26] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_6[215:208] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1159 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1154,
+	       lanes__h15672[25] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_6[207:200],
+	       lanes__h15672[24] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_6[199:192] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1164 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1159,
+	       lanes__h15672[23] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_6[191:184],
+	       lanes__h15672[22] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_6[183:176] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1169 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1164,
+	       lanes__h15672[21] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_6[175:168],
+	       lanes__h15672[20] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_6[167:160] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1174 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1169,
+	       lanes__h15672[19] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_6[159:152],
+	       lanes__h15672[18] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_6[151:144] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1179 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1174,
+	       lanes__h15672[17] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_6[143:136],
+	       lanes__h15672[16] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_6[135:128] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1184 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1179,
+	       lanes__h15672[15] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_6[127:120],
+	       lanes__h15672[14] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_6[119:112] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1189 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1184,
+	       lanes__h15672[13] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_6[111:104],
+	       lanes__h15672[12] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_6[103:96] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1194 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1189,
+	       lanes__h15672[11] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_6[95:88],
+	       lanes__h15672[10] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_6[87:80] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1199 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1194,
+	       lanes__h15672[9] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_6[79:72],
+	       lanes__h15672[8] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_6[71:64] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1204 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1199,
+	       lanes__h15672[7] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_6[63:56],
+	       lanes__h15672[6] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_6[55:48] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1209 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1204,
+	       lanes__h15672[5] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_6[47:40],
+	       lanes__h15672[4] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_6[39:32] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1214 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1209,
+	       lanes__h15672[3] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_6[31:24],
+	       lanes__h15672[2] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_6[23:16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1235 =
+	     { lanes__h15672[31] ? z__h6022 : operands_rg_parities_0[31],
+	       lanes__h15672[30] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_0[30] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1254 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1235,
+	       lanes__h15672[29] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
+		 operands_rg_parities_0[29],
+	       lanes__h15672[28] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
+		 operands_rg_parities_0[28] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1259 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1254,
+	       lanes__h15672[27] ? z__h6022 : operands_rg_parities_0[27],
+	       lanes__h15672[26] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_0[26] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1264 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1259,
+	       lanes__h15672[25] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
+		 operands_rg_parities_0[25],
+	       lanes__h15672[24] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
+		 operands_rg_parities_0[24] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1269 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1264,
+	       lanes__h15672[23] ? z__h6022 : operands_rg_parities_0[23],
+	       lanes__h15672[22] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_0[22] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1274 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1269,
+	       lanes__h15672[21] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
+		 operands_rg_parities_0[21],
+	       lanes__h15672[20] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
+		 operands_rg_parities_0[20] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1279 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1274,
+	       lanes__h15672[19] ? z__h6022 : operands_rg_parities_0[19],
+	       lanes__h15672[18] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_0[18] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1284 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1279,
+	       lanes__h15672[17] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
+		 operands_rg_parities_0[17],
+	       lanes__h15672[16] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
+		 operands_rg_parities_0[16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1289 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1284,
+	       lanes__h15672[15] ? z__h6022 : operands_rg_parities_0[15],
+	       lanes__h15672[14] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_0[14] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1294 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1289,
+	       lanes__h15672[13] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
+		 operands_rg_parities_0[13],
+	       lanes__h15672[12] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
+		 operands_rg_parities_0[12] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1299 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1294,
+	       lanes__h15672[11] ? z__h6022 : operands_rg_parities_0[11],
+	       lanes__h15672[10] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_0[10] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1304 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1299,
+	       lanes__h15672[9] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
+		 operands_rg_parities_0[9],
+	       lanes__h15672[8] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
+		 operands_rg_parities_0[8] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1309 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1304,
+	       lanes__h15672[7] ? z__h6022 : operands_rg_parities_0[7],
+	       lanes__h15672[6] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_0[6] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1314 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1309,
+	       lanes__h15672[5] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
+		 operands_rg_parities_0[5],
+	       lanes__h15672[4] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
+		 operands_rg_parities_0[4] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1319 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1314,
+	       lanes__h15672[3] ? z__h6022 : operands_rg_parities_0[3],
+	       lanes__h15672[2] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_0[2] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1331 =
+	     { lanes__h15672[31] ? z__h6022 : operands_rg_parities_1[31],
+	       lanes__h15672[30] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_1[30] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1336 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1331,
+	       lanes__h15672[29] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
+		 operands_rg_parities_1[29],
+	       lanes__h15672[28] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
+		 operands_rg_parities_1[28] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1341 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1336,
+	       lanes__h15672[27] ? z__h6022 : operands_rg_parities_1[27],
+	       lanes__h15672[26] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_1[26] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1346 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1341,
+	       lanes__h15672[25] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
+		 operands_rg_parities_1[25],
+	       lanes__h15672[24] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
+		 operands_rg_parities_1[24] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1351 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1346,
+	       lanes__h15672[23] ? z__h6022 : operands_rg_parities_1[23],
+	       lanes__h15672[22] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_1[22] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1356 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1351,
+	       lanes__h15672[21] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
+		 operands_rg_parities_1[21],
+	       lanes__h15672[20] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
+		 operands_rg_parities_1[20] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1361 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1356,
+	       lanes__h15672[19] ? z__h6022 : operands_rg_parities_1[19],
+	       lanes__h15672[18] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_1[18] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1366 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1361,
+	       lanes__h15672[17] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
+		 operands_rg_parities_1[17],
+	       lanes__h15672[16] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
+		 operands_rg_parities_1[16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1371 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1366,
+	       lanes__h15672[15] ? z__h6022 : operands_rg_parities_1[15],
+	       lanes__h15672[14] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_1[14] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1376 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1371,
+	       lanes__h15672[13] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
+		 operands_rg_parities_1[13],
+	       lanes__h15672[12] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
+		 operands_rg_parities_1[12] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1381 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1376,
+	       lanes__h15672[11] ? z__h6022 : operands_rg_parities_1[11],
+	       lanes__h15672[10] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_1[10] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1386 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1381,
+	       lanes__h15672[9] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
+		 operands_rg_parities_1[9],
+	       lanes__h15672[8] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
+		 operands_rg_parities_1[8] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1391 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1386,
+	       lanes__h15672[7] ? z__h6022 : operands_rg_parities_1[7],
+	       lanes__h15672[6] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_1[6] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1396 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1391,
+	       lanes__h15672[5] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
+		 operands_rg_parities_1[5],
+	       lanes__h15672[4] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
+		 operands_rg_parities_1[4] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1401 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1396,
+	       lanes__h15672[3] ? z__h6022 : operands_rg_parities_1[3],
+	       lanes__h15672[2] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_1[2] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1413 =
+	     { lanes__h15672[31] ? z__h6022 : operands_rg_parities_2[31],
+	       lanes__h15672[30] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_2[30] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1418 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1413,
+	       lanes__h15672[29] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
+		 operands_rg_parities_2[29],
+	       lanes__h15672[28] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
+		 operands_rg_parities_2[28] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1423 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1418,
+	       lanes__h15672[27] ? z__h6022 : operands_rg_parities_2[27],
+	       lanes__h15672[26] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_2[26] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1428 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1423,
+	       lanes__h15672[25] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
+		 operands_rg_parities_2[25],
+	       lanes__h15672[24] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
+		 operands_rg_parities_2[24] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1433 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1428,
+	       lanes__h15672[23] ? z__h6022 : operands_rg_parities_2[23],
+	       lanes__h15672[22] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_2[22] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1438 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1433,
+	       lanes__h15672[21] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
+		 operands_rg_parities_2[21],
+	       lanes__h15672[20] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
+		 operands_rg_parities_2[20] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1443 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1438,
+	       lanes__h15672[19] ? z__h6022 : operands_rg_parities_2[19],
+	       lanes__h15672[18] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_2[18] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1448 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1443,
+	       lanes__h15672[17] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
+		 operands_rg_parities_2[17],
+	       lanes__h15672[16] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
+		 operands_rg_parities_2[16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1453 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1448,
+	       lanes__h15672[15] ? z__h6022 : operands_rg_parities_2[15],
+	       lanes__h15672[14] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_2[14] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1458 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1453,
+	       lanes__h15672[13] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
+		 operands_rg_parities_2[13],
+	       lanes__h15672[12] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
+		 operands_rg_parities_2[12] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1463 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1458,
+	       lanes__h15672[11] ? z__h6022 : operands_rg_parities_2[11],
+	       lanes__h15672[10] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_2[10] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1468 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1463,
+	       lanes__h15672[9] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
+		 operands_rg_parities_2[9],
+	       lanes__h15672[8] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
+		 operands_rg_parities_2[8] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1473 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1468,
+	       lanes__h15672[7] ? z__h6022 : operands_rg_parities_2[7],
+	       lanes__h15672[6] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_2[6] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1478 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1473,
+	       lanes__h15672[5] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
+		 operands_rg_parities_2[5],
+	       lanes__h15672[4] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
+		 operands_rg_parities_2[4] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1483 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1478,
+	       lanes__h15672[3] ? z__h6022 : operands_rg_parities_2[3],
+	       lanes__h15672[2] ?
+		 bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 :
+		 operands_rg_parities_2[2] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d611 =
+	     { lanes__h15672[31] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[255:248],
+	       lanes__h15672[30] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[247:240],
+	       lanes__h15672[29] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_0[239:232],
+	       lanes__h15672[28] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_0[231:224] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d618 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d611,
+	       lanes__h15672[27] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[223:216],
+	       lanes__h15672[26] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[215:208] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d625 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d618,
+	       lanes__h15672[25] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_0[207:200],
+	       lanes__h15672[24] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_0[199:192] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d632 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d625,
+	       lanes__h15672[23] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[191:184],
+	       lanes__h15672[22] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[183:176] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d639 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d632,
+	       lanes__h15672[21] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_0[175:168],
+	       lanes__h15672[20] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_0[167:160] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d646 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d639,
+	       lanes__h15672[19] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[159:152],
+	       lanes__h15672[18] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[151:144] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d653 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d646,
+	       lanes__h15672[17] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_0[143:136],
+	       lanes__h15672[16] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_0[135:128] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d660 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d653,
+	       lanes__h15672[15] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[127:120],
+	       lanes__h15672[14] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[119:112] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d667 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d660,
+	       lanes__h15672[13] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_0[111:104],
+	       lanes__h15672[12] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_0[103:96] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d674 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d667,
+	       lanes__h15672[11] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[95:88],
+	       lanes__h15672[10] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[87:80] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d681 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d674,
+	       lanes__h15672[9] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_0[79:72],
+	       lanes__h15672[8] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_0[71:64] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d688 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d681,
+	       lanes__h15672[7] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[63:56],
+	       lanes__h15672[6] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[55:48] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d695 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d688,
+	       lanes__h15672[5] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_0[47:40],
+	       lanes__h15672[4] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_0[39:32] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d702 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d695,
+	       lanes__h15672[3] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_0[31:24],
+	       lanes__h15672[2] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_0[23:16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d724 =
+	     { lanes__h15672[31] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[255:248],
+	       lanes__h15672[30] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[247:240],
+	       lanes__h15672[29] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_1[239:232],
+	       lanes__h15672[28] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_1[231:224] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d729 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d724,
+	       lanes__h15672[27] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[223:216],
+	       lanes__h15672[26] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[215:208] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d734 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d729,
+	       lanes__h15672[25] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_1[207:200],
+	       lanes__h15672[24] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_1[199:192] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d739 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d734,
+	       lanes__h15672[23] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[191:184],
+	       lanes__h15672[22] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[183:176] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d744 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d739,
+	       lanes__h15672[21] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_1[175:168],
+	       lanes__h15672[20] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_1[167:160] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d749 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d744,
+	       lanes__h15672[19] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[159:152],
+	       lanes__h15672[18] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[151:144] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d754 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d749,
+	       lanes__h15672[17] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_1[143:136],
+	       lanes__h15672[16] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_1[135:128] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d759 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d754,
+	       lanes__h15672[15] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[127:120],
+	       lanes__h15672[14] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[119:112] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d764 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d759,
+	       lanes__h15672[13] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_1[111:104],
+	       lanes__h15672[12] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_1[103:96] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d769 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d764,
+	       lanes__h15672[11] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[95:88],
+	       lanes__h15672[10] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[87:80] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d774 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d769,
+	       lanes__h15672[9] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_1[79:72],
+	       lanes__h15672[8] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_1[71:64] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d779 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d774,
+	       lanes__h15672[7] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[63:56],
+	       lanes__h15672[6] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[55:48] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d784 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d779,
+	       lanes__h15672[5] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_1[47:40],
+	       lanes__h15672[4] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_1[39:32] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d789 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d784,
+	       lanes__h15672[3] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_1[31:24],
+	       lanes__h15672[2] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_1[23:16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d809 =
+	     { lanes__h15672[31] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[255:248],
+	       lanes__h15672[30] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[247:240],
+	       lanes__h15672[29] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_2[239:232],
+	       lanes__h15672[28] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_2[231:224] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d814 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d809,
+	       lanes__h15672[27] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[223:216],
+	       lanes__h15672[26] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[215:208] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d819 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d814,
+	       lanes__h15672[25] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_2[207:200],
+	       lanes__h15672[24] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_2[199:192] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d824 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d819,
+	       lanes__h15672[23] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[191:184],
+	       lanes__h15672[22] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[183:176] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d829 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d824,
+	       lanes__h15672[21] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_2[175:168],
+	       lanes__h15672[20] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_2[167:160] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d834 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d829,
+	       lanes__h15672[19] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[159:152],
+	       lanes__h15672[18] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[151:144] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d839 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d834,
+	       lanes__h15672[17] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_2[143:136],
+	       lanes__h15672[16] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_2[135:128] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d844 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d839,
+	       lanes__h15672[15] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[127:120],
+	       lanes__h15672[14] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[119:112] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d849 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d844,
+	       lanes__h15672[13] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_2[111:104],
+	       lanes__h15672[12] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_2[103:96] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d854 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d849,
+	       lanes__h15672[11] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[95:88],
+	       lanes__h15672[10] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[87:80] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d859 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d854,
+	       lanes__h15672[9] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_2[79:72],
+	       lanes__h15672[8] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_2[71:64] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d864 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d859,
+	       lanes__h15672[7] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[63:56],
+	       lanes__h15672[6] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[55:48] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d869 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d864,
+	       lanes__h15672[5] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_2[47:40],
+	       lanes__h15672[4] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_2[39:32] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d874 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d869,
+	       lanes__h15672[3] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_2[31:24],
+	       lanes__h15672[2] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_2[23:16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d894 =
+	     { lanes__h15672[31] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_3[255:248],
+	       lanes__h15672[30] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_3[247:240],
+	       lanes__h15672[29] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_3[239:232],
+	       lanes__h15672[28] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_3[231:224] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d899 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d894,
+	       lanes__h15672[27] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_3[223:216],
+	       lanes__h15672[26] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_3[215:208] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d904 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d899,
+	       lanes__h15672[25] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_3[207:200],
+	       lanes__h15672[24] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_3[199:192] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d909 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d904,
+	       lanes__h15672[23] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_3[191:184],
+	       lanes__h15672[22] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_3[183:176] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d914 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d909,
+	       lanes__h15672[21] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_3[175:168],
+	       lanes__h15672[20] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_3[167:160] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d919 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d914,
+	       lanes__h15672[19] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_3[159:152],
+	       lanes__h15672[18] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_3[151:144] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d924 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d919,
+	       lanes__h15672[17] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_3[143:136],
+	       lanes__h15672[16] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_3[135:128] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d929 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d924,
+	       lanes__h15672[15] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_3[127:120],
+	       lanes__h15672[14] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_3[119:112] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d934 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d929,
+	       lanes__h15672[13] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_3[111:104],
+	       lanes__h15672[12] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_3[103:96] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d939 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d934,
+	       lanes__h15672[11] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_3[95:88],
+	       lanes__h15672[10] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_3[87:80] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d944 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d939,
+	       lanes__h15672[9] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_3[79:72],
+	       lanes__h15672[8] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_3[71:64] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d949 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d944,
+	       lanes__h15672[7] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_3[63:56],
+	       lanes__h15672[6] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_3[55:48] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d954 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d949,
+	       lanes__h15672[5] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_3[47:40],
+	       lanes__h15672[4] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_3[39:32] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d959 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d954,
+	       lanes__h15672[3] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_3[31:24],
+	       lanes__h15672[2] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_3[23:16] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d979 =
+	     { lanes__h15672[31] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_4[255:248],
+	       lanes__h15672[30] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_4[247:240],
+	       lanes__h15672[29] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_4[239:232],
+	       lanes__h15672[28] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_4[231:224] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d984 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d979,
+	       lanes__h15672[27] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_4[223:216],
+	       lanes__h15672[26] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_4[215:208] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d989 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d984,
+	       lanes__h15672[25] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_4[207:200],
+	       lanes__h15672[24] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_4[199:192] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d994 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d989,
+	       lanes__h15672[23] ?
+		 bus_rg_wdata[31:24] :
+		 operands_rg_words_4[191:184],
+	       lanes__h15672[22] ?
+		 bus_rg_wdata[23:16] :
+		 operands_rg_words_4[183:176] } ;
+  assign IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d999 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d994,
+	       lanes__h15672[21] ?
+		 bus_rg_wdata[15:8] :
+		 operands_rg_words_4[175:168],
+	       lanes__h15672[20] ?
+		 bus_rg_wdata[7:0] :
+		 operands_rg_words_4[167:160] } ;
+  assign IF_NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_1_ETC___d294 =
 	     (rg_command[28:21] != 8'd1 && rg_command[28:21] != 8'd2 &&
 	      rg_command[28:21] != 8'd3 &&
 	      rg_command[28:21] != 8'd4 &&
 	      rg_command[28:21] != 8'd5 &&
-	      rg_command[28:21] != 8'd8) ?
+	      rg_command[28:21] != 8'd8 &&
+	      rg_command[28:21] != 8'd13 &&
+	      rg_command[28:21] != 8'd14) ?
 	       8'd5 :
-	       (rg_command_read__8_BITS_20_TO_13_2_ULT_4___d53 ?
-		  IF_rg_command_read__8_BITS_28_TO_21_9_EQ_1_3_A_ETC___d276 :
+	       (rg_command_read__8_BITS_20_TO_13_6_ULT_4___d57 ?
+		  IF_rg_command_read__8_BITS_28_TO_21_9_EQ_1_3_A_ETC___d292 :
 		  8'd6) ;
-  assign IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d285 =
-	     bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d114 ?
+  assign IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d301 =
+	     bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d124 ?
 	       8'd11 :
 	       ((engine$opcode == 5'd27) ? 8'd12 : engine$immediate) ;
-  assign IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d307 =
+  assign IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d323 =
 	     (bus_rg_writing && bus_rg_wstrb == 4'd15 &&
 	      bus_rg_write_offset == 12'h010) ?
 	       3'd3 :
 	       rg_phase ;
-  assign IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d310 =
-	     (bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d114 ||
+  assign IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d326 =
+	     (bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d124 ||
 	      engine$opcode == 5'd27 && rg_run == 2'd1) ?
 	       rg_phase :
 	       ((engine$opcode == 5'd27) ? 3'd5 : rg_phase) ;
-  assign IF_engine_immediate__81_BIT_1_477_THEN_IF_engi_ETC___d1488 =
+  assign IF_engine_immediate__97_BIT_1_493_THEN_IF_engi_ETC___d1504 =
 	     engine$immediate[1] ?
 	       (engine$immediate[0] ?
-		  IF_rg_command_read__8_BIT_14_20_THEN_IF_rg_com_ETC___d1485 :
+		  IF_rg_command_read__8_BIT_14_36_THEN_IF_rg_com_ETC___d1501 :
 		  operands_rg_words_6) :
 	       (engine$immediate[0] ?
 		  operands_rg_words_5 :
 		  operands_rg_words_4) ;
-  assign IF_engine_immediate__81_BIT_1_477_THEN_IF_engi_ETC___d1491 =
+  assign IF_engine_immediate__97_BIT_1_493_THEN_IF_engi_ETC___d1507 =
 	     engine$immediate[1] ?
 	       (engine$immediate[0] ?
 		  operands_rg_words_3 :
@@ -3470,154 +3460,171 @@ module mkK1Core(aclk,
 	       (engine$immediate[0] ?
 		  operands_rg_words_1 :
 		  operands_rg_words_0) ;
-  assign IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1560 =
-	     { z__h80988 ^ word__h77491[255],
-	       z__h81289 ^ word__h77491[247],
-	       z__h81588 ^ word__h77491[239],
-	       z__h81887 ^ word__h77491[231] } ;
-  assign IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1622 =
-	     { IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1560,
-	       z__h82186 ^ word__h77491[223],
-	       z__h82485 ^ word__h77491[215],
-	       z__h82784 ^ word__h77491[207],
-	       z__h83083 ^ word__h77491[199] } ;
-  assign IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1684 =
-	     { IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1622,
-	       z__h83382 ^ word__h77491[191],
-	       z__h83681 ^ word__h77491[183],
-	       z__h83980 ^ word__h77491[175],
-	       z__h84279 ^ word__h77491[167] } ;
-  assign IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1746 =
-	     { IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1684,
-	       z__h84578 ^ word__h77491[159],
-	       z__h84877 ^ word__h77491[151],
-	       z__h85176 ^ word__h77491[143],
-	       z__h85475 ^ word__h77491[135] } ;
-  assign IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1808 =
-	     { IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1746,
-	       z__h85774 ^ word__h77491[127],
-	       z__h86073 ^ word__h77491[119],
-	       z__h86372 ^ word__h77491[111],
-	       z__h86671 ^ word__h77491[103] } ;
-  assign IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1870 =
-	     { IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1808,
-	       z__h86970 ^ word__h77491[95],
-	       z__h87269 ^ word__h77491[87],
-	       z__h87568 ^ word__h77491[79],
-	       z__h87867 ^ word__h77491[71] } ;
-  assign IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1932 =
-	     { IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1870,
-	       z__h88166 ^ word__h77491[63],
-	       z__h88465 ^ word__h77491[55],
-	       z__h88764 ^ word__h77491[47],
-	       z__h89063 ^ word__h77491[39] } ;
-  assign IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1994 =
-	     { IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1932,
-	       z__h89362 ^ word__h77491[31],
-	       z__h89661 ^ word__h77491[23],
-	       z__h89960 ^ word__h77491[15],
-	       z__h90259 ^ word__h77491[7] } ;
-  assign IF_engine_opcode__15_EQ_27_16_THEN_rg_run_read_ETC___d245 =
+  assign IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d1576 =
+	     { z__h81048 ^ word__h77551[255],
+	       z__h81349 ^ word__h77551[247],
+	       z__h81648 ^ word__h77551[239],
+	       z__h81947 ^ word__h77551[231] } ;
+  assign IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d1638 =
+	     { IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d1576,
+	       z__h82246 ^ word__h77551[223],
+	       z__h82545 ^ word__h77551[215],
+	       z__h82844 ^ word__h77551[207],
+	       z__h83143 ^ word__h77551[199] } ;
+  assign IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d1700 =
+	     { IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d1638,
+	       z__h83442 ^ word__h77551[191],
+	       z__h83741 ^ word__h77551[183],
+	       z__h84040 ^ word__h77551[175],
+	       z__h84339 ^ word__h77551[167] } ;
+  assign IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d1762 =
+	     { IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d1700,
+	       z__h84638 ^ word__h77551[159],
+	       z__h84937 ^ word__h77551[151],
+	       z__h85236 ^ word__h77551[143],
+	       z__h85535 ^ word__h77551[135] } ;
+  assign IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d1824 =
+	     { IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d1762,
+	       z__h85834 ^ word__h77551[127],
+	       z__h86133 ^ word__h77551[119],
+	       z__h86432 ^ word__h77551[111],
+	       z__h86731 ^ word__h77551[103] } ;
+  assign IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d1886 =
+	     { IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d1824,
+	       z__h87030 ^ word__h77551[95],
+	       z__h87329 ^ word__h77551[87],
+	       z__h87628 ^ word__h77551[79],
+	       z__h87927 ^ word__h77551[71] } ;
+  assign IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d1948 =
+	     { IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d1886,
+	       z__h88226 ^ word__h77551[63],
+	       z__h88525 ^ word__h77551[55],
+	       z__h88824 ^ word__h77551[47],
+	       z__h89123 ^ word__h77551[39] } ;
+  assign IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d2010 =
+	     { IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d1948,
+	       z__h89422 ^ word__h77551[31],
+	       z__h89721 ^ word__h77551[23],
+	       z__h90020 ^ word__h77551[15],
+	       z__h90319 ^ word__h77551[7] } ;
+  assign IF_engine_opcode__25_EQ_27_26_THEN_rg_run_read_ETC___d257 =
 	     (engine$opcode == 5'd27) ?
 	       rg_run == 2'd2 && results_rg_confirmed != 3'd7 :
 	       engine$opcode == 5'd22 && !engine$operand[0] &&
 	       rg_outcome == 8'd0 ;
-  assign IF_keys_rg_slots_0_read__5_BIT_0_58_THEN_1_ELSE_0___d3716 =
+  assign IF_keys_rg_slots_0_read__9_BIT_0_74_THEN_1_ELSE_0___d3732 =
 	     keys_rg_slots_0[0] ? 8'd1 : 8'd0 ;
-  assign IF_keys_rg_slots_0_read__5_BIT_1_59_THEN_1_ELSE_0___d3721 =
+  assign IF_keys_rg_slots_0_read__9_BIT_1_75_THEN_1_ELSE_0___d3737 =
 	     keys_rg_slots_0[1] ? 8'd1 : 8'd0 ;
-  assign IF_keys_rg_slots_0_read__5_BIT_2_11_THEN_1_ELSE_0___d3693 =
+  assign IF_keys_rg_slots_0_read__9_BIT_2_23_THEN_1_ELSE_0___d3709 =
 	     keys_rg_slots_0[2] ? 8'd1 : 8'd0 ;
-  assign IF_keys_rg_slots_0_read__5_BIT_3_4_THEN_1_ELSE_0___d3698 =
+  assign IF_keys_rg_slots_0_read__9_BIT_3_04_THEN_1_ELSE_0___d3714 =
 	     keys_rg_slots_0[3] ? 8'd1 : 8'd0 ;
-  assign IF_keys_rg_slots_0_read__5_BIT_4_6_THEN_1_ELSE_0___d3703 =
+  assign IF_keys_rg_slots_0_read__9_BIT_4_4_THEN_1_ELSE_0___d3719 =
 	     keys_rg_slots_0[4] ? 8'd1 : 8'd0 ;
-  assign IF_keys_rg_slots_0_read__5_BIT_5_6_THEN_1_ELSE_0___d3708 =
+  assign IF_keys_rg_slots_0_read__9_BIT_5_0_THEN_1_ELSE_0___d3724 =
 	     keys_rg_slots_0[5] ? 8'd1 : 8'd0 ;
   assign IF_results_rg_equal_0_EQ_255_THEN_1_ELSE_0__q1 =
 	     (results_rg_equal_0 == 8'd255) ? 3'd1 : 3'd0 ;
-  assign IF_rg_command_read__8_BITS_28_TO_21_9_EQ_1_3_A_ETC___d276 =
+  assign IF_rg_command_read__8_BITS_28_TO_21_9_EQ_1_3_A_ETC___d292 =
 	     (rg_command[28:21] == 8'd1 &&
-	      SEL_ARR_keys_rg_slots_0_read__5_BIT_5_6_keys_r_ETC___d65) ?
+	      SEL_ARR_keys_rg_slots_0_read__9_BIT_5_0_keys_r_ETC___d69) ?
 	       8'd8 :
 	       ((rg_command[28:21] == 8'd1 &&
 		 operands_rg_key_bytes != 32'hFFFFFFFF) ?
 		  8'd10 :
-		  IF_rg_command_read__8_BITS_28_TO_21_9_EQ_3_4_O_ETC___d274) ;
-  assign IF_rg_command_read__8_BITS_28_TO_21_9_EQ_3_4_O_ETC___d274 =
+		  IF_rg_command_read__8_BITS_28_TO_21_9_EQ_3_4_O_ETC___d290) ;
+  assign IF_rg_command_read__8_BITS_28_TO_21_9_EQ_3_4_O_ETC___d290 =
 	     ((rg_command[28:21] == 8'd3 || rg_command[28:21] == 8'd4 ||
 	       rg_command[28:21] == 8'd5 ||
-	       rg_command[28:21] == 8'd8) &&
-	      SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_5_6_8__ETC___d83) ?
+	       rg_command[28:21] == 8'd8 ||
+	       rg_command[28:21] == 8'd13 ||
+	       rg_command[28:21] == 8'd14) &&
+	      SEL_ARR_NOT_keys_rg_slots_0_read__9_BIT_5_0_6__ETC___d91) ?
 	       8'd7 :
-	       IF_NOT_SEL_ARR_keys_rg_slots_0_read__5_BIT_4_6_ETC___d273 ;
-  assign IF_rg_command_read__8_BITS_28_TO_21_9_EQ_6_0_O_ETC___d218 =
+	       ((!SEL_ARR_keys_rg_slots_0_read__9_BIT_4_4_keys_r_ETC___d99 &&
+		 (rg_command[28:21] == 8'd4 || rg_command[28:21] == 8'd5 ||
+		  rg_command[28:21] == 8'd13 ||
+		  rg_command[28:21] == 8'd14) ||
+		 !SEL_ARR_keys_rg_slots_0_read__9_BIT_3_04_keys__ETC___d109 &&
+		 rg_command[28:21] == 8'd8) ?
+		  8'd9 :
+		  8'd0) ;
+  assign IF_rg_command_read__8_BITS_28_TO_21_9_EQ_6_0_O_ETC___d230 =
 	     ((rg_command[28:21] == 8'd6 || rg_command[28:21] == 8'd7 ||
-	       rg_command_read__8_BITS_28_TO_21_9_EQ_1_3_OR_r_ETC___d206) &&
-	      (rg_command[28:21] == 8'd4 || rg_command[28:21] == 8'd5) &&
-	      SEL_ARR_keys_rg_slots_0_read__5_BIT_2_11_keys__ETC___d216) ?
+	       rg_command_read__8_BITS_28_TO_21_9_EQ_1_3_OR_r_ETC___d216) &&
+	      (rg_command[28:21] == 8'd4 || rg_command[28:21] == 8'd5 ||
+	       rg_command[28:21] == 8'd13 ||
+	       rg_command[28:21] == 8'd14) &&
+	      SEL_ARR_keys_rg_slots_0_read__9_BIT_2_23_keys__ETC___d228) ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_rg_command_read__8_BIT_14_20_THEN_IF_rg_com_ETC___d1485 =
+  assign IF_rg_command_read__8_BIT_14_36_THEN_IF_rg_com_ETC___d1501 =
 	     rg_command[14] ?
 	       (rg_command[13] ? keys_rg_keys_3 : keys_rg_keys_2) :
 	       (rg_command[13] ? keys_rg_keys_1 : keys_rg_keys_0) ;
-  assign IF_rg_command_read__8_BIT_14_20_THEN_IF_rg_com_ETC___d2001 =
+  assign IF_rg_command_read__8_BIT_14_36_THEN_IF_rg_com_ETC___d2017 =
 	     rg_command[14] ?
 	       (rg_command[13] ? keys_rg_parities_3 : keys_rg_parities_2) :
 	       (rg_command[13] ? keys_rg_parities_1 : keys_rg_parities_0) ;
-  assign IF_rg_done_read__30_AND_rg_phase_read_EQ_2_31__ETC___d3735 =
-	     (rg_done_read__30_AND_rg_phase_read_EQ_2_31_AND_ETC___d3655 &&
+  assign IF_rg_done_read__46_AND_rg_phase_read_EQ_2_47__ETC___d3751 =
+	     (rg_done_read__46_AND_rg_phase_read_EQ_2_47_AND_ETC___d3671 &&
 	      bus_rg_read_offset[11:5] == 7'd16) ?
-	       word__h131254 :
-	       word__h130353 ;
-  assign IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d317 =
+	       word__h131314 :
+	       word__h130413 ;
+  assign IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d333 =
 	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 ?
-	       IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d316 :
+	       IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d332 :
 	       3'd0 ;
-  assign NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_3_4__ETC___d102 =
+  assign NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_3_4__ETC___d112 =
 	     (rg_command[28:21] != 8'd3 && rg_command[28:21] != 8'd4 &&
 	      rg_command[28:21] != 8'd5 &&
-	      rg_command[28:21] != 8'd8 ||
-	      !SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_5_6_8__ETC___d83) &&
-	     (SEL_ARR_keys_rg_slots_0_read__5_BIT_4_6_keys_r_ETC___d91 ||
-	      rg_command[28:21] != 8'd4 && rg_command[28:21] != 8'd5) &&
-	     (SEL_ARR_keys_rg_slots_0_read__5_BIT_3_4_keys_r_ETC___d99 ||
+	      rg_command[28:21] != 8'd8 &&
+	      rg_command[28:21] != 8'd13 &&
+	      rg_command[28:21] != 8'd14 ||
+	      !SEL_ARR_NOT_keys_rg_slots_0_read__9_BIT_5_0_6__ETC___d91) &&
+	     (SEL_ARR_keys_rg_slots_0_read__9_BIT_4_4_keys_r_ETC___d99 ||
+	      rg_command[28:21] != 8'd4 && rg_command[28:21] != 8'd5 &&
+	      rg_command[28:21] != 8'd13 &&
+	      rg_command[28:21] != 8'd14) &&
+	     (SEL_ARR_keys_rg_slots_0_read__9_BIT_3_04_keys__ETC___d109 ||
 	      rg_command[28:21] != 8'd8) ;
-  assign NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_3_4__ETC___d202 =
+  assign NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_3_4__ETC___d212 =
 	     (rg_command[28:21] != 8'd3 && rg_command[28:21] != 8'd4 &&
 	      rg_command[28:21] != 8'd5 &&
-	      rg_command[28:21] != 8'd8 ||
-	      !SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_5_6_8__ETC___d83) &&
-	     SEL_ARR_keys_rg_slots_0_read__5_BIT_4_6_keys_r_ETC___d91 &&
-	     (SEL_ARR_keys_rg_slots_0_read__5_BIT_3_4_keys_r_ETC___d99 ||
+	      rg_command[28:21] != 8'd8 &&
+	      rg_command[28:21] != 8'd13 &&
+	      rg_command[28:21] != 8'd14 ||
+	      !SEL_ARR_NOT_keys_rg_slots_0_read__9_BIT_5_0_6__ETC___d91) &&
+	     SEL_ARR_keys_rg_slots_0_read__9_BIT_4_4_keys_r_ETC___d99 &&
+	     (SEL_ARR_keys_rg_slots_0_read__9_BIT_3_04_keys__ETC___d109 ||
 	      rg_command[28:21] != 8'd8) ;
-  assign NOT_rg_phase_parity_read__5_EQ_INV_rg_phase_re_ETC___d384 =
+  assign NOT_rg_phase_parity_read__5_EQ_INV_rg_phase_re_ETC___d400 =
 	     !rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 ||
-	     !rg_run_parity_read__40_EQ_INV_rg_run_read__17__ETC___d345 ||
-	     !rg_outcome_parity_read__48_EQ_INV_rg_outcome_r_ETC___d365 ||
-	     !rg_clear_operands_parity_read__68_EQ_INV_rg_cl_ETC___d370 ||
-	     !rg_clear_results_parity_read__73_EQ_INV_rg_cle_ETC___d376 ||
+	     !rg_run_parity_read__56_EQ_INV_rg_run_read__27__ETC___d361 ||
+	     !rg_outcome_parity_read__64_EQ_INV_rg_outcome_r_ETC___d381 ||
+	     !rg_clear_operands_parity_read__84_EQ_INV_rg_cl_ETC___d386 ||
+	     !rg_clear_results_parity_read__89_EQ_INV_rg_cle_ETC___d392 ||
 	     results_stored_rg_wrong != 17'd0 ||
 	     engine$damaged ;
-  assign NOT_rg_phase_read_EQ_0_AND_NOT_rg_phase_read_E_ETC___d199 =
-	     rg_phase != 3'd0 && rg_phase != 3'd1 && spliced_bits__h132171 &&
+  assign NOT_rg_phase_read_EQ_0_AND_NOT_rg_phase_read_E_ETC___d209 =
+	     rg_phase != 3'd0 && rg_phase != 3'd1 && spliced_bits__h132231 &&
 	     (rg_phase == 3'd3 ||
-	      rg_phase_read_EQ_4_12_AND_bus_rg_writing_read__ETC___d121) ;
-  assign NOT_rg_phase_read_EQ_1_AND_NOT_rg_phase_read_E_ETC___d124 =
-	     rg_phase != 3'd1 && spliced_bits__h132171 &&
+	      rg_phase_read_EQ_4_22_AND_bus_rg_writing_read__ETC___d131) ;
+  assign NOT_rg_phase_read_EQ_1_AND_NOT_rg_phase_read_E_ETC___d134 =
+	     rg_phase != 3'd1 && spliced_bits__h132231 &&
 	     (rg_phase == 3'd3 &&
 	      (rg_command[28:21] == 8'd6 || rg_command[28:21] == 8'd7 ||
-	       rg_command_read__8_BITS_28_TO_21_9_EQ_1_3_OR_r_ETC___d106) &&
+	       rg_command_read__8_BITS_28_TO_21_9_EQ_1_3_OR_r_ETC___d116) &&
 	      rg_command[28:21] != 8'd2 ||
-	      rg_phase_read_EQ_4_12_AND_bus_rg_writing_read__ETC___d121) ;
-  assign bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 =
-	     z__h61415 ^ bus_rg_wdata[7] ;
-  assign bus_rg_wdata_read__6_BIT_16_35_XOR_bus_rg_wdat_ETC___d1216 =
-	     z__h60799 ^ bus_rg_wdata[23] ;
-  assign bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 =
-	     z__h61107 ^ bus_rg_wdata[15] ;
-  assign bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d114 =
+	      rg_phase_read_EQ_4_22_AND_bus_rg_writing_read__ETC___d131) ;
+  assign bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 =
+	     z__h61475 ^ bus_rg_wdata[7] ;
+  assign bus_rg_wdata_read__6_BIT_16_45_XOR_bus_rg_wdat_ETC___d1232 =
+	     z__h60859 ^ bus_rg_wdata[23] ;
+  assign bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 =
+	     z__h61167 ^ bus_rg_wdata[15] ;
+  assign bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d124 =
 	     bus_rg_writing && bus_rg_wstrb == 4'd15 &&
 	     bus_rg_write_offset == 12'h018 &&
 	     bus_rg_wdata[1] ;
@@ -3627,66 +3634,66 @@ module mkK1Core(aclk,
 	     bus_rg_writing && bus_rg_wstrb == 4'd15 &&
 	     bus_rg_write_offset == 12'h018 &&
 	     bus_rg_wdata[0] ;
-  assign bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d247 =
-	     bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d114 ||
+  assign bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d259 =
+	     bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d124 ||
 	     (engine$opcode != 5'd27 || rg_run != 2'd1) &&
-	     IF_engine_opcode__15_EQ_27_16_THEN_rg_run_read_ETC___d245 ;
-  assign engine_operand__38_BIT_224_018_XOR_engine_oper_ETC___d2271 =
-	     { z__h102854 ^ engine$operand[255],
-	       z__h103827 ^ engine$operand[223],
-	       z__h104798 ^ engine$operand[191],
-	       z__h105769 ^ engine$operand[159] } ;
-  assign engine_operand__38_BIT_224_018_XOR_engine_oper_ETC___d2524 =
-	     { engine_operand__38_BIT_224_018_XOR_engine_oper_ETC___d2271,
-	       z__h106740 ^ engine$operand[127],
-	       z__h107711 ^ engine$operand[95],
-	       z__h108682 ^ engine$operand[63],
-	       z__h109653 ^ engine$operand[31] } ;
+	     IF_engine_opcode__25_EQ_27_26_THEN_rg_run_read_ETC___d257 ;
+  assign engine_operand__50_BIT_224_034_XOR_engine_oper_ETC___d2287 =
+	     { z__h102914 ^ engine$operand[255],
+	       z__h103887 ^ engine$operand[223],
+	       z__h104858 ^ engine$operand[191],
+	       z__h105829 ^ engine$operand[159] } ;
+  assign engine_operand__50_BIT_224_034_XOR_engine_oper_ETC___d2540 =
+	     { engine_operand__50_BIT_224_034_XOR_engine_oper_ETC___d2287,
+	       z__h106800 ^ engine$operand[127],
+	       z__h107771 ^ engine$operand[95],
+	       z__h108742 ^ engine$operand[63],
+	       z__h109713 ^ engine$operand[31] } ;
   assign entry__h5438 = { 1'd0, rg_command[28:21], 4'd0 } ;
-  assign lanes__h15612 = { 28'd0, bus_rg_wstrb } << bus_rg_write_offset[4:0] ;
-  assign results_rg_words_0_read__528_BIT_224_113_XOR_r_ETC___d3366 =
-	     { z__h122163 ^ results_rg_words_0[255],
-	       z__h123145 ^ results_rg_words_0[223],
-	       z__h124116 ^ results_rg_words_0[191],
-	       z__h125087 ^ results_rg_words_0[159] } ;
-  assign results_rg_words_0_read__528_BIT_224_113_XOR_r_ETC___d3620 =
-	     { results_rg_words_0_read__528_BIT_224_113_XOR_r_ETC___d3366,
-	       z__h126058 ^ results_rg_words_0[127],
-	       z__h127029 ^ results_rg_words_0[95],
-	       z__h128000 ^ results_rg_words_0[63],
-	       z__h128971 ^ results_rg_words_0[31] } ;
-  assign results_rg_words_1_read__565_BIT_224_603_XOR_r_ETC___d2856 =
-	     { z__h113651 ^ results_rg_words_1[255],
-	       z__h114633 ^ results_rg_words_1[223],
-	       z__h115604 ^ results_rg_words_1[191],
-	       z__h116575 ^ results_rg_words_1[159] } ;
-  assign results_rg_words_1_read__565_BIT_224_603_XOR_r_ETC___d3110 =
-	     { results_rg_words_1_read__565_BIT_224_603_XOR_r_ETC___d2856,
-	       z__h117546 ^ results_rg_words_1[127],
-	       z__h118517 ^ results_rg_words_1[95],
-	       z__h119488 ^ results_rg_words_1[63],
-	       z__h120459 ^ results_rg_words_1[31] } ;
-  assign rg_alarm_read__26_AND_NOT_rg_clear_operands_re_ETC___d454 =
+  assign lanes__h15672 = { 28'd0, bus_rg_wstrb } << bus_rg_write_offset[4:0] ;
+  assign results_rg_words_0_read__544_BIT_224_129_XOR_r_ETC___d3382 =
+	     { z__h122223 ^ results_rg_words_0[255],
+	       z__h123205 ^ results_rg_words_0[223],
+	       z__h124176 ^ results_rg_words_0[191],
+	       z__h125147 ^ results_rg_words_0[159] } ;
+  assign results_rg_words_0_read__544_BIT_224_129_XOR_r_ETC___d3636 =
+	     { results_rg_words_0_read__544_BIT_224_129_XOR_r_ETC___d3382,
+	       z__h126118 ^ results_rg_words_0[127],
+	       z__h127089 ^ results_rg_words_0[95],
+	       z__h128060 ^ results_rg_words_0[63],
+	       z__h129031 ^ results_rg_words_0[31] } ;
+  assign results_rg_words_1_read__581_BIT_224_619_XOR_r_ETC___d2872 =
+	     { z__h113711 ^ results_rg_words_1[255],
+	       z__h114693 ^ results_rg_words_1[223],
+	       z__h115664 ^ results_rg_words_1[191],
+	       z__h116635 ^ results_rg_words_1[159] } ;
+  assign results_rg_words_1_read__581_BIT_224_619_XOR_r_ETC___d3126 =
+	     { results_rg_words_1_read__581_BIT_224_619_XOR_r_ETC___d2872,
+	       z__h117606 ^ results_rg_words_1[127],
+	       z__h118577 ^ results_rg_words_1[95],
+	       z__h119548 ^ results_rg_words_1[63],
+	       z__h120519 ^ results_rg_words_1[31] } ;
+  assign rg_alarm_read__38_AND_NOT_rg_clear_operands_re_ETC___d470 =
 	     rg_alarm && !rg_clear_operands ||
-	     NOT_rg_phase_parity_read__5_EQ_INV_rg_phase_re_ETC___d384 ||
+	     NOT_rg_phase_parity_read__5_EQ_INV_rg_phase_re_ETC___d400 ||
 	     inputs_rg_wrong != 32'd0 ||
 	     (rg_phase == 3'd3 || rg_phase == 3'd4 || rg_phase == 3'd5) &&
-	     !rg_command_parity_read__92_EQ_INV_rg_command_r_ETC___d451 ;
-  assign rg_clear_operands_parity_read__68_EQ_INV_rg_cl_ETC___d370 =
+	     !rg_command_parity_read__08_EQ_INV_rg_command_r_ETC___d467 ;
+  assign rg_clear_operands_parity_read__84_EQ_INV_rg_cl_ETC___d386 =
 	     rg_clear_operands_parity == ~rg_clear_operands ;
-  assign rg_clear_operands_read__37_OR_bus_rg_writing_r_ETC___d577 =
+  assign rg_clear_operands_read__53_OR_bus_rg_writing_r_ETC___d593 =
 	     rg_clear_operands ||
 	     bus_rg_writing && rg_phase == 3'd2 &&
 	     bus_rg_write_offset[11:5] == 7'd8 ;
-  assign rg_clear_operands_read__37_OR_bus_rg_writing_r_ETC___d697 =
+  assign rg_clear_operands_read__53_OR_bus_rg_writing_r_ETC___d713 =
 	     rg_clear_operands ||
 	     bus_rg_writing && rg_phase == 3'd2 &&
 	     bus_rg_write_offset[11:5] == 7'd9 ;
-  assign rg_clear_operands_read__37_OR_bus_rg_writing_r_ETC___d782 =
+  assign rg_clear_operands_read__53_OR_bus_rg_writing_r_ETC___d798 =
 	     rg_clear_operands ||
 	     bus_rg_writing && rg_phase == 3'd2 &&
 	     bus_rg_write_offset[11:5] == 7'd10 ;
-  assign rg_clear_results_parity_read__73_EQ_INV_rg_cle_ETC___d376 =
+  assign rg_clear_results_parity_read__89_EQ_INV_rg_cle_ETC___d392 =
 	     rg_clear_results_parity == ~rg_clear_results ;
   assign rg_command_BITS_28_TO_21_EQ_1_CONCAT_rg_comman_ETC__q2 =
 	     { rg_command[28:21] == 8'd1,
@@ -3695,183 +3702,196 @@ module mkK1Core(aclk,
 	       rg_command[28:21] == 8'd1 && rg_command[10],
 	       rg_command[28:21] == 8'd1 && rg_command[9],
 	       rg_command[28:21] == 8'd1 && rg_command[8] } ;
-  assign rg_command_parity_read__92_EQ_INV_rg_command_r_ETC___d451 =
-	     rg_command_parity == ~z__h9532 ;
-  assign rg_command_read__8_BITS_20_TO_13_2_ULT_4___d53 =
+  assign rg_command_parity_read__08_EQ_INV_rg_command_r_ETC___d467 =
+	     rg_command_parity == ~z__h9580 ;
+  assign rg_command_read__8_BITS_20_TO_13_6_ULT_4___d57 =
 	     rg_command[20:13] < 8'd4 ;
-  assign rg_command_read__8_BITS_28_TO_21_9_EQ_1_3_OR_r_ETC___d106 =
+  assign rg_command_read__8_BITS_28_TO_21_9_EQ_1_3_OR_r_ETC___d116 =
 	     (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd3 ||
 	      rg_command[28:21] == 8'd4 ||
 	      rg_command[28:21] == 8'd5 ||
-	      rg_command[28:21] == 8'd8) &&
-	     rg_command_read__8_BITS_20_TO_13_2_ULT_4___d53 &&
+	      rg_command[28:21] == 8'd8 ||
+	      rg_command[28:21] == 8'd13 ||
+	      rg_command[28:21] == 8'd14) &&
+	     rg_command_read__8_BITS_20_TO_13_6_ULT_4___d57 &&
 	     (rg_command[28:21] != 8'd1 ||
-	      !SEL_ARR_keys_rg_slots_0_read__5_BIT_5_6_keys_r_ETC___d65) &&
+	      !SEL_ARR_keys_rg_slots_0_read__9_BIT_5_0_keys_r_ETC___d69) &&
 	     (rg_command[28:21] != 8'd1 ||
 	      operands_rg_key_bytes == 32'hFFFFFFFF) &&
-	     NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_3_4__ETC___d102 ;
-  assign rg_command_read__8_BITS_28_TO_21_9_EQ_1_3_OR_r_ETC___d206 =
+	     NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_3_4__ETC___d112 ;
+  assign rg_command_read__8_BITS_28_TO_21_9_EQ_1_3_OR_r_ETC___d216 =
 	     (rg_command[28:21] == 8'd1 || rg_command[28:21] == 8'd3 ||
 	      rg_command[28:21] == 8'd4 ||
 	      rg_command[28:21] == 8'd5 ||
-	      rg_command[28:21] == 8'd8) &&
-	     rg_command_read__8_BITS_20_TO_13_2_ULT_4___d53 &&
+	      rg_command[28:21] == 8'd8 ||
+	      rg_command[28:21] == 8'd13 ||
+	      rg_command[28:21] == 8'd14) &&
+	     rg_command_read__8_BITS_20_TO_13_6_ULT_4___d57 &&
 	     (rg_command[28:21] != 8'd1 ||
-	      !SEL_ARR_keys_rg_slots_0_read__5_BIT_5_6_keys_r_ETC___d65) &&
+	      !SEL_ARR_keys_rg_slots_0_read__9_BIT_5_0_keys_r_ETC___d69) &&
 	     (rg_command[28:21] != 8'd1 ||
 	      operands_rg_key_bytes == 32'hFFFFFFFF) &&
-	     NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_3_4__ETC___d202 ;
-  assign rg_done_read__30_AND_rg_phase_read_EQ_2_31_AND_ETC___d3655 =
+	     NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_3_4__ETC___d212 ;
+  assign rg_done_read__46_AND_rg_phase_read_EQ_2_47_AND_ETC___d3671 =
 	     rg_done && rg_phase == 3'd2 && rg_outcome == 8'd0 && !rg_alarm &&
-	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d513 ;
-  assign rg_outcome_parity_read__48_EQ_INV_rg_outcome_r_ETC___d365 =
-	     rg_outcome_parity == ~z__h9029 ;
-  assign rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d251 =
+	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d529 ;
+  assign rg_outcome_parity_read__64_EQ_INV_rg_outcome_r_ETC___d381 =
+	     rg_outcome_parity == ~z__h9077 ;
+  assign rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d263 =
 	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 &&
-	     spliced_bits__h132171 &&
+	     spliced_bits__h132231 &&
 	     (rg_phase == 3'd3 ||
 	      rg_phase == 3'd4 &&
-	      bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d247) ;
+	      bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d259) ;
   assign rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 =
 	     rg_phase_parity == ~z__h5469 ;
-  assign rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d513 =
+  assign rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d529 =
 	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d32 &&
-	     rg_run_parity_read__40_EQ_INV_rg_run_read__17__ETC___d345 &&
-	     rg_outcome_parity_read__48_EQ_INV_rg_outcome_r_ETC___d365 &&
-	     rg_clear_operands_parity_read__68_EQ_INV_rg_cl_ETC___d370 &&
-	     rg_clear_results_parity_read__73_EQ_INV_rg_cle_ETC___d376 &&
+	     rg_run_parity_read__56_EQ_INV_rg_run_read__27__ETC___d361 &&
+	     rg_outcome_parity_read__64_EQ_INV_rg_outcome_r_ETC___d381 &&
+	     rg_clear_operands_parity_read__84_EQ_INV_rg_cl_ETC___d386 &&
+	     rg_clear_results_parity_read__89_EQ_INV_rg_cle_ETC___d392 &&
 	     results_stored_rg_wrong == 17'd0 &&
 	     !engine$damaged ;
-  assign rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d131 =
+  assign rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d141 =
 	     rg_phase == 3'd2 && bus_rg_writing && bus_rg_wstrb == 4'd15 &&
 	     bus_rg_write_offset == 12'h010 ;
-  assign rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d324 =
+  assign rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d340 =
 	     rg_phase == 3'd2 && bus_rg_writing && bus_rg_wstrb == 4'd15 &&
 	     bus_rg_write_offset == 12'h018 ;
-  assign rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d335 =
-	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d324 &&
+  assign rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d351 =
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d340 &&
 	     bus_rg_wdata[0] ||
-	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d131 ||
+	     rg_phase_read_EQ_2_AND_bus_rg_writing_read_AND_ETC___d141 ||
 	     (rg_phase == 3'd5 || rg_done && rg_phase == 3'd2) &&
 	     rg_outcome != 8'd0 ;
-  assign rg_phase_read_EQ_4_12_AND_bus_rg_writing_read__ETC___d121 =
+  assign rg_phase_read_EQ_3_7_OR_rg_phase_read_EQ_4_22__ETC___d519 =
+	     (rg_phase == 3'd3 || rg_phase == 3'd4) &&
+	     (rg_command[28:21] == 8'd3 || rg_command[28:21] == 8'd4 ||
+	      rg_command[28:21] == 8'd5 ||
+	      rg_command[28:21] == 8'd8 ||
+	      rg_command[28:21] == 8'd13 ||
+	      rg_command[28:21] == 8'd14 ||
+	      rg_command[28:21] == 8'd1) &&
+	     SEL_ARR_NOT_keys_rg_slots_0_parity_read__73_EQ_ETC___d518 ;
+  assign rg_phase_read_EQ_4_22_AND_bus_rg_writing_read__ETC___d131 =
 	     rg_phase == 3'd4 &&
-	     (bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d114 ||
+	     (bus_rg_writing_read_AND_bus_rg_wstrb_read_EQ_1_ETC___d124 ||
 	      engine$opcode == 5'd27 && rg_run == 2'd1) ;
-  assign rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2013 =
+  assign rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2029 =
 	     rg_phase == 3'd4 && engine$opcode == 5'd21 &&
 	     engine$immediate == 8'd0 &&
 	     rg_run != 2'd2 ;
-  assign rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2526 =
+  assign rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2542 =
 	     rg_phase == 3'd4 && engine$opcode == 5'd21 &&
 	     engine$immediate == 8'd0 &&
 	     rg_run == 2'd2 ;
-  assign rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2559 =
+  assign rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2575 =
 	     rg_phase == 3'd4 && engine$opcode == 5'd21 &&
 	     engine$immediate == 8'd1 &&
 	     rg_run != 2'd2 ;
-  assign rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2564 =
+  assign rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2580 =
 	     rg_phase == 3'd4 && engine$opcode == 5'd21 &&
 	     engine$immediate == 8'd1 &&
 	     rg_run == 2'd2 ;
-  assign rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2589 =
+  assign rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2605 =
 	     rg_phase == 3'd4 && engine$opcode == 5'd21 &&
 	     engine$immediate == 8'd2 &&
 	     rg_run != 2'd2 ;
-  assign rg_phase_read_EQ_4_12_AND_engine_opcode__15_EQ_ETC___d2594 =
+  assign rg_phase_read_EQ_4_22_AND_engine_opcode__25_EQ_ETC___d2610 =
 	     rg_phase == 3'd4 && engine$opcode == 5'd21 &&
 	     engine$immediate == 8'd2 &&
 	     rg_run == 2'd2 ;
-  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d516 =
+  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d532 =
 	     rg_phase == 3'd5 && rg_outcome == 8'd0 && !rg_alarm &&
-	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d513 &&
-	     rg_command_parity_read__92_EQ_INV_rg_command_r_ETC___d451 ;
-  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d549 =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d516 &&
+	     rg_phase_parity_read__5_EQ_INV_rg_phase_read_B_ETC___d529 &&
+	     rg_command_parity_read__08_EQ_INV_rg_command_r_ETC___d467 ;
+  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d565 =
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d532 &&
 	     rg_command[14:13] == 2'd0 &&
 	     rg_command[28:21] == 8'd1 ;
-  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d557 =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d516 &&
+  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d573 =
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d532 &&
 	     rg_command[14:13] == 2'd1 &&
 	     rg_command[28:21] == 8'd1 ;
-  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d563 =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d516 &&
+  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d579 =
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d532 &&
 	     rg_command[14:13] == 2'd2 &&
 	     rg_command[28:21] == 8'd1 ;
-  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d569 =
-	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__42_E_ETC___d516 &&
+  assign rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d585 =
+	     rg_phase_read_EQ_5_1_AND_rg_outcome_read__54_E_ETC___d532 &&
 	     rg_command[14:13] == 2'd3 &&
 	     rg_command[28:21] == 8'd1 ;
-  assign rg_run_parity_read__40_EQ_INV_rg_run_read__17__ETC___d345 =
-	     rg_run_parity == ~z__h8918 ;
-  assign spliced_bits__h132088 =
-	     rg_done_read__30_AND_rg_phase_read_EQ_2_31_AND_ETC___d3655 ?
+  assign rg_run_parity_read__56_EQ_INV_rg_run_read__27__ETC___d361 =
+	     rg_run_parity == ~z__h8966 ;
+  assign spliced_bits__h132148 =
+	     rg_done_read__46_AND_rg_phase_read_EQ_2_47_AND_ETC___d3671 ?
 	       results_rg_recovery_id :
 	       2'd0 ;
-  assign spliced_bits__h132116 =
+  assign spliced_bits__h132176 =
 	     (rg_done && rg_phase == 3'd2) ?
 	       ((rg_alarm ||
-		 NOT_rg_phase_parity_read__5_EQ_INV_rg_phase_re_ETC___d384) ?
+		 NOT_rg_phase_parity_read__5_EQ_INV_rg_phase_re_ETC___d400) ?
 		  8'd12 :
 		  rg_outcome) :
 	       8'd0 ;
-  assign spliced_bits__h132171 = rg_phase != 3'd2 ;
-  assign spliced_bits__h132369 =
-	     { IF_keys_rg_slots_0_read__5_BIT_2_11_THEN_1_ELSE_0___d3693[7:4],
+  assign spliced_bits__h132231 = rg_phase != 3'd2 ;
+  assign spliced_bits__h132429 =
+	     { IF_keys_rg_slots_0_read__9_BIT_2_23_THEN_1_ELSE_0___d3709[7:4],
 	       keys_rg_slots_3[2],
 	       keys_rg_slots_2[2],
 	       keys_rg_slots_1[2],
-	       IF_keys_rg_slots_0_read__5_BIT_2_11_THEN_1_ELSE_0___d3693[0] } ;
-  assign spliced_bits__h132397 =
-	     { IF_keys_rg_slots_0_read__5_BIT_3_4_THEN_1_ELSE_0___d3698[7:4],
+	       IF_keys_rg_slots_0_read__9_BIT_2_23_THEN_1_ELSE_0___d3709[0] } ;
+  assign spliced_bits__h132457 =
+	     { IF_keys_rg_slots_0_read__9_BIT_3_04_THEN_1_ELSE_0___d3714[7:4],
 	       keys_rg_slots_3[3],
 	       keys_rg_slots_2[3],
 	       keys_rg_slots_1[3],
-	       IF_keys_rg_slots_0_read__5_BIT_3_4_THEN_1_ELSE_0___d3698[0] } ;
-  assign spliced_bits__h132425 =
-	     { IF_keys_rg_slots_0_read__5_BIT_4_6_THEN_1_ELSE_0___d3703[7:4],
+	       IF_keys_rg_slots_0_read__9_BIT_3_04_THEN_1_ELSE_0___d3714[0] } ;
+  assign spliced_bits__h132485 =
+	     { IF_keys_rg_slots_0_read__9_BIT_4_4_THEN_1_ELSE_0___d3719[7:4],
 	       keys_rg_slots_3[4],
 	       keys_rg_slots_2[4],
 	       keys_rg_slots_1[4],
-	       IF_keys_rg_slots_0_read__5_BIT_4_6_THEN_1_ELSE_0___d3703[0] } ;
-  assign spliced_bits__h132452 =
-	     { IF_keys_rg_slots_0_read__5_BIT_5_6_THEN_1_ELSE_0___d3708[7:4],
+	       IF_keys_rg_slots_0_read__9_BIT_4_4_THEN_1_ELSE_0___d3719[0] } ;
+  assign spliced_bits__h132512 =
+	     { IF_keys_rg_slots_0_read__9_BIT_5_0_THEN_1_ELSE_0___d3724[7:4],
 	       keys_rg_slots_3[5],
 	       keys_rg_slots_2[5],
 	       keys_rg_slots_1[5],
-	       IF_keys_rg_slots_0_read__5_BIT_5_6_THEN_1_ELSE_0___d3708[0] } ;
-  assign spliced_bits__h133607 =
-	     { IF_keys_rg_slots_0_read__5_BIT_0_58_THEN_1_ELSE_0___d3716[7:4],
+	       IF_keys_rg_slots_0_read__9_BIT_5_0_THEN_1_ELSE_0___d3724[0] } ;
+  assign spliced_bits__h133667 =
+	     { IF_keys_rg_slots_0_read__9_BIT_0_74_THEN_1_ELSE_0___d3732[7:4],
 	       keys_rg_slots_3[0],
 	       keys_rg_slots_2[0],
 	       keys_rg_slots_1[0],
-	       IF_keys_rg_slots_0_read__5_BIT_0_58_THEN_1_ELSE_0___d3716[0] } ;
-  assign spliced_bits__h133634 =
-	     { IF_keys_rg_slots_0_read__5_BIT_1_59_THEN_1_ELSE_0___d3721[7:4],
+	       IF_keys_rg_slots_0_read__9_BIT_0_74_THEN_1_ELSE_0___d3732[0] } ;
+  assign spliced_bits__h133694 =
+	     { IF_keys_rg_slots_0_read__9_BIT_1_75_THEN_1_ELSE_0___d3737[7:4],
 	       keys_rg_slots_3[1],
 	       keys_rg_slots_2[1],
 	       keys_rg_slots_1[1],
-	       IF_keys_rg_slots_0_read__5_BIT_1_59_THEN_1_ELSE_0___d3721[0] } ;
-  assign stored__h78324 =
+	       IF_keys_rg_slots_0_read__9_BIT_1_75_THEN_1_ELSE_0___d3737[0] } ;
+  assign stored__h78384 =
 	     engine$immediate[1] ?
 	       (engine$immediate[0] ?
-		  IF_rg_command_read__8_BIT_14_20_THEN_IF_rg_com_ETC___d2001 :
+		  IF_rg_command_read__8_BIT_14_36_THEN_IF_rg_com_ETC___d2017 :
 		  operands_rg_parities_2) :
 	       (engine$immediate[0] ?
 		  operands_rg_parities_1 :
 		  operands_rg_parities_0) ;
-  assign value__h8209 =
+  assign value__h8257 =
 	     rg_alarm ?
 	       8'd12 :
 	       ((rg_phase == 3'd3) ?
 		  verdict__h6904 :
-		  IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d285) ;
-  assign word__h130354 =
-	     (rg_done_read__30_AND_rg_phase_read_EQ_2_31_AND_ETC___d3655 &&
+		  IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d301) ;
+  assign word__h130414 =
+	     (rg_done_read__46_AND_rg_phase_read_EQ_2_47_AND_ETC___d3671 &&
 	      bus_rg_read_offset[11:5] == 7'd17) ?
-	       word__h130504 :
-	       IF_rg_done_read__30_AND_rg_phase_read_EQ_2_31__ETC___d3735 ;
-  assign word__h130504 =
+	       word__h130564 :
+	       IF_rg_done_read__46_AND_rg_phase_read_EQ_2_47__ETC___d3751 ;
+  assign word__h130564 =
 	     bus_rg_read_offset[4] ?
 	       (bus_rg_read_offset[3] ?
 		  (bus_rg_read_offset[2] ?
@@ -3887,7 +3907,7 @@ module mkK1Core(aclk,
 		  (bus_rg_read_offset[2] ?
 		     results_rg_words_1[63:32] :
 		     results_rg_words_1[31:0])) ;
-  assign word__h131254 =
+  assign word__h131314 =
 	     bus_rg_read_offset[4] ?
 	       (bus_rg_read_offset[3] ?
 		  (bus_rg_read_offset[2] ?
@@ -3903,1173 +3923,1173 @@ module mkK1Core(aclk,
 		  (bus_rg_read_offset[2] ?
 		     results_rg_words_0[63:32] :
 		     results_rg_words_0[31:0])) ;
-  assign word__h77491 =
+  assign word__h77551 =
 	     engine$immediate[2] ?
-	       IF_engine_immediate__81_BIT_1_477_THEN_IF_engi_ETC___d1488 :
-	       IF_engine_immediate__81_BIT_1_477_THEN_IF_engi_ETC___d1491 ;
-  assign wrong__h112449 =
-	     { z__h112485 ^ results_rg_recovery_parity,
-	       results_rg_words_1_read__565_BIT_224_603_XOR_r_ETC___d3110 ^
+	       IF_engine_immediate__97_BIT_1_493_THEN_IF_engi_ETC___d1504 :
+	       IF_engine_immediate__97_BIT_1_493_THEN_IF_engi_ETC___d1507 ;
+  assign wrong__h112509 =
+	     { z__h112545 ^ results_rg_recovery_parity,
+	       results_rg_words_1_read__581_BIT_224_619_XOR_r_ETC___d3126 ^
 	       results_rg_parities_1,
-	       results_rg_words_0_read__528_BIT_224_113_XOR_r_ETC___d3620 ^
+	       results_rg_words_0_read__544_BIT_224_129_XOR_r_ETC___d3636 ^
 	       results_rg_parities_0 } ;
-  assign wrong__h78326 =
-	     IF_engine_immediate__81_BIT_2_476_THEN_IF_engi_ETC___d1994 ^
-	     stored__h78324 ;
-  assign x__h130131 = results_rg_confirmed & y__h130134 ;
-  assign x__h130137 =
+  assign wrong__h78386 =
+	     IF_engine_immediate__97_BIT_2_492_THEN_IF_engi_ETC___d2010 ^
+	     stored__h78384 ;
+  assign x__h130191 = results_rg_confirmed & y__h130194 ;
+  assign x__h130197 =
 	     { results_rg_equal_id,
 	       results_rg_equal_1 == 8'd255,
 	       IF_results_rg_equal_0_EQ_255_THEN_1_ELSE_0__q1[0] } ;
-  assign x__h130289 = rg_cycles + 32'd1 ;
-  assign x__h15865 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d686,
-	       lanes__h15612[1] ?
+  assign x__h130349 = rg_cycles + 32'd1 ;
+  assign x__h15925 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d702,
+	       lanes__h15672[1] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_0[15:8],
-	       lanes__h15612[0] ?
+	       lanes__h15672[0] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_0[7:0] } ;
-  assign x__h21930 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d773,
-	       lanes__h15612[1] ?
+  assign x__h21990 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d789,
+	       lanes__h15672[1] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_1[15:8],
-	       lanes__h15612[0] ?
+	       lanes__h15672[0] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_1[7:0] } ;
-  assign x__h27758 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d858,
-	       lanes__h15612[1] ?
+  assign x__h27818 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d874,
+	       lanes__h15672[1] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_2[15:8],
-	       lanes__h15612[0] ?
+	       lanes__h15672[0] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_2[7:0] } ;
-  assign x__h33586 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d943,
-	       lanes__h15612[1] ?
+  assign x__h33646 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d959,
+	       lanes__h15672[1] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_3[15:8],
-	       lanes__h15612[0] ?
+	       lanes__h15672[0] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_3[7:0] } ;
-  assign x__h39414 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1028,
-	       lanes__h15612[1] ?
+  assign x__h39474 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1044,
+	       lanes__h15672[1] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_4[15:8],
-	       lanes__h15612[0] ?
+	       lanes__h15672[0] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_4[7:0] } ;
-  assign x__h45242 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1113,
-	       lanes__h15612[1] ?
+  assign x__h45302 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1129,
+	       lanes__h15672[1] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_5[15:8],
-	       lanes__h15612[0] ?
+	       lanes__h15672[0] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_5[7:0] } ;
-  assign x__h51070 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1198,
-	       lanes__h15612[1] ?
+  assign x__h51130 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1214,
+	       lanes__h15672[1] ?
 		 bus_rg_wdata[15:8] :
 		 operands_rg_words_6[15:8],
-	       lanes__h15612[0] ?
+	       lanes__h15672[0] ?
 		 bus_rg_wdata[7:0] :
 		 operands_rg_words_6[7:0] } ;
-  assign x__h56928 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1303,
-	       lanes__h15612[1] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
+  assign x__h56988 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1319,
+	       lanes__h15672[1] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
 		 operands_rg_parities_0[1],
-	       lanes__h15612[0] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
+	       lanes__h15672[0] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
 		 operands_rg_parities_0[0] } ;
-  assign x__h63796 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1385,
-	       lanes__h15612[1] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
+  assign x__h63856 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1401,
+	       lanes__h15672[1] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
 		 operands_rg_parities_1[1],
-	       lanes__h15612[0] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
+	       lanes__h15672[0] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
 		 operands_rg_parities_1[0] } ;
-  assign x__h70665 =
-	     { IF_0_CONCAT_bus_rg_wstrb_read_78_SL_bus_rg_wri_ETC___d1467,
-	       lanes__h15612[1] ?
-		 bus_rg_wdata_read__6_BIT_8_65_XOR_bus_rg_wdata_ETC___d1226 :
+  assign x__h70725 =
+	     { IF_0_CONCAT_bus_rg_wstrb_read_94_SL_bus_rg_wri_ETC___d1483,
+	       lanes__h15672[1] ?
+		 bus_rg_wdata_read__6_BIT_8_75_XOR_bus_rg_wdata_ETC___d1242 :
 		 operands_rg_parities_2[1],
-	       lanes__h15612[0] ?
-		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1235 :
+	       lanes__h15672[0] ?
+		 bus_rg_wdata_read__6_BIT_0_7_XOR_bus_rg_wdata__ETC___d1251 :
 		 operands_rg_parities_2[0] } ;
-  assign x__h7521 = ~z__h7554 ;
-  assign x__h77455 = operands_rg_key_bytes | lanes__h15612 ;
-  assign y__h130132 = x__h130137 & results_rg_compared ;
-  assign y__h130134 = ~results_rg_compared ;
-  assign z__h102651 = engine$operand[224] ^ engine$operand[225] ;
-  assign z__h102658 = z__h102651 ^ engine$operand[226] ;
-  assign z__h102665 = z__h102658 ^ engine$operand[227] ;
-  assign z__h102672 = z__h102665 ^ engine$operand[228] ;
-  assign z__h102679 = z__h102672 ^ engine$operand[229] ;
-  assign z__h102686 = z__h102679 ^ engine$operand[230] ;
-  assign z__h102693 = z__h102686 ^ engine$operand[231] ;
-  assign z__h102700 = z__h102693 ^ engine$operand[232] ;
-  assign z__h102707 = z__h102700 ^ engine$operand[233] ;
-  assign z__h102714 = z__h102707 ^ engine$operand[234] ;
-  assign z__h102721 = z__h102714 ^ engine$operand[235] ;
-  assign z__h102728 = z__h102721 ^ engine$operand[236] ;
-  assign z__h102735 = z__h102728 ^ engine$operand[237] ;
-  assign z__h102742 = z__h102735 ^ engine$operand[238] ;
-  assign z__h102749 = z__h102742 ^ engine$operand[239] ;
-  assign z__h102756 = z__h102749 ^ engine$operand[240] ;
-  assign z__h102763 = z__h102756 ^ engine$operand[241] ;
-  assign z__h102770 = z__h102763 ^ engine$operand[242] ;
-  assign z__h102777 = z__h102770 ^ engine$operand[243] ;
-  assign z__h102784 = z__h102777 ^ engine$operand[244] ;
-  assign z__h102791 = z__h102784 ^ engine$operand[245] ;
-  assign z__h102798 = z__h102791 ^ engine$operand[246] ;
-  assign z__h102805 = z__h102798 ^ engine$operand[247] ;
-  assign z__h102812 = z__h102805 ^ engine$operand[248] ;
-  assign z__h102819 = z__h102812 ^ engine$operand[249] ;
-  assign z__h102826 = z__h102819 ^ engine$operand[250] ;
-  assign z__h102833 = z__h102826 ^ engine$operand[251] ;
-  assign z__h102840 = z__h102833 ^ engine$operand[252] ;
-  assign z__h102847 = z__h102840 ^ engine$operand[253] ;
-  assign z__h102854 = z__h102847 ^ engine$operand[254] ;
-  assign z__h10290 = keys_rg_slots_0[0] ^ keys_rg_slots_0[1] ;
-  assign z__h10297 = z__h10290 ^ keys_rg_slots_0[2] ;
-  assign z__h10304 = z__h10297 ^ keys_rg_slots_0[3] ;
-  assign z__h10311 = z__h10304 ^ keys_rg_slots_0[4] ;
-  assign z__h10318 = z__h10311 ^ keys_rg_slots_0[5] ;
-  assign z__h103624 = engine$operand[192] ^ engine$operand[193] ;
-  assign z__h103631 = z__h103624 ^ engine$operand[194] ;
-  assign z__h103638 = z__h103631 ^ engine$operand[195] ;
-  assign z__h103645 = z__h103638 ^ engine$operand[196] ;
-  assign z__h103652 = z__h103645 ^ engine$operand[197] ;
-  assign z__h103659 = z__h103652 ^ engine$operand[198] ;
-  assign z__h103666 = z__h103659 ^ engine$operand[199] ;
-  assign z__h103673 = z__h103666 ^ engine$operand[200] ;
-  assign z__h103680 = z__h103673 ^ engine$operand[201] ;
-  assign z__h103687 = z__h103680 ^ engine$operand[202] ;
-  assign z__h103694 = z__h103687 ^ engine$operand[203] ;
-  assign z__h103701 = z__h103694 ^ engine$operand[204] ;
-  assign z__h103708 = z__h103701 ^ engine$operand[205] ;
-  assign z__h103715 = z__h103708 ^ engine$operand[206] ;
-  assign z__h103722 = z__h103715 ^ engine$operand[207] ;
-  assign z__h103729 = z__h103722 ^ engine$operand[208] ;
-  assign z__h103736 = z__h103729 ^ engine$operand[209] ;
-  assign z__h103743 = z__h103736 ^ engine$operand[210] ;
-  assign z__h103750 = z__h103743 ^ engine$operand[211] ;
-  assign z__h103757 = z__h103750 ^ engine$operand[212] ;
-  assign z__h103764 = z__h103757 ^ engine$operand[213] ;
-  assign z__h103771 = z__h103764 ^ engine$operand[214] ;
-  assign z__h103778 = z__h103771 ^ engine$operand[215] ;
-  assign z__h103785 = z__h103778 ^ engine$operand[216] ;
-  assign z__h103792 = z__h103785 ^ engine$operand[217] ;
-  assign z__h103799 = z__h103792 ^ engine$operand[218] ;
-  assign z__h103806 = z__h103799 ^ engine$operand[219] ;
-  assign z__h103813 = z__h103806 ^ engine$operand[220] ;
-  assign z__h103820 = z__h103813 ^ engine$operand[221] ;
-  assign z__h103827 = z__h103820 ^ engine$operand[222] ;
-  assign z__h104595 = engine$operand[160] ^ engine$operand[161] ;
-  assign z__h104602 = z__h104595 ^ engine$operand[162] ;
-  assign z__h104609 = z__h104602 ^ engine$operand[163] ;
-  assign z__h104616 = z__h104609 ^ engine$operand[164] ;
-  assign z__h104623 = z__h104616 ^ engine$operand[165] ;
-  assign z__h104630 = z__h104623 ^ engine$operand[166] ;
-  assign z__h104637 = z__h104630 ^ engine$operand[167] ;
-  assign z__h104644 = z__h104637 ^ engine$operand[168] ;
-  assign z__h104651 = z__h104644 ^ engine$operand[169] ;
-  assign z__h104658 = z__h104651 ^ engine$operand[170] ;
-  assign z__h104665 = z__h104658 ^ engine$operand[171] ;
-  assign z__h104672 = z__h104665 ^ engine$operand[172] ;
-  assign z__h104679 = z__h104672 ^ engine$operand[173] ;
-  assign z__h104686 = z__h104679 ^ engine$operand[174] ;
-  assign z__h104693 = z__h104686 ^ engine$operand[175] ;
-  assign z__h104700 = z__h104693 ^ engine$operand[176] ;
-  assign z__h104707 = z__h104700 ^ engine$operand[177] ;
-  assign z__h104714 = z__h104707 ^ engine$operand[178] ;
-  assign z__h104721 = z__h104714 ^ engine$operand[179] ;
-  assign z__h104728 = z__h104721 ^ engine$operand[180] ;
-  assign z__h104735 = z__h104728 ^ engine$operand[181] ;
-  assign z__h104742 = z__h104735 ^ engine$operand[182] ;
-  assign z__h104749 = z__h104742 ^ engine$operand[183] ;
-  assign z__h104756 = z__h104749 ^ engine$operand[184] ;
-  assign z__h104763 = z__h104756 ^ engine$operand[185] ;
-  assign z__h104770 = z__h104763 ^ engine$operand[186] ;
-  assign z__h104777 = z__h104770 ^ engine$operand[187] ;
-  assign z__h10478 = keys_rg_slots_1[0] ^ keys_rg_slots_1[1] ;
-  assign z__h104784 = z__h104777 ^ engine$operand[188] ;
-  assign z__h104791 = z__h104784 ^ engine$operand[189] ;
-  assign z__h104798 = z__h104791 ^ engine$operand[190] ;
-  assign z__h10485 = z__h10478 ^ keys_rg_slots_1[2] ;
-  assign z__h10492 = z__h10485 ^ keys_rg_slots_1[3] ;
-  assign z__h10499 = z__h10492 ^ keys_rg_slots_1[4] ;
-  assign z__h10506 = z__h10499 ^ keys_rg_slots_1[5] ;
-  assign z__h105566 = engine$operand[128] ^ engine$operand[129] ;
-  assign z__h105573 = z__h105566 ^ engine$operand[130] ;
-  assign z__h105580 = z__h105573 ^ engine$operand[131] ;
-  assign z__h105587 = z__h105580 ^ engine$operand[132] ;
-  assign z__h105594 = z__h105587 ^ engine$operand[133] ;
-  assign z__h105601 = z__h105594 ^ engine$operand[134] ;
-  assign z__h105608 = z__h105601 ^ engine$operand[135] ;
-  assign z__h105615 = z__h105608 ^ engine$operand[136] ;
-  assign z__h105622 = z__h105615 ^ engine$operand[137] ;
-  assign z__h105629 = z__h105622 ^ engine$operand[138] ;
-  assign z__h105636 = z__h105629 ^ engine$operand[139] ;
-  assign z__h105643 = z__h105636 ^ engine$operand[140] ;
-  assign z__h105650 = z__h105643 ^ engine$operand[141] ;
-  assign z__h105657 = z__h105650 ^ engine$operand[142] ;
-  assign z__h105664 = z__h105657 ^ engine$operand[143] ;
-  assign z__h105671 = z__h105664 ^ engine$operand[144] ;
-  assign z__h105678 = z__h105671 ^ engine$operand[145] ;
-  assign z__h105685 = z__h105678 ^ engine$operand[146] ;
-  assign z__h105692 = z__h105685 ^ engine$operand[147] ;
-  assign z__h105699 = z__h105692 ^ engine$operand[148] ;
-  assign z__h105706 = z__h105699 ^ engine$operand[149] ;
-  assign z__h105713 = z__h105706 ^ engine$operand[150] ;
-  assign z__h105720 = z__h105713 ^ engine$operand[151] ;
-  assign z__h105727 = z__h105720 ^ engine$operand[152] ;
-  assign z__h105734 = z__h105727 ^ engine$operand[153] ;
-  assign z__h105741 = z__h105734 ^ engine$operand[154] ;
-  assign z__h105748 = z__h105741 ^ engine$operand[155] ;
-  assign z__h105755 = z__h105748 ^ engine$operand[156] ;
-  assign z__h105762 = z__h105755 ^ engine$operand[157] ;
-  assign z__h105769 = z__h105762 ^ engine$operand[158] ;
-  assign z__h106537 = engine$operand[96] ^ engine$operand[97] ;
-  assign z__h106544 = z__h106537 ^ engine$operand[98] ;
-  assign z__h106551 = z__h106544 ^ engine$operand[99] ;
-  assign z__h106558 = z__h106551 ^ engine$operand[100] ;
-  assign z__h106565 = z__h106558 ^ engine$operand[101] ;
-  assign z__h106572 = z__h106565 ^ engine$operand[102] ;
-  assign z__h106579 = z__h106572 ^ engine$operand[103] ;
-  assign z__h106586 = z__h106579 ^ engine$operand[104] ;
-  assign z__h106593 = z__h106586 ^ engine$operand[105] ;
-  assign z__h106600 = z__h106593 ^ engine$operand[106] ;
-  assign z__h106607 = z__h106600 ^ engine$operand[107] ;
-  assign z__h106614 = z__h106607 ^ engine$operand[108] ;
-  assign z__h106621 = z__h106614 ^ engine$operand[109] ;
-  assign z__h106628 = z__h106621 ^ engine$operand[110] ;
-  assign z__h106635 = z__h106628 ^ engine$operand[111] ;
-  assign z__h106642 = z__h106635 ^ engine$operand[112] ;
-  assign z__h106649 = z__h106642 ^ engine$operand[113] ;
-  assign z__h106656 = z__h106649 ^ engine$operand[114] ;
-  assign z__h10666 = keys_rg_slots_2[0] ^ keys_rg_slots_2[1] ;
-  assign z__h106663 = z__h106656 ^ engine$operand[115] ;
-  assign z__h106670 = z__h106663 ^ engine$operand[116] ;
-  assign z__h106677 = z__h106670 ^ engine$operand[117] ;
-  assign z__h106684 = z__h106677 ^ engine$operand[118] ;
-  assign z__h106691 = z__h106684 ^ engine$operand[119] ;
-  assign z__h106698 = z__h106691 ^ engine$operand[120] ;
-  assign z__h106705 = z__h106698 ^ engine$operand[121] ;
-  assign z__h106712 = z__h106705 ^ engine$operand[122] ;
-  assign z__h106719 = z__h106712 ^ engine$operand[123] ;
-  assign z__h106726 = z__h106719 ^ engine$operand[124] ;
-  assign z__h10673 = z__h10666 ^ keys_rg_slots_2[2] ;
-  assign z__h106733 = z__h106726 ^ engine$operand[125] ;
-  assign z__h106740 = z__h106733 ^ engine$operand[126] ;
-  assign z__h10680 = z__h10673 ^ keys_rg_slots_2[3] ;
-  assign z__h10687 = z__h10680 ^ keys_rg_slots_2[4] ;
-  assign z__h10694 = z__h10687 ^ keys_rg_slots_2[5] ;
-  assign z__h107508 = engine$operand[64] ^ engine$operand[65] ;
-  assign z__h107515 = z__h107508 ^ engine$operand[66] ;
-  assign z__h107522 = z__h107515 ^ engine$operand[67] ;
-  assign z__h107529 = z__h107522 ^ engine$operand[68] ;
-  assign z__h107536 = z__h107529 ^ engine$operand[69] ;
-  assign z__h107543 = z__h107536 ^ engine$operand[70] ;
-  assign z__h107550 = z__h107543 ^ engine$operand[71] ;
-  assign z__h107557 = z__h107550 ^ engine$operand[72] ;
-  assign z__h107564 = z__h107557 ^ engine$operand[73] ;
-  assign z__h107571 = z__h107564 ^ engine$operand[74] ;
-  assign z__h107578 = z__h107571 ^ engine$operand[75] ;
-  assign z__h107585 = z__h107578 ^ engine$operand[76] ;
-  assign z__h107592 = z__h107585 ^ engine$operand[77] ;
-  assign z__h107599 = z__h107592 ^ engine$operand[78] ;
-  assign z__h107606 = z__h107599 ^ engine$operand[79] ;
-  assign z__h107613 = z__h107606 ^ engine$operand[80] ;
-  assign z__h107620 = z__h107613 ^ engine$operand[81] ;
-  assign z__h107627 = z__h107620 ^ engine$operand[82] ;
-  assign z__h107634 = z__h107627 ^ engine$operand[83] ;
-  assign z__h107641 = z__h107634 ^ engine$operand[84] ;
-  assign z__h107648 = z__h107641 ^ engine$operand[85] ;
-  assign z__h107655 = z__h107648 ^ engine$operand[86] ;
-  assign z__h107662 = z__h107655 ^ engine$operand[87] ;
-  assign z__h107669 = z__h107662 ^ engine$operand[88] ;
-  assign z__h107676 = z__h107669 ^ engine$operand[89] ;
-  assign z__h107683 = z__h107676 ^ engine$operand[90] ;
-  assign z__h107690 = z__h107683 ^ engine$operand[91] ;
-  assign z__h107697 = z__h107690 ^ engine$operand[92] ;
-  assign z__h107704 = z__h107697 ^ engine$operand[93] ;
-  assign z__h107711 = z__h107704 ^ engine$operand[94] ;
-  assign z__h108479 = engine$operand[32] ^ engine$operand[33] ;
-  assign z__h108486 = z__h108479 ^ engine$operand[34] ;
-  assign z__h108493 = z__h108486 ^ engine$operand[35] ;
-  assign z__h108500 = z__h108493 ^ engine$operand[36] ;
-  assign z__h108507 = z__h108500 ^ engine$operand[37] ;
-  assign z__h108514 = z__h108507 ^ engine$operand[38] ;
-  assign z__h108521 = z__h108514 ^ engine$operand[39] ;
-  assign z__h108528 = z__h108521 ^ engine$operand[40] ;
-  assign z__h108535 = z__h108528 ^ engine$operand[41] ;
-  assign z__h10854 = keys_rg_slots_3[0] ^ keys_rg_slots_3[1] ;
-  assign z__h108542 = z__h108535 ^ engine$operand[42] ;
-  assign z__h108549 = z__h108542 ^ engine$operand[43] ;
-  assign z__h108556 = z__h108549 ^ engine$operand[44] ;
-  assign z__h108563 = z__h108556 ^ engine$operand[45] ;
-  assign z__h108570 = z__h108563 ^ engine$operand[46] ;
-  assign z__h108577 = z__h108570 ^ engine$operand[47] ;
-  assign z__h108584 = z__h108577 ^ engine$operand[48] ;
-  assign z__h108591 = z__h108584 ^ engine$operand[49] ;
-  assign z__h108598 = z__h108591 ^ engine$operand[50] ;
-  assign z__h108605 = z__h108598 ^ engine$operand[51] ;
-  assign z__h10861 = z__h10854 ^ keys_rg_slots_3[2] ;
-  assign z__h108612 = z__h108605 ^ engine$operand[52] ;
-  assign z__h108619 = z__h108612 ^ engine$operand[53] ;
-  assign z__h108626 = z__h108619 ^ engine$operand[54] ;
-  assign z__h108633 = z__h108626 ^ engine$operand[55] ;
-  assign z__h108640 = z__h108633 ^ engine$operand[56] ;
-  assign z__h108647 = z__h108640 ^ engine$operand[57] ;
-  assign z__h108654 = z__h108647 ^ engine$operand[58] ;
-  assign z__h108661 = z__h108654 ^ engine$operand[59] ;
-  assign z__h108668 = z__h108661 ^ engine$operand[60] ;
-  assign z__h108675 = z__h108668 ^ engine$operand[61] ;
-  assign z__h10868 = z__h10861 ^ keys_rg_slots_3[3] ;
-  assign z__h108682 = z__h108675 ^ engine$operand[62] ;
-  assign z__h10875 = z__h10868 ^ keys_rg_slots_3[4] ;
-  assign z__h10882 = z__h10875 ^ keys_rg_slots_3[5] ;
-  assign z__h109450 = engine$operand[0] ^ engine$operand[1] ;
-  assign z__h109457 = z__h109450 ^ engine$operand[2] ;
-  assign z__h109464 = z__h109457 ^ engine$operand[3] ;
-  assign z__h109471 = z__h109464 ^ engine$operand[4] ;
-  assign z__h109478 = z__h109471 ^ engine$operand[5] ;
-  assign z__h109485 = z__h109478 ^ engine$operand[6] ;
-  assign z__h109492 = z__h109485 ^ engine$operand[7] ;
-  assign z__h109499 = z__h109492 ^ engine$operand[8] ;
-  assign z__h109506 = z__h109499 ^ engine$operand[9] ;
-  assign z__h109513 = z__h109506 ^ engine$operand[10] ;
-  assign z__h109520 = z__h109513 ^ engine$operand[11] ;
-  assign z__h109527 = z__h109520 ^ engine$operand[12] ;
-  assign z__h109534 = z__h109527 ^ engine$operand[13] ;
-  assign z__h109541 = z__h109534 ^ engine$operand[14] ;
-  assign z__h109548 = z__h109541 ^ engine$operand[15] ;
-  assign z__h109555 = z__h109548 ^ engine$operand[16] ;
-  assign z__h109562 = z__h109555 ^ engine$operand[17] ;
-  assign z__h109569 = z__h109562 ^ engine$operand[18] ;
-  assign z__h109576 = z__h109569 ^ engine$operand[19] ;
-  assign z__h109583 = z__h109576 ^ engine$operand[20] ;
-  assign z__h109590 = z__h109583 ^ engine$operand[21] ;
-  assign z__h109597 = z__h109590 ^ engine$operand[22] ;
-  assign z__h109604 = z__h109597 ^ engine$operand[23] ;
-  assign z__h109611 = z__h109604 ^ engine$operand[24] ;
-  assign z__h109618 = z__h109611 ^ engine$operand[25] ;
-  assign z__h109625 = z__h109618 ^ engine$operand[26] ;
-  assign z__h109632 = z__h109625 ^ engine$operand[27] ;
-  assign z__h109639 = z__h109632 ^ engine$operand[28] ;
-  assign z__h109646 = z__h109639 ^ engine$operand[29] ;
-  assign z__h109653 = z__h109646 ^ engine$operand[30] ;
-  assign z__h112485 = results_rg_recovery_id[0] ^ results_rg_recovery_id[1] ;
-  assign z__h113448 = results_rg_words_1[224] ^ results_rg_words_1[225] ;
-  assign z__h113455 = z__h113448 ^ results_rg_words_1[226] ;
-  assign z__h113462 = z__h113455 ^ results_rg_words_1[227] ;
-  assign z__h113469 = z__h113462 ^ results_rg_words_1[228] ;
-  assign z__h113476 = z__h113469 ^ results_rg_words_1[229] ;
-  assign z__h113483 = z__h113476 ^ results_rg_words_1[230] ;
-  assign z__h113490 = z__h113483 ^ results_rg_words_1[231] ;
-  assign z__h113497 = z__h113490 ^ results_rg_words_1[232] ;
-  assign z__h113504 = z__h113497 ^ results_rg_words_1[233] ;
-  assign z__h113511 = z__h113504 ^ results_rg_words_1[234] ;
-  assign z__h113518 = z__h113511 ^ results_rg_words_1[235] ;
-  assign z__h113525 = z__h113518 ^ results_rg_words_1[236] ;
-  assign z__h113532 = z__h113525 ^ results_rg_words_1[237] ;
-  assign z__h113539 = z__h113532 ^ results_rg_words_1[238] ;
-  assign z__h113546 = z__h113539 ^ results_rg_words_1[239] ;
-  assign z__h113553 = z__h113546 ^ results_rg_words_1[240] ;
-  assign z__h113560 = z__h113553 ^ results_rg_words_1[241] ;
-  assign z__h113567 = z__h113560 ^ results_rg_words_1[242] ;
-  assign z__h113574 = z__h113567 ^ results_rg_words_1[243] ;
-  assign z__h113581 = z__h113574 ^ results_rg_words_1[244] ;
-  assign z__h113588 = z__h113581 ^ results_rg_words_1[245] ;
-  assign z__h113595 = z__h113588 ^ results_rg_words_1[246] ;
-  assign z__h113602 = z__h113595 ^ results_rg_words_1[247] ;
-  assign z__h113609 = z__h113602 ^ results_rg_words_1[248] ;
-  assign z__h113616 = z__h113609 ^ results_rg_words_1[249] ;
-  assign z__h113623 = z__h113616 ^ results_rg_words_1[250] ;
-  assign z__h113630 = z__h113623 ^ results_rg_words_1[251] ;
-  assign z__h113637 = z__h113630 ^ results_rg_words_1[252] ;
-  assign z__h113644 = z__h113637 ^ results_rg_words_1[253] ;
-  assign z__h113651 = z__h113644 ^ results_rg_words_1[254] ;
-  assign z__h114430 = results_rg_words_1[192] ^ results_rg_words_1[193] ;
-  assign z__h114437 = z__h114430 ^ results_rg_words_1[194] ;
-  assign z__h114444 = z__h114437 ^ results_rg_words_1[195] ;
-  assign z__h114451 = z__h114444 ^ results_rg_words_1[196] ;
-  assign z__h114458 = z__h114451 ^ results_rg_words_1[197] ;
-  assign z__h114465 = z__h114458 ^ results_rg_words_1[198] ;
-  assign z__h114472 = z__h114465 ^ results_rg_words_1[199] ;
-  assign z__h114479 = z__h114472 ^ results_rg_words_1[200] ;
-  assign z__h114486 = z__h114479 ^ results_rg_words_1[201] ;
-  assign z__h114493 = z__h114486 ^ results_rg_words_1[202] ;
-  assign z__h114500 = z__h114493 ^ results_rg_words_1[203] ;
-  assign z__h114507 = z__h114500 ^ results_rg_words_1[204] ;
-  assign z__h114514 = z__h114507 ^ results_rg_words_1[205] ;
-  assign z__h114521 = z__h114514 ^ results_rg_words_1[206] ;
-  assign z__h114528 = z__h114521 ^ results_rg_words_1[207] ;
-  assign z__h114535 = z__h114528 ^ results_rg_words_1[208] ;
-  assign z__h114542 = z__h114535 ^ results_rg_words_1[209] ;
-  assign z__h114549 = z__h114542 ^ results_rg_words_1[210] ;
-  assign z__h114556 = z__h114549 ^ results_rg_words_1[211] ;
-  assign z__h114563 = z__h114556 ^ results_rg_words_1[212] ;
-  assign z__h114570 = z__h114563 ^ results_rg_words_1[213] ;
-  assign z__h114577 = z__h114570 ^ results_rg_words_1[214] ;
-  assign z__h114584 = z__h114577 ^ results_rg_words_1[215] ;
-  assign z__h114591 = z__h114584 ^ results_rg_words_1[216] ;
-  assign z__h114598 = z__h114591 ^ results_rg_words_1[217] ;
-  assign z__h114605 = z__h114598 ^ results_rg_words_1[218] ;
-  assign z__h114612 = z__h114605 ^ results_rg_words_1[219] ;
-  assign z__h114619 = z__h114612 ^ results_rg_words_1[220] ;
-  assign z__h114626 = z__h114619 ^ results_rg_words_1[221] ;
-  assign z__h114633 = z__h114626 ^ results_rg_words_1[222] ;
-  assign z__h115401 = results_rg_words_1[160] ^ results_rg_words_1[161] ;
-  assign z__h115408 = z__h115401 ^ results_rg_words_1[162] ;
-  assign z__h115415 = z__h115408 ^ results_rg_words_1[163] ;
-  assign z__h115422 = z__h115415 ^ results_rg_words_1[164] ;
-  assign z__h115429 = z__h115422 ^ results_rg_words_1[165] ;
-  assign z__h115436 = z__h115429 ^ results_rg_words_1[166] ;
-  assign z__h11544 =
+  assign x__h7569 = ~z__h7602 ;
+  assign x__h77515 = operands_rg_key_bytes | lanes__h15672 ;
+  assign y__h130192 = x__h130197 & results_rg_compared ;
+  assign y__h130194 = ~results_rg_compared ;
+  assign z__h102711 = engine$operand[224] ^ engine$operand[225] ;
+  assign z__h102718 = z__h102711 ^ engine$operand[226] ;
+  assign z__h102725 = z__h102718 ^ engine$operand[227] ;
+  assign z__h102732 = z__h102725 ^ engine$operand[228] ;
+  assign z__h102739 = z__h102732 ^ engine$operand[229] ;
+  assign z__h102746 = z__h102739 ^ engine$operand[230] ;
+  assign z__h102753 = z__h102746 ^ engine$operand[231] ;
+  assign z__h102760 = z__h102753 ^ engine$operand[232] ;
+  assign z__h102767 = z__h102760 ^ engine$operand[233] ;
+  assign z__h102774 = z__h102767 ^ engine$operand[234] ;
+  assign z__h102781 = z__h102774 ^ engine$operand[235] ;
+  assign z__h102788 = z__h102781 ^ engine$operand[236] ;
+  assign z__h102795 = z__h102788 ^ engine$operand[237] ;
+  assign z__h102802 = z__h102795 ^ engine$operand[238] ;
+  assign z__h102809 = z__h102802 ^ engine$operand[239] ;
+  assign z__h102816 = z__h102809 ^ engine$operand[240] ;
+  assign z__h102823 = z__h102816 ^ engine$operand[241] ;
+  assign z__h102830 = z__h102823 ^ engine$operand[242] ;
+  assign z__h102837 = z__h102830 ^ engine$operand[243] ;
+  assign z__h102844 = z__h102837 ^ engine$operand[244] ;
+  assign z__h102851 = z__h102844 ^ engine$operand[245] ;
+  assign z__h102858 = z__h102851 ^ engine$operand[246] ;
+  assign z__h102865 = z__h102858 ^ engine$operand[247] ;
+  assign z__h102872 = z__h102865 ^ engine$operand[248] ;
+  assign z__h102879 = z__h102872 ^ engine$operand[249] ;
+  assign z__h102886 = z__h102879 ^ engine$operand[250] ;
+  assign z__h102893 = z__h102886 ^ engine$operand[251] ;
+  assign z__h102900 = z__h102893 ^ engine$operand[252] ;
+  assign z__h102907 = z__h102900 ^ engine$operand[253] ;
+  assign z__h102914 = z__h102907 ^ engine$operand[254] ;
+  assign z__h10350 = keys_rg_slots_0[0] ^ keys_rg_slots_0[1] ;
+  assign z__h10357 = z__h10350 ^ keys_rg_slots_0[2] ;
+  assign z__h10364 = z__h10357 ^ keys_rg_slots_0[3] ;
+  assign z__h103684 = engine$operand[192] ^ engine$operand[193] ;
+  assign z__h103691 = z__h103684 ^ engine$operand[194] ;
+  assign z__h103698 = z__h103691 ^ engine$operand[195] ;
+  assign z__h103705 = z__h103698 ^ engine$operand[196] ;
+  assign z__h10371 = z__h10364 ^ keys_rg_slots_0[4] ;
+  assign z__h103712 = z__h103705 ^ engine$operand[197] ;
+  assign z__h103719 = z__h103712 ^ engine$operand[198] ;
+  assign z__h103726 = z__h103719 ^ engine$operand[199] ;
+  assign z__h103733 = z__h103726 ^ engine$operand[200] ;
+  assign z__h103740 = z__h103733 ^ engine$operand[201] ;
+  assign z__h103747 = z__h103740 ^ engine$operand[202] ;
+  assign z__h103754 = z__h103747 ^ engine$operand[203] ;
+  assign z__h103761 = z__h103754 ^ engine$operand[204] ;
+  assign z__h103768 = z__h103761 ^ engine$operand[205] ;
+  assign z__h103775 = z__h103768 ^ engine$operand[206] ;
+  assign z__h10378 = z__h10371 ^ keys_rg_slots_0[5] ;
+  assign z__h103782 = z__h103775 ^ engine$operand[207] ;
+  assign z__h103789 = z__h103782 ^ engine$operand[208] ;
+  assign z__h103796 = z__h103789 ^ engine$operand[209] ;
+  assign z__h103803 = z__h103796 ^ engine$operand[210] ;
+  assign z__h103810 = z__h103803 ^ engine$operand[211] ;
+  assign z__h103817 = z__h103810 ^ engine$operand[212] ;
+  assign z__h103824 = z__h103817 ^ engine$operand[213] ;
+  assign z__h103831 = z__h103824 ^ engine$operand[214] ;
+  assign z__h103838 = z__h103831 ^ engine$operand[215] ;
+  assign z__h103845 = z__h103838 ^ engine$operand[216] ;
+  assign z__h103852 = z__h103845 ^ engine$operand[217] ;
+  assign z__h103859 = z__h103852 ^ engine$operand[218] ;
+  assign z__h103866 = z__h103859 ^ engine$operand[219] ;
+  assign z__h103873 = z__h103866 ^ engine$operand[220] ;
+  assign z__h103880 = z__h103873 ^ engine$operand[221] ;
+  assign z__h103887 = z__h103880 ^ engine$operand[222] ;
+  assign z__h104655 = engine$operand[160] ^ engine$operand[161] ;
+  assign z__h104662 = z__h104655 ^ engine$operand[162] ;
+  assign z__h104669 = z__h104662 ^ engine$operand[163] ;
+  assign z__h104676 = z__h104669 ^ engine$operand[164] ;
+  assign z__h104683 = z__h104676 ^ engine$operand[165] ;
+  assign z__h104690 = z__h104683 ^ engine$operand[166] ;
+  assign z__h104697 = z__h104690 ^ engine$operand[167] ;
+  assign z__h104704 = z__h104697 ^ engine$operand[168] ;
+  assign z__h104711 = z__h104704 ^ engine$operand[169] ;
+  assign z__h104718 = z__h104711 ^ engine$operand[170] ;
+  assign z__h104725 = z__h104718 ^ engine$operand[171] ;
+  assign z__h104732 = z__h104725 ^ engine$operand[172] ;
+  assign z__h104739 = z__h104732 ^ engine$operand[173] ;
+  assign z__h104746 = z__h104739 ^ engine$operand[174] ;
+  assign z__h104753 = z__h104746 ^ engine$operand[175] ;
+  assign z__h104760 = z__h104753 ^ engine$operand[176] ;
+  assign z__h104767 = z__h104760 ^ engine$operand[177] ;
+  assign z__h104774 = z__h104767 ^ engine$operand[178] ;
+  assign z__h104781 = z__h104774 ^ engine$operand[179] ;
+  assign z__h104788 = z__h104781 ^ engine$operand[180] ;
+  assign z__h104795 = z__h104788 ^ engine$operand[181] ;
+  assign z__h104802 = z__h104795 ^ engine$operand[182] ;
+  assign z__h104809 = z__h104802 ^ engine$operand[183] ;
+  assign z__h104816 = z__h104809 ^ engine$operand[184] ;
+  assign z__h104823 = z__h104816 ^ engine$operand[185] ;
+  assign z__h104830 = z__h104823 ^ engine$operand[186] ;
+  assign z__h104837 = z__h104830 ^ engine$operand[187] ;
+  assign z__h104844 = z__h104837 ^ engine$operand[188] ;
+  assign z__h104851 = z__h104844 ^ engine$operand[189] ;
+  assign z__h104858 = z__h104851 ^ engine$operand[190] ;
+  assign z__h10538 = keys_rg_slots_1[0] ^ keys_rg_slots_1[1] ;
+  assign z__h10545 = z__h10538 ^ keys_rg_slots_1[2] ;
+  assign z__h10552 = z__h10545 ^ keys_rg_slots_1[3] ;
+  assign z__h10559 = z__h10552 ^ keys_rg_slots_1[4] ;
+  assign z__h105626 = engine$operand[128] ^ engine$operand[129] ;
+  assign z__h105633 = z__h105626 ^ engine$operand[130] ;
+  assign z__h105640 = z__h105633 ^ engine$operand[131] ;
+  assign z__h105647 = z__h105640 ^ engine$operand[132] ;
+  assign z__h105654 = z__h105647 ^ engine$operand[133] ;
+  assign z__h10566 = z__h10559 ^ keys_rg_slots_1[5] ;
+  assign z__h105661 = z__h105654 ^ engine$operand[134] ;
+  assign z__h105668 = z__h105661 ^ engine$operand[135] ;
+  assign z__h105675 = z__h105668 ^ engine$operand[136] ;
+  assign z__h105682 = z__h105675 ^ engine$operand[137] ;
+  assign z__h105689 = z__h105682 ^ engine$operand[138] ;
+  assign z__h105696 = z__h105689 ^ engine$operand[139] ;
+  assign z__h105703 = z__h105696 ^ engine$operand[140] ;
+  assign z__h105710 = z__h105703 ^ engine$operand[141] ;
+  assign z__h105717 = z__h105710 ^ engine$operand[142] ;
+  assign z__h105724 = z__h105717 ^ engine$operand[143] ;
+  assign z__h105731 = z__h105724 ^ engine$operand[144] ;
+  assign z__h105738 = z__h105731 ^ engine$operand[145] ;
+  assign z__h105745 = z__h105738 ^ engine$operand[146] ;
+  assign z__h105752 = z__h105745 ^ engine$operand[147] ;
+  assign z__h105759 = z__h105752 ^ engine$operand[148] ;
+  assign z__h105766 = z__h105759 ^ engine$operand[149] ;
+  assign z__h105773 = z__h105766 ^ engine$operand[150] ;
+  assign z__h105780 = z__h105773 ^ engine$operand[151] ;
+  assign z__h105787 = z__h105780 ^ engine$operand[152] ;
+  assign z__h105794 = z__h105787 ^ engine$operand[153] ;
+  assign z__h105801 = z__h105794 ^ engine$operand[154] ;
+  assign z__h105808 = z__h105801 ^ engine$operand[155] ;
+  assign z__h105815 = z__h105808 ^ engine$operand[156] ;
+  assign z__h105822 = z__h105815 ^ engine$operand[157] ;
+  assign z__h105829 = z__h105822 ^ engine$operand[158] ;
+  assign z__h106597 = engine$operand[96] ^ engine$operand[97] ;
+  assign z__h106604 = z__h106597 ^ engine$operand[98] ;
+  assign z__h106611 = z__h106604 ^ engine$operand[99] ;
+  assign z__h106618 = z__h106611 ^ engine$operand[100] ;
+  assign z__h106625 = z__h106618 ^ engine$operand[101] ;
+  assign z__h106632 = z__h106625 ^ engine$operand[102] ;
+  assign z__h106639 = z__h106632 ^ engine$operand[103] ;
+  assign z__h106646 = z__h106639 ^ engine$operand[104] ;
+  assign z__h106653 = z__h106646 ^ engine$operand[105] ;
+  assign z__h106660 = z__h106653 ^ engine$operand[106] ;
+  assign z__h106667 = z__h106660 ^ engine$operand[107] ;
+  assign z__h106674 = z__h106667 ^ engine$operand[108] ;
+  assign z__h106681 = z__h106674 ^ engine$operand[109] ;
+  assign z__h106688 = z__h106681 ^ engine$operand[110] ;
+  assign z__h106695 = z__h106688 ^ engine$operand[111] ;
+  assign z__h106702 = z__h106695 ^ engine$operand[112] ;
+  assign z__h106709 = z__h106702 ^ engine$operand[113] ;
+  assign z__h106716 = z__h106709 ^ engine$operand[114] ;
+  assign z__h106723 = z__h106716 ^ engine$operand[115] ;
+  assign z__h106730 = z__h106723 ^ engine$operand[116] ;
+  assign z__h106737 = z__h106730 ^ engine$operand[117] ;
+  assign z__h106744 = z__h106737 ^ engine$operand[118] ;
+  assign z__h106751 = z__h106744 ^ engine$operand[119] ;
+  assign z__h106758 = z__h106751 ^ engine$operand[120] ;
+  assign z__h106765 = z__h106758 ^ engine$operand[121] ;
+  assign z__h106772 = z__h106765 ^ engine$operand[122] ;
+  assign z__h106779 = z__h106772 ^ engine$operand[123] ;
+  assign z__h106786 = z__h106779 ^ engine$operand[124] ;
+  assign z__h106793 = z__h106786 ^ engine$operand[125] ;
+  assign z__h106800 = z__h106793 ^ engine$operand[126] ;
+  assign z__h10726 = keys_rg_slots_2[0] ^ keys_rg_slots_2[1] ;
+  assign z__h10733 = z__h10726 ^ keys_rg_slots_2[2] ;
+  assign z__h10740 = z__h10733 ^ keys_rg_slots_2[3] ;
+  assign z__h10747 = z__h10740 ^ keys_rg_slots_2[4] ;
+  assign z__h10754 = z__h10747 ^ keys_rg_slots_2[5] ;
+  assign z__h107568 = engine$operand[64] ^ engine$operand[65] ;
+  assign z__h107575 = z__h107568 ^ engine$operand[66] ;
+  assign z__h107582 = z__h107575 ^ engine$operand[67] ;
+  assign z__h107589 = z__h107582 ^ engine$operand[68] ;
+  assign z__h107596 = z__h107589 ^ engine$operand[69] ;
+  assign z__h107603 = z__h107596 ^ engine$operand[70] ;
+  assign z__h107610 = z__h107603 ^ engine$operand[71] ;
+  assign z__h107617 = z__h107610 ^ engine$operand[72] ;
+  assign z__h107624 = z__h107617 ^ engine$operand[73] ;
+  assign z__h107631 = z__h107624 ^ engine$operand[74] ;
+  assign z__h107638 = z__h107631 ^ engine$operand[75] ;
+  assign z__h107645 = z__h107638 ^ engine$operand[76] ;
+  assign z__h107652 = z__h107645 ^ engine$operand[77] ;
+  assign z__h107659 = z__h107652 ^ engine$operand[78] ;
+  assign z__h107666 = z__h107659 ^ engine$operand[79] ;
+  assign z__h107673 = z__h107666 ^ engine$operand[80] ;
+  assign z__h107680 = z__h107673 ^ engine$operand[81] ;
+  assign z__h107687 = z__h107680 ^ engine$operand[82] ;
+  assign z__h107694 = z__h107687 ^ engine$operand[83] ;
+  assign z__h107701 = z__h107694 ^ engine$operand[84] ;
+  assign z__h107708 = z__h107701 ^ engine$operand[85] ;
+  assign z__h107715 = z__h107708 ^ engine$operand[86] ;
+  assign z__h107722 = z__h107715 ^ engine$operand[87] ;
+  assign z__h107729 = z__h107722 ^ engine$operand[88] ;
+  assign z__h107736 = z__h107729 ^ engine$operand[89] ;
+  assign z__h107743 = z__h107736 ^ engine$operand[90] ;
+  assign z__h107750 = z__h107743 ^ engine$operand[91] ;
+  assign z__h107757 = z__h107750 ^ engine$operand[92] ;
+  assign z__h107764 = z__h107757 ^ engine$operand[93] ;
+  assign z__h107771 = z__h107764 ^ engine$operand[94] ;
+  assign z__h108539 = engine$operand[32] ^ engine$operand[33] ;
+  assign z__h108546 = z__h108539 ^ engine$operand[34] ;
+  assign z__h108553 = z__h108546 ^ engine$operand[35] ;
+  assign z__h108560 = z__h108553 ^ engine$operand[36] ;
+  assign z__h108567 = z__h108560 ^ engine$operand[37] ;
+  assign z__h108574 = z__h108567 ^ engine$operand[38] ;
+  assign z__h108581 = z__h108574 ^ engine$operand[39] ;
+  assign z__h108588 = z__h108581 ^ engine$operand[40] ;
+  assign z__h108595 = z__h108588 ^ engine$operand[41] ;
+  assign z__h108602 = z__h108595 ^ engine$operand[42] ;
+  assign z__h108609 = z__h108602 ^ engine$operand[43] ;
+  assign z__h108616 = z__h108609 ^ engine$operand[44] ;
+  assign z__h108623 = z__h108616 ^ engine$operand[45] ;
+  assign z__h108630 = z__h108623 ^ engine$operand[46] ;
+  assign z__h108637 = z__h108630 ^ engine$operand[47] ;
+  assign z__h108644 = z__h108637 ^ engine$operand[48] ;
+  assign z__h108651 = z__h108644 ^ engine$operand[49] ;
+  assign z__h108658 = z__h108651 ^ engine$operand[50] ;
+  assign z__h108665 = z__h108658 ^ engine$operand[51] ;
+  assign z__h108672 = z__h108665 ^ engine$operand[52] ;
+  assign z__h108679 = z__h108672 ^ engine$operand[53] ;
+  assign z__h108686 = z__h108679 ^ engine$operand[54] ;
+  assign z__h108693 = z__h108686 ^ engine$operand[55] ;
+  assign z__h108700 = z__h108693 ^ engine$operand[56] ;
+  assign z__h108707 = z__h108700 ^ engine$operand[57] ;
+  assign z__h108714 = z__h108707 ^ engine$operand[58] ;
+  assign z__h108721 = z__h108714 ^ engine$operand[59] ;
+  assign z__h108728 = z__h108721 ^ engine$operand[60] ;
+  assign z__h108735 = z__h108728 ^ engine$operand[61] ;
+  assign z__h108742 = z__h108735 ^ engine$operand[62] ;
+  assign z__h10914 = keys_rg_slots_3[0] ^ keys_rg_slots_3[1] ;
+  assign z__h10921 = z__h10914 ^ keys_rg_slots_3[2] ;
+  assign z__h10928 = z__h10921 ^ keys_rg_slots_3[3] ;
+  assign z__h10935 = z__h10928 ^ keys_rg_slots_3[4] ;
+  assign z__h10942 = z__h10935 ^ keys_rg_slots_3[5] ;
+  assign z__h109510 = engine$operand[0] ^ engine$operand[1] ;
+  assign z__h109517 = z__h109510 ^ engine$operand[2] ;
+  assign z__h109524 = z__h109517 ^ engine$operand[3] ;
+  assign z__h109531 = z__h109524 ^ engine$operand[4] ;
+  assign z__h109538 = z__h109531 ^ engine$operand[5] ;
+  assign z__h109545 = z__h109538 ^ engine$operand[6] ;
+  assign z__h109552 = z__h109545 ^ engine$operand[7] ;
+  assign z__h109559 = z__h109552 ^ engine$operand[8] ;
+  assign z__h109566 = z__h109559 ^ engine$operand[9] ;
+  assign z__h109573 = z__h109566 ^ engine$operand[10] ;
+  assign z__h109580 = z__h109573 ^ engine$operand[11] ;
+  assign z__h109587 = z__h109580 ^ engine$operand[12] ;
+  assign z__h109594 = z__h109587 ^ engine$operand[13] ;
+  assign z__h109601 = z__h109594 ^ engine$operand[14] ;
+  assign z__h109608 = z__h109601 ^ engine$operand[15] ;
+  assign z__h109615 = z__h109608 ^ engine$operand[16] ;
+  assign z__h109622 = z__h109615 ^ engine$operand[17] ;
+  assign z__h109629 = z__h109622 ^ engine$operand[18] ;
+  assign z__h109636 = z__h109629 ^ engine$operand[19] ;
+  assign z__h109643 = z__h109636 ^ engine$operand[20] ;
+  assign z__h109650 = z__h109643 ^ engine$operand[21] ;
+  assign z__h109657 = z__h109650 ^ engine$operand[22] ;
+  assign z__h109664 = z__h109657 ^ engine$operand[23] ;
+  assign z__h109671 = z__h109664 ^ engine$operand[24] ;
+  assign z__h109678 = z__h109671 ^ engine$operand[25] ;
+  assign z__h109685 = z__h109678 ^ engine$operand[26] ;
+  assign z__h109692 = z__h109685 ^ engine$operand[27] ;
+  assign z__h109699 = z__h109692 ^ engine$operand[28] ;
+  assign z__h109706 = z__h109699 ^ engine$operand[29] ;
+  assign z__h109713 = z__h109706 ^ engine$operand[30] ;
+  assign z__h112545 = results_rg_recovery_id[0] ^ results_rg_recovery_id[1] ;
+  assign z__h113508 = results_rg_words_1[224] ^ results_rg_words_1[225] ;
+  assign z__h113515 = z__h113508 ^ results_rg_words_1[226] ;
+  assign z__h113522 = z__h113515 ^ results_rg_words_1[227] ;
+  assign z__h113529 = z__h113522 ^ results_rg_words_1[228] ;
+  assign z__h113536 = z__h113529 ^ results_rg_words_1[229] ;
+  assign z__h113543 = z__h113536 ^ results_rg_words_1[230] ;
+  assign z__h113550 = z__h113543 ^ results_rg_words_1[231] ;
+  assign z__h113557 = z__h113550 ^ results_rg_words_1[232] ;
+  assign z__h113564 = z__h113557 ^ results_rg_words_1[233] ;
+  assign z__h113571 = z__h113564 ^ results_rg_words_1[234] ;
+  assign z__h113578 = z__h113571 ^ results_rg_words_1[235] ;
+  assign z__h113585 = z__h113578 ^ results_rg_words_1[236] ;
+  assign z__h113592 = z__h113585 ^ results_rg_words_1[237] ;
+  assign z__h113599 = z__h113592 ^ results_rg_words_1[238] ;
+  assign z__h113606 = z__h113599 ^ results_rg_words_1[239] ;
+  assign z__h113613 = z__h113606 ^ results_rg_words_1[240] ;
+  assign z__h113620 = z__h113613 ^ results_rg_words_1[241] ;
+  assign z__h113627 = z__h113620 ^ results_rg_words_1[242] ;
+  assign z__h113634 = z__h113627 ^ results_rg_words_1[243] ;
+  assign z__h113641 = z__h113634 ^ results_rg_words_1[244] ;
+  assign z__h113648 = z__h113641 ^ results_rg_words_1[245] ;
+  assign z__h113655 = z__h113648 ^ results_rg_words_1[246] ;
+  assign z__h113662 = z__h113655 ^ results_rg_words_1[247] ;
+  assign z__h113669 = z__h113662 ^ results_rg_words_1[248] ;
+  assign z__h113676 = z__h113669 ^ results_rg_words_1[249] ;
+  assign z__h113683 = z__h113676 ^ results_rg_words_1[250] ;
+  assign z__h113690 = z__h113683 ^ results_rg_words_1[251] ;
+  assign z__h113697 = z__h113690 ^ results_rg_words_1[252] ;
+  assign z__h113704 = z__h113697 ^ results_rg_words_1[253] ;
+  assign z__h113711 = z__h113704 ^ results_rg_words_1[254] ;
+  assign z__h114490 = results_rg_words_1[192] ^ results_rg_words_1[193] ;
+  assign z__h114497 = z__h114490 ^ results_rg_words_1[194] ;
+  assign z__h114504 = z__h114497 ^ results_rg_words_1[195] ;
+  assign z__h114511 = z__h114504 ^ results_rg_words_1[196] ;
+  assign z__h114518 = z__h114511 ^ results_rg_words_1[197] ;
+  assign z__h114525 = z__h114518 ^ results_rg_words_1[198] ;
+  assign z__h114532 = z__h114525 ^ results_rg_words_1[199] ;
+  assign z__h114539 = z__h114532 ^ results_rg_words_1[200] ;
+  assign z__h114546 = z__h114539 ^ results_rg_words_1[201] ;
+  assign z__h114553 = z__h114546 ^ results_rg_words_1[202] ;
+  assign z__h114560 = z__h114553 ^ results_rg_words_1[203] ;
+  assign z__h114567 = z__h114560 ^ results_rg_words_1[204] ;
+  assign z__h114574 = z__h114567 ^ results_rg_words_1[205] ;
+  assign z__h114581 = z__h114574 ^ results_rg_words_1[206] ;
+  assign z__h114588 = z__h114581 ^ results_rg_words_1[207] ;
+  assign z__h114595 = z__h114588 ^ results_rg_words_1[208] ;
+  assign z__h114602 = z__h114595 ^ results_rg_words_1[209] ;
+  assign z__h114609 = z__h114602 ^ results_rg_words_1[210] ;
+  assign z__h114616 = z__h114609 ^ results_rg_words_1[211] ;
+  assign z__h114623 = z__h114616 ^ results_rg_words_1[212] ;
+  assign z__h114630 = z__h114623 ^ results_rg_words_1[213] ;
+  assign z__h114637 = z__h114630 ^ results_rg_words_1[214] ;
+  assign z__h114644 = z__h114637 ^ results_rg_words_1[215] ;
+  assign z__h114651 = z__h114644 ^ results_rg_words_1[216] ;
+  assign z__h114658 = z__h114651 ^ results_rg_words_1[217] ;
+  assign z__h114665 = z__h114658 ^ results_rg_words_1[218] ;
+  assign z__h114672 = z__h114665 ^ results_rg_words_1[219] ;
+  assign z__h114679 = z__h114672 ^ results_rg_words_1[220] ;
+  assign z__h114686 = z__h114679 ^ results_rg_words_1[221] ;
+  assign z__h114693 = z__h114686 ^ results_rg_words_1[222] ;
+  assign z__h115461 = results_rg_words_1[160] ^ results_rg_words_1[161] ;
+  assign z__h115468 = z__h115461 ^ results_rg_words_1[162] ;
+  assign z__h115475 = z__h115468 ^ results_rg_words_1[163] ;
+  assign z__h115482 = z__h115475 ^ results_rg_words_1[164] ;
+  assign z__h115489 = z__h115482 ^ results_rg_words_1[165] ;
+  assign z__h115496 = z__h115489 ^ results_rg_words_1[166] ;
+  assign z__h115503 = z__h115496 ^ results_rg_words_1[167] ;
+  assign z__h115510 = z__h115503 ^ results_rg_words_1[168] ;
+  assign z__h115517 = z__h115510 ^ results_rg_words_1[169] ;
+  assign z__h115524 = z__h115517 ^ results_rg_words_1[170] ;
+  assign z__h115531 = z__h115524 ^ results_rg_words_1[171] ;
+  assign z__h115538 = z__h115531 ^ results_rg_words_1[172] ;
+  assign z__h115545 = z__h115538 ^ results_rg_words_1[173] ;
+  assign z__h115552 = z__h115545 ^ results_rg_words_1[174] ;
+  assign z__h115559 = z__h115552 ^ results_rg_words_1[175] ;
+  assign z__h115566 = z__h115559 ^ results_rg_words_1[176] ;
+  assign z__h115573 = z__h115566 ^ results_rg_words_1[177] ;
+  assign z__h115580 = z__h115573 ^ results_rg_words_1[178] ;
+  assign z__h115587 = z__h115580 ^ results_rg_words_1[179] ;
+  assign z__h115594 = z__h115587 ^ results_rg_words_1[180] ;
+  assign z__h115601 = z__h115594 ^ results_rg_words_1[181] ;
+  assign z__h115608 = z__h115601 ^ results_rg_words_1[182] ;
+  assign z__h115615 = z__h115608 ^ results_rg_words_1[183] ;
+  assign z__h115622 = z__h115615 ^ results_rg_words_1[184] ;
+  assign z__h115629 = z__h115622 ^ results_rg_words_1[185] ;
+  assign z__h115636 = z__h115629 ^ results_rg_words_1[186] ;
+  assign z__h115643 = z__h115636 ^ results_rg_words_1[187] ;
+  assign z__h115650 = z__h115643 ^ results_rg_words_1[188] ;
+  assign z__h115657 = z__h115650 ^ results_rg_words_1[189] ;
+  assign z__h115664 = z__h115657 ^ results_rg_words_1[190] ;
+  assign z__h11604 =
 	     rg_command_BITS_28_TO_21_EQ_1_CONCAT_rg_comman_ETC__q2[0] ^
 	     rg_command_BITS_28_TO_21_EQ_1_CONCAT_rg_comman_ETC__q2[1] ;
-  assign z__h115443 = z__h115436 ^ results_rg_words_1[167] ;
-  assign z__h115450 = z__h115443 ^ results_rg_words_1[168] ;
-  assign z__h115457 = z__h115450 ^ results_rg_words_1[169] ;
-  assign z__h115464 = z__h115457 ^ results_rg_words_1[170] ;
-  assign z__h115471 = z__h115464 ^ results_rg_words_1[171] ;
-  assign z__h115478 = z__h115471 ^ results_rg_words_1[172] ;
-  assign z__h115485 = z__h115478 ^ results_rg_words_1[173] ;
-  assign z__h115492 = z__h115485 ^ results_rg_words_1[174] ;
-  assign z__h115499 = z__h115492 ^ results_rg_words_1[175] ;
-  assign z__h115506 = z__h115499 ^ results_rg_words_1[176] ;
-  assign z__h11551 =
-	     z__h11544 ^
+  assign z__h11611 =
+	     z__h11604 ^
 	     rg_command_BITS_28_TO_21_EQ_1_CONCAT_rg_comman_ETC__q2[2] ;
-  assign z__h115513 = z__h115506 ^ results_rg_words_1[177] ;
-  assign z__h115520 = z__h115513 ^ results_rg_words_1[178] ;
-  assign z__h115527 = z__h115520 ^ results_rg_words_1[179] ;
-  assign z__h115534 = z__h115527 ^ results_rg_words_1[180] ;
-  assign z__h115541 = z__h115534 ^ results_rg_words_1[181] ;
-  assign z__h115548 = z__h115541 ^ results_rg_words_1[182] ;
-  assign z__h115555 = z__h115548 ^ results_rg_words_1[183] ;
-  assign z__h115562 = z__h115555 ^ results_rg_words_1[184] ;
-  assign z__h115569 = z__h115562 ^ results_rg_words_1[185] ;
-  assign z__h115576 = z__h115569 ^ results_rg_words_1[186] ;
-  assign z__h11558 =
-	     z__h11551 ^
+  assign z__h11618 =
+	     z__h11611 ^
 	     rg_command_BITS_28_TO_21_EQ_1_CONCAT_rg_comman_ETC__q2[3] ;
-  assign z__h115583 = z__h115576 ^ results_rg_words_1[187] ;
-  assign z__h115590 = z__h115583 ^ results_rg_words_1[188] ;
-  assign z__h115597 = z__h115590 ^ results_rg_words_1[189] ;
-  assign z__h115604 = z__h115597 ^ results_rg_words_1[190] ;
-  assign z__h11565 =
-	     z__h11558 ^
+  assign z__h11625 =
+	     z__h11618 ^
 	     rg_command_BITS_28_TO_21_EQ_1_CONCAT_rg_comman_ETC__q2[4] ;
-  assign z__h11572 =
-	     z__h11565 ^
+  assign z__h11632 =
+	     z__h11625 ^
 	     rg_command_BITS_28_TO_21_EQ_1_CONCAT_rg_comman_ETC__q2[5] ;
-  assign z__h116372 = results_rg_words_1[128] ^ results_rg_words_1[129] ;
-  assign z__h116379 = z__h116372 ^ results_rg_words_1[130] ;
-  assign z__h116386 = z__h116379 ^ results_rg_words_1[131] ;
-  assign z__h116393 = z__h116386 ^ results_rg_words_1[132] ;
-  assign z__h116400 = z__h116393 ^ results_rg_words_1[133] ;
-  assign z__h116407 = z__h116400 ^ results_rg_words_1[134] ;
-  assign z__h116414 = z__h116407 ^ results_rg_words_1[135] ;
-  assign z__h116421 = z__h116414 ^ results_rg_words_1[136] ;
-  assign z__h116428 = z__h116421 ^ results_rg_words_1[137] ;
-  assign z__h116435 = z__h116428 ^ results_rg_words_1[138] ;
-  assign z__h116442 = z__h116435 ^ results_rg_words_1[139] ;
-  assign z__h116449 = z__h116442 ^ results_rg_words_1[140] ;
-  assign z__h116456 = z__h116449 ^ results_rg_words_1[141] ;
-  assign z__h116463 = z__h116456 ^ results_rg_words_1[142] ;
-  assign z__h116470 = z__h116463 ^ results_rg_words_1[143] ;
-  assign z__h116477 = z__h116470 ^ results_rg_words_1[144] ;
-  assign z__h116484 = z__h116477 ^ results_rg_words_1[145] ;
-  assign z__h116491 = z__h116484 ^ results_rg_words_1[146] ;
-  assign z__h116498 = z__h116491 ^ results_rg_words_1[147] ;
-  assign z__h116505 = z__h116498 ^ results_rg_words_1[148] ;
-  assign z__h116512 = z__h116505 ^ results_rg_words_1[149] ;
-  assign z__h116519 = z__h116512 ^ results_rg_words_1[150] ;
-  assign z__h116526 = z__h116519 ^ results_rg_words_1[151] ;
-  assign z__h116533 = z__h116526 ^ results_rg_words_1[152] ;
-  assign z__h116540 = z__h116533 ^ results_rg_words_1[153] ;
-  assign z__h116547 = z__h116540 ^ results_rg_words_1[154] ;
-  assign z__h116554 = z__h116547 ^ results_rg_words_1[155] ;
-  assign z__h116561 = z__h116554 ^ results_rg_words_1[156] ;
-  assign z__h116568 = z__h116561 ^ results_rg_words_1[157] ;
-  assign z__h116575 = z__h116568 ^ results_rg_words_1[158] ;
-  assign z__h117343 = results_rg_words_1[96] ^ results_rg_words_1[97] ;
-  assign z__h117350 = z__h117343 ^ results_rg_words_1[98] ;
-  assign z__h117357 = z__h117350 ^ results_rg_words_1[99] ;
-  assign z__h117364 = z__h117357 ^ results_rg_words_1[100] ;
-  assign z__h117371 = z__h117364 ^ results_rg_words_1[101] ;
-  assign z__h117378 = z__h117371 ^ results_rg_words_1[102] ;
-  assign z__h117385 = z__h117378 ^ results_rg_words_1[103] ;
-  assign z__h117392 = z__h117385 ^ results_rg_words_1[104] ;
-  assign z__h117399 = z__h117392 ^ results_rg_words_1[105] ;
-  assign z__h117406 = z__h117399 ^ results_rg_words_1[106] ;
-  assign z__h117413 = z__h117406 ^ results_rg_words_1[107] ;
-  assign z__h117420 = z__h117413 ^ results_rg_words_1[108] ;
-  assign z__h117427 = z__h117420 ^ results_rg_words_1[109] ;
-  assign z__h117434 = z__h117427 ^ results_rg_words_1[110] ;
-  assign z__h117441 = z__h117434 ^ results_rg_words_1[111] ;
-  assign z__h117448 = z__h117441 ^ results_rg_words_1[112] ;
-  assign z__h117455 = z__h117448 ^ results_rg_words_1[113] ;
-  assign z__h117462 = z__h117455 ^ results_rg_words_1[114] ;
-  assign z__h117469 = z__h117462 ^ results_rg_words_1[115] ;
-  assign z__h117476 = z__h117469 ^ results_rg_words_1[116] ;
-  assign z__h117483 = z__h117476 ^ results_rg_words_1[117] ;
-  assign z__h117490 = z__h117483 ^ results_rg_words_1[118] ;
-  assign z__h117497 = z__h117490 ^ results_rg_words_1[119] ;
-  assign z__h117504 = z__h117497 ^ results_rg_words_1[120] ;
-  assign z__h117511 = z__h117504 ^ results_rg_words_1[121] ;
-  assign z__h117518 = z__h117511 ^ results_rg_words_1[122] ;
-  assign z__h117525 = z__h117518 ^ results_rg_words_1[123] ;
-  assign z__h117532 = z__h117525 ^ results_rg_words_1[124] ;
-  assign z__h117539 = z__h117532 ^ results_rg_words_1[125] ;
-  assign z__h117546 = z__h117539 ^ results_rg_words_1[126] ;
-  assign z__h118314 = results_rg_words_1[64] ^ results_rg_words_1[65] ;
-  assign z__h118321 = z__h118314 ^ results_rg_words_1[66] ;
-  assign z__h118328 = z__h118321 ^ results_rg_words_1[67] ;
-  assign z__h118335 = z__h118328 ^ results_rg_words_1[68] ;
-  assign z__h118342 = z__h118335 ^ results_rg_words_1[69] ;
-  assign z__h118349 = z__h118342 ^ results_rg_words_1[70] ;
-  assign z__h118356 = z__h118349 ^ results_rg_words_1[71] ;
-  assign z__h118363 = z__h118356 ^ results_rg_words_1[72] ;
-  assign z__h118370 = z__h118363 ^ results_rg_words_1[73] ;
-  assign z__h118377 = z__h118370 ^ results_rg_words_1[74] ;
-  assign z__h118384 = z__h118377 ^ results_rg_words_1[75] ;
-  assign z__h118391 = z__h118384 ^ results_rg_words_1[76] ;
-  assign z__h118398 = z__h118391 ^ results_rg_words_1[77] ;
-  assign z__h118405 = z__h118398 ^ results_rg_words_1[78] ;
-  assign z__h118412 = z__h118405 ^ results_rg_words_1[79] ;
-  assign z__h118419 = z__h118412 ^ results_rg_words_1[80] ;
-  assign z__h118426 = z__h118419 ^ results_rg_words_1[81] ;
-  assign z__h118433 = z__h118426 ^ results_rg_words_1[82] ;
-  assign z__h118440 = z__h118433 ^ results_rg_words_1[83] ;
-  assign z__h118447 = z__h118440 ^ results_rg_words_1[84] ;
-  assign z__h118454 = z__h118447 ^ results_rg_words_1[85] ;
-  assign z__h118461 = z__h118454 ^ results_rg_words_1[86] ;
-  assign z__h118468 = z__h118461 ^ results_rg_words_1[87] ;
-  assign z__h118475 = z__h118468 ^ results_rg_words_1[88] ;
-  assign z__h118482 = z__h118475 ^ results_rg_words_1[89] ;
-  assign z__h118489 = z__h118482 ^ results_rg_words_1[90] ;
-  assign z__h118496 = z__h118489 ^ results_rg_words_1[91] ;
-  assign z__h118503 = z__h118496 ^ results_rg_words_1[92] ;
-  assign z__h118510 = z__h118503 ^ results_rg_words_1[93] ;
-  assign z__h118517 = z__h118510 ^ results_rg_words_1[94] ;
-  assign z__h119285 = results_rg_words_1[32] ^ results_rg_words_1[33] ;
-  assign z__h119292 = z__h119285 ^ results_rg_words_1[34] ;
-  assign z__h119299 = z__h119292 ^ results_rg_words_1[35] ;
-  assign z__h119306 = z__h119299 ^ results_rg_words_1[36] ;
-  assign z__h119313 = z__h119306 ^ results_rg_words_1[37] ;
-  assign z__h119320 = z__h119313 ^ results_rg_words_1[38] ;
-  assign z__h119327 = z__h119320 ^ results_rg_words_1[39] ;
-  assign z__h119334 = z__h119327 ^ results_rg_words_1[40] ;
-  assign z__h119341 = z__h119334 ^ results_rg_words_1[41] ;
-  assign z__h119348 = z__h119341 ^ results_rg_words_1[42] ;
-  assign z__h119355 = z__h119348 ^ results_rg_words_1[43] ;
-  assign z__h119362 = z__h119355 ^ results_rg_words_1[44] ;
-  assign z__h119369 = z__h119362 ^ results_rg_words_1[45] ;
-  assign z__h119376 = z__h119369 ^ results_rg_words_1[46] ;
-  assign z__h119383 = z__h119376 ^ results_rg_words_1[47] ;
-  assign z__h119390 = z__h119383 ^ results_rg_words_1[48] ;
-  assign z__h119397 = z__h119390 ^ results_rg_words_1[49] ;
-  assign z__h119404 = z__h119397 ^ results_rg_words_1[50] ;
-  assign z__h119411 = z__h119404 ^ results_rg_words_1[51] ;
-  assign z__h119418 = z__h119411 ^ results_rg_words_1[52] ;
-  assign z__h119425 = z__h119418 ^ results_rg_words_1[53] ;
-  assign z__h119432 = z__h119425 ^ results_rg_words_1[54] ;
-  assign z__h119439 = z__h119432 ^ results_rg_words_1[55] ;
-  assign z__h119446 = z__h119439 ^ results_rg_words_1[56] ;
-  assign z__h119453 = z__h119446 ^ results_rg_words_1[57] ;
-  assign z__h119460 = z__h119453 ^ results_rg_words_1[58] ;
-  assign z__h119467 = z__h119460 ^ results_rg_words_1[59] ;
-  assign z__h119474 = z__h119467 ^ results_rg_words_1[60] ;
-  assign z__h119481 = z__h119474 ^ results_rg_words_1[61] ;
-  assign z__h119488 = z__h119481 ^ results_rg_words_1[62] ;
-  assign z__h120256 = results_rg_words_1[0] ^ results_rg_words_1[1] ;
-  assign z__h120263 = z__h120256 ^ results_rg_words_1[2] ;
-  assign z__h120270 = z__h120263 ^ results_rg_words_1[3] ;
-  assign z__h120277 = z__h120270 ^ results_rg_words_1[4] ;
-  assign z__h120284 = z__h120277 ^ results_rg_words_1[5] ;
-  assign z__h120291 = z__h120284 ^ results_rg_words_1[6] ;
-  assign z__h120298 = z__h120291 ^ results_rg_words_1[7] ;
-  assign z__h120305 = z__h120298 ^ results_rg_words_1[8] ;
-  assign z__h120312 = z__h120305 ^ results_rg_words_1[9] ;
-  assign z__h120319 = z__h120312 ^ results_rg_words_1[10] ;
-  assign z__h120326 = z__h120319 ^ results_rg_words_1[11] ;
-  assign z__h120333 = z__h120326 ^ results_rg_words_1[12] ;
-  assign z__h120340 = z__h120333 ^ results_rg_words_1[13] ;
-  assign z__h120347 = z__h120340 ^ results_rg_words_1[14] ;
-  assign z__h120354 = z__h120347 ^ results_rg_words_1[15] ;
-  assign z__h120361 = z__h120354 ^ results_rg_words_1[16] ;
-  assign z__h120368 = z__h120361 ^ results_rg_words_1[17] ;
-  assign z__h120375 = z__h120368 ^ results_rg_words_1[18] ;
-  assign z__h120382 = z__h120375 ^ results_rg_words_1[19] ;
-  assign z__h120389 = z__h120382 ^ results_rg_words_1[20] ;
-  assign z__h120396 = z__h120389 ^ results_rg_words_1[21] ;
-  assign z__h120403 = z__h120396 ^ results_rg_words_1[22] ;
-  assign z__h120410 = z__h120403 ^ results_rg_words_1[23] ;
-  assign z__h120417 = z__h120410 ^ results_rg_words_1[24] ;
-  assign z__h120424 = z__h120417 ^ results_rg_words_1[25] ;
-  assign z__h120431 = z__h120424 ^ results_rg_words_1[26] ;
-  assign z__h120438 = z__h120431 ^ results_rg_words_1[27] ;
-  assign z__h120445 = z__h120438 ^ results_rg_words_1[28] ;
-  assign z__h120452 = z__h120445 ^ results_rg_words_1[29] ;
-  assign z__h120459 = z__h120452 ^ results_rg_words_1[30] ;
-  assign z__h121960 = results_rg_words_0[224] ^ results_rg_words_0[225] ;
-  assign z__h121967 = z__h121960 ^ results_rg_words_0[226] ;
-  assign z__h121974 = z__h121967 ^ results_rg_words_0[227] ;
-  assign z__h121981 = z__h121974 ^ results_rg_words_0[228] ;
-  assign z__h121988 = z__h121981 ^ results_rg_words_0[229] ;
-  assign z__h121995 = z__h121988 ^ results_rg_words_0[230] ;
-  assign z__h122002 = z__h121995 ^ results_rg_words_0[231] ;
-  assign z__h122009 = z__h122002 ^ results_rg_words_0[232] ;
-  assign z__h122016 = z__h122009 ^ results_rg_words_0[233] ;
-  assign z__h122023 = z__h122016 ^ results_rg_words_0[234] ;
-  assign z__h122030 = z__h122023 ^ results_rg_words_0[235] ;
-  assign z__h122037 = z__h122030 ^ results_rg_words_0[236] ;
-  assign z__h122044 = z__h122037 ^ results_rg_words_0[237] ;
-  assign z__h122051 = z__h122044 ^ results_rg_words_0[238] ;
-  assign z__h122058 = z__h122051 ^ results_rg_words_0[239] ;
-  assign z__h122065 = z__h122058 ^ results_rg_words_0[240] ;
-  assign z__h122072 = z__h122065 ^ results_rg_words_0[241] ;
-  assign z__h122079 = z__h122072 ^ results_rg_words_0[242] ;
-  assign z__h122086 = z__h122079 ^ results_rg_words_0[243] ;
-  assign z__h122093 = z__h122086 ^ results_rg_words_0[244] ;
-  assign z__h122100 = z__h122093 ^ results_rg_words_0[245] ;
-  assign z__h122107 = z__h122100 ^ results_rg_words_0[246] ;
-  assign z__h122114 = z__h122107 ^ results_rg_words_0[247] ;
-  assign z__h122121 = z__h122114 ^ results_rg_words_0[248] ;
-  assign z__h122128 = z__h122121 ^ results_rg_words_0[249] ;
-  assign z__h122135 = z__h122128 ^ results_rg_words_0[250] ;
-  assign z__h122142 = z__h122135 ^ results_rg_words_0[251] ;
-  assign z__h122149 = z__h122142 ^ results_rg_words_0[252] ;
-  assign z__h122156 = z__h122149 ^ results_rg_words_0[253] ;
-  assign z__h122163 = z__h122156 ^ results_rg_words_0[254] ;
-  assign z__h122942 = results_rg_words_0[192] ^ results_rg_words_0[193] ;
-  assign z__h122949 = z__h122942 ^ results_rg_words_0[194] ;
-  assign z__h122956 = z__h122949 ^ results_rg_words_0[195] ;
-  assign z__h122963 = z__h122956 ^ results_rg_words_0[196] ;
-  assign z__h122970 = z__h122963 ^ results_rg_words_0[197] ;
-  assign z__h122977 = z__h122970 ^ results_rg_words_0[198] ;
-  assign z__h122984 = z__h122977 ^ results_rg_words_0[199] ;
-  assign z__h122991 = z__h122984 ^ results_rg_words_0[200] ;
-  assign z__h122998 = z__h122991 ^ results_rg_words_0[201] ;
-  assign z__h123005 = z__h122998 ^ results_rg_words_0[202] ;
-  assign z__h123012 = z__h123005 ^ results_rg_words_0[203] ;
-  assign z__h123019 = z__h123012 ^ results_rg_words_0[204] ;
-  assign z__h123026 = z__h123019 ^ results_rg_words_0[205] ;
-  assign z__h123033 = z__h123026 ^ results_rg_words_0[206] ;
-  assign z__h123040 = z__h123033 ^ results_rg_words_0[207] ;
-  assign z__h123047 = z__h123040 ^ results_rg_words_0[208] ;
-  assign z__h123054 = z__h123047 ^ results_rg_words_0[209] ;
-  assign z__h123061 = z__h123054 ^ results_rg_words_0[210] ;
-  assign z__h123068 = z__h123061 ^ results_rg_words_0[211] ;
-  assign z__h123075 = z__h123068 ^ results_rg_words_0[212] ;
-  assign z__h123082 = z__h123075 ^ results_rg_words_0[213] ;
-  assign z__h123089 = z__h123082 ^ results_rg_words_0[214] ;
-  assign z__h123096 = z__h123089 ^ results_rg_words_0[215] ;
-  assign z__h123103 = z__h123096 ^ results_rg_words_0[216] ;
-  assign z__h123110 = z__h123103 ^ results_rg_words_0[217] ;
-  assign z__h123117 = z__h123110 ^ results_rg_words_0[218] ;
-  assign z__h123124 = z__h123117 ^ results_rg_words_0[219] ;
-  assign z__h123131 = z__h123124 ^ results_rg_words_0[220] ;
-  assign z__h123138 = z__h123131 ^ results_rg_words_0[221] ;
-  assign z__h123145 = z__h123138 ^ results_rg_words_0[222] ;
-  assign z__h123913 = results_rg_words_0[160] ^ results_rg_words_0[161] ;
-  assign z__h123920 = z__h123913 ^ results_rg_words_0[162] ;
-  assign z__h123927 = z__h123920 ^ results_rg_words_0[163] ;
-  assign z__h123934 = z__h123927 ^ results_rg_words_0[164] ;
-  assign z__h123941 = z__h123934 ^ results_rg_words_0[165] ;
-  assign z__h123948 = z__h123941 ^ results_rg_words_0[166] ;
-  assign z__h123955 = z__h123948 ^ results_rg_words_0[167] ;
-  assign z__h123962 = z__h123955 ^ results_rg_words_0[168] ;
-  assign z__h123969 = z__h123962 ^ results_rg_words_0[169] ;
-  assign z__h123976 = z__h123969 ^ results_rg_words_0[170] ;
-  assign z__h123983 = z__h123976 ^ results_rg_words_0[171] ;
-  assign z__h123990 = z__h123983 ^ results_rg_words_0[172] ;
-  assign z__h123997 = z__h123990 ^ results_rg_words_0[173] ;
-  assign z__h124004 = z__h123997 ^ results_rg_words_0[174] ;
-  assign z__h124011 = z__h124004 ^ results_rg_words_0[175] ;
-  assign z__h124018 = z__h124011 ^ results_rg_words_0[176] ;
-  assign z__h124025 = z__h124018 ^ results_rg_words_0[177] ;
-  assign z__h124032 = z__h124025 ^ results_rg_words_0[178] ;
-  assign z__h124039 = z__h124032 ^ results_rg_words_0[179] ;
-  assign z__h124046 = z__h124039 ^ results_rg_words_0[180] ;
-  assign z__h124053 = z__h124046 ^ results_rg_words_0[181] ;
-  assign z__h124060 = z__h124053 ^ results_rg_words_0[182] ;
-  assign z__h124067 = z__h124060 ^ results_rg_words_0[183] ;
-  assign z__h124074 = z__h124067 ^ results_rg_words_0[184] ;
-  assign z__h124081 = z__h124074 ^ results_rg_words_0[185] ;
-  assign z__h124088 = z__h124081 ^ results_rg_words_0[186] ;
-  assign z__h124095 = z__h124088 ^ results_rg_words_0[187] ;
-  assign z__h124102 = z__h124095 ^ results_rg_words_0[188] ;
-  assign z__h124109 = z__h124102 ^ results_rg_words_0[189] ;
-  assign z__h124116 = z__h124109 ^ results_rg_words_0[190] ;
-  assign z__h124884 = results_rg_words_0[128] ^ results_rg_words_0[129] ;
-  assign z__h124891 = z__h124884 ^ results_rg_words_0[130] ;
-  assign z__h124898 = z__h124891 ^ results_rg_words_0[131] ;
-  assign z__h124905 = z__h124898 ^ results_rg_words_0[132] ;
-  assign z__h124912 = z__h124905 ^ results_rg_words_0[133] ;
-  assign z__h124919 = z__h124912 ^ results_rg_words_0[134] ;
-  assign z__h124926 = z__h124919 ^ results_rg_words_0[135] ;
-  assign z__h124933 = z__h124926 ^ results_rg_words_0[136] ;
-  assign z__h124940 = z__h124933 ^ results_rg_words_0[137] ;
-  assign z__h124947 = z__h124940 ^ results_rg_words_0[138] ;
-  assign z__h124954 = z__h124947 ^ results_rg_words_0[139] ;
-  assign z__h124961 = z__h124954 ^ results_rg_words_0[140] ;
-  assign z__h124968 = z__h124961 ^ results_rg_words_0[141] ;
-  assign z__h124975 = z__h124968 ^ results_rg_words_0[142] ;
-  assign z__h124982 = z__h124975 ^ results_rg_words_0[143] ;
-  assign z__h124989 = z__h124982 ^ results_rg_words_0[144] ;
-  assign z__h124996 = z__h124989 ^ results_rg_words_0[145] ;
-  assign z__h125003 = z__h124996 ^ results_rg_words_0[146] ;
-  assign z__h125010 = z__h125003 ^ results_rg_words_0[147] ;
-  assign z__h125017 = z__h125010 ^ results_rg_words_0[148] ;
-  assign z__h125024 = z__h125017 ^ results_rg_words_0[149] ;
-  assign z__h125031 = z__h125024 ^ results_rg_words_0[150] ;
-  assign z__h125038 = z__h125031 ^ results_rg_words_0[151] ;
-  assign z__h125045 = z__h125038 ^ results_rg_words_0[152] ;
-  assign z__h125052 = z__h125045 ^ results_rg_words_0[153] ;
-  assign z__h125059 = z__h125052 ^ results_rg_words_0[154] ;
-  assign z__h125066 = z__h125059 ^ results_rg_words_0[155] ;
-  assign z__h125073 = z__h125066 ^ results_rg_words_0[156] ;
-  assign z__h125080 = z__h125073 ^ results_rg_words_0[157] ;
-  assign z__h125087 = z__h125080 ^ results_rg_words_0[158] ;
-  assign z__h125855 = results_rg_words_0[96] ^ results_rg_words_0[97] ;
-  assign z__h125862 = z__h125855 ^ results_rg_words_0[98] ;
-  assign z__h125869 = z__h125862 ^ results_rg_words_0[99] ;
-  assign z__h125876 = z__h125869 ^ results_rg_words_0[100] ;
-  assign z__h125883 = z__h125876 ^ results_rg_words_0[101] ;
-  assign z__h125890 = z__h125883 ^ results_rg_words_0[102] ;
-  assign z__h125897 = z__h125890 ^ results_rg_words_0[103] ;
-  assign z__h125904 = z__h125897 ^ results_rg_words_0[104] ;
-  assign z__h125911 = z__h125904 ^ results_rg_words_0[105] ;
-  assign z__h125918 = z__h125911 ^ results_rg_words_0[106] ;
-  assign z__h125925 = z__h125918 ^ results_rg_words_0[107] ;
-  assign z__h125932 = z__h125925 ^ results_rg_words_0[108] ;
-  assign z__h125939 = z__h125932 ^ results_rg_words_0[109] ;
-  assign z__h125946 = z__h125939 ^ results_rg_words_0[110] ;
-  assign z__h125953 = z__h125946 ^ results_rg_words_0[111] ;
-  assign z__h125960 = z__h125953 ^ results_rg_words_0[112] ;
-  assign z__h125967 = z__h125960 ^ results_rg_words_0[113] ;
-  assign z__h125974 = z__h125967 ^ results_rg_words_0[114] ;
-  assign z__h125981 = z__h125974 ^ results_rg_words_0[115] ;
-  assign z__h125988 = z__h125981 ^ results_rg_words_0[116] ;
-  assign z__h125995 = z__h125988 ^ results_rg_words_0[117] ;
-  assign z__h126002 = z__h125995 ^ results_rg_words_0[118] ;
-  assign z__h126009 = z__h126002 ^ results_rg_words_0[119] ;
-  assign z__h126016 = z__h126009 ^ results_rg_words_0[120] ;
-  assign z__h126023 = z__h126016 ^ results_rg_words_0[121] ;
-  assign z__h126030 = z__h126023 ^ results_rg_words_0[122] ;
-  assign z__h126037 = z__h126030 ^ results_rg_words_0[123] ;
-  assign z__h126044 = z__h126037 ^ results_rg_words_0[124] ;
-  assign z__h126051 = z__h126044 ^ results_rg_words_0[125] ;
-  assign z__h126058 = z__h126051 ^ results_rg_words_0[126] ;
-  assign z__h126826 = results_rg_words_0[64] ^ results_rg_words_0[65] ;
-  assign z__h126833 = z__h126826 ^ results_rg_words_0[66] ;
-  assign z__h126840 = z__h126833 ^ results_rg_words_0[67] ;
-  assign z__h126847 = z__h126840 ^ results_rg_words_0[68] ;
-  assign z__h126854 = z__h126847 ^ results_rg_words_0[69] ;
-  assign z__h126861 = z__h126854 ^ results_rg_words_0[70] ;
-  assign z__h126868 = z__h126861 ^ results_rg_words_0[71] ;
-  assign z__h126875 = z__h126868 ^ results_rg_words_0[72] ;
-  assign z__h126882 = z__h126875 ^ results_rg_words_0[73] ;
-  assign z__h126889 = z__h126882 ^ results_rg_words_0[74] ;
-  assign z__h126896 = z__h126889 ^ results_rg_words_0[75] ;
-  assign z__h126903 = z__h126896 ^ results_rg_words_0[76] ;
-  assign z__h126910 = z__h126903 ^ results_rg_words_0[77] ;
-  assign z__h126917 = z__h126910 ^ results_rg_words_0[78] ;
-  assign z__h126924 = z__h126917 ^ results_rg_words_0[79] ;
-  assign z__h126931 = z__h126924 ^ results_rg_words_0[80] ;
-  assign z__h126938 = z__h126931 ^ results_rg_words_0[81] ;
-  assign z__h126945 = z__h126938 ^ results_rg_words_0[82] ;
-  assign z__h126952 = z__h126945 ^ results_rg_words_0[83] ;
-  assign z__h126959 = z__h126952 ^ results_rg_words_0[84] ;
-  assign z__h126966 = z__h126959 ^ results_rg_words_0[85] ;
-  assign z__h126973 = z__h126966 ^ results_rg_words_0[86] ;
-  assign z__h126980 = z__h126973 ^ results_rg_words_0[87] ;
-  assign z__h126987 = z__h126980 ^ results_rg_words_0[88] ;
-  assign z__h126994 = z__h126987 ^ results_rg_words_0[89] ;
-  assign z__h127001 = z__h126994 ^ results_rg_words_0[90] ;
-  assign z__h127008 = z__h127001 ^ results_rg_words_0[91] ;
-  assign z__h127015 = z__h127008 ^ results_rg_words_0[92] ;
-  assign z__h127022 = z__h127015 ^ results_rg_words_0[93] ;
-  assign z__h127029 = z__h127022 ^ results_rg_words_0[94] ;
-  assign z__h127797 = results_rg_words_0[32] ^ results_rg_words_0[33] ;
-  assign z__h127804 = z__h127797 ^ results_rg_words_0[34] ;
-  assign z__h127811 = z__h127804 ^ results_rg_words_0[35] ;
-  assign z__h127818 = z__h127811 ^ results_rg_words_0[36] ;
-  assign z__h127825 = z__h127818 ^ results_rg_words_0[37] ;
-  assign z__h127832 = z__h127825 ^ results_rg_words_0[38] ;
-  assign z__h127839 = z__h127832 ^ results_rg_words_0[39] ;
-  assign z__h127846 = z__h127839 ^ results_rg_words_0[40] ;
-  assign z__h127853 = z__h127846 ^ results_rg_words_0[41] ;
-  assign z__h127860 = z__h127853 ^ results_rg_words_0[42] ;
-  assign z__h127867 = z__h127860 ^ results_rg_words_0[43] ;
-  assign z__h127874 = z__h127867 ^ results_rg_words_0[44] ;
-  assign z__h127881 = z__h127874 ^ results_rg_words_0[45] ;
-  assign z__h127888 = z__h127881 ^ results_rg_words_0[46] ;
-  assign z__h127895 = z__h127888 ^ results_rg_words_0[47] ;
-  assign z__h127902 = z__h127895 ^ results_rg_words_0[48] ;
-  assign z__h127909 = z__h127902 ^ results_rg_words_0[49] ;
-  assign z__h127916 = z__h127909 ^ results_rg_words_0[50] ;
-  assign z__h127923 = z__h127916 ^ results_rg_words_0[51] ;
-  assign z__h127930 = z__h127923 ^ results_rg_words_0[52] ;
-  assign z__h127937 = z__h127930 ^ results_rg_words_0[53] ;
-  assign z__h127944 = z__h127937 ^ results_rg_words_0[54] ;
-  assign z__h127951 = z__h127944 ^ results_rg_words_0[55] ;
-  assign z__h127958 = z__h127951 ^ results_rg_words_0[56] ;
-  assign z__h127965 = z__h127958 ^ results_rg_words_0[57] ;
-  assign z__h127972 = z__h127965 ^ results_rg_words_0[58] ;
-  assign z__h127979 = z__h127972 ^ results_rg_words_0[59] ;
-  assign z__h127986 = z__h127979 ^ results_rg_words_0[60] ;
-  assign z__h127993 = z__h127986 ^ results_rg_words_0[61] ;
-  assign z__h128000 = z__h127993 ^ results_rg_words_0[62] ;
-  assign z__h128768 = results_rg_words_0[0] ^ results_rg_words_0[1] ;
-  assign z__h128775 = z__h128768 ^ results_rg_words_0[2] ;
-  assign z__h128782 = z__h128775 ^ results_rg_words_0[3] ;
-  assign z__h128789 = z__h128782 ^ results_rg_words_0[4] ;
-  assign z__h128796 = z__h128789 ^ results_rg_words_0[5] ;
-  assign z__h128803 = z__h128796 ^ results_rg_words_0[6] ;
-  assign z__h128810 = z__h128803 ^ results_rg_words_0[7] ;
-  assign z__h128817 = z__h128810 ^ results_rg_words_0[8] ;
-  assign z__h128824 = z__h128817 ^ results_rg_words_0[9] ;
-  assign z__h128831 = z__h128824 ^ results_rg_words_0[10] ;
-  assign z__h128838 = z__h128831 ^ results_rg_words_0[11] ;
-  assign z__h128845 = z__h128838 ^ results_rg_words_0[12] ;
-  assign z__h128852 = z__h128845 ^ results_rg_words_0[13] ;
-  assign z__h128859 = z__h128852 ^ results_rg_words_0[14] ;
-  assign z__h128866 = z__h128859 ^ results_rg_words_0[15] ;
-  assign z__h128873 = z__h128866 ^ results_rg_words_0[16] ;
-  assign z__h128880 = z__h128873 ^ results_rg_words_0[17] ;
-  assign z__h128887 = z__h128880 ^ results_rg_words_0[18] ;
-  assign z__h128894 = z__h128887 ^ results_rg_words_0[19] ;
-  assign z__h128901 = z__h128894 ^ results_rg_words_0[20] ;
-  assign z__h128908 = z__h128901 ^ results_rg_words_0[21] ;
-  assign z__h128915 = z__h128908 ^ results_rg_words_0[22] ;
-  assign z__h128922 = z__h128915 ^ results_rg_words_0[23] ;
-  assign z__h128929 = z__h128922 ^ results_rg_words_0[24] ;
-  assign z__h128936 = z__h128929 ^ results_rg_words_0[25] ;
-  assign z__h128943 = z__h128936 ^ results_rg_words_0[26] ;
-  assign z__h128950 = z__h128943 ^ results_rg_words_0[27] ;
-  assign z__h128957 = z__h128950 ^ results_rg_words_0[28] ;
-  assign z__h128964 = z__h128957 ^ results_rg_words_0[29] ;
-  assign z__h128971 = z__h128964 ^ results_rg_words_0[30] ;
+  assign z__h116432 = results_rg_words_1[128] ^ results_rg_words_1[129] ;
+  assign z__h116439 = z__h116432 ^ results_rg_words_1[130] ;
+  assign z__h116446 = z__h116439 ^ results_rg_words_1[131] ;
+  assign z__h116453 = z__h116446 ^ results_rg_words_1[132] ;
+  assign z__h116460 = z__h116453 ^ results_rg_words_1[133] ;
+  assign z__h116467 = z__h116460 ^ results_rg_words_1[134] ;
+  assign z__h116474 = z__h116467 ^ results_rg_words_1[135] ;
+  assign z__h116481 = z__h116474 ^ results_rg_words_1[136] ;
+  assign z__h116488 = z__h116481 ^ results_rg_words_1[137] ;
+  assign z__h116495 = z__h116488 ^ results_rg_words_1[138] ;
+  assign z__h116502 = z__h116495 ^ results_rg_words_1[139] ;
+  assign z__h116509 = z__h116502 ^ results_rg_words_1[140] ;
+  assign z__h116516 = z__h116509 ^ results_rg_words_1[141] ;
+  assign z__h116523 = z__h116516 ^ results_rg_words_1[142] ;
+  assign z__h116530 = z__h116523 ^ results_rg_words_1[143] ;
+  assign z__h116537 = z__h116530 ^ results_rg_words_1[144] ;
+  assign z__h116544 = z__h116537 ^ results_rg_words_1[145] ;
+  assign z__h116551 = z__h116544 ^ results_rg_words_1[146] ;
+  assign z__h116558 = z__h116551 ^ results_rg_words_1[147] ;
+  assign z__h116565 = z__h116558 ^ results_rg_words_1[148] ;
+  assign z__h116572 = z__h116565 ^ results_rg_words_1[149] ;
+  assign z__h116579 = z__h116572 ^ results_rg_words_1[150] ;
+  assign z__h116586 = z__h116579 ^ results_rg_words_1[151] ;
+  assign z__h116593 = z__h116586 ^ results_rg_words_1[152] ;
+  assign z__h116600 = z__h116593 ^ results_rg_words_1[153] ;
+  assign z__h116607 = z__h116600 ^ results_rg_words_1[154] ;
+  assign z__h116614 = z__h116607 ^ results_rg_words_1[155] ;
+  assign z__h116621 = z__h116614 ^ results_rg_words_1[156] ;
+  assign z__h116628 = z__h116621 ^ results_rg_words_1[157] ;
+  assign z__h116635 = z__h116628 ^ results_rg_words_1[158] ;
+  assign z__h117403 = results_rg_words_1[96] ^ results_rg_words_1[97] ;
+  assign z__h117410 = z__h117403 ^ results_rg_words_1[98] ;
+  assign z__h117417 = z__h117410 ^ results_rg_words_1[99] ;
+  assign z__h117424 = z__h117417 ^ results_rg_words_1[100] ;
+  assign z__h117431 = z__h117424 ^ results_rg_words_1[101] ;
+  assign z__h117438 = z__h117431 ^ results_rg_words_1[102] ;
+  assign z__h117445 = z__h117438 ^ results_rg_words_1[103] ;
+  assign z__h117452 = z__h117445 ^ results_rg_words_1[104] ;
+  assign z__h117459 = z__h117452 ^ results_rg_words_1[105] ;
+  assign z__h117466 = z__h117459 ^ results_rg_words_1[106] ;
+  assign z__h117473 = z__h117466 ^ results_rg_words_1[107] ;
+  assign z__h117480 = z__h117473 ^ results_rg_words_1[108] ;
+  assign z__h117487 = z__h117480 ^ results_rg_words_1[109] ;
+  assign z__h117494 = z__h117487 ^ results_rg_words_1[110] ;
+  assign z__h117501 = z__h117494 ^ results_rg_words_1[111] ;
+  assign z__h117508 = z__h117501 ^ results_rg_words_1[112] ;
+  assign z__h117515 = z__h117508 ^ results_rg_words_1[113] ;
+  assign z__h117522 = z__h117515 ^ results_rg_words_1[114] ;
+  assign z__h117529 = z__h117522 ^ results_rg_words_1[115] ;
+  assign z__h117536 = z__h117529 ^ results_rg_words_1[116] ;
+  assign z__h117543 = z__h117536 ^ results_rg_words_1[117] ;
+  assign z__h117550 = z__h117543 ^ results_rg_words_1[118] ;
+  assign z__h117557 = z__h117550 ^ results_rg_words_1[119] ;
+  assign z__h117564 = z__h117557 ^ results_rg_words_1[120] ;
+  assign z__h117571 = z__h117564 ^ results_rg_words_1[121] ;
+  assign z__h117578 = z__h117571 ^ results_rg_words_1[122] ;
+  assign z__h117585 = z__h117578 ^ results_rg_words_1[123] ;
+  assign z__h117592 = z__h117585 ^ results_rg_words_1[124] ;
+  assign z__h117599 = z__h117592 ^ results_rg_words_1[125] ;
+  assign z__h117606 = z__h117599 ^ results_rg_words_1[126] ;
+  assign z__h118374 = results_rg_words_1[64] ^ results_rg_words_1[65] ;
+  assign z__h118381 = z__h118374 ^ results_rg_words_1[66] ;
+  assign z__h118388 = z__h118381 ^ results_rg_words_1[67] ;
+  assign z__h118395 = z__h118388 ^ results_rg_words_1[68] ;
+  assign z__h118402 = z__h118395 ^ results_rg_words_1[69] ;
+  assign z__h118409 = z__h118402 ^ results_rg_words_1[70] ;
+  assign z__h118416 = z__h118409 ^ results_rg_words_1[71] ;
+  assign z__h118423 = z__h118416 ^ results_rg_words_1[72] ;
+  assign z__h118430 = z__h118423 ^ results_rg_words_1[73] ;
+  assign z__h118437 = z__h118430 ^ results_rg_words_1[74] ;
+  assign z__h118444 = z__h118437 ^ results_rg_words_1[75] ;
+  assign z__h118451 = z__h118444 ^ results_rg_words_1[76] ;
+  assign z__h118458 = z__h118451 ^ results_rg_words_1[77] ;
+  assign z__h118465 = z__h118458 ^ results_rg_words_1[78] ;
+  assign z__h118472 = z__h118465 ^ results_rg_words_1[79] ;
+  assign z__h118479 = z__h118472 ^ results_rg_words_1[80] ;
+  assign z__h118486 = z__h118479 ^ results_rg_words_1[81] ;
+  assign z__h118493 = z__h118486 ^ results_rg_words_1[82] ;
+  assign z__h118500 = z__h118493 ^ results_rg_words_1[83] ;
+  assign z__h118507 = z__h118500 ^ results_rg_words_1[84] ;
+  assign z__h118514 = z__h118507 ^ results_rg_words_1[85] ;
+  assign z__h118521 = z__h118514 ^ results_rg_words_1[86] ;
+  assign z__h118528 = z__h118521 ^ results_rg_words_1[87] ;
+  assign z__h118535 = z__h118528 ^ results_rg_words_1[88] ;
+  assign z__h118542 = z__h118535 ^ results_rg_words_1[89] ;
+  assign z__h118549 = z__h118542 ^ results_rg_words_1[90] ;
+  assign z__h118556 = z__h118549 ^ results_rg_words_1[91] ;
+  assign z__h118563 = z__h118556 ^ results_rg_words_1[92] ;
+  assign z__h118570 = z__h118563 ^ results_rg_words_1[93] ;
+  assign z__h118577 = z__h118570 ^ results_rg_words_1[94] ;
+  assign z__h119345 = results_rg_words_1[32] ^ results_rg_words_1[33] ;
+  assign z__h119352 = z__h119345 ^ results_rg_words_1[34] ;
+  assign z__h119359 = z__h119352 ^ results_rg_words_1[35] ;
+  assign z__h119366 = z__h119359 ^ results_rg_words_1[36] ;
+  assign z__h119373 = z__h119366 ^ results_rg_words_1[37] ;
+  assign z__h119380 = z__h119373 ^ results_rg_words_1[38] ;
+  assign z__h119387 = z__h119380 ^ results_rg_words_1[39] ;
+  assign z__h119394 = z__h119387 ^ results_rg_words_1[40] ;
+  assign z__h119401 = z__h119394 ^ results_rg_words_1[41] ;
+  assign z__h119408 = z__h119401 ^ results_rg_words_1[42] ;
+  assign z__h119415 = z__h119408 ^ results_rg_words_1[43] ;
+  assign z__h119422 = z__h119415 ^ results_rg_words_1[44] ;
+  assign z__h119429 = z__h119422 ^ results_rg_words_1[45] ;
+  assign z__h119436 = z__h119429 ^ results_rg_words_1[46] ;
+  assign z__h119443 = z__h119436 ^ results_rg_words_1[47] ;
+  assign z__h119450 = z__h119443 ^ results_rg_words_1[48] ;
+  assign z__h119457 = z__h119450 ^ results_rg_words_1[49] ;
+  assign z__h119464 = z__h119457 ^ results_rg_words_1[50] ;
+  assign z__h119471 = z__h119464 ^ results_rg_words_1[51] ;
+  assign z__h119478 = z__h119471 ^ results_rg_words_1[52] ;
+  assign z__h119485 = z__h119478 ^ results_rg_words_1[53] ;
+  assign z__h119492 = z__h119485 ^ results_rg_words_1[54] ;
+  assign z__h119499 = z__h119492 ^ results_rg_words_1[55] ;
+  assign z__h119506 = z__h119499 ^ results_rg_words_1[56] ;
+  assign z__h119513 = z__h119506 ^ results_rg_words_1[57] ;
+  assign z__h119520 = z__h119513 ^ results_rg_words_1[58] ;
+  assign z__h119527 = z__h119520 ^ results_rg_words_1[59] ;
+  assign z__h119534 = z__h119527 ^ results_rg_words_1[60] ;
+  assign z__h119541 = z__h119534 ^ results_rg_words_1[61] ;
+  assign z__h119548 = z__h119541 ^ results_rg_words_1[62] ;
+  assign z__h120316 = results_rg_words_1[0] ^ results_rg_words_1[1] ;
+  assign z__h120323 = z__h120316 ^ results_rg_words_1[2] ;
+  assign z__h120330 = z__h120323 ^ results_rg_words_1[3] ;
+  assign z__h120337 = z__h120330 ^ results_rg_words_1[4] ;
+  assign z__h120344 = z__h120337 ^ results_rg_words_1[5] ;
+  assign z__h120351 = z__h120344 ^ results_rg_words_1[6] ;
+  assign z__h120358 = z__h120351 ^ results_rg_words_1[7] ;
+  assign z__h120365 = z__h120358 ^ results_rg_words_1[8] ;
+  assign z__h120372 = z__h120365 ^ results_rg_words_1[9] ;
+  assign z__h120379 = z__h120372 ^ results_rg_words_1[10] ;
+  assign z__h120386 = z__h120379 ^ results_rg_words_1[11] ;
+  assign z__h120393 = z__h120386 ^ results_rg_words_1[12] ;
+  assign z__h120400 = z__h120393 ^ results_rg_words_1[13] ;
+  assign z__h120407 = z__h120400 ^ results_rg_words_1[14] ;
+  assign z__h120414 = z__h120407 ^ results_rg_words_1[15] ;
+  assign z__h120421 = z__h120414 ^ results_rg_words_1[16] ;
+  assign z__h120428 = z__h120421 ^ results_rg_words_1[17] ;
+  assign z__h120435 = z__h120428 ^ results_rg_words_1[18] ;
+  assign z__h120442 = z__h120435 ^ results_rg_words_1[19] ;
+  assign z__h120449 = z__h120442 ^ results_rg_words_1[20] ;
+  assign z__h120456 = z__h120449 ^ results_rg_words_1[21] ;
+  assign z__h120463 = z__h120456 ^ results_rg_words_1[22] ;
+  assign z__h120470 = z__h120463 ^ results_rg_words_1[23] ;
+  assign z__h120477 = z__h120470 ^ results_rg_words_1[24] ;
+  assign z__h120484 = z__h120477 ^ results_rg_words_1[25] ;
+  assign z__h120491 = z__h120484 ^ results_rg_words_1[26] ;
+  assign z__h120498 = z__h120491 ^ results_rg_words_1[27] ;
+  assign z__h120505 = z__h120498 ^ results_rg_words_1[28] ;
+  assign z__h120512 = z__h120505 ^ results_rg_words_1[29] ;
+  assign z__h120519 = z__h120512 ^ results_rg_words_1[30] ;
+  assign z__h122020 = results_rg_words_0[224] ^ results_rg_words_0[225] ;
+  assign z__h122027 = z__h122020 ^ results_rg_words_0[226] ;
+  assign z__h122034 = z__h122027 ^ results_rg_words_0[227] ;
+  assign z__h122041 = z__h122034 ^ results_rg_words_0[228] ;
+  assign z__h122048 = z__h122041 ^ results_rg_words_0[229] ;
+  assign z__h122055 = z__h122048 ^ results_rg_words_0[230] ;
+  assign z__h122062 = z__h122055 ^ results_rg_words_0[231] ;
+  assign z__h122069 = z__h122062 ^ results_rg_words_0[232] ;
+  assign z__h122076 = z__h122069 ^ results_rg_words_0[233] ;
+  assign z__h122083 = z__h122076 ^ results_rg_words_0[234] ;
+  assign z__h122090 = z__h122083 ^ results_rg_words_0[235] ;
+  assign z__h122097 = z__h122090 ^ results_rg_words_0[236] ;
+  assign z__h122104 = z__h122097 ^ results_rg_words_0[237] ;
+  assign z__h122111 = z__h122104 ^ results_rg_words_0[238] ;
+  assign z__h122118 = z__h122111 ^ results_rg_words_0[239] ;
+  assign z__h122125 = z__h122118 ^ results_rg_words_0[240] ;
+  assign z__h122132 = z__h122125 ^ results_rg_words_0[241] ;
+  assign z__h122139 = z__h122132 ^ results_rg_words_0[242] ;
+  assign z__h122146 = z__h122139 ^ results_rg_words_0[243] ;
+  assign z__h122153 = z__h122146 ^ results_rg_words_0[244] ;
+  assign z__h122160 = z__h122153 ^ results_rg_words_0[245] ;
+  assign z__h122167 = z__h122160 ^ results_rg_words_0[246] ;
+  assign z__h122174 = z__h122167 ^ results_rg_words_0[247] ;
+  assign z__h122181 = z__h122174 ^ results_rg_words_0[248] ;
+  assign z__h122188 = z__h122181 ^ results_rg_words_0[249] ;
+  assign z__h122195 = z__h122188 ^ results_rg_words_0[250] ;
+  assign z__h122202 = z__h122195 ^ results_rg_words_0[251] ;
+  assign z__h122209 = z__h122202 ^ results_rg_words_0[252] ;
+  assign z__h122216 = z__h122209 ^ results_rg_words_0[253] ;
+  assign z__h122223 = z__h122216 ^ results_rg_words_0[254] ;
+  assign z__h123002 = results_rg_words_0[192] ^ results_rg_words_0[193] ;
+  assign z__h123009 = z__h123002 ^ results_rg_words_0[194] ;
+  assign z__h123016 = z__h123009 ^ results_rg_words_0[195] ;
+  assign z__h123023 = z__h123016 ^ results_rg_words_0[196] ;
+  assign z__h123030 = z__h123023 ^ results_rg_words_0[197] ;
+  assign z__h123037 = z__h123030 ^ results_rg_words_0[198] ;
+  assign z__h123044 = z__h123037 ^ results_rg_words_0[199] ;
+  assign z__h123051 = z__h123044 ^ results_rg_words_0[200] ;
+  assign z__h123058 = z__h123051 ^ results_rg_words_0[201] ;
+  assign z__h123065 = z__h123058 ^ results_rg_words_0[202] ;
+  assign z__h123072 = z__h123065 ^ results_rg_words_0[203] ;
+  assign z__h123079 = z__h123072 ^ results_rg_words_0[204] ;
+  assign z__h123086 = z__h123079 ^ results_rg_words_0[205] ;
+  assign z__h123093 = z__h123086 ^ results_rg_words_0[206] ;
+  assign z__h123100 = z__h123093 ^ results_rg_words_0[207] ;
+  assign z__h123107 = z__h123100 ^ results_rg_words_0[208] ;
+  assign z__h123114 = z__h123107 ^ results_rg_words_0[209] ;
+  assign z__h123121 = z__h123114 ^ results_rg_words_0[210] ;
+  assign z__h123128 = z__h123121 ^ results_rg_words_0[211] ;
+  assign z__h123135 = z__h123128 ^ results_rg_words_0[212] ;
+  assign z__h123142 = z__h123135 ^ results_rg_words_0[213] ;
+  assign z__h123149 = z__h123142 ^ results_rg_words_0[214] ;
+  assign z__h123156 = z__h123149 ^ results_rg_words_0[215] ;
+  assign z__h123163 = z__h123156 ^ results_rg_words_0[216] ;
+  assign z__h123170 = z__h123163 ^ results_rg_words_0[217] ;
+  assign z__h123177 = z__h123170 ^ results_rg_words_0[218] ;
+  assign z__h123184 = z__h123177 ^ results_rg_words_0[219] ;
+  assign z__h123191 = z__h123184 ^ results_rg_words_0[220] ;
+  assign z__h123198 = z__h123191 ^ results_rg_words_0[221] ;
+  assign z__h123205 = z__h123198 ^ results_rg_words_0[222] ;
+  assign z__h123973 = results_rg_words_0[160] ^ results_rg_words_0[161] ;
+  assign z__h123980 = z__h123973 ^ results_rg_words_0[162] ;
+  assign z__h123987 = z__h123980 ^ results_rg_words_0[163] ;
+  assign z__h123994 = z__h123987 ^ results_rg_words_0[164] ;
+  assign z__h124001 = z__h123994 ^ results_rg_words_0[165] ;
+  assign z__h124008 = z__h124001 ^ results_rg_words_0[166] ;
+  assign z__h124015 = z__h124008 ^ results_rg_words_0[167] ;
+  assign z__h124022 = z__h124015 ^ results_rg_words_0[168] ;
+  assign z__h124029 = z__h124022 ^ results_rg_words_0[169] ;
+  assign z__h124036 = z__h124029 ^ results_rg_words_0[170] ;
+  assign z__h124043 = z__h124036 ^ results_rg_words_0[171] ;
+  assign z__h124050 = z__h124043 ^ results_rg_words_0[172] ;
+  assign z__h124057 = z__h124050 ^ results_rg_words_0[173] ;
+  assign z__h124064 = z__h124057 ^ results_rg_words_0[174] ;
+  assign z__h124071 = z__h124064 ^ results_rg_words_0[175] ;
+  assign z__h124078 = z__h124071 ^ results_rg_words_0[176] ;
+  assign z__h124085 = z__h124078 ^ results_rg_words_0[177] ;
+  assign z__h124092 = z__h124085 ^ results_rg_words_0[178] ;
+  assign z__h124099 = z__h124092 ^ results_rg_words_0[179] ;
+  assign z__h124106 = z__h124099 ^ results_rg_words_0[180] ;
+  assign z__h124113 = z__h124106 ^ results_rg_words_0[181] ;
+  assign z__h124120 = z__h124113 ^ results_rg_words_0[182] ;
+  assign z__h124127 = z__h124120 ^ results_rg_words_0[183] ;
+  assign z__h124134 = z__h124127 ^ results_rg_words_0[184] ;
+  assign z__h124141 = z__h124134 ^ results_rg_words_0[185] ;
+  assign z__h124148 = z__h124141 ^ results_rg_words_0[186] ;
+  assign z__h124155 = z__h124148 ^ results_rg_words_0[187] ;
+  assign z__h124162 = z__h124155 ^ results_rg_words_0[188] ;
+  assign z__h124169 = z__h124162 ^ results_rg_words_0[189] ;
+  assign z__h124176 = z__h124169 ^ results_rg_words_0[190] ;
+  assign z__h124944 = results_rg_words_0[128] ^ results_rg_words_0[129] ;
+  assign z__h124951 = z__h124944 ^ results_rg_words_0[130] ;
+  assign z__h124958 = z__h124951 ^ results_rg_words_0[131] ;
+  assign z__h124965 = z__h124958 ^ results_rg_words_0[132] ;
+  assign z__h124972 = z__h124965 ^ results_rg_words_0[133] ;
+  assign z__h124979 = z__h124972 ^ results_rg_words_0[134] ;
+  assign z__h124986 = z__h124979 ^ results_rg_words_0[135] ;
+  assign z__h124993 = z__h124986 ^ results_rg_words_0[136] ;
+  assign z__h125000 = z__h124993 ^ results_rg_words_0[137] ;
+  assign z__h125007 = z__h125000 ^ results_rg_words_0[138] ;
+  assign z__h125014 = z__h125007 ^ results_rg_words_0[139] ;
+  assign z__h125021 = z__h125014 ^ results_rg_words_0[140] ;
+  assign z__h125028 = z__h125021 ^ results_rg_words_0[141] ;
+  assign z__h125035 = z__h125028 ^ results_rg_words_0[142] ;
+  assign z__h125042 = z__h125035 ^ results_rg_words_0[143] ;
+  assign z__h125049 = z__h125042 ^ results_rg_words_0[144] ;
+  assign z__h125056 = z__h125049 ^ results_rg_words_0[145] ;
+  assign z__h125063 = z__h125056 ^ results_rg_words_0[146] ;
+  assign z__h125070 = z__h125063 ^ results_rg_words_0[147] ;
+  assign z__h125077 = z__h125070 ^ results_rg_words_0[148] ;
+  assign z__h125084 = z__h125077 ^ results_rg_words_0[149] ;
+  assign z__h125091 = z__h125084 ^ results_rg_words_0[150] ;
+  assign z__h125098 = z__h125091 ^ results_rg_words_0[151] ;
+  assign z__h125105 = z__h125098 ^ results_rg_words_0[152] ;
+  assign z__h125112 = z__h125105 ^ results_rg_words_0[153] ;
+  assign z__h125119 = z__h125112 ^ results_rg_words_0[154] ;
+  assign z__h125126 = z__h125119 ^ results_rg_words_0[155] ;
+  assign z__h125133 = z__h125126 ^ results_rg_words_0[156] ;
+  assign z__h125140 = z__h125133 ^ results_rg_words_0[157] ;
+  assign z__h125147 = z__h125140 ^ results_rg_words_0[158] ;
+  assign z__h125915 = results_rg_words_0[96] ^ results_rg_words_0[97] ;
+  assign z__h125922 = z__h125915 ^ results_rg_words_0[98] ;
+  assign z__h125929 = z__h125922 ^ results_rg_words_0[99] ;
+  assign z__h125936 = z__h125929 ^ results_rg_words_0[100] ;
+  assign z__h125943 = z__h125936 ^ results_rg_words_0[101] ;
+  assign z__h125950 = z__h125943 ^ results_rg_words_0[102] ;
+  assign z__h125957 = z__h125950 ^ results_rg_words_0[103] ;
+  assign z__h125964 = z__h125957 ^ results_rg_words_0[104] ;
+  assign z__h125971 = z__h125964 ^ results_rg_words_0[105] ;
+  assign z__h125978 = z__h125971 ^ results_rg_words_0[106] ;
+  assign z__h125985 = z__h125978 ^ results_rg_words_0[107] ;
+  assign z__h125992 = z__h125985 ^ results_rg_words_0[108] ;
+  assign z__h125999 = z__h125992 ^ results_rg_words_0[109] ;
+  assign z__h126006 = z__h125999 ^ results_rg_words_0[110] ;
+  assign z__h126013 = z__h126006 ^ results_rg_words_0[111] ;
+  assign z__h126020 = z__h126013 ^ results_rg_words_0[112] ;
+  assign z__h126027 = z__h126020 ^ results_rg_words_0[113] ;
+  assign z__h126034 = z__h126027 ^ results_rg_words_0[114] ;
+  assign z__h126041 = z__h126034 ^ results_rg_words_0[115] ;
+  assign z__h126048 = z__h126041 ^ results_rg_words_0[116] ;
+  assign z__h126055 = z__h126048 ^ results_rg_words_0[117] ;
+  assign z__h126062 = z__h126055 ^ results_rg_words_0[118] ;
+  assign z__h126069 = z__h126062 ^ results_rg_words_0[119] ;
+  assign z__h126076 = z__h126069 ^ results_rg_words_0[120] ;
+  assign z__h126083 = z__h126076 ^ results_rg_words_0[121] ;
+  assign z__h126090 = z__h126083 ^ results_rg_words_0[122] ;
+  assign z__h126097 = z__h126090 ^ results_rg_words_0[123] ;
+  assign z__h126104 = z__h126097 ^ results_rg_words_0[124] ;
+  assign z__h126111 = z__h126104 ^ results_rg_words_0[125] ;
+  assign z__h126118 = z__h126111 ^ results_rg_words_0[126] ;
+  assign z__h126886 = results_rg_words_0[64] ^ results_rg_words_0[65] ;
+  assign z__h126893 = z__h126886 ^ results_rg_words_0[66] ;
+  assign z__h126900 = z__h126893 ^ results_rg_words_0[67] ;
+  assign z__h126907 = z__h126900 ^ results_rg_words_0[68] ;
+  assign z__h126914 = z__h126907 ^ results_rg_words_0[69] ;
+  assign z__h126921 = z__h126914 ^ results_rg_words_0[70] ;
+  assign z__h126928 = z__h126921 ^ results_rg_words_0[71] ;
+  assign z__h126935 = z__h126928 ^ results_rg_words_0[72] ;
+  assign z__h126942 = z__h126935 ^ results_rg_words_0[73] ;
+  assign z__h126949 = z__h126942 ^ results_rg_words_0[74] ;
+  assign z__h126956 = z__h126949 ^ results_rg_words_0[75] ;
+  assign z__h126963 = z__h126956 ^ results_rg_words_0[76] ;
+  assign z__h126970 = z__h126963 ^ results_rg_words_0[77] ;
+  assign z__h126977 = z__h126970 ^ results_rg_words_0[78] ;
+  assign z__h126984 = z__h126977 ^ results_rg_words_0[79] ;
+  assign z__h126991 = z__h126984 ^ results_rg_words_0[80] ;
+  assign z__h126998 = z__h126991 ^ results_rg_words_0[81] ;
+  assign z__h127005 = z__h126998 ^ results_rg_words_0[82] ;
+  assign z__h127012 = z__h127005 ^ results_rg_words_0[83] ;
+  assign z__h127019 = z__h127012 ^ results_rg_words_0[84] ;
+  assign z__h127026 = z__h127019 ^ results_rg_words_0[85] ;
+  assign z__h127033 = z__h127026 ^ results_rg_words_0[86] ;
+  assign z__h127040 = z__h127033 ^ results_rg_words_0[87] ;
+  assign z__h127047 = z__h127040 ^ results_rg_words_0[88] ;
+  assign z__h127054 = z__h127047 ^ results_rg_words_0[89] ;
+  assign z__h127061 = z__h127054 ^ results_rg_words_0[90] ;
+  assign z__h127068 = z__h127061 ^ results_rg_words_0[91] ;
+  assign z__h127075 = z__h127068 ^ results_rg_words_0[92] ;
+  assign z__h127082 = z__h127075 ^ results_rg_words_0[93] ;
+  assign z__h127089 = z__h127082 ^ results_rg_words_0[94] ;
+  assign z__h127857 = results_rg_words_0[32] ^ results_rg_words_0[33] ;
+  assign z__h127864 = z__h127857 ^ results_rg_words_0[34] ;
+  assign z__h127871 = z__h127864 ^ results_rg_words_0[35] ;
+  assign z__h127878 = z__h127871 ^ results_rg_words_0[36] ;
+  assign z__h127885 = z__h127878 ^ results_rg_words_0[37] ;
+  assign z__h127892 = z__h127885 ^ results_rg_words_0[38] ;
+  assign z__h127899 = z__h127892 ^ results_rg_words_0[39] ;
+  assign z__h127906 = z__h127899 ^ results_rg_words_0[40] ;
+  assign z__h127913 = z__h127906 ^ results_rg_words_0[41] ;
+  assign z__h127920 = z__h127913 ^ results_rg_words_0[42] ;
+  assign z__h127927 = z__h127920 ^ results_rg_words_0[43] ;
+  assign z__h127934 = z__h127927 ^ results_rg_words_0[44] ;
+  assign z__h127941 = z__h127934 ^ results_rg_words_0[45] ;
+  assign z__h127948 = z__h127941 ^ results_rg_words_0[46] ;
+  assign z__h127955 = z__h127948 ^ results_rg_words_0[47] ;
+  assign z__h127962 = z__h127955 ^ results_rg_words_0[48] ;
+  assign z__h127969 = z__h127962 ^ results_rg_words_0[49] ;
+  assign z__h127976 = z__h127969 ^ results_rg_words_0[50] ;
+  assign z__h127983 = z__h127976 ^ results_rg_words_0[51] ;
+  assign z__h127990 = z__h127983 ^ results_rg_words_0[52] ;
+  assign z__h127997 = z__h127990 ^ results_rg_words_0[53] ;
+  assign z__h128004 = z__h127997 ^ results_rg_words_0[54] ;
+  assign z__h128011 = z__h128004 ^ results_rg_words_0[55] ;
+  assign z__h128018 = z__h128011 ^ results_rg_words_0[56] ;
+  assign z__h128025 = z__h128018 ^ results_rg_words_0[57] ;
+  assign z__h128032 = z__h128025 ^ results_rg_words_0[58] ;
+  assign z__h128039 = z__h128032 ^ results_rg_words_0[59] ;
+  assign z__h128046 = z__h128039 ^ results_rg_words_0[60] ;
+  assign z__h128053 = z__h128046 ^ results_rg_words_0[61] ;
+  assign z__h128060 = z__h128053 ^ results_rg_words_0[62] ;
+  assign z__h128828 = results_rg_words_0[0] ^ results_rg_words_0[1] ;
+  assign z__h128835 = z__h128828 ^ results_rg_words_0[2] ;
+  assign z__h128842 = z__h128835 ^ results_rg_words_0[3] ;
+  assign z__h128849 = z__h128842 ^ results_rg_words_0[4] ;
+  assign z__h128856 = z__h128849 ^ results_rg_words_0[5] ;
+  assign z__h128863 = z__h128856 ^ results_rg_words_0[6] ;
+  assign z__h128870 = z__h128863 ^ results_rg_words_0[7] ;
+  assign z__h128877 = z__h128870 ^ results_rg_words_0[8] ;
+  assign z__h128884 = z__h128877 ^ results_rg_words_0[9] ;
+  assign z__h128891 = z__h128884 ^ results_rg_words_0[10] ;
+  assign z__h128898 = z__h128891 ^ results_rg_words_0[11] ;
+  assign z__h128905 = z__h128898 ^ results_rg_words_0[12] ;
+  assign z__h128912 = z__h128905 ^ results_rg_words_0[13] ;
+  assign z__h128919 = z__h128912 ^ results_rg_words_0[14] ;
+  assign z__h128926 = z__h128919 ^ results_rg_words_0[15] ;
+  assign z__h128933 = z__h128926 ^ results_rg_words_0[16] ;
+  assign z__h128940 = z__h128933 ^ results_rg_words_0[17] ;
+  assign z__h128947 = z__h128940 ^ results_rg_words_0[18] ;
+  assign z__h128954 = z__h128947 ^ results_rg_words_0[19] ;
+  assign z__h128961 = z__h128954 ^ results_rg_words_0[20] ;
+  assign z__h128968 = z__h128961 ^ results_rg_words_0[21] ;
+  assign z__h128975 = z__h128968 ^ results_rg_words_0[22] ;
+  assign z__h128982 = z__h128975 ^ results_rg_words_0[23] ;
+  assign z__h128989 = z__h128982 ^ results_rg_words_0[24] ;
+  assign z__h128996 = z__h128989 ^ results_rg_words_0[25] ;
+  assign z__h129003 = z__h128996 ^ results_rg_words_0[26] ;
+  assign z__h129010 = z__h129003 ^ results_rg_words_0[27] ;
+  assign z__h129017 = z__h129010 ^ results_rg_words_0[28] ;
+  assign z__h129024 = z__h129017 ^ results_rg_words_0[29] ;
+  assign z__h129031 = z__h129024 ^ results_rg_words_0[30] ;
   assign z__h5462 = rg_phase[0] ^ rg_phase[1] ;
   assign z__h5469 = z__h5462 ^ rg_phase[2] ;
-  assign z__h6022 = z__h60483 ^ bus_rg_wdata[31] ;
+  assign z__h6022 = z__h60543 ^ bus_rg_wdata[31] ;
   assign z__h6029 = z__h6022 ^ bus_rg_wdata[20] ;
   assign z__h6036 = z__h6029 ^ bus_rg_wdata[19] ;
   assign z__h6043 = z__h6036 ^ bus_rg_wdata[18] ;
-  assign z__h60448 = bus_rg_wdata[24] ^ bus_rg_wdata[25] ;
-  assign z__h60455 = z__h60448 ^ bus_rg_wdata[26] ;
-  assign z__h60462 = z__h60455 ^ bus_rg_wdata[27] ;
-  assign z__h60469 = z__h60462 ^ bus_rg_wdata[28] ;
-  assign z__h60476 = z__h60469 ^ bus_rg_wdata[29] ;
-  assign z__h60483 = z__h60476 ^ bus_rg_wdata[30] ;
   assign z__h6050 = z__h6043 ^ bus_rg_wdata[17] ;
+  assign z__h60508 = bus_rg_wdata[24] ^ bus_rg_wdata[25] ;
+  assign z__h60515 = z__h60508 ^ bus_rg_wdata[26] ;
+  assign z__h60522 = z__h60515 ^ bus_rg_wdata[27] ;
+  assign z__h60529 = z__h60522 ^ bus_rg_wdata[28] ;
+  assign z__h60536 = z__h60529 ^ bus_rg_wdata[29] ;
+  assign z__h60543 = z__h60536 ^ bus_rg_wdata[30] ;
   assign z__h6057 = z__h6050 ^ bus_rg_wdata[16] ;
   assign z__h6064 = z__h6057 ^ bus_rg_wdata[8] ;
   assign z__h6071 = z__h6064 ^ bus_rg_wdata[9] ;
-  assign z__h60764 = bus_rg_wdata[16] ^ bus_rg_wdata[17] ;
-  assign z__h60771 = z__h60764 ^ bus_rg_wdata[18] ;
-  assign z__h60778 = z__h60771 ^ bus_rg_wdata[19] ;
   assign z__h6078 = z__h6071 ^ bus_rg_wdata[10] ;
-  assign z__h60785 = z__h60778 ^ bus_rg_wdata[20] ;
-  assign z__h60792 = z__h60785 ^ bus_rg_wdata[21] ;
-  assign z__h60799 = z__h60792 ^ bus_rg_wdata[22] ;
+  assign z__h60824 = bus_rg_wdata[16] ^ bus_rg_wdata[17] ;
+  assign z__h60831 = z__h60824 ^ bus_rg_wdata[18] ;
+  assign z__h60838 = z__h60831 ^ bus_rg_wdata[19] ;
+  assign z__h60845 = z__h60838 ^ bus_rg_wdata[20] ;
   assign z__h6085 = z__h6078 ^ bus_rg_wdata[11] ;
+  assign z__h60852 = z__h60845 ^ bus_rg_wdata[21] ;
+  assign z__h60859 = z__h60852 ^ bus_rg_wdata[22] ;
   assign z__h6092 = z__h6085 ^ bus_rg_wdata[12] ;
   assign z__h6099 = z__h6092 ^ bus_rg_wdata[13] ;
   assign z__h6106 = z__h6099 ^ bus_rg_wdata[14] ;
-  assign z__h61072 = bus_rg_wdata[8] ^ bus_rg_wdata[9] ;
-  assign z__h61079 = z__h61072 ^ bus_rg_wdata[10] ;
-  assign z__h61086 = z__h61079 ^ bus_rg_wdata[11] ;
-  assign z__h61093 = z__h61086 ^ bus_rg_wdata[12] ;
-  assign z__h61100 = z__h61093 ^ bus_rg_wdata[13] ;
-  assign z__h61107 = z__h61100 ^ bus_rg_wdata[14] ;
   assign z__h6113 = z__h6106 ^ bus_rg_wdata[15] ;
+  assign z__h61132 = bus_rg_wdata[8] ^ bus_rg_wdata[9] ;
+  assign z__h61139 = z__h61132 ^ bus_rg_wdata[10] ;
+  assign z__h61146 = z__h61139 ^ bus_rg_wdata[11] ;
+  assign z__h61153 = z__h61146 ^ bus_rg_wdata[12] ;
+  assign z__h61160 = z__h61153 ^ bus_rg_wdata[13] ;
+  assign z__h61167 = z__h61160 ^ bus_rg_wdata[14] ;
   assign z__h6120 = z__h6113 ^ bus_rg_wdata[0] ;
   assign z__h6127 = z__h6120 ^ bus_rg_wdata[1] ;
   assign z__h6134 = z__h6127 ^ bus_rg_wdata[2] ;
-  assign z__h61380 = bus_rg_wdata[0] ^ bus_rg_wdata[1] ;
-  assign z__h61387 = z__h61380 ^ bus_rg_wdata[2] ;
-  assign z__h61394 = z__h61387 ^ bus_rg_wdata[3] ;
-  assign z__h61401 = z__h61394 ^ bus_rg_wdata[4] ;
-  assign z__h61408 = z__h61401 ^ bus_rg_wdata[5] ;
   assign z__h6141 = z__h6134 ^ bus_rg_wdata[3] ;
-  assign z__h61415 = z__h61408 ^ bus_rg_wdata[6] ;
+  assign z__h61440 = bus_rg_wdata[0] ^ bus_rg_wdata[1] ;
+  assign z__h61447 = z__h61440 ^ bus_rg_wdata[2] ;
+  assign z__h61454 = z__h61447 ^ bus_rg_wdata[3] ;
+  assign z__h61461 = z__h61454 ^ bus_rg_wdata[4] ;
+  assign z__h61468 = z__h61461 ^ bus_rg_wdata[5] ;
+  assign z__h61475 = z__h61468 ^ bus_rg_wdata[6] ;
   assign z__h6148 = z__h6141 ^ bus_rg_wdata[4] ;
   assign z__h6155 = z__h6148 ^ bus_rg_wdata[5] ;
   assign z__h6162 = z__h6155 ^ bus_rg_wdata[6] ;
   assign z__h6169 = z__h6162 ^ bus_rg_wdata[7] ;
-  assign z__h7554 =
-	     IF_rg_command_read__8_BITS_28_TO_21_9_EQ_6_0_O_ETC___d218[0] ^
-	     IF_rg_command_read__8_BITS_28_TO_21_9_EQ_6_0_O_ETC___d218[1] ;
-  assign z__h80953 = word__h77491[248] ^ word__h77491[249] ;
-  assign z__h80960 = z__h80953 ^ word__h77491[250] ;
-  assign z__h80967 = z__h80960 ^ word__h77491[251] ;
-  assign z__h80974 = z__h80967 ^ word__h77491[252] ;
-  assign z__h80981 = z__h80974 ^ word__h77491[253] ;
-  assign z__h80988 = z__h80981 ^ word__h77491[254] ;
-  assign z__h81254 = word__h77491[240] ^ word__h77491[241] ;
-  assign z__h81261 = z__h81254 ^ word__h77491[242] ;
-  assign z__h81268 = z__h81261 ^ word__h77491[243] ;
-  assign z__h81275 = z__h81268 ^ word__h77491[244] ;
-  assign z__h81282 = z__h81275 ^ word__h77491[245] ;
-  assign z__h81289 = z__h81282 ^ word__h77491[246] ;
-  assign z__h81553 = word__h77491[232] ^ word__h77491[233] ;
-  assign z__h81560 = z__h81553 ^ word__h77491[234] ;
-  assign z__h81567 = z__h81560 ^ word__h77491[235] ;
-  assign z__h81574 = z__h81567 ^ word__h77491[236] ;
-  assign z__h81581 = z__h81574 ^ word__h77491[237] ;
-  assign z__h81588 = z__h81581 ^ word__h77491[238] ;
-  assign z__h81852 = word__h77491[224] ^ word__h77491[225] ;
-  assign z__h81859 = z__h81852 ^ word__h77491[226] ;
-  assign z__h81866 = z__h81859 ^ word__h77491[227] ;
-  assign z__h81873 = z__h81866 ^ word__h77491[228] ;
-  assign z__h81880 = z__h81873 ^ word__h77491[229] ;
-  assign z__h81887 = z__h81880 ^ word__h77491[230] ;
-  assign z__h82151 = word__h77491[216] ^ word__h77491[217] ;
-  assign z__h82158 = z__h82151 ^ word__h77491[218] ;
-  assign z__h82165 = z__h82158 ^ word__h77491[219] ;
-  assign z__h82172 = z__h82165 ^ word__h77491[220] ;
-  assign z__h82179 = z__h82172 ^ word__h77491[221] ;
-  assign z__h82186 = z__h82179 ^ word__h77491[222] ;
-  assign z__h82450 = word__h77491[208] ^ word__h77491[209] ;
-  assign z__h82457 = z__h82450 ^ word__h77491[210] ;
-  assign z__h82464 = z__h82457 ^ word__h77491[211] ;
-  assign z__h82471 = z__h82464 ^ word__h77491[212] ;
-  assign z__h82478 = z__h82471 ^ word__h77491[213] ;
-  assign z__h82485 = z__h82478 ^ word__h77491[214] ;
-  assign z__h82749 = word__h77491[200] ^ word__h77491[201] ;
-  assign z__h82756 = z__h82749 ^ word__h77491[202] ;
-  assign z__h82763 = z__h82756 ^ word__h77491[203] ;
-  assign z__h82770 = z__h82763 ^ word__h77491[204] ;
-  assign z__h82777 = z__h82770 ^ word__h77491[205] ;
-  assign z__h82784 = z__h82777 ^ word__h77491[206] ;
-  assign z__h8279 = value__h8209[0] ^ value__h8209[1] ;
-  assign z__h8286 = z__h8279 ^ value__h8209[2] ;
-  assign z__h8293 = z__h8286 ^ value__h8209[3] ;
-  assign z__h8300 = z__h8293 ^ value__h8209[4] ;
-  assign z__h83048 = word__h77491[192] ^ word__h77491[193] ;
-  assign z__h83055 = z__h83048 ^ word__h77491[194] ;
-  assign z__h83062 = z__h83055 ^ word__h77491[195] ;
-  assign z__h83069 = z__h83062 ^ word__h77491[196] ;
-  assign z__h8307 = z__h8300 ^ value__h8209[5] ;
-  assign z__h83076 = z__h83069 ^ word__h77491[197] ;
-  assign z__h83083 = z__h83076 ^ word__h77491[198] ;
-  assign z__h8314 = z__h8307 ^ value__h8209[6] ;
-  assign z__h8321 = z__h8314 ^ value__h8209[7] ;
-  assign z__h83347 = word__h77491[184] ^ word__h77491[185] ;
-  assign z__h83354 = z__h83347 ^ word__h77491[186] ;
-  assign z__h83361 = z__h83354 ^ word__h77491[187] ;
-  assign z__h83368 = z__h83361 ^ word__h77491[188] ;
-  assign z__h83375 = z__h83368 ^ word__h77491[189] ;
-  assign z__h83382 = z__h83375 ^ word__h77491[190] ;
-  assign z__h83646 = word__h77491[176] ^ word__h77491[177] ;
-  assign z__h83653 = z__h83646 ^ word__h77491[178] ;
-  assign z__h83660 = z__h83653 ^ word__h77491[179] ;
-  assign z__h83667 = z__h83660 ^ word__h77491[180] ;
-  assign z__h83674 = z__h83667 ^ word__h77491[181] ;
-  assign z__h83681 = z__h83674 ^ word__h77491[182] ;
-  assign z__h83945 = word__h77491[168] ^ word__h77491[169] ;
-  assign z__h83952 = z__h83945 ^ word__h77491[170] ;
-  assign z__h83959 = z__h83952 ^ word__h77491[171] ;
-  assign z__h83966 = z__h83959 ^ word__h77491[172] ;
-  assign z__h83973 = z__h83966 ^ word__h77491[173] ;
-  assign z__h83980 = z__h83973 ^ word__h77491[174] ;
-  assign z__h84244 = word__h77491[160] ^ word__h77491[161] ;
-  assign z__h84251 = z__h84244 ^ word__h77491[162] ;
-  assign z__h84258 = z__h84251 ^ word__h77491[163] ;
-  assign z__h84265 = z__h84258 ^ word__h77491[164] ;
-  assign z__h84272 = z__h84265 ^ word__h77491[165] ;
-  assign z__h84279 = z__h84272 ^ word__h77491[166] ;
-  assign z__h84543 = word__h77491[152] ^ word__h77491[153] ;
-  assign z__h84550 = z__h84543 ^ word__h77491[154] ;
-  assign z__h84557 = z__h84550 ^ word__h77491[155] ;
-  assign z__h84564 = z__h84557 ^ word__h77491[156] ;
-  assign z__h84571 = z__h84564 ^ word__h77491[157] ;
-  assign z__h84578 = z__h84571 ^ word__h77491[158] ;
-  assign z__h84842 = word__h77491[144] ^ word__h77491[145] ;
-  assign z__h84849 = z__h84842 ^ word__h77491[146] ;
-  assign z__h84856 = z__h84849 ^ word__h77491[147] ;
-  assign z__h84863 = z__h84856 ^ word__h77491[148] ;
-  assign z__h84870 = z__h84863 ^ word__h77491[149] ;
-  assign z__h84877 = z__h84870 ^ word__h77491[150] ;
-  assign z__h85141 = word__h77491[136] ^ word__h77491[137] ;
-  assign z__h85148 = z__h85141 ^ word__h77491[138] ;
-  assign z__h85155 = z__h85148 ^ word__h77491[139] ;
-  assign z__h85162 = z__h85155 ^ word__h77491[140] ;
-  assign z__h85169 = z__h85162 ^ word__h77491[141] ;
-  assign z__h85176 = z__h85169 ^ word__h77491[142] ;
-  assign z__h85440 = word__h77491[128] ^ word__h77491[129] ;
-  assign z__h85447 = z__h85440 ^ word__h77491[130] ;
-  assign z__h85454 = z__h85447 ^ word__h77491[131] ;
-  assign z__h85461 = z__h85454 ^ word__h77491[132] ;
-  assign z__h85468 = z__h85461 ^ word__h77491[133] ;
-  assign z__h85475 = z__h85468 ^ word__h77491[134] ;
-  assign z__h85739 = word__h77491[120] ^ word__h77491[121] ;
-  assign z__h85746 = z__h85739 ^ word__h77491[122] ;
-  assign z__h85753 = z__h85746 ^ word__h77491[123] ;
-  assign z__h85760 = z__h85753 ^ word__h77491[124] ;
-  assign z__h85767 = z__h85760 ^ word__h77491[125] ;
-  assign z__h85774 = z__h85767 ^ word__h77491[126] ;
-  assign z__h86038 = word__h77491[112] ^ word__h77491[113] ;
-  assign z__h86045 = z__h86038 ^ word__h77491[114] ;
-  assign z__h8605 =
-	     IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d317[0] ^
-	     IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d317[1] ;
-  assign z__h86052 = z__h86045 ^ word__h77491[115] ;
-  assign z__h86059 = z__h86052 ^ word__h77491[116] ;
-  assign z__h86066 = z__h86059 ^ word__h77491[117] ;
-  assign z__h86073 = z__h86066 ^ word__h77491[118] ;
-  assign z__h8612 =
-	     z__h8605 ^
-	     IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d317[2] ;
-  assign z__h86337 = word__h77491[104] ^ word__h77491[105] ;
-  assign z__h86344 = z__h86337 ^ word__h77491[106] ;
-  assign z__h86351 = z__h86344 ^ word__h77491[107] ;
-  assign z__h86358 = z__h86351 ^ word__h77491[108] ;
-  assign z__h86365 = z__h86358 ^ word__h77491[109] ;
-  assign z__h86372 = z__h86365 ^ word__h77491[110] ;
-  assign z__h86636 = word__h77491[96] ^ word__h77491[97] ;
-  assign z__h86643 = z__h86636 ^ word__h77491[98] ;
-  assign z__h86650 = z__h86643 ^ word__h77491[99] ;
-  assign z__h86657 = z__h86650 ^ word__h77491[100] ;
-  assign z__h86664 = z__h86657 ^ word__h77491[101] ;
-  assign z__h86671 = z__h86664 ^ word__h77491[102] ;
-  assign z__h86935 = word__h77491[88] ^ word__h77491[89] ;
-  assign z__h86942 = z__h86935 ^ word__h77491[90] ;
-  assign z__h86949 = z__h86942 ^ word__h77491[91] ;
-  assign z__h86956 = z__h86949 ^ word__h77491[92] ;
-  assign z__h86963 = z__h86956 ^ word__h77491[93] ;
-  assign z__h86970 = z__h86963 ^ word__h77491[94] ;
-  assign z__h87234 = word__h77491[80] ^ word__h77491[81] ;
-  assign z__h87241 = z__h87234 ^ word__h77491[82] ;
-  assign z__h87248 = z__h87241 ^ word__h77491[83] ;
-  assign z__h87255 = z__h87248 ^ word__h77491[84] ;
-  assign z__h87262 = z__h87255 ^ word__h77491[85] ;
-  assign z__h87269 = z__h87262 ^ word__h77491[86] ;
-  assign z__h87533 = word__h77491[72] ^ word__h77491[73] ;
-  assign z__h87540 = z__h87533 ^ word__h77491[74] ;
-  assign z__h87547 = z__h87540 ^ word__h77491[75] ;
-  assign z__h87554 = z__h87547 ^ word__h77491[76] ;
-  assign z__h87561 = z__h87554 ^ word__h77491[77] ;
-  assign z__h87568 = z__h87561 ^ word__h77491[78] ;
-  assign z__h87832 = word__h77491[64] ^ word__h77491[65] ;
-  assign z__h87839 = z__h87832 ^ word__h77491[66] ;
-  assign z__h87846 = z__h87839 ^ word__h77491[67] ;
-  assign z__h87853 = z__h87846 ^ word__h77491[68] ;
-  assign z__h87860 = z__h87853 ^ word__h77491[69] ;
-  assign z__h87867 = z__h87860 ^ word__h77491[70] ;
-  assign z__h88131 = word__h77491[56] ^ word__h77491[57] ;
-  assign z__h88138 = z__h88131 ^ word__h77491[58] ;
-  assign z__h88145 = z__h88138 ^ word__h77491[59] ;
-  assign z__h88152 = z__h88145 ^ word__h77491[60] ;
-  assign z__h88159 = z__h88152 ^ word__h77491[61] ;
-  assign z__h88166 = z__h88159 ^ word__h77491[62] ;
-  assign z__h88430 = word__h77491[48] ^ word__h77491[49] ;
-  assign z__h88437 = z__h88430 ^ word__h77491[50] ;
-  assign z__h88444 = z__h88437 ^ word__h77491[51] ;
-  assign z__h88451 = z__h88444 ^ word__h77491[52] ;
-  assign z__h88458 = z__h88451 ^ word__h77491[53] ;
-  assign z__h88465 = z__h88458 ^ word__h77491[54] ;
-  assign z__h88729 = word__h77491[40] ^ word__h77491[41] ;
-  assign z__h88736 = z__h88729 ^ word__h77491[42] ;
-  assign z__h88743 = z__h88736 ^ word__h77491[43] ;
-  assign z__h88750 = z__h88743 ^ word__h77491[44] ;
-  assign z__h88757 = z__h88750 ^ word__h77491[45] ;
-  assign z__h88764 = z__h88757 ^ word__h77491[46] ;
-  assign z__h89028 = word__h77491[32] ^ word__h77491[33] ;
-  assign z__h89035 = z__h89028 ^ word__h77491[34] ;
-  assign z__h89042 = z__h89035 ^ word__h77491[35] ;
-  assign z__h89049 = z__h89042 ^ word__h77491[36] ;
-  assign z__h89056 = z__h89049 ^ word__h77491[37] ;
-  assign z__h89063 = z__h89056 ^ word__h77491[38] ;
-  assign z__h8918 = rg_run[0] ^ rg_run[1] ;
-  assign z__h89327 = word__h77491[24] ^ word__h77491[25] ;
-  assign z__h89334 = z__h89327 ^ word__h77491[26] ;
-  assign z__h89341 = z__h89334 ^ word__h77491[27] ;
-  assign z__h89348 = z__h89341 ^ word__h77491[28] ;
-  assign z__h89355 = z__h89348 ^ word__h77491[29] ;
-  assign z__h89362 = z__h89355 ^ word__h77491[30] ;
-  assign z__h89626 = word__h77491[16] ^ word__h77491[17] ;
-  assign z__h89633 = z__h89626 ^ word__h77491[18] ;
-  assign z__h89640 = z__h89633 ^ word__h77491[19] ;
-  assign z__h89647 = z__h89640 ^ word__h77491[20] ;
-  assign z__h89654 = z__h89647 ^ word__h77491[21] ;
-  assign z__h89661 = z__h89654 ^ word__h77491[22] ;
-  assign z__h8987 = rg_outcome[0] ^ rg_outcome[1] ;
-  assign z__h89925 = word__h77491[8] ^ word__h77491[9] ;
-  assign z__h89932 = z__h89925 ^ word__h77491[10] ;
-  assign z__h89939 = z__h89932 ^ word__h77491[11] ;
-  assign z__h8994 = z__h8987 ^ rg_outcome[2] ;
-  assign z__h89946 = z__h89939 ^ word__h77491[12] ;
-  assign z__h89953 = z__h89946 ^ word__h77491[13] ;
-  assign z__h89960 = z__h89953 ^ word__h77491[14] ;
-  assign z__h9001 = z__h8994 ^ rg_outcome[3] ;
-  assign z__h9008 = z__h9001 ^ rg_outcome[4] ;
-  assign z__h9015 = z__h9008 ^ rg_outcome[5] ;
-  assign z__h9022 = z__h9015 ^ rg_outcome[6] ;
-  assign z__h90224 = word__h77491[0] ^ word__h77491[1] ;
-  assign z__h90231 = z__h90224 ^ word__h77491[2] ;
-  assign z__h90238 = z__h90231 ^ word__h77491[3] ;
-  assign z__h90245 = z__h90238 ^ word__h77491[4] ;
-  assign z__h90252 = z__h90245 ^ word__h77491[5] ;
-  assign z__h90259 = z__h90252 ^ word__h77491[6] ;
-  assign z__h9029 = z__h9022 ^ rg_outcome[7] ;
-  assign z__h9343 = rg_command[0] ^ rg_command[1] ;
-  assign z__h9350 = z__h9343 ^ rg_command[2] ;
-  assign z__h9357 = z__h9350 ^ rg_command[3] ;
-  assign z__h9364 = z__h9357 ^ rg_command[4] ;
-  assign z__h9371 = z__h9364 ^ rg_command[5] ;
-  assign z__h9378 = z__h9371 ^ rg_command[6] ;
-  assign z__h9385 = z__h9378 ^ rg_command[7] ;
-  assign z__h9392 = z__h9385 ^ rg_command[8] ;
-  assign z__h9399 = z__h9392 ^ rg_command[9] ;
-  assign z__h9406 = z__h9399 ^ rg_command[10] ;
-  assign z__h9413 = z__h9406 ^ rg_command[11] ;
-  assign z__h9420 = z__h9413 ^ rg_command[12] ;
-  assign z__h9427 = z__h9420 ^ rg_command[13] ;
-  assign z__h9434 = z__h9427 ^ rg_command[14] ;
-  assign z__h9441 = z__h9434 ^ rg_command[15] ;
-  assign z__h9448 = z__h9441 ^ rg_command[16] ;
-  assign z__h9455 = z__h9448 ^ rg_command[17] ;
-  assign z__h9462 = z__h9455 ^ rg_command[18] ;
-  assign z__h9469 = z__h9462 ^ rg_command[19] ;
-  assign z__h9476 = z__h9469 ^ rg_command[20] ;
-  assign z__h9483 = z__h9476 ^ rg_command[21] ;
-  assign z__h9490 = z__h9483 ^ rg_command[22] ;
-  assign z__h9497 = z__h9490 ^ rg_command[23] ;
-  assign z__h9504 = z__h9497 ^ rg_command[24] ;
-  assign z__h9511 = z__h9504 ^ rg_command[25] ;
-  assign z__h9518 = z__h9511 ^ rg_command[26] ;
-  assign z__h9525 = z__h9518 ^ rg_command[27] ;
-  assign z__h9532 = z__h9525 ^ rg_command[28] ;
+  assign z__h7602 =
+	     IF_rg_command_read__8_BITS_28_TO_21_9_EQ_6_0_O_ETC___d230[0] ^
+	     IF_rg_command_read__8_BITS_28_TO_21_9_EQ_6_0_O_ETC___d230[1] ;
+  assign z__h81013 = word__h77551[248] ^ word__h77551[249] ;
+  assign z__h81020 = z__h81013 ^ word__h77551[250] ;
+  assign z__h81027 = z__h81020 ^ word__h77551[251] ;
+  assign z__h81034 = z__h81027 ^ word__h77551[252] ;
+  assign z__h81041 = z__h81034 ^ word__h77551[253] ;
+  assign z__h81048 = z__h81041 ^ word__h77551[254] ;
+  assign z__h81314 = word__h77551[240] ^ word__h77551[241] ;
+  assign z__h81321 = z__h81314 ^ word__h77551[242] ;
+  assign z__h81328 = z__h81321 ^ word__h77551[243] ;
+  assign z__h81335 = z__h81328 ^ word__h77551[244] ;
+  assign z__h81342 = z__h81335 ^ word__h77551[245] ;
+  assign z__h81349 = z__h81342 ^ word__h77551[246] ;
+  assign z__h81613 = word__h77551[232] ^ word__h77551[233] ;
+  assign z__h81620 = z__h81613 ^ word__h77551[234] ;
+  assign z__h81627 = z__h81620 ^ word__h77551[235] ;
+  assign z__h81634 = z__h81627 ^ word__h77551[236] ;
+  assign z__h81641 = z__h81634 ^ word__h77551[237] ;
+  assign z__h81648 = z__h81641 ^ word__h77551[238] ;
+  assign z__h81912 = word__h77551[224] ^ word__h77551[225] ;
+  assign z__h81919 = z__h81912 ^ word__h77551[226] ;
+  assign z__h81926 = z__h81919 ^ word__h77551[227] ;
+  assign z__h81933 = z__h81926 ^ word__h77551[228] ;
+  assign z__h81940 = z__h81933 ^ word__h77551[229] ;
+  assign z__h81947 = z__h81940 ^ word__h77551[230] ;
+  assign z__h82211 = word__h77551[216] ^ word__h77551[217] ;
+  assign z__h82218 = z__h82211 ^ word__h77551[218] ;
+  assign z__h82225 = z__h82218 ^ word__h77551[219] ;
+  assign z__h82232 = z__h82225 ^ word__h77551[220] ;
+  assign z__h82239 = z__h82232 ^ word__h77551[221] ;
+  assign z__h82246 = z__h82239 ^ word__h77551[222] ;
+  assign z__h82510 = word__h77551[208] ^ word__h77551[209] ;
+  assign z__h82517 = z__h82510 ^ word__h77551[210] ;
+  assign z__h82524 = z__h82517 ^ word__h77551[211] ;
+  assign z__h82531 = z__h82524 ^ word__h77551[212] ;
+  assign z__h82538 = z__h82531 ^ word__h77551[213] ;
+  assign z__h82545 = z__h82538 ^ word__h77551[214] ;
+  assign z__h82809 = word__h77551[200] ^ word__h77551[201] ;
+  assign z__h82816 = z__h82809 ^ word__h77551[202] ;
+  assign z__h82823 = z__h82816 ^ word__h77551[203] ;
+  assign z__h82830 = z__h82823 ^ word__h77551[204] ;
+  assign z__h82837 = z__h82830 ^ word__h77551[205] ;
+  assign z__h82844 = z__h82837 ^ word__h77551[206] ;
+  assign z__h83108 = word__h77551[192] ^ word__h77551[193] ;
+  assign z__h83115 = z__h83108 ^ word__h77551[194] ;
+  assign z__h83122 = z__h83115 ^ word__h77551[195] ;
+  assign z__h83129 = z__h83122 ^ word__h77551[196] ;
+  assign z__h83136 = z__h83129 ^ word__h77551[197] ;
+  assign z__h83143 = z__h83136 ^ word__h77551[198] ;
+  assign z__h8327 = value__h8257[0] ^ value__h8257[1] ;
+  assign z__h8334 = z__h8327 ^ value__h8257[2] ;
+  assign z__h83407 = word__h77551[184] ^ word__h77551[185] ;
+  assign z__h8341 = z__h8334 ^ value__h8257[3] ;
+  assign z__h83414 = z__h83407 ^ word__h77551[186] ;
+  assign z__h83421 = z__h83414 ^ word__h77551[187] ;
+  assign z__h83428 = z__h83421 ^ word__h77551[188] ;
+  assign z__h83435 = z__h83428 ^ word__h77551[189] ;
+  assign z__h83442 = z__h83435 ^ word__h77551[190] ;
+  assign z__h8348 = z__h8341 ^ value__h8257[4] ;
+  assign z__h8355 = z__h8348 ^ value__h8257[5] ;
+  assign z__h8362 = z__h8355 ^ value__h8257[6] ;
+  assign z__h8369 = z__h8362 ^ value__h8257[7] ;
+  assign z__h83706 = word__h77551[176] ^ word__h77551[177] ;
+  assign z__h83713 = z__h83706 ^ word__h77551[178] ;
+  assign z__h83720 = z__h83713 ^ word__h77551[179] ;
+  assign z__h83727 = z__h83720 ^ word__h77551[180] ;
+  assign z__h83734 = z__h83727 ^ word__h77551[181] ;
+  assign z__h83741 = z__h83734 ^ word__h77551[182] ;
+  assign z__h84005 = word__h77551[168] ^ word__h77551[169] ;
+  assign z__h84012 = z__h84005 ^ word__h77551[170] ;
+  assign z__h84019 = z__h84012 ^ word__h77551[171] ;
+  assign z__h84026 = z__h84019 ^ word__h77551[172] ;
+  assign z__h84033 = z__h84026 ^ word__h77551[173] ;
+  assign z__h84040 = z__h84033 ^ word__h77551[174] ;
+  assign z__h84304 = word__h77551[160] ^ word__h77551[161] ;
+  assign z__h84311 = z__h84304 ^ word__h77551[162] ;
+  assign z__h84318 = z__h84311 ^ word__h77551[163] ;
+  assign z__h84325 = z__h84318 ^ word__h77551[164] ;
+  assign z__h84332 = z__h84325 ^ word__h77551[165] ;
+  assign z__h84339 = z__h84332 ^ word__h77551[166] ;
+  assign z__h84603 = word__h77551[152] ^ word__h77551[153] ;
+  assign z__h84610 = z__h84603 ^ word__h77551[154] ;
+  assign z__h84617 = z__h84610 ^ word__h77551[155] ;
+  assign z__h84624 = z__h84617 ^ word__h77551[156] ;
+  assign z__h84631 = z__h84624 ^ word__h77551[157] ;
+  assign z__h84638 = z__h84631 ^ word__h77551[158] ;
+  assign z__h84902 = word__h77551[144] ^ word__h77551[145] ;
+  assign z__h84909 = z__h84902 ^ word__h77551[146] ;
+  assign z__h84916 = z__h84909 ^ word__h77551[147] ;
+  assign z__h84923 = z__h84916 ^ word__h77551[148] ;
+  assign z__h84930 = z__h84923 ^ word__h77551[149] ;
+  assign z__h84937 = z__h84930 ^ word__h77551[150] ;
+  assign z__h85201 = word__h77551[136] ^ word__h77551[137] ;
+  assign z__h85208 = z__h85201 ^ word__h77551[138] ;
+  assign z__h85215 = z__h85208 ^ word__h77551[139] ;
+  assign z__h85222 = z__h85215 ^ word__h77551[140] ;
+  assign z__h85229 = z__h85222 ^ word__h77551[141] ;
+  assign z__h85236 = z__h85229 ^ word__h77551[142] ;
+  assign z__h85500 = word__h77551[128] ^ word__h77551[129] ;
+  assign z__h85507 = z__h85500 ^ word__h77551[130] ;
+  assign z__h85514 = z__h85507 ^ word__h77551[131] ;
+  assign z__h85521 = z__h85514 ^ word__h77551[132] ;
+  assign z__h85528 = z__h85521 ^ word__h77551[133] ;
+  assign z__h85535 = z__h85528 ^ word__h77551[134] ;
+  assign z__h85799 = word__h77551[120] ^ word__h77551[121] ;
+  assign z__h85806 = z__h85799 ^ word__h77551[122] ;
+  assign z__h85813 = z__h85806 ^ word__h77551[123] ;
+  assign z__h85820 = z__h85813 ^ word__h77551[124] ;
+  assign z__h85827 = z__h85820 ^ word__h77551[125] ;
+  assign z__h85834 = z__h85827 ^ word__h77551[126] ;
+  assign z__h86098 = word__h77551[112] ^ word__h77551[113] ;
+  assign z__h86105 = z__h86098 ^ word__h77551[114] ;
+  assign z__h86112 = z__h86105 ^ word__h77551[115] ;
+  assign z__h86119 = z__h86112 ^ word__h77551[116] ;
+  assign z__h86126 = z__h86119 ^ word__h77551[117] ;
+  assign z__h86133 = z__h86126 ^ word__h77551[118] ;
+  assign z__h86397 = word__h77551[104] ^ word__h77551[105] ;
+  assign z__h86404 = z__h86397 ^ word__h77551[106] ;
+  assign z__h86411 = z__h86404 ^ word__h77551[107] ;
+  assign z__h86418 = z__h86411 ^ word__h77551[108] ;
+  assign z__h86425 = z__h86418 ^ word__h77551[109] ;
+  assign z__h86432 = z__h86425 ^ word__h77551[110] ;
+  assign z__h8653 =
+	     IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d333[0] ^
+	     IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d333[1] ;
+  assign z__h8660 =
+	     z__h8653 ^
+	     IF_rg_phase_parity_read__5_EQ_INV_rg_phase_rea_ETC___d333[2] ;
+  assign z__h86696 = word__h77551[96] ^ word__h77551[97] ;
+  assign z__h86703 = z__h86696 ^ word__h77551[98] ;
+  assign z__h86710 = z__h86703 ^ word__h77551[99] ;
+  assign z__h86717 = z__h86710 ^ word__h77551[100] ;
+  assign z__h86724 = z__h86717 ^ word__h77551[101] ;
+  assign z__h86731 = z__h86724 ^ word__h77551[102] ;
+  assign z__h86995 = word__h77551[88] ^ word__h77551[89] ;
+  assign z__h87002 = z__h86995 ^ word__h77551[90] ;
+  assign z__h87009 = z__h87002 ^ word__h77551[91] ;
+  assign z__h87016 = z__h87009 ^ word__h77551[92] ;
+  assign z__h87023 = z__h87016 ^ word__h77551[93] ;
+  assign z__h87030 = z__h87023 ^ word__h77551[94] ;
+  assign z__h87294 = word__h77551[80] ^ word__h77551[81] ;
+  assign z__h87301 = z__h87294 ^ word__h77551[82] ;
+  assign z__h87308 = z__h87301 ^ word__h77551[83] ;
+  assign z__h87315 = z__h87308 ^ word__h77551[84] ;
+  assign z__h87322 = z__h87315 ^ word__h77551[85] ;
+  assign z__h87329 = z__h87322 ^ word__h77551[86] ;
+  assign z__h87593 = word__h77551[72] ^ word__h77551[73] ;
+  assign z__h87600 = z__h87593 ^ word__h77551[74] ;
+  assign z__h87607 = z__h87600 ^ word__h77551[75] ;
+  assign z__h87614 = z__h87607 ^ word__h77551[76] ;
+  assign z__h87621 = z__h87614 ^ word__h77551[77] ;
+  assign z__h87628 = z__h87621 ^ word__h77551[78] ;
+  assign z__h87892 = word__h77551[64] ^ word__h77551[65] ;
+  assign z__h87899 = z__h87892 ^ word__h77551[66] ;
+  assign z__h87906 = z__h87899 ^ word__h77551[67] ;
+  assign z__h87913 = z__h87906 ^ word__h77551[68] ;
+  assign z__h87920 = z__h87913 ^ word__h77551[69] ;
+  assign z__h87927 = z__h87920 ^ word__h77551[70] ;
+  assign z__h88191 = word__h77551[56] ^ word__h77551[57] ;
+  assign z__h88198 = z__h88191 ^ word__h77551[58] ;
+  assign z__h88205 = z__h88198 ^ word__h77551[59] ;
+  assign z__h88212 = z__h88205 ^ word__h77551[60] ;
+  assign z__h88219 = z__h88212 ^ word__h77551[61] ;
+  assign z__h88226 = z__h88219 ^ word__h77551[62] ;
+  assign z__h88490 = word__h77551[48] ^ word__h77551[49] ;
+  assign z__h88497 = z__h88490 ^ word__h77551[50] ;
+  assign z__h88504 = z__h88497 ^ word__h77551[51] ;
+  assign z__h88511 = z__h88504 ^ word__h77551[52] ;
+  assign z__h88518 = z__h88511 ^ word__h77551[53] ;
+  assign z__h88525 = z__h88518 ^ word__h77551[54] ;
+  assign z__h88789 = word__h77551[40] ^ word__h77551[41] ;
+  assign z__h88796 = z__h88789 ^ word__h77551[42] ;
+  assign z__h88803 = z__h88796 ^ word__h77551[43] ;
+  assign z__h88810 = z__h88803 ^ word__h77551[44] ;
+  assign z__h88817 = z__h88810 ^ word__h77551[45] ;
+  assign z__h88824 = z__h88817 ^ word__h77551[46] ;
+  assign z__h89088 = word__h77551[32] ^ word__h77551[33] ;
+  assign z__h89095 = z__h89088 ^ word__h77551[34] ;
+  assign z__h89102 = z__h89095 ^ word__h77551[35] ;
+  assign z__h89109 = z__h89102 ^ word__h77551[36] ;
+  assign z__h89116 = z__h89109 ^ word__h77551[37] ;
+  assign z__h89123 = z__h89116 ^ word__h77551[38] ;
+  assign z__h89387 = word__h77551[24] ^ word__h77551[25] ;
+  assign z__h89394 = z__h89387 ^ word__h77551[26] ;
+  assign z__h89401 = z__h89394 ^ word__h77551[27] ;
+  assign z__h89408 = z__h89401 ^ word__h77551[28] ;
+  assign z__h89415 = z__h89408 ^ word__h77551[29] ;
+  assign z__h89422 = z__h89415 ^ word__h77551[30] ;
+  assign z__h8966 = rg_run[0] ^ rg_run[1] ;
+  assign z__h89686 = word__h77551[16] ^ word__h77551[17] ;
+  assign z__h89693 = z__h89686 ^ word__h77551[18] ;
+  assign z__h89700 = z__h89693 ^ word__h77551[19] ;
+  assign z__h89707 = z__h89700 ^ word__h77551[20] ;
+  assign z__h89714 = z__h89707 ^ word__h77551[21] ;
+  assign z__h89721 = z__h89714 ^ word__h77551[22] ;
+  assign z__h89985 = word__h77551[8] ^ word__h77551[9] ;
+  assign z__h89992 = z__h89985 ^ word__h77551[10] ;
+  assign z__h89999 = z__h89992 ^ word__h77551[11] ;
+  assign z__h90006 = z__h89999 ^ word__h77551[12] ;
+  assign z__h90013 = z__h90006 ^ word__h77551[13] ;
+  assign z__h90020 = z__h90013 ^ word__h77551[14] ;
+  assign z__h90284 = word__h77551[0] ^ word__h77551[1] ;
+  assign z__h90291 = z__h90284 ^ word__h77551[2] ;
+  assign z__h90298 = z__h90291 ^ word__h77551[3] ;
+  assign z__h90305 = z__h90298 ^ word__h77551[4] ;
+  assign z__h90312 = z__h90305 ^ word__h77551[5] ;
+  assign z__h90319 = z__h90312 ^ word__h77551[6] ;
+  assign z__h9035 = rg_outcome[0] ^ rg_outcome[1] ;
+  assign z__h9042 = z__h9035 ^ rg_outcome[2] ;
+  assign z__h9049 = z__h9042 ^ rg_outcome[3] ;
+  assign z__h9056 = z__h9049 ^ rg_outcome[4] ;
+  assign z__h9063 = z__h9056 ^ rg_outcome[5] ;
+  assign z__h9070 = z__h9063 ^ rg_outcome[6] ;
+  assign z__h9077 = z__h9070 ^ rg_outcome[7] ;
+  assign z__h9391 = rg_command[0] ^ rg_command[1] ;
+  assign z__h9398 = z__h9391 ^ rg_command[2] ;
+  assign z__h9405 = z__h9398 ^ rg_command[3] ;
+  assign z__h9412 = z__h9405 ^ rg_command[4] ;
+  assign z__h9419 = z__h9412 ^ rg_command[5] ;
+  assign z__h9426 = z__h9419 ^ rg_command[6] ;
+  assign z__h9433 = z__h9426 ^ rg_command[7] ;
+  assign z__h9440 = z__h9433 ^ rg_command[8] ;
+  assign z__h9447 = z__h9440 ^ rg_command[9] ;
+  assign z__h9454 = z__h9447 ^ rg_command[10] ;
+  assign z__h9461 = z__h9454 ^ rg_command[11] ;
+  assign z__h9468 = z__h9461 ^ rg_command[12] ;
+  assign z__h9475 = z__h9468 ^ rg_command[13] ;
+  assign z__h9482 = z__h9475 ^ rg_command[14] ;
+  assign z__h9489 = z__h9482 ^ rg_command[15] ;
+  assign z__h9496 = z__h9489 ^ rg_command[16] ;
+  assign z__h9503 = z__h9496 ^ rg_command[17] ;
+  assign z__h9510 = z__h9503 ^ rg_command[18] ;
+  assign z__h9517 = z__h9510 ^ rg_command[19] ;
+  assign z__h9524 = z__h9517 ^ rg_command[20] ;
+  assign z__h9531 = z__h9524 ^ rg_command[21] ;
+  assign z__h9538 = z__h9531 ^ rg_command[22] ;
+  assign z__h9545 = z__h9538 ^ rg_command[23] ;
+  assign z__h9552 = z__h9545 ^ rg_command[24] ;
+  assign z__h9559 = z__h9552 ^ rg_command[25] ;
+  assign z__h9566 = z__h9559 ^ rg_command[26] ;
+  assign z__h9573 = z__h9566 ^ rg_command[27] ;
+  assign z__h9580 = z__h9573 ^ rg_command[28] ;
   always@(rg_command or
 	  keys_rg_slots_0 or
 	  keys_rg_slots_1 or keys_rg_slots_2 or keys_rg_slots_3)
   begin
     case (rg_command[14:13])
       2'd0:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_5_6_8__ETC___d83 =
+	  SEL_ARR_NOT_keys_rg_slots_0_read__9_BIT_5_0_6__ETC___d91 =
 	      !keys_rg_slots_0[5];
       2'd1:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_5_6_8__ETC___d83 =
+	  SEL_ARR_NOT_keys_rg_slots_0_read__9_BIT_5_0_6__ETC___d91 =
 	      !keys_rg_slots_1[5];
       2'd2:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_5_6_8__ETC___d83 =
+	  SEL_ARR_NOT_keys_rg_slots_0_read__9_BIT_5_0_6__ETC___d91 =
 	      !keys_rg_slots_2[5];
       2'd3:
-	  SEL_ARR_NOT_keys_rg_slots_0_read__5_BIT_5_6_8__ETC___d83 =
+	  SEL_ARR_NOT_keys_rg_slots_0_read__9_BIT_5_0_6__ETC___d91 =
 	      !keys_rg_slots_3[5];
     endcase
   end
@@ -5079,16 +5099,16 @@ module mkK1Core(aclk,
   begin
     case (rg_command[14:13])
       2'd0:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_5_6_keys_r_ETC___d65 =
+	  SEL_ARR_keys_rg_slots_0_read__9_BIT_5_0_keys_r_ETC___d69 =
 	      keys_rg_slots_0[5];
       2'd1:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_5_6_keys_r_ETC___d65 =
+	  SEL_ARR_keys_rg_slots_0_read__9_BIT_5_0_keys_r_ETC___d69 =
 	      keys_rg_slots_1[5];
       2'd2:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_5_6_keys_r_ETC___d65 =
+	  SEL_ARR_keys_rg_slots_0_read__9_BIT_5_0_keys_r_ETC___d69 =
 	      keys_rg_slots_2[5];
       2'd3:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_5_6_keys_r_ETC___d65 =
+	  SEL_ARR_keys_rg_slots_0_read__9_BIT_5_0_keys_r_ETC___d69 =
 	      keys_rg_slots_3[5];
     endcase
   end
@@ -5098,16 +5118,16 @@ module mkK1Core(aclk,
   begin
     case (rg_command[14:13])
       2'd0:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_4_6_keys_r_ETC___d91 =
+	  SEL_ARR_keys_rg_slots_0_read__9_BIT_4_4_keys_r_ETC___d99 =
 	      keys_rg_slots_0[4];
       2'd1:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_4_6_keys_r_ETC___d91 =
+	  SEL_ARR_keys_rg_slots_0_read__9_BIT_4_4_keys_r_ETC___d99 =
 	      keys_rg_slots_1[4];
       2'd2:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_4_6_keys_r_ETC___d91 =
+	  SEL_ARR_keys_rg_slots_0_read__9_BIT_4_4_keys_r_ETC___d99 =
 	      keys_rg_slots_2[4];
       2'd3:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_4_6_keys_r_ETC___d91 =
+	  SEL_ARR_keys_rg_slots_0_read__9_BIT_4_4_keys_r_ETC___d99 =
 	      keys_rg_slots_3[4];
     endcase
   end
@@ -5117,16 +5137,16 @@ module mkK1Core(aclk,
   begin
     case (rg_command[14:13])
       2'd0:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_3_4_keys_r_ETC___d99 =
+	  SEL_ARR_keys_rg_slots_0_read__9_BIT_3_04_keys__ETC___d109 =
 	      keys_rg_slots_0[3];
       2'd1:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_3_4_keys_r_ETC___d99 =
+	  SEL_ARR_keys_rg_slots_0_read__9_BIT_3_04_keys__ETC___d109 =
 	      keys_rg_slots_1[3];
       2'd2:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_3_4_keys_r_ETC___d99 =
+	  SEL_ARR_keys_rg_slots_0_read__9_BIT_3_04_keys__ETC___d109 =
 	      keys_rg_slots_2[3];
       2'd3:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_3_4_keys_r_ETC___d99 =
+	  SEL_ARR_keys_rg_slots_0_read__9_BIT_3_04_keys__ETC___d109 =
 	      keys_rg_slots_3[3];
     endcase
   end
@@ -5136,119 +5156,119 @@ module mkK1Core(aclk,
   begin
     case (rg_command[14:13])
       2'd0:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_2_11_keys__ETC___d216 =
+	  SEL_ARR_keys_rg_slots_0_read__9_BIT_2_23_keys__ETC___d228 =
 	      keys_rg_slots_0[2];
       2'd1:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_2_11_keys__ETC___d216 =
+	  SEL_ARR_keys_rg_slots_0_read__9_BIT_2_23_keys__ETC___d228 =
 	      keys_rg_slots_1[2];
       2'd2:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_2_11_keys__ETC___d216 =
+	  SEL_ARR_keys_rg_slots_0_read__9_BIT_2_23_keys__ETC___d228 =
 	      keys_rg_slots_2[2];
       2'd3:
-	  SEL_ARR_keys_rg_slots_0_read__5_BIT_2_11_keys__ETC___d216 =
+	  SEL_ARR_keys_rg_slots_0_read__9_BIT_2_23_keys__ETC___d228 =
 	      keys_rg_slots_3[2];
     endcase
   end
   always@(rg_command or
-	  IF_NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_1_ETC___d278)
+	  IF_NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_1_ETC___d294)
   begin
     case (rg_command[28:21])
       8'd6, 8'd7: verdict__h6904 = 8'd0;
       default: verdict__h6904 =
-		   IF_NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_1_ETC___d278;
+		   IF_NOT_rg_command_read__8_BITS_28_TO_21_9_EQ_1_ETC___d294;
     endcase
   end
   always@(rg_phase or
 	  engine$opcode or
-	  IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d307 or
+	  IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d323 or
 	  rg_command or
-	  rg_command_read__8_BITS_28_TO_21_9_EQ_1_3_OR_r_ETC___d106 or
-	  IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d310)
+	  rg_command_read__8_BITS_28_TO_21_9_EQ_1_3_OR_r_ETC___d116 or
+	  IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d326)
   begin
     case (rg_phase)
-      3'd0: IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d316 = 3'd1;
+      3'd0: IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d332 = 3'd1;
       3'd1:
-	  IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d316 =
+	  IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d332 =
 	      (engine$opcode == 5'd27) ? 3'd2 : rg_phase;
       3'd2:
-	  IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d316 =
-	      IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d307;
+	  IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d332 =
+	      IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d323;
       3'd3:
-	  IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d316 =
+	  IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d332 =
 	      ((rg_command[28:21] == 8'd6 || rg_command[28:21] == 8'd7 ||
-		rg_command_read__8_BITS_28_TO_21_9_EQ_1_3_OR_r_ETC___d106) &&
+		rg_command_read__8_BITS_28_TO_21_9_EQ_1_3_OR_r_ETC___d116) &&
 	       rg_command[28:21] != 8'd2) ?
 		3'd4 :
 		3'd5;
       3'd4:
-	  IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d316 =
-	      IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d310;
-      3'd5: IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d316 = 3'd2;
-      default: IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d316 =
+	  IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d332 =
+	      IF_bus_rg_writing_read_AND_bus_rg_wstrb_read_E_ETC___d326;
+      3'd5: IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d332 = 3'd2;
+      default: IF_rg_phase_read_EQ_0_THEN_1_ELSE_IF_rg_phase__ETC___d332 =
 		   rg_phase;
     endcase
   end
   always@(bus_rg_read_offset or
-	  spliced_bits__h132088 or
-	  spliced_bits__h132116 or
+	  spliced_bits__h132148 or
+	  spliced_bits__h132176 or
 	  rg_done or
 	  rg_phase or
-	  spliced_bits__h132171 or
+	  spliced_bits__h132231 or
 	  rg_irq_enabled or
 	  rg_cycles or
-	  spliced_bits__h132369 or
-	  spliced_bits__h132397 or
-	  spliced_bits__h132425 or
-	  spliced_bits__h132452 or
-	  spliced_bits__h133607 or spliced_bits__h133634)
+	  spliced_bits__h132429 or
+	  spliced_bits__h132457 or
+	  spliced_bits__h132485 or
+	  spliced_bits__h132512 or
+	  spliced_bits__h133667 or spliced_bits__h133694)
   begin
     case (bus_rg_read_offset)
-      12'h0: word__h130353 = 32'h50324352;
-      12'h004: word__h130353 = 32'd65538;
-      12'h008: word__h130353 = 32'd4;
+      12'h0: word__h130413 = 32'h50324352;
+      12'h004: word__h130413 = 32'd65538;
+      12'h008: word__h130413 = 32'd4;
       12'h014:
-	  word__h130353 =
+	  word__h130413 =
 	      { 14'd0,
-		spliced_bits__h132088,
-		spliced_bits__h132116,
+		spliced_bits__h132148,
+		spliced_bits__h132176,
 		6'd0,
 		rg_done && rg_phase == 3'd2,
-		spliced_bits__h132171 };
-      12'h01C: word__h130353 = { 31'd0, rg_irq_enabled };
-      12'h020: word__h130353 = rg_cycles;
+		spliced_bits__h132231 };
+      12'h01C: word__h130413 = { 31'd0, rg_irq_enabled };
+      12'h020: word__h130413 = rg_cycles;
       12'h024:
-	  word__h130353 =
-	      { spliced_bits__h132369,
-		spliced_bits__h132397,
-		spliced_bits__h132425,
-		spliced_bits__h132452 };
+	  word__h130413 =
+	      { spliced_bits__h132429,
+		spliced_bits__h132457,
+		spliced_bits__h132485,
+		spliced_bits__h132512 };
       12'h028:
-	  word__h130353 =
-	      { 16'd0, spliced_bits__h133607, spliced_bits__h133634 };
-      default: word__h130353 = 32'd0;
+	  word__h130413 =
+	      { 16'd0, spliced_bits__h133667, spliced_bits__h133694 };
+      default: word__h130413 = 32'd0;
     endcase
   end
   always@(rg_command or
 	  keys_rg_slots_0_parity or
-	  z__h10318 or
+	  z__h10378 or
 	  keys_rg_slots_1_parity or
-	  z__h10506 or
+	  z__h10566 or
 	  keys_rg_slots_2_parity or
-	  z__h10694 or keys_rg_slots_3_parity or z__h10882)
+	  z__h10754 or keys_rg_slots_3_parity or z__h10942)
   begin
     case (rg_command[14:13])
       2'd0:
-	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__57_EQ_ETC___d502 =
-	      keys_rg_slots_0_parity != ~z__h10318;
+	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__73_EQ_ETC___d518 =
+	      keys_rg_slots_0_parity != ~z__h10378;
       2'd1:
-	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__57_EQ_ETC___d502 =
-	      keys_rg_slots_1_parity != ~z__h10506;
+	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__73_EQ_ETC___d518 =
+	      keys_rg_slots_1_parity != ~z__h10566;
       2'd2:
-	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__57_EQ_ETC___d502 =
-	      keys_rg_slots_2_parity != ~z__h10694;
+	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__73_EQ_ETC___d518 =
+	      keys_rg_slots_2_parity != ~z__h10754;
       2'd3:
-	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__57_EQ_ETC___d502 =
-	      keys_rg_slots_3_parity != ~z__h10882;
+	  SEL_ARR_NOT_keys_rg_slots_0_parity_read__73_EQ_ETC___d518 =
+	      keys_rg_slots_3_parity != ~z__h10942;
     endcase
   end
 

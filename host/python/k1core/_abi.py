@@ -40,7 +40,7 @@ FIELD_SQUARE = 1
 FIELD_SUBTRACT = 3
 FIELD_WORDS = 8
 
-# Each curve's commands, and whether a checked key runs them twice.
+# The commands that calls on each curve start with, and whether a checked key runs them twice.
 COMMANDS = {
     "secp256k1": {
         "LOAD_KEY": False,
