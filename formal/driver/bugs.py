@@ -62,7 +62,7 @@ _CORE = {
         ),
     ],
     Place("k1core_slots.c", "k1core_get_info"): [
-        ("a shift by too much", "1u << ", "1u << 4 * ", "shift distance"),
+        ("a shift by too much", "1u << dev", "1u << 4 * dev", "shift distance"),
         (
             "a wait for the device with no limit",
             r"if (\(status == K1CORE_OK)(\) \{\s+status = k1core_read_register)",
