@@ -14,6 +14,7 @@ from tests.reference import N, x_of, y_of
 
 D, Z = pow(3, 1000, N), pow(7, 1000, N)
 LOAD = command("LOAD_KEY", 0, PERMISSIONS)
+GUARDED_OPERANDS = ("KEY", "DIGEST", "ENTROPY")
 
 
 class Bench(any_core.Bench):
@@ -73,16 +74,20 @@ async def operands_honour_strobes(dut):
 
 @short_test
 async def a_strobe_changes_its_own_byte_of_its_own_operand(dut):
-    """The buffers cannot be read over the bus, so this looks inside."""
+    """The buffers cannot be read over the bus, so this looks inside. Each bit of each byte
+    changes, and so does its parity bit, if it has one."""
     bench = await Bench.start(dut)
     chosen = random.Random(1)
     expected = {name: bytearray(32) for name in OPERANDS}
-    for name, index in 2 * list(itertools.product(OPERANDS, range(32))):
-        expected[name][index] ^= 0xFF if expected[name][index] else chosen.randrange(1, 255)
+    for flipped, name, index in itertools.product((None, 0xFF, 0x01), OPERANDS, range(32)):
+        expected[name][index] ^= flipped or chosen.randrange(1, 255)
         await bench.write(getattr(R, f"REG_{name}") + index, expected[name][index], 1)
         for other, number in OPERANDS.items():
             held = int(getattr(dut, f"operands_rg_words_{number}").value)
             assert held.to_bytes(32, "little") == expected[other]
+        for other in GUARDED_OPERANDS:
+            held = int(getattr(dut, f"operands_rg_parities_{OPERANDS[other]}").value)
+            assert held == sum(x.bit_count() % 2 << i for i, x in enumerate(expected[other]))
 
 
 @short_test
