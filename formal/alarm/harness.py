@@ -26,6 +26,8 @@ _KINDS = {
 }
 # The longest trace is that of a flipped phase, which shows FAULT only after a wipe.
 _SEARCH_DEPTH = 7
+# Neither assumes the other. As one job, they take the solver four times as long.
+LEMMAS = ("inputs", "alarm")
 
 
 @dataclass(frozen=True)
@@ -74,9 +76,12 @@ def _job(name: str, design: Design, depth: int, bugs: Sequence[Rewiring]) -> sby
     return sby.flat_job(name, files, harness, depth, before=before, cuts=cuts, after=after)
 
 
+def proof(lemma: str, design: Design) -> sby.Job:
+    return _job(lemma, design, 1, ())
+
+
 def proofs(design: Design) -> list[sby.Job]:
-    """Neither assumes the other. As one job, they take the solver four times as long."""
-    return [_job(name, design, 1, ()) for name in ("inputs", "alarm")]
+    return [proof(lemma, design) for lemma in LEMMAS]
 
 
 def search(design: Design, bugs: Sequence[Rewiring]) -> sby.Job:

@@ -11,6 +11,7 @@ from board.shell import clocking, flows
 from evidence import Refuted
 from evidence.inputs import files
 from formal import sby
+from formal.alarm import harness as alarm
 from formal.handshake import checks as handshake
 from formal.isolation import lemmas
 from formal.isolation.design import Design
@@ -93,18 +94,28 @@ def _flows(tree: Path) -> Verdict:
     )
 
 
-def _isolation(lemma: str) -> Detector:
-    """As for its planted bugs, a rule must break in one step from where all invariants hold."""
+def _one_step(job: sby.Job, tree: Path) -> sby.Result:
+    """As for the planted bugs, a rule must break in one step from where all invariants hold."""
+    result = sby.run(job, "prove", tree / "build")
+    rules = [x for x in result.broken_by_a_step if not x.startswith("invariant_")]
+    return replace(result, verdict="fail", failed=rules) if rules else result
 
+
+def _isolation(lemma: str) -> Detector:
     def run(tree: Path) -> Verdict:
-        job = lemmas.LEMMAS[lemma](Design.read(SIGNER.curve, tree), "prove")
-        result = sby.run(job, "prove", tree / "build")
-        if rules := [x for x in result.broken_by_a_step if not x.startswith("invariant_")]:
-            result = replace(result, verdict="fail", failed=rules)
+        result = _one_step(lemmas.LEMMAS[lemma](Design.read(SIGNER.curve, tree), "prove"), tree)
         is_timing = any(rule.startswith("timing_") for rule in result.failed)
         return verdict_of(result, "formal.timing" if is_timing else "formal.key-isolation")
 
     return Detector(f"the {lemma} lemma of isolation", run, SIGNER.files)
+
+
+def _alarm(lemma: str) -> Detector:
+    def run(tree: Path) -> Verdict:
+        job = alarm.proof(lemma, Design.read(SIGNER.curve, tree))
+        return verdict_of(_one_step(job, tree), "formal.alarm")
+
+    return Detector(f"the {lemma} lemma of the alarm", run, SIGNER.files)
 
 
 def _handshake(tree: Path) -> Verdict:
@@ -142,6 +153,7 @@ def core_plan(mutant: Mutant, tree: Path) -> Steps:
         yield from map(_isolation, ("pair", "core", "taint", "microcode"))
     yield from QUICK_TESTS
     yield _same_circuit(SIGNER, [mutant.file], tree)
+    yield from map(_alarm, alarm.LEMMAS)
     yield from SLOW_TESTS + GUARDS
 
 
