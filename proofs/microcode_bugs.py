@@ -80,7 +80,7 @@ REFERENCE_BUGS = [
          "Microcode/Verifying.matches_mask"),
         ("a wrong power for the root", "to_ones c 22\\)", "to_ones c 21)",
          "Secp256k1/Lifting.root_power"),
-        ("a tweak of n taken", r"DIGEST\) \(constant n\)", "DIGEST) (constant (n + 1))",
+        ("a tweak of n taken", r"(less \(input DIGEST\) \(constant) n", r"\1 (n + 1)",
          "Secp256k1/Bip340.tweak_correct"),
     ]
 ]  # fmt: skip

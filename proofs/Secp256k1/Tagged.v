@@ -70,8 +70,12 @@ Section Correct.
   Lemma nonce_of_correct d public_x message aux : value (nonce_of d public_x message aux)
     = schnorr_nonce (value d) (value public_x) (bytes (value message)) (bytes (value aux)).
   Proof.
-    unfold nonce_of, schnorr_nonce. cbv zeta. rewrite (hashed_correct _ _ _ (one_word_spells aux)), xor_digits, <- xor_value.
-    now rewrite (hashed_correct _ _ _ (three_words_spell _ public_x message)), reduce_value, number_bytes by apply value_fits.
+    unfold nonce_of, schnorr_nonce. cbv zeta.
+    (* With variable tags and no conversion, a mismatch fails at once instead of starting to hash. *)
+    generalize "BIP0340/aux"%string, "BIP0340/nonce"%string. intros aux_tag nonce_tag.
+    rewrite (hashed_correct _ _ _ (one_word_spells aux)), xor_digits, <- xor_value.
+    rewrite (hashed_correct _ _ _ (three_words_spell _ public_x message)), reduce_value, number_bytes by apply value_fits.
+    cbv [modulus]. match goal with |- ?left = ?right => constr_eq left right; reflexivity end.
   Qed.
 
   Lemma challenge_is_reduced r public_x message :
