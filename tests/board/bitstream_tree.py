@@ -43,7 +43,8 @@ class Tree:
         for name in ("Makefile", "board/bitstream/checks.py", "board/vivado/checks.py"):
             shutil.copy(ROOT / name, folder / name)
         shutil.copytree(ROOT / "tools/toolchain", folder / "tools/toolchain")
-        shutil.copy(ROOT / "tools/step.sh", folder / "tools")
+        for name in ("tools/step.sh", "bluespec/engines.py", "bluespec/memories.py"):
+            shutil.copy(ROOT / name, folder / name)
         (folder / CORE).parent.mkdir(parents=True)
         shutil.copy(Path(__file__).with_name("bitstream_core.v"), folder / CORE)
         (folder / "bluespec/checks.py").write_text(STAND_IN_PROOF)
