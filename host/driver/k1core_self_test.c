@@ -65,6 +65,18 @@ static bool signs(self_test *test, const char *step, const uint8_t *entropy,
   return check(test, step, status, status == K1CORE_OK && equal(made, wanted, sizeof made));
 }
 
+/* The first nonce is usable, so k1core_sign would never give this command. */
+static bool signs_again(self_test *test, const char *step, uint32_t code, const uint8_t *wanted) {
+  const uint8_t *const operands[] = {known_digest, known_entropy};
+  uint8_t made[K1CORE_SIGNATURE_BYTES + 1];
+  k1core_job job;
+  k1core_prepare_job(&job, code, test->key.slot, operands);
+  job.results = made;
+  const k1core_status status = k1core_run_job(test->device, &job);
+  made[K1CORE_SIGNATURE_BYTES] = status == K1CORE_OK ? job.recovery_id : 0;
+  return check(test, step, status, status == K1CORE_OK && equal(made, wanted, sizeof made));
+}
+
 static bool verifies(self_test *test, const char *step, const uint8_t *point,
                      const uint8_t *signature, bool strict, k1core_status wanted) {
   const k1core_status status =
@@ -148,6 +160,10 @@ static bool run_steps(self_test *test) {
          derives_public_key(test, "public key", &test->key, point) &&
          signs(test, "sign", NULL, answers->signature) &&
          signs(test, "sign with entropy", known_entropy, answers->entropy_signature) &&
+         (K1CORE_IS_MINIMAL || !k1core_offers(test->device, K1CORE_CODE_SIGN_AGAIN) ||
+          (signs_again(test, "sign again", K1CORE_CODE_SIGN_AGAIN, known_second_signature) &&
+           signs_again(test, "sign again with entropy", K1CORE_CODE_SIGN_AGAIN_WITH_ENTROPY,
+                       known_second_entropy_signature))) &&
          verifies(test, "verify a high s", point, high_s, false, K1CORE_OK) &&
          verifies(test, "verify under the wrong key", answers->peer, answers->signature, false,
                   K1CORE_NOT_VALID) &&

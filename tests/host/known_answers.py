@@ -40,7 +40,7 @@ def _for_curve(library):
 
 
 def _shared():
-    """The inputs, and the answers of the commands that only secp256k1 has."""
+    """The inputs, and the answers of the commands that only one curve has."""
     d, z, entropy = _input("key"), _input("digest"), to_bytes(_input("entropy"))
     assert y_of(reference.public_key(d)) % 2, "or the two tweaks would be alike"
     return {
@@ -50,6 +50,8 @@ def _shared():
         "schnorr_signature": reference.sign_schnorr(d, to_bytes(z), entropy),
         "tweaked": reference.public_key(reference.tweaked(d, z)),
         "tweaked_x_only": reference.public_key(reference.tweaked(d, z, x_only=True)),
+        "second_signature": _signature(*p256.sign(d, z, earlier=1)),
+        "second_entropy_signature": _signature(*p256.sign(d, z, entropy, earlier=1)),
     }
 
 

@@ -8,12 +8,15 @@ import k1core
 import pytest
 from k1core import DeviceError, Signature, _abi, _driver
 
+from bluespec.regmap import offered
+from extracted.curves import SECP256K1
 from tests import reference
 from tests.host import known_answers
 from tests.host.faults import POLL_LIMIT, FaultyTransport
 from tests.host.registers import DRIVER, Hook, R, Read, command
 from tests.reference import G, to_bytes
 
+CODES = {command.code for command in offered(SECP256K1)}
 SECRET, DIGEST = to_bytes(11), to_bytes(12)
 SIGNATURE = Signature(*reference.sign(11, 12))
 PUBLIC = reference.public_key(11)
@@ -198,7 +201,7 @@ def test_every_access_is_under_the_lock_and_every_command_is_self_tested(transpo
     assert info.free_slots == info.slots
     assert {held for _, _, held in transport.accesses} == {1}
     assert transport.held == 0
-    assert set(transport.commands) == {v for name, v in vars(R).items() if name.startswith("CODE_")}
+    assert set(transport.commands) == CODES
 
 
 def test_a_failed_lock_stops_everything(transport, core, key):
@@ -251,7 +254,7 @@ def key_words_sent(transport):
 def test_the_first_key_follows_the_self_test_and_later_ones_do_not_repeat_it(transport, core):
     keys = [core.load_key(SECRET)]
     first_cycles = core.last_cycles
-    assert set(transport.commands) == {v for name, v in vars(R).items() if name.startswith("CODE_")}
+    assert set(transport.commands) == CODES
     assert transport.commands[-1] == R.CODE_LOAD_KEY
     transport.commands.clear()
     keys.append(core.load_key(SECRET))

@@ -14,6 +14,8 @@ from k1core import BadKeyError, Signature, UnsupportedError, _abi, _driver
 from k1core._curves import P256
 from k1core._transports import Simulator
 
+from bluespec.regmap import offered
+from extracted import curves
 from tests import p256, reference, vectors
 from tests.host.faults import FaultyTransport
 from tests.host.registers import Bus, R
@@ -206,6 +208,21 @@ class TestDevices:
             assert c.k1core_init_curve(device, simulator.address, None, 2) == 2
             assert c.k1core_init_curve(device, simulator.address, None, _abi.Curve.P256) == 0
             assert c.k1core_get_curve(device) == _abi.Curve.P256
+
+
+def test_every_command_is_self_tested():
+    with closing(Simulator(P256)) as simulator:
+        transport = FaultyTransport(Bus(simulator))
+        c, device = _driver.library(), _driver.new_device()
+        assert c.k1core_init_curve(device, transport.address, None, _abi.Curve.P256) == 0
+        assert c.k1core_self_test(device, None) == 0
+        assert set(transport.commands) == {x.code for x in offered(curves.P256)}
+
+        last = R.CODE_SIGN_AGAIN_WITH_ENTROPY
+        transport.spoil_read(R.REG_RESULT_1, lambda word: word ^ (transport.commands[-1] == last))
+        step = ctypes.c_char_p()
+        assert c.k1core_self_test(device, ctypes.byref(step)) != 0
+        assert step.value == b"sign again with entropy"
 
 
 @pytest.fixture
