@@ -1,4 +1,5 @@
 import ctypes
+import signal
 import subprocess
 from pathlib import Path
 
@@ -8,6 +9,12 @@ from k1core import _verilator
 from board.cores import SIGNER
 
 ROOT = Path(__file__).parents[1]
+
+# Under `nohup` or a script's `&` these are ignored, and so they would be in each program that a
+# test starts and then signals.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+    signal.signal(signal.SIGHUP, lambda *_: None)
 
 
 @pytest.fixture(scope="session")
