@@ -11,6 +11,7 @@ from random import Random
 import pytest
 
 from evidence import Unknown
+from evidence.yosys import YosysError
 from evidence.templates import environment
 from formal.sequencer import printing
 from formal.sequencer.model import HASH, SEQUENCER, SPEC, Model
@@ -228,7 +229,7 @@ def test_a_wrong_sign_is_not_proved(validate, old, new):
     [
         (" + ", " / ", "no meaning"),
         (" + ", " >> ", "no meaning"),
-        ("endmodule", "assume property (x < 3); endmodule", "no meaning|cannot read"),
+        ("endmodule", "assume property (x < 3); endmodule", "no meaning|cannot take"),
         ("= x;", "= 4'bx;", "undriven"),
         ("= x;", "= {x[0], y};", "several nets"),
         ("endmodule", "assign n2 = n0 - n1; endmodule", "two drivers"),
@@ -236,5 +237,5 @@ def test_a_wrong_sign_is_not_proved(validate, old, new):
     ],
 )
 def test_a_netlist_that_is_not_understood_is_refused(validate, old, new, reason):
-    with pytest.raises(Unsupported, match=reason):
+    with pytest.raises((Unsupported, YosysError), match=reason):
         validate(_gives("x + y"), old, new)

@@ -63,7 +63,7 @@ def test_an_instance_beside_a_memory_is_kept():
 
 def test_the_ledger_has_every_family_of_lemmas_that_assumes_anything():
     listed = {getattr(make, "func", make).__module__ for make in FAMILIES.values()}
-    listed |= {"board.bus.checks", "board.joins.checks", "formal.hls.checks"}
+    listed |= {"board.bus.checks", "board.shell.checks", "board.joins.checks", "formal.hls.checks"}
     for module in {x.module for x in catalogue.checks().values() if x.trust is sby.TRUST} - listed:
         templates = Path(*module.split(".")).parent.glob("templates/*")
         assert not any("assume (" in path.read_text() for path in templates), module
