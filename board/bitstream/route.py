@@ -1,24 +1,38 @@
 """Placing and routing a core's netlist for one board."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from board.bitstream.build import SYNTHESIS_RECORD, Build
 from board.cores import TOP
-from board.flow import FlowError, programs
+from board.flow import FlowError, programs, timing
 from board.flow.netlist import Netlist
-from board.flow.place_and_route import Options, place_and_route
+from board.flow.place_and_route import Options, place_and_route, route_placed
 from evidence import Json
 from evidence.files import read_json, write_json
 from evidence.inputs import sha256
 
 RECORD = "route.json"
+# Above this share of the clock, a miss is down to detours that the router can take back.
+NEAR_MISS = 0.92
+# While it routes, nextpnr takes paths to be faster than timing.py does, so it must aim higher.
+# With 1.03 it finds nothing to mend, and with 1.2 it does not converge.
+HEADROOM = 1.12
 
 
 def settings(build: Build) -> Json:
     """What decides the result, besides the netlist and the tools."""
     seed = os.environ.get("ROUTE_SEED") or str(build.board.seeds.get(build.core.name, Options.seed))
     return {"part": build.board.part, "mhz": build.board.clock_mhz, "seed": seed}
+
+
+def _meet_clock(netlist: Netlist, options: Options, work: Path) -> None:
+    mhz = timing.analyse(place_and_route(netlist, options, work).routing, options.mhz).mhz
+    if NEAR_MISS * options.mhz < mhz < options.mhz:
+        print(f"The first route gives {mhz:.1f} MHz. Routing again, for speed.", flush=True)
+        aim = round(HEADROOM * options.mhz)
+        route_placed(netlist.top, replace(options, mhz=aim, insists=True), work)
 
 
 def route(build: Build, work: Path) -> None:
@@ -34,7 +48,7 @@ def route(build: Build, work: Path) -> None:
     record = chosen | {"netlist": sha256(build.netlist), "nextpnr": programs.nextpnr_version()}
     options = Options(part=board.part, mhz=board.clock_mhz, seed=int(chosen["seed"]))
     try:
-        place_and_route(Netlist.read(build.netlist, TOP), options, work)
+        _meet_clock(Netlist.read(build.netlist, TOP), options, work)
     except FlowError as error:
         raise FlowError(f"{error}\n{use}, before placement adds LUTs of its own.") from None
     write_json(work / RECORD, record)

@@ -1,4 +1,4 @@
-"""A copy of nextpnr's chip database that has timing arcs for DSP blocks and the PS7.
+"""A copy of nextpnr's chip database that has timing arcs for DSP blocks, RAMB36 and the PS7.
 
 Without arcs, the placer and the router give the paths through these cells no priority. The added
 ones steer them and nothing else: `timing.py` does not read this file.
@@ -22,6 +22,7 @@ CHIP_TILE_TYPES, CHIP_SPEED_GRADES, CHIP_NAMES = 28, 68, 76
 TILE_TYPE_SIZE, TILE_TYPE_BELS, TILE_TYPE_WIRES = 40, 4, 12
 BEL_SIZE, BEL_PINS = 36, 24
 BEL_PIN_SIZE, WIRE_SIZE, CELL_TIMING_SIZE = 12, 48, 12
+CELL_PINS, PIN_TIMING_SIZE, PIN_REGISTERED_ARCS, REGISTERED_ARC_SIZE = 4, 24, 16, 56
 SPEED_GRADE_CELLS = 20
 PIN_IS_CLOCK, RISING_EDGE = 1, 0
 
@@ -125,10 +126,25 @@ def _pin_records(database: _Database, arcs: Arcs) -> Iterator[_Record]:
             yield [number, flags, *database.append(through), *database.append(registered)]
 
 
+def _mend_block_ram_clocks(database: _Database, cell: int) -> None:
+    """Packing splits each clock pin of a RAMB36 into a lower and an upper one. The arcs of its data
+    still name the whole pin, so nextpnr finds no clock for them and times no such path."""
+    names = database.pins("RAMB36_X0Y0") | database.pins("RAMB18_X0Y")
+    numbers = {name: number for number, name in names.items()}
+    lower = {numbers[clock]: numbers[f"{clock}L"] for clock in ("CLKARDCLK", "CLKBWRCLK")}
+    for pin in database.items(cell + CELL_PINS, PIN_TIMING_SIZE):
+        for arc in database.items(pin + PIN_REGISTERED_ARCS, REGISTERED_ARC_SIZE):
+            clock = database.word(arc)
+            struct.pack_into("<i", database.data, arc, lower.get(clock, clock))
+
+
 def write_with_arcs(original: Path, copy: Path, arcs_by_new_type: Mapping[str, Arcs]) -> None:
     """The types must be names that nextpnr does not know yet."""
     database = _Database(original)
     table = database.follow(database.chip + CHIP_SPEED_GRADES) + SPEED_GRADE_CELLS
+    for cell in database.items(table, CELL_TIMING_SIZE):
+        if database.name(database.word(cell)).startswith("RAMB36"):
+            _mend_block_ram_clocks(database, cell)
     cells: list[_Record] = [
         [database.word(cell), _Pointer(database.follow(cell + 4)), database.word(cell + 8)]
         for cell in database.items(table, CELL_TIMING_SIZE)

@@ -33,6 +33,8 @@ class Options:
     constraints: Path | None = None  # an XDC file, for a design that has package pins
     timeout_seconds: float = 1500
     dsp_aware: bool = True  # whether nextpnr is given the arcs of DSP blocks and the PS7
+    # Whether nextpnr reroutes each path that it finds slower than `mhz`. It fails if some stay so.
+    insists: bool = False
 
 
 @dataclass(frozen=True)
@@ -78,30 +80,41 @@ def _script(hook: Callable[..., None], folder: Path) -> str:
     return f"{hook.__name__}.py"
 
 
+def _nextpnr(top: str, options: Options) -> list[str]:
+    return [
+        *(programs.NEXTPNR, "--device", options.part, "--chipdb", "chipdb.bin", "-q"),
+        *("--json", "nextpnr-input.json", "--top", top, "-o", "xdc=pins.xdc"),
+        *("--seed", str(options.seed)),
+    ]
+
+
 def place_and_route(netlist: Netlist, options: Options, folder: Path) -> Routed:
     folder.mkdir(parents=True, exist_ok=True)
+    _write_inputs(netlist, options, folder)
+    if options.placer == "anneal":
+        hooks = [_script(hook, folder) for hook in (prepare.restore_types, export.packing)]
+        packing = [*_nextpnr(netlist.top, options), "--run", hooks[0], "--run", hooks[1]]
+        programs.run(packing, folder, options.timeout_seconds)
+        placement.place(folder, options.seed, options.effort, options.timeout_seconds)
+    return route_placed(netlist.top, options, folder)
+
+
+def route_placed(top: str, options: Options, folder: Path) -> Routed:
+    """In a folder that `place_and_route` has filled. The annealer's placement is kept."""
     fasm, raw_fasm = folder / "design.fasm", folder / "nextpnr.fasm"
     routing, report = folder / "routing.json", folder / "nextpnr-report.json"
     for earlier_output in (fasm, raw_fasm, routing, report):
         earlier_output.unlink(missing_ok=True)
-    _write_inputs(netlist, options, folder)
-    nextpnr = [
-        *(programs.NEXTPNR, "--device", options.part, "--chipdb", "chipdb.bin", "-q"),
-        *("--json", "nextpnr-input.json", "--top", netlist.top, "-o", "xdc=pins.xdc"),
-        *("--seed", str(options.seed)),
-    ]
-    restore_types = _script(prepare.restore_types, folder)
     placing = ["--placer", options.placer]
     if options.placer == "anneal":
-        packing = ["--run", restore_types, "--run", _script(export.packing, folder)]
-        programs.run([*nextpnr, *packing], folder, options.timeout_seconds)
-        placement.place(folder, options.seed, options.effort, options.timeout_seconds)
         placing = ["--pre-place", _script(prepare.apply_placement, folder), "--placer", "heap"]
     command = [
-        *(*nextpnr, *placing, "--router", "router2"),
+        *(*_nextpnr(top, options), *placing, "--router", "router2"),
+        *["--tmg-ripup"] * options.insists,
         # The verdict on timing is not nextpnr's to give.
         *("--freq", str(options.mhz), "--timing-allow-fail", "--threads", "2"),
-        *("--pre-pack", restore_types, "--post-route", _script(export.routing, folder)),
+        *("--pre-pack", _script(prepare.restore_types, folder)),
+        *("--post-route", _script(export.routing, folder)),
         *("-o", f"fasm={raw_fasm.name}", "--report", report.name, "-l", "nextpnr.log"),
     ]
     programs.run(command, folder, options.timeout_seconds)

@@ -1,6 +1,7 @@
 """The whole flow, on designs small enough to route in seconds."""
 
 import re
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 
 from board.flow import FlowError, arcs, graph, programs, sdf, timing
 from board.flow.arcs import Arcs, Kind
-from board.flow.place_and_route import Options, place_and_route
+from board.flow.place_and_route import Options, place_and_route, route_placed
 from board.flow.synthesis import Design, synthesise
 from evidence.elaboration import read_verilog
 
@@ -50,6 +51,23 @@ def test_a_chain_of_dsps_that_nextpnr_calls_fast_is_slow(blocks_netlist, tmp_pat
 
 def test_nextpnr_finds_the_same_dsp_path_once_it_has_the_arcs(blocks):
     assert blocks.nextpnr_mhz == pytest.approx(timing.analyse(blocks.routing, 100).mhz, rel=0.03)
+
+
+def test_nextpnr_times_the_data_of_a_whole_block_ram(tmp_path):
+    netlist = synthesise(Design("wide_memory", read_verilog(HERE / "wide_memory.v")), tmp_path)
+    assert len(netlist.cells_of("RAMB36E1")) == 1
+    routed = place_and_route(netlist, OPTIONS, tmp_path)
+    result = timing.analyse(routed.routing, 100)
+    assert result.critical == result.worst[Kind.BLOCK_RAM]
+    assert routed.nextpnr_mhz == pytest.approx(result.mhz, rel=0.2)
+
+
+def test_a_placement_is_routed_again_as_it_stands(fabric, tmp_path):
+    first, folder = fabric
+    shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
+    again = route_placed("fabric", replace(OPTIONS, insists=True), tmp_path)
+    assert again.routing.cells == first.routing.cells
+    assert "tmgfail=0" in (tmp_path / "nextpnr.log").read_text()
 
 
 def test_every_kind_of_block_has_a_path_whose_steps_add_up(blocks):

@@ -11,8 +11,8 @@ from random import Random
 import pytest
 
 from evidence import Unknown
-from evidence.yosys import YosysError
 from evidence.templates import environment
+from evidence.yosys import YosysError
 from formal.sequencer import printing
 from formal.sequencer.model import HASH, SEQUENCER, SPEC, Model
 from formal.sequencer.printing import Function, Many, Module, Record, leaves, variable, width_of
