@@ -68,7 +68,7 @@ def test_a_mutant_of_the_hash_unit_is_refuted(tmp_path):
     (tmp_path / VERILOG).mkdir(parents=True)
     text = (VERILOG / "mkSha256.v").read_text()
     (tmp_path / VERILOG / "mkSha256.v").write_text(text.replace("rg_next + 6'd1", "rg_next - 6'd1"))
-    result = mutants.examine(mutants.claim_about("mkSha256.v"), tmp_path)
+    result = mutants.examine(mutants.claim_about("mkSha256.v"), tmp_path, mutants.by_its_run)
     assert result.verdict == "fail"
     assert "hash_counter" in result.failed
 

@@ -123,11 +123,13 @@ def _handshake(tree: Path) -> Verdict:
     return verdict_of(sby.run(job, "prove", tree / "build"), "formal.hls.handshake")
 
 
-def _model_proof(claim: str) -> Detector:
-    def run(tree: Path) -> Verdict:
-        return verdict_of(model_proofs.examine(claim, tree), claim)
-
-    return Detector(claim, run, [*SIGNER.files, *files("proofs/Spec/*.v")])
+def _model_proof(file: Path, method: model_proofs.Method) -> Steps:
+    if claim := model_proofs.claim_about(file.name):
+        yield Detector(
+            f"{claim}, {method.__name__.replace('_', ' ')}",
+            lambda tree: verdict_of(model_proofs.examine(claim, tree, method), claim),
+            [*SIGNER.files, *files("proofs/Spec/*.v")],
+        )
 
 
 def unit_plan(mutant: Mutant, tree: Path) -> Steps:
@@ -147,14 +149,15 @@ def core_plan(mutant: Mutant, tree: Path) -> Steps:
     yield clocks(SIGNER)
     if is_top := mutant.file.stem == SIGNER.module:
         yield from (_isolation("pair"), _isolation("core"), _bus_rules(SIGNER))
-    if claim := model_proofs.claim_about(mutant.file.name):
-        yield _model_proof(claim)
+    yield from _model_proof(mutant.file, model_proofs.by_its_run)
     if not is_top:
         yield from map(_isolation, ("pair", "core", "taint", "microcode"))
     yield from QUICK_TESTS
     yield _same_circuit(SIGNER, [mutant.file], tree)
     yield from map(_alarm, alarm.LEMMAS)
     yield from SLOW_TESTS + GUARDS
+    # This takes minutes, and seldom gives a counterexample where the run gave none.
+    yield from _model_proof(mutant.file, model_proofs.by_the_solver)
 
 
 def shell_plan(_: Mutant, tree: Path) -> Steps:
