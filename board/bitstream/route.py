@@ -27,7 +27,7 @@ def settings(build: Build) -> Json:
     return {"part": build.board.part, "mhz": build.board.clock_mhz, "seed": seed}
 
 
-def _meet_clock(netlist: Netlist, options: Options, work: Path) -> None:
+def meet_clock(netlist: Netlist, options: Options, work: Path) -> None:
     mhz = timing.analyse(place_and_route(netlist, options, work).routing, options.mhz).mhz
     if NEAR_MISS * options.mhz < mhz < options.mhz:
         print(f"The first route gives {mhz:.1f} MHz. Routing again, for speed.", flush=True)
@@ -48,7 +48,7 @@ def route(build: Build, work: Path) -> None:
     record = chosen | {"netlist": sha256(build.netlist), "nextpnr": programs.nextpnr_version()}
     options = Options(part=board.part, mhz=board.clock_mhz, seed=int(chosen["seed"]))
     try:
-        _meet_clock(Netlist.read(build.netlist, TOP), options, work)
+        meet_clock(Netlist.read(build.netlist, TOP), options, work)
     except FlowError as error:
         raise FlowError(f"{error}\n{use}, before placement adds LUTs of its own.") from None
     write_json(work / RECORD, record)

@@ -53,9 +53,12 @@ class _Database:
     def follow(self, address: int) -> int:
         return address + self.word(address)
 
+    def slice_at(self, address: int) -> tuple[_Pointer, int]:
+        return _Pointer(self.follow(address)), self.word(address + 4)
+
     def items(self, address: int, size: int) -> range:
-        start = self.follow(address)
-        return range(start, start + size * self.word(address + 4), size)
+        start, length = self.slice_at(address)
+        return range(start, start + size * length, size)
 
     def name(self, number: int) -> str:
         if number < self.first_listed_name:
@@ -126,27 +129,31 @@ def _pin_records(database: _Database, arcs: Arcs) -> Iterator[_Record]:
             yield [number, flags, *database.append(through), *database.append(registered)]
 
 
-def _mend_block_ram_clocks(database: _Database, cell: int) -> None:
+def _mend_block_ram_clocks(database: _Database, table: int) -> None:
     """Packing splits each clock pin of a RAMB36 into a lower and an upper one. The arcs of its data
     still name the whole pin, so nextpnr finds no clock for them and times no such path."""
     names = database.pins("RAMB36_X0Y0") | database.pins("RAMB18_X0Y")
     numbers = {name: number for number, name in names.items()}
     lower = {numbers[clock]: numbers[f"{clock}L"] for clock in ("CLKARDCLK", "CLKBWRCLK")}
-    for pin in database.items(cell + CELL_PINS, PIN_TIMING_SIZE):
-        for arc in database.items(pin + PIN_REGISTERED_ARCS, REGISTERED_ARC_SIZE):
-            clock = database.word(arc)
-            struct.pack_into("<i", database.data, arc, lower.get(clock, clock))
+    arcs = [
+        arc
+        for cell in database.items(table, CELL_TIMING_SIZE)
+        if database.name(database.word(cell)).startswith("RAMB36")
+        for pin in database.items(cell + CELL_PINS, PIN_TIMING_SIZE)
+        for arc in database.items(pin + PIN_REGISTERED_ARCS, REGISTERED_ARC_SIZE)
+    ]
+    for arc in arcs:
+        clock = database.word(arc)
+        struct.pack_into("<i", database.data, arc, lower.get(clock, clock))
 
 
 def write_with_arcs(original: Path, copy: Path, arcs_by_new_type: Mapping[str, Arcs]) -> None:
     """The types must be names that nextpnr does not know yet."""
     database = _Database(original)
     table = database.follow(database.chip + CHIP_SPEED_GRADES) + SPEED_GRADE_CELLS
-    for cell in database.items(table, CELL_TIMING_SIZE):
-        if database.name(database.word(cell)).startswith("RAMB36"):
-            _mend_block_ram_clocks(database, cell)
+    _mend_block_ram_clocks(database, table)
     cells: list[_Record] = [
-        [database.word(cell), _Pointer(database.follow(cell + 4)), database.word(cell + 8)]
+        [database.word(cell), *database.slice_at(cell + CELL_PINS)]
         for cell in database.items(table, CELL_TIMING_SIZE)
     ]
     for cell_type, arcs in arcs_by_new_type.items():

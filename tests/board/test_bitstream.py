@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -15,6 +16,8 @@ from board.bitstream.packed import read_blocks
 from board.bitstream.wiring import Die
 from board.cores import CALCULATORS, CORES
 from board.flow import FlowError
+from board.flow.netlist import Netlist
+from board.flow.place_and_route import Options
 from evidence import CI_GOALS, catalogue
 from tests.board.bitstream_tree import CORE, Tree, steps_run
 
@@ -97,6 +100,17 @@ def test_a_seed_comes_from_the_board_file_unless_one_is_given(monkeypatch):
     assert route.settings(build)["seed"] == "7"
     monkeypatch.setenv("ROUTE_SEED", "1")
     assert route.settings(build)["seed"] == "1"
+
+
+@pytest.mark.parametrize(("first_mhz", "aims"), [(100, []), (99.9, [112]), (93, [112]), (91, [])])
+def test_only_a_near_miss_is_routed_again(monkeypatch, tmp_path, first_mhz, aims):
+    again = []
+    monkeypatch.setattr(route, "place_and_route", lambda *_: SimpleNamespace(routing=None))
+    monkeypatch.setattr(route.timing, "analyse", lambda *_: SimpleNamespace(mhz=first_mhz))
+    monkeypatch.setattr(route, "route_placed", lambda _, options, __: again.append(options))
+    options = Options(part="xc7z010clg400-1", mhz=100)
+    route.meet_clock(Netlist("top", {}), options, tmp_path)
+    assert again == [replace(options, mhz=aim, insists=True) for aim in aims]
 
 
 def test_skipped_proofs_show_in_the_manifest(tree):

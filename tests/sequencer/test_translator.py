@@ -225,17 +225,17 @@ def test_a_wrong_sign_is_not_proved(validate, old, new):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "reason"),
+    ("old", "new", "error", "reason"),
     [
-        (" + ", " / ", "no meaning"),
-        (" + ", " >> ", "no meaning"),
-        ("endmodule", "assume property (x < 3); endmodule", "no meaning|cannot take"),
-        ("= x;", "= 4'bx;", "undriven"),
-        ("= x;", "= {x[0], y};", "several nets"),
-        ("endmodule", "assign n2 = n0 - n1; endmodule", "two drivers"),
-        ("logic [3:0] m_x_t", "logic [4:0] m_x_t", "wider than its shape"),
+        (" + ", " / ", Unsupported, "no meaning"),
+        (" + ", " >> ", Unsupported, "no meaning"),
+        ("endmodule", "assume property (x < 3); endmodule", Unsupported, "no meaning"),
+        ("= x;", "= 4'bx;", Unsupported, "undriven"),
+        ("= x;", "= {x[0], y};", Unsupported, "several nets"),
+        ("endmodule", "assign n2 = n0 - n1; endmodule", Unsupported, "two drivers"),
+        ("logic [3:0] m_x_t", "logic [4:0] m_x_t", YosysError, "wider than its shape"),
     ],
 )
-def test_a_netlist_that_is_not_understood_is_refused(validate, old, new, reason):
-    with pytest.raises((Unsupported, YosysError), match=reason):
+def test_a_netlist_that_is_not_understood_is_refused(validate, old, new, error, reason):
+    with pytest.raises(error, match=reason):
         validate(_gives("x + y"), old, new)
