@@ -3,7 +3,7 @@
 .DEFAULT_GOAL := all
 
 all: extract prove equiv hls-testbench cycles demo ## Install the tools, prove, sign in simulation, then audit
-check: lint prove equiv test test-install test-mbedtls test-tls cycles faults mutate-sample ## Everything that CI runs, for every core, then the audit
+check: lint prove equiv test test-proofs test-install test-mbedtls test-tls cycles faults mutate-sample ## Everything that CI runs, for every core, then the audit
 
 tools:    ## Install the tools into the cache (TOOLS=system uses PATH instead)
 extract:  ## Import Fiat-Crypto as C (FIAT_C=dir takes your own) and generate the kernels
@@ -16,6 +16,7 @@ audit-sign: ## Sign the report and the manifest with the private key in the file
 mutate:   ## Plant 200 and more machine-chosen bugs, and see which check catches each
 mutate-sample: ## The first few of those for each target
 test:     ## The tests of each area that has changed (K1CORE_VECTORS=dir adds the public vectors)
+test-proofs: ## The Coq proofs again, on Fiat-Crypto's code with other limbs and names
 test-install: ## Installing the package, here and on a board's image in an emulator
 test-mbedtls: ## Mbed TLS with the core's hooks, against its own software
 test-tls: ## TLS through the provider, against unmodified OpenSSL and curl

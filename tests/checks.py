@@ -32,13 +32,13 @@ AREAS = {
     "hls": [*C, *SIGNER, *CALCULATOR, "hls/vitis/*", "docs/hls-interface.md"],
     "log": [*PACKAGE, "docs/log.md"],
     "host": [*PACKAGE, *LIBRARIES, *DESIGN, *MAKE, "host/*", "board/hardware/*"],
-    "extraction": [*C, "proofs/**/*.v", "bluespec/verilog/k1_*.v"],
     "engine": SIGNER,
     "evidence": [*C, *DECLARATIONS, "tools/*.py", "CONTRIBUTING.md", "pyproject.toml"],
     "audit": [*DECLARATIONS, "tools/audit/**/*"],
     "faults": SIGNER,
     "firmware": [*DESIGN, "board/firmware/**/*", "host/log/*", "host/random/*", "docs/firmware.md"],
     "bus": [*SIGNER, *CALCULATOR],
+    "extraction": [*C, "proofs/Spec/StraightLine.v"],
     "arithmetic": [*C, *SIGNER],
     "isolation": SIGNER,
     "sequencer": [*SIGNER, "proofs/Spec/*.v", "proofs/Checker/Interval.v"],
@@ -47,11 +47,12 @@ AREAS = {
     "wallets": [*PACKAGE, "docs/wallets.md"],
     "mutate": SIGNER,
     "random": [*SIGNER, "host/random/*"],
+    "proofs": [*C, "proofs/**/*.v", "bluespec/verilog/k1_*.v"],
     "install": ["host/**/*", *PACKAGE, "pyproject.toml", "tools/wheel.py", "*.md", "docs/*.md"],
     "mbedtls": [*LIBRARIES, "host/mbedtls/**/*", "host/random/*"],
     "tls": [*LIBRARIES, *PACKAGE, "host/openssl/**/*", "docs/tls.md"],
 }
-OWN_GOALS = ("install", "mbedtls", "tls")
+OWN_GOALS = ("proofs", "install", "mbedtls", "tls")
 
 
 def run(area, work):

@@ -3,11 +3,12 @@
 export K1CORE_VECTORS
 
 test: goal/test hls-testbench
-test-install test-mbedtls test-tls: %: goal/%
+test-proofs test-install test-mbedtls test-tls: %: goal/%
 
 # With the same prerequisites, the areas start in their order.
 $(filter build/stamps/test-%,$(STEPS)): $(HOST_READY) \
 	$(addprefix build/stamps/,calyx-fast tools-mbedtls tools-arm)
+build/stamps/test-proofs: build/stamps/coq-theorems
 build/stamps/test-mbedtls: build/stamps/mbedtls
 build/stamps/test-install: build/stamps/wheel
 build/stamps/test-tls: build/stamps/provider build/stamps/tools-stock

@@ -9,6 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 CORE = "bluespec/verilog/mkK1Core.v"
+ELABORATED = "build/cache/elaborated"
 
 COPIED = ["board", "evidence", "extracted", "hls", "host", "bluespec/regmap", "bluespec/field"]
 STAND_IN_PROOF = """\
@@ -48,6 +49,10 @@ class Tree:
         (folder / CORE).parent.mkdir(parents=True)
         shutil.copy(Path(__file__).with_name("bitstream_core.v"), folder / CORE)
         (folder / "bluespec/checks.py").write_text(STAND_IN_PROOF)
+        # What is kept there is found by its hash, and takes ten seconds to make.
+        (ROOT / ELABORATED).mkdir(parents=True, exist_ok=True)
+        (folder / ELABORATED).parent.mkdir(parents=True)
+        (folder / ELABORATED).symlink_to(ROOT / ELABORATED)
         return cls(folder)
 
     def make(self, *arguments, **variables):
@@ -88,7 +93,8 @@ class Tree:
     def copy_to(self, folder):
         """With the files' times, so that make sees what is already built."""
         other = Tree(folder / "tree")
-        shutil.copytree(self.folder, other.folder, ignore=shutil.ignore_patterns("chipdb.bin"))
+        large = shutil.ignore_patterns("chipdb.bin")
+        shutil.copytree(self.folder, other.folder, symlinks=True, ignore=large)
         return other
 
 

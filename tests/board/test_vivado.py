@@ -14,7 +14,7 @@ from board.bitstream import packing
 from board.bitstream.boards import Board
 from board.bitstream.build import OUTPUTS, Build
 from board.bitstream.database import Part
-from board.cores import CORES
+from board.cores import CORES, Core
 from board.vivado import project
 from tests.board.bitstream_tree import Tree, steps_run
 
@@ -105,9 +105,10 @@ def test_without_vivado_it_says_what_to_install(tree):
 
 
 @pytest.mark.parametrize("core", CORES.values(), ids=CORES)
-def test_the_ips_top_level_fits_the_real_core(core, tmp_path):
+def test_the_ips_top_level_fits_the_real_core(core, tmp_path, monkeypatch):
     if not all(path.exists() for path in core.files):
         pytest.skip("`make hls` has not made the core")
+    monkeypatch.setattr(Core, "record", lambda _: {})  # It would elaborate every word of the ROMs.
     vivado = Build(Board.read("minized"), core, "vivado", root=tmp_path)
     project.prepare(vivado)
     sources = " ".join(f"sources/{path.name}" for path in core.files)

@@ -1,51 +1,14 @@
 """Importing Fiat-Crypto: the pinned release, and a user's own C."""
 
 import ctypes
-import re
-import shutil
-import tarfile
 
 import pytest
 
 from extracted import checks
-from extracted.curves import SECP256K1
 from extracted.fiat import FiatError, prefix_of, release, user_c
-from extracted.fiat.rust_to_c import translate
 from extracted.frontend.program import with_callees
 from extracted.frontend.reader import Source
-from proofs import build
 from tests.reference import N, P
-
-
-@pytest.fixture(scope="module")
-def generated():
-    """Stands in for a generator run: the release's files, each under another prefix."""
-    with tarfile.open(release.fetch_crate()) as archive:
-        return {
-            f"{short}{word}": translate(
-                archive.extractfile(f"{release.RELEASE}/src/secp256k1_{stem}_{word}.rs")
-                .read()
-                .decode(),
-                "a test",
-            ).replace(f"fiat_secp256k1_{stem}_", f"mine_{short}_")
-            for short, stem in (("p", "montgomery"), ("n", "montgomery_scalar"), ("d", "dettman"))
-            for word in (32, 64)
-        }
-
-
-@pytest.fixture
-def extract(tmp_path, capsys):
-    """Runs the extraction on a folder with these files, and gives what it printed."""
-
-    def run(files):
-        folder = tmp_path / "my C"
-        folder.mkdir(exist_ok=True)
-        for name, content in files.items():
-            (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        checks.extract(tmp_path / "out", str(folder))
-        return capsys.readouterr().out
-
-    return run
 
 
 def test_a_release_with_another_hash_is_refused(tmp_path):
@@ -131,19 +94,3 @@ def test_a_bad_folder_is_refused_and_nothing_is_written(generated, extract, tmp_
 def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(FiatError, match="cannot read nowhere: No such file"):
         checks.extract(tmp_path, "nowhere")
-
-
-def test_other_limbs_and_names_go_through_the_same_proofs(generated, extract, tmp_path):
-    extract({"p.c": generated["p32"], "n.c": generated["n32"]})
-    if (build.COMPILED / "K1/Theorems.vo").exists():  # It only saves time.
-        shutil.copytree(build.COMPILED, tmp_path / "coq")
-    build.lay_out(tmp_path / "out", tmp_path / "coq")
-    assert "limb_bits := 32" in (tmp_path / "coq/Extracted/FiatP.v").read_text()
-    # No other proof sees Fiat-Crypto's code, so the statements of the rest are enough.
-    sources = {x: x.read_text() for x in build.sources(SECP256K1)}
-    users = [x for x, text in sources.items() if re.search(r"Extracted Require.*(Fiat|Hls)", text)]
-    assert len(users) >= 6
-    for path in users:
-        laid_out = build.laid_out(SECP256K1, path.relative_to(build.SOURCES))
-        module = str(laid_out.relative_to("K1").with_suffix(""))
-        assert build.compile_module(module, tmp_path / "coq", alone=True) is None

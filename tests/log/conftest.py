@@ -5,15 +5,16 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
-from k1core._cli import main
+from k1core._cli import main, shared
 
 from tests import reference
-from tests.host.conftest import board, cli, openssl, shim
+from tests.host.conftest import board, cli, core, openssl, shim
 
-__all__ = ["board", "cli", "openssl", "shim"]
+__all__ = ["board", "cli", "core", "openssl", "shim"]
 
 PROGRESS = re.compile(r"k1core: (compiling|[a-z ]+: \d[\d, of]*$)")
 SECRET = 0x1F0C
@@ -100,6 +101,12 @@ def k1core(tmp_path, monkeypatch, capfd):
         return out.splitlines() + [line for line in err.splitlines() if not PROGRESS.match(line)]
 
     return run
+
+
+@pytest.fixture
+def one_core(core, monkeypatch):
+    """For a test that signs dozens of logs, in which the self-tests would take most of the time."""
+    monkeypatch.setattr(shared, "open_core", lambda _: nullcontext(core))
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,3 @@
+from tests.extraction.conftest import extract, generated
+
+__all__ = ["extract", "generated"]
