@@ -14,6 +14,10 @@ _OPTIONS = (
     *("--cc", "--no-timing", "-O3", "--x-assign", "fast"),
     *("--x-initial", "fast", "-Wno-fatal", "-Wno-lint", "-Wno-style", "--Mdir", "model"),
 )
+_FASTEST = "-O2"
+# The memories' 257-bit words are then copied whole, which saves a third of the compiler's work.
+# The model runs about a tenth slower.
+_QUICK_TO_COMPILE = ("--expand-limit", "8")
 
 
 def translate(
@@ -43,7 +47,7 @@ def build(
     *,
     options: Sequence[str] = (),
     flags: Sequence[str] = (),
-    level: str = "-O2",
+    level: str = _FASTEST,
 ) -> Path:
     """A program or, if `output` ends in .so, a library. `harness` is C and C++, compiled with
     `flags`; `options` are Verilator's; `level` is for the code that runs in every cycle.
@@ -51,6 +55,8 @@ def build(
     It calls the compiler itself: Verilator's makefiles need make, and paths without spaces.
     """
     compiler, work = cxx_compiler(), output.parent
+    if level != _FASTEST:
+        options = [*options, *_QUICK_TO_COMPILE]
     model = [*compiler, *translate(work, top, verilog, options)]
     # Verilator marks as Slow the code that runs only at start-up.
     names = sorted(path.name for path in work.glob("model/*.cpp"))
