@@ -31,7 +31,8 @@ module mkK1Core (
   (* ram_style = "block" *) reg [71:0] large_ram[0:511];
   (* ram_style = "block" *) reg [35:0] small_ram[0:511];
   integer i;
-  initial for (i = 0; i < 2048; i = i + 1) {large_rom[i], small_rom[i]} = i * i * 40503 + i;
+  initial for (i = 0; i < 2048; i = i + 1) large_rom[i] = i * i * 40503 + i >> 9;
+  initial for (i = 0; i < 2048; i = i + 1) small_rom[i] = i * i * 40503 + i;
 
   reg [17:0] from_large_rom;
   reg [8:0] from_small_rom;

@@ -49,7 +49,7 @@ class Tree:
         (folder / CORE).parent.mkdir(parents=True)
         shutil.copy(Path(__file__).with_name("bitstream_core.v"), folder / CORE)
         (folder / "bluespec/checks.py").write_text(STAND_IN_PROOF)
-        # What is kept there is found by its hash, and takes ten seconds to make.
+        # What is kept there is found by its hash, so every tree can share it.
         (ROOT / ELABORATED).mkdir(parents=True, exist_ok=True)
         (folder / ELABORATED).parent.mkdir(parents=True)
         (folder / ELABORATED).symlink_to(ROOT / ELABORATED)

@@ -5,8 +5,9 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import nullcontext
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from k1core._cli import main, shared
@@ -106,7 +107,15 @@ def k1core(tmp_path, monkeypatch, capfd):
 @pytest.fixture
 def one_core(core, monkeypatch):
     """For a test that signs dozens of logs, in which the self-tests would take most of the time."""
-    monkeypatch.setattr(shared, "open_core", lambda _: nullcontext(core))
+
+    @contextmanager
+    def lent(_):
+        with ExitStack() as keys:
+            yield SimpleNamespace(
+                load_key=lambda *x, **y: keys.enter_context(core.load_key(*x, **y))
+            )
+
+    monkeypatch.setattr(shared, "open_core", lent)
 
 
 @pytest.fixture(scope="session")
