@@ -147,17 +147,20 @@ def unit_plan(mutant: Mutant, tree: Path) -> Steps:
 def core_plan(mutant: Mutant, tree: Path) -> Steps:
     require_compiles(SIGNER, tree)
     yield clocks(SIGNER)
+    solver = _model_proof(mutant.file, model_proofs.by_the_solver)
     if is_top := mutant.file.stem == SIGNER.module:
         yield from (_isolation("pair"), _isolation("core"), _bus_rules(SIGNER))
     yield from _model_proof(mutant.file, model_proofs.by_its_run)
     if not is_top:
+        yield from solver
         yield from map(_isolation, ("pair", "core", "taint", "microcode"))
     yield from QUICK_TESTS
     yield _same_circuit(SIGNER, [mutant.file], tree)
     yield from map(_alarm, alarm.LEMMAS)
     yield from SLOW_TESTS + GUARDS
-    # This takes minutes, and seldom gives a counterexample where the run gave none.
-    yield from _model_proof(mutant.file, model_proofs.by_the_solver)
+    if is_top:
+        # Its search takes minutes, and ends before the wipe that follows a reset does.
+        yield from solver
 
 
 def shell_plan(_: Mutant, tree: Path) -> Steps:
