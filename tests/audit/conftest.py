@@ -72,6 +72,9 @@ class Checkout:
         for name in OUTPUTS:
             for folder in (build.work, self.BOARD):
                 self.write(folder / name, f"the contents of {name}")
+        for claim_id in release.required(build):
+            if not (release.is_of_board(claim_id) or (RECORDS / f"{claim_id}.json").exists()):
+                self.record(claim_id)  # It is of the build's own curve.
         for claim_id in filter(release.is_of_board, release.required(build)):
             packs = claim_id in ("board.readback", "vivado.bitstream")
             reads = [build.work / name for name in OUTPUTS] if packs else ["LICENSE"]

@@ -133,6 +133,7 @@ def test_cycle_counts_go_stale_with_the_verilog(checkout):
     ("core", "flow", "own", "foreign"),
     [
         ("bluespec", "open", "board.netlist.known-answers", "board.netlist.known-answers.hls"),
+        ("p256", "open", "board.netlist.known-answers.p256", "board.netlist.known-answers"),
         ("hls", "open", "board.netlist.known-answers.hls", "vivado.timing"),
         ("bluespec", "vivado", "vivado.timing", "board.timing"),
     ],
@@ -164,6 +165,16 @@ def test_a_spoiled_bitstream_bars_only_a_release(checkout, spoil, said):
     assert said in " ".join(release["problems"])
     assert ci["warnings"] == release["problems"]
     assert links(ci)["routed-bitstream3"] in ("stale", "not-run")
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict"),
+    [("mkK1Core.v", "pass"), ("p256/mkK1Core.v", "fail"), ("p256/mkFetch.v", "fail")],
+)
+def test_a_curves_bitstream_follows_the_files_that_its_core_takes(checkout, name, verdict):
+    checkout.build_bitstream("p256")
+    checkout.write(f"bluespec/verilog/{name}", "changed, or new")
+    assert judge(for_release=True)["verdict"] == verdict
 
 
 def test_a_manifest_that_deploy_would_refuse_is_no_release(checkout):

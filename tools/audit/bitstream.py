@@ -58,7 +58,8 @@ class Published:
         except Malformed as error:
             return [f"The manifest is unreadable: {error}."]
         self.build = Build(board, CORES[found["core"]], found["flow"])
-        verilog = {"inputs": found["sources"], "patterns": self.build.core.patterns}
+        # The core's own patterns would also match the files that a curve's replace.
+        verilog = {"inputs": found["sources"], "patterns": self.build.core.sources}
         self.staleness = self.reader.staleness(verilog)
         problems = [
             f"{path.with_name(output)} does not match the manifest."
