@@ -29,11 +29,12 @@ DECLARATIONS = [*MAKE, "*/checks.py", "*/*/checks.py"]
 # The slowest come first.
 AREAS = {
     "board": [*DESIGN, *MAKE, "board/**/*"],
-    "host": [*PACKAGE, *LIBRARIES, *DESIGN, *MAKE, "host/*", "board/hardware/*"],
+    "host": [*PACKAGE, *LIBRARIES, "host/*"],
     "hls": [*C, *SIGNER, *CALCULATOR, "hls/vitis/*", "docs/hls-interface.md"],
     "log": [*PACKAGE, "docs/log.md"],
     "engine": SIGNER,
     "bus": [*SIGNER, *CALCULATOR],
+    "deploy": [*PACKAGE, *DESIGN, *MAKE, "host/*", "board/hardware/*"],
     "isolation": SIGNER,
     "firmware": [*DESIGN, "board/firmware/**/*", "host/log/*", "host/random/*", "docs/firmware.md"],
     "sequencer": [*SIGNER, "proofs/Spec/*.v", "proofs/Checker/Interval.v"],

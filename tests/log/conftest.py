@@ -88,7 +88,21 @@ def signer(k1core, cli):
 
 
 @pytest.fixture
-def k1core(tmp_path, monkeypatch, capfd):
+def one_core(core, monkeypatch):
+    """The commands in this process share a core, since its self-test outlasts most of them."""
+
+    @contextmanager
+    def lent(_):
+        with ExitStack() as keys:
+            yield SimpleNamespace(
+                load_key=lambda *x, **y: keys.enter_context(core.load_key(*x, **y))
+            )
+
+    monkeypatch.setattr(shared, "open_core", lent)
+
+
+@pytest.fixture
+def k1core(tmp_path, monkeypatch, capfd, one_core):
     """Runs `k1core log` in this process, beside a key pair. Gives its lines, then its messages."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("K1CORE_DEVICE", raising=False)
@@ -102,20 +116,6 @@ def k1core(tmp_path, monkeypatch, capfd):
         return out.splitlines() + [line for line in err.splitlines() if not PROGRESS.match(line)]
 
     return run
-
-
-@pytest.fixture
-def one_core(core, monkeypatch):
-    """For a test that signs dozens of logs, in which the self-tests would take most of the time."""
-
-    @contextmanager
-    def lent(_):
-        with ExitStack() as keys:
-            yield SimpleNamespace(
-                load_key=lambda *x, **y: keys.enter_context(core.load_key(*x, **y))
-            )
-
-    monkeypatch.setattr(shared, "open_core", lent)
 
 
 @pytest.fixture(scope="session")

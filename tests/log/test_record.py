@@ -42,7 +42,6 @@ def kill_during_write(patch, survivors):
     patch.setattr(journal, "write_all", write)
 
 
-@pytest.mark.usefixtures("one_core")
 @pytest.mark.parametrize("framing", PARTS)
 @pytest.mark.parametrize("source", ["--replay", "--no-replay"])
 def test_a_kill_during_any_write_loses_nothing_that_was_written(

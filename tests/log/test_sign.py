@@ -59,7 +59,6 @@ def test_a_signal_has_the_open_batch_signed_and_leaves_the_log_open(live, ending
 
 
 @pytest.mark.parametrize("source", ["frames", "--frame-size 12 stream"])
-@pytest.mark.usefixtures("one_core")
 def test_signing_resumes_from_a_cut_anywhere(signed, k1core, source):
     lines = lines_of("log" if source == "frames" else "stream.log")
     ends = [len(b"".join(lines[:count])) for count in range(len(lines) + 1)]
