@@ -1,4 +1,4 @@
 from tests.host.conftest import board, cli, offline_pip, openssl, shim, user
-from tests.log.conftest import k1core
+from tests.log.conftest import core, k1core, one_core
 
-__all__ = ["board", "cli", "k1core", "offline_pip", "openssl", "shim", "user"]
+__all__ = ["board", "cli", "core", "k1core", "offline_pip", "one_core", "openssl", "shim", "user"]
