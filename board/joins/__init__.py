@@ -1,1 +1,1 @@
-"""The ledger of all that the lemmas about the board design and its signing core assume."""
+"""The ledger of all that the lemmas about the board design and its cores assume."""

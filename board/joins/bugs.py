@@ -4,7 +4,10 @@ from evidence.bugs import Bug
 from formal.joins.ledger import Asserted, Entry
 
 _HARNESS = "proof.sv"
-CIRCLE: Entry = ("isolation.core", "microcode_stays", Asserted("isolation.microcode"))
+CIRCLES: list[Entry] = [
+    ("isolation.core", "microcode_stays", Asserted("isolation.microcode")),
+    ("wide.core", "entry_zero_halts", Asserted("wide.flush")),
+]
 
 # By the lemma that is altered: what, where, and the lemma and the labels that are then refused.
 _EDITS = {
@@ -80,6 +83,29 @@ _EDITS = {
             r"EN_start \? 7",
             "EN_start ? 3",
             "sequencer.engine: multiplier__*",
+        ),
+    ],
+    "wide.core": [
+        (
+            "a word that the ROM does not hold",
+            _HARNESS,
+            r"(rom\.word +==) 0\)",
+            r"\1 1)",
+            "wide.core: entry_zero_halts",
+        ),
+        (
+            "a word assumed at more than one address",
+            _HARNESS,
+            r"(rom\.address +)== 0\)",
+            r"\1[10:1] == 0)",
+            "wide.core: entry_zero_halts",
+        ),
+        (
+            "an engine that is shown to stop in fewer phases",
+            _HARNESS,
+            r"the_engine_is_stopped: assert \(",
+            r"\g<0>idle || ",
+            "wide.flush: the_engine_is_stopped",
         ),
     ],
 }

@@ -5,38 +5,42 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from board.cores import CORES, Core
+from board.cores import B233, CORES, SIGNER, SIGNERS, WIDE, Core
 from board.joins import bugs
 from board.joins.entries import ENTRIES
 from board.shell import checks as shell
 from evidence import Check, Claim, Finding
 from evidence.bugs import Bug, Trial, planted, trials
 from evidence.parallel import in_parallel
-from extracted.curves import Curve
-from extracted.each_curve import for_each_curve
+from extracted import BINARY_FOLDER
 from formal import sby
 from formal.alarm import checks as alarm
 from formal.equiv import checks as units
 from formal.isolation import checks as isolation
 from formal.joins.ledger import Contract, Ledger
 from formal.sequencer import checks as sequencer
+from formal.wide_isolation import checks as wide_isolation
 
 # Each gives the very jobs that its check proves.
-FAMILIES: dict[str, Callable[[Curve, Path], list[sby.Job]]] = {
-    "alarm": alarm.proofs,
-    "isolation": isolation.proofs,
-    "sequencer": sequencer.proofs,
-    "units": units.proofs,
-}
+type Families = dict[str, Callable[[Path], list[sby.Job]]]
 
 
-def _cores(curve: Curve) -> list[Core]:
-    return [core for core in CORES.values() if core.goal("equiv") == curve.goal("equiv")]
+def families(core: Core) -> Families:
+    """The lemmas about the inside of a core that is no calculator."""
+    if core in SIGNERS.values():
+        own = {"alarm": alarm, "isolation": isolation, "sequencer": sequencer, "units": units}
+        return {name: partial(module.proofs, core.curve) for name, module in own.items()}
+    field: Families = {"units": units.binary_proofs} if core is B233 else {}
+    return {"wide": partial(wide_isolation.proofs, core.patterns), **field}
 
 
-def _ledger(curve: Curve, work: Path) -> Ledger:
-    makers = {name: partial(make, curve) for name, make in FAMILIES.items()}
-    makers |= {f"board.{core.name}": partial(shell.proofs, core) for core in _cores(curve)}
+def _proved_with(core: Core) -> list[Core]:
+    return [other for other in CORES.values() if other.proofs == core.proofs]
+
+
+def _ledger(core: Core, work: Path) -> Ledger:
+    makers = families(core)
+    makers |= {f"board.{x.name}": partial(shell.proofs, x) for x in _proved_with(core)}
     jobs = {f"{name}.{x.name}": x for name, make in makers.items() for x in make(work / name)}
     return Ledger(jobs, ENTRIES, work)
 
@@ -58,49 +62,61 @@ def _decide(ledger: Ledger) -> Finding:
     return Finding("failed" if failures else "proved", evidence, bounds)
 
 
-def _bugs(ledger: Ledger) -> list[Trial]:
+def _bugs(work: Path, ledger: Ledger) -> list[Trial]:
     def attempt(bug: Bug, folder: Path) -> list[str]:
         job = ledger.lemmas[lemma := bugs.BUGS[bug]]
         altered = ledger.altered({lemma: replace(job, files=bug.among(job.files))}, [], folder)
         return list(altered.objections(*bug.caught_by.split(": ")))
 
-    circular = ledger.altered({}, [bugs.CIRCLE], _WORK)
+    found = trials(
+        [x for x, lemma in bugs.BUGS.items() if lemma in ledger.lemmas], attempt, work, "{}*"
+    )
+    circular = ledger.altered({}, bugs.CIRCLES, work)
     circle = Trial("two lemmas that assume each other", "entries.py", circular.circles, "circle:*")
-    return [*trials(bugs.BUGS, attempt, _WORK, "{}*"), circle]
+    return [*found, circle]
 
 
-_WORK = Path("build/equiv/joins")
-_CLAIM = Claim(
-    "formal.joins",
-    "Each assumption of each lemma about the signing core and the board design is one of the "
-    "listed contracts of the environment, or is asserted by another lemma, or says only that logic "
-    "is a function, or what a fixed memory holds. No lemma rests on itself.",
-    _decide,
-    abstractions="The lemmas for HLS output are not here: their prover makes and joins them.",
-    reach="proved",
-    link="sequencer",
-    summary="No lemma assumes more than its environment promises, or than another lemma proves.",
-)
-_BUGS = planted(
-    "sanity.joins.bugs", "The ledger refuses harnesses that assume more than is shown.", _bugs
-)
-
-
-def _check(curve: Curve) -> Check:
+def _check(core: Core, extracted: list[Path]) -> Check:
+    """The ledger is the same for all, so the cores that are made from others plant no bugs."""
+    infix, work = f".{core.proofs}" * bool(core.proofs), Path("build/equiv", core.goal("joins"))
+    claim = Claim(
+        f"formal{infix}.joins",
+        f"Each assumption of each lemma about the {core.name} core and the board design is one of "
+        "the listed contracts of the environment, or is asserted by another lemma, or says only "
+        "that logic is a function, or what a fixed memory holds. No lemma rests on itself.",
+        _decide,
+        abstractions="The lemmas for HLS output are not here: their prover makes and joins them.",
+        reach="proved",
+        link="sequencer",
+        summary="No lemma assumes more than its environment promises, or than another lemma "
+        "proves.",
+    )
+    caught = planted(
+        f"sanity{infix}.joins.bugs",
+        "The ledger refuses harnesses that assume more than is shown.",
+        partial(_bugs, work),
+    )
     return Check(
         __name__,
-        "equiv-joins",
-        partial(_ledger, curve),
-        [_CLAIM],
-        bugs=[_BUGS] * curve.is_default,
+        core.goal("equiv-joins"),
+        partial(_ledger, core),
+        [claim],
+        bugs=[caught] * (core in (SIGNER, WIDE)),
         method="Yosys elaborates each harness with nothing cut out. The circuit of each assumption "
         "is matched, cell by cell and through the design, with that of the assertion.",
         tools=["clang", "coq", "llvm", "yosys"],
         trust=sby.TRUST,
-        inputs=[*(x for core in _cores(curve) for x in core.inputs), curve.extracted / "*.[ch]"],
-        goals=["equiv"],
-        work=_WORK,
+        inputs=[
+            *(x for each in _proved_with(core) for x in each.inputs),
+            *(x / "*.[ch]" for x in extracted),
+        ],
+        goals=[core.goal("equiv")],
+        work=work,
     )
 
 
-CHECKS = for_each_curve(lambda curve: [_check(curve)])
+CHECKS = [
+    *(_check(core, [curve.extracted]) for curve, core in SIGNERS.items()),
+    _check(WIDE, []),
+    _check(B233, [BINARY_FOLDER]),
+]

@@ -1,8 +1,16 @@
 """Why each lemma may assume what it does. The contracts are all that is taken on trust."""
 
 from extracted.curves import SECP256K1
-from extracted.kernels import units
-from formal.joins.ledger import Asserted, Congruence, Contract, Entry, EvenWords, Instance
+from extracted.kernels import binary, units
+from formal.joins.ledger import (
+    Asserted,
+    Congruence,
+    Contract,
+    Entry,
+    EvenWords,
+    FixedWord,
+    Instance,
+)
 
 # Their names, and those of their stages, are the same for every curve.
 UNITS = units(SECP256K1)
@@ -16,12 +24,19 @@ _CONTRACTS: list[Entry] = [
         Contract("Configuration gives each copy of the register file the same constants.", True),
     ),
     (
+        "wide.flush",
+        "configured_zero",
+        Contract(
+            "Configuration gives the RAM its word ZERO, with no write on its way there.", True
+        ),
+    ),
+    (
         "isolation.taint",
         "tainted_at_power_up",
         Contract("At power-up, the monitor takes all data to be secret.", at_power_up=True),
     ),
     (
-        "isolation.pair",
+        "*.pair",
         "only_operands_differ",
         Contract("The two cores are written the same data, but in their operands."),
     ),
@@ -37,14 +52,14 @@ ENTRIES: list[Entry] = [
     *_CONTRACTS,
     *(
         (f"units.{unit.name}_refinement", f"{x.name}__lemma*", Instance(f"units.{x.name}"))
-        for unit in UNITS
+        for unit in (*UNITS, binary.UNIT)
         for x in unit.stages
     ),
     ("sequencer.sha256", "round_lemma_*", Instance("sequencer.round")),
     ("sequencer.*", "sha256__state", Asserted("sequencer.sha256", "hash_state")),
     *(("sequencer.*", f"{x.name}__*", Asserted(f"units.{x.name}_refinement")) for x in UNITS),
     ("sequencer.core", "*", Asserted("sequencer.engine")),
-    ("isolation.*", "function_*", Congruence()),
+    ("*", "function_*", Congruence()),
     ("isolation.core", "*_is_even", EvenWords()),
     (
         "isolation.core",
@@ -63,4 +78,6 @@ ENTRIES: list[Entry] = [
         "*_returns_after_a_call",
         Asserted("isolation.microcode", "returns_after_a_call"),
     ),
+    ("wide.*", "entry_zero_halts", FixedWord()),
+    ("wide.flush", "the_engine_is_stopped", Asserted("wide.core")),
 ]

@@ -8,8 +8,9 @@ from bluespec.regmap import REGISTER_MAP
 from evidence.templates import render
 from formal import interface, sby
 from formal.hierarchy import Mismatch
-from formal.isolation.design import MICROCODE, RAM, TABLE, Design, any_words
+from formal.isolation.design import MICROCODE, RAM, TABLE, Design
 from formal.isolation.switched import SWITCH, Rewiring, with_switches
+from formal.memory_cuts import any_words
 
 TOP = "mkK1Core"
 OFFSETS = {x["name"]: x["offset"] for x in REGISTER_MAP["registers"] + REGISTER_MAP["results"]}

@@ -165,6 +165,12 @@ def _check(
 
 _BINARY_FILES = [b233.VERILOG / name for name in harness.unit_files(binary.UNIT)]
 _BINARY = Subject(binary.UNIT, BINARY_FOLDER, _BINARY_FILES, slice(1))
+
+
+def binary_proofs(work: Path) -> list[sby.Job]:
+    return Proof(_BINARY, work).jobs
+
+
 CHECKS = [
     *for_each_curve(lambda curve: list(map(_check, _subjects(curve)))),
     _check(_BINARY, "b233", "equiv-b233", ["G16"], "The B-233"),

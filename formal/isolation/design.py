@@ -1,4 +1,4 @@
-"""The signing core's Verilog for one curve, and the cuts of its memories."""
+"""The signing core's Verilog for one curve."""
 
 from collections.abc import Container
 from dataclasses import dataclass
@@ -32,19 +32,3 @@ class Design(Hierarchy):
 
     def with_only(self, memory: str, addresses: Container[int | None]) -> "Design":
         return self.with_module(memory, self.memory(memory).with_only(addresses))
-
-
-def naming_words(memory: str) -> list[str]:
-    """Yosys's commands that call the output of a memory's one read port `word`."""
-    output = "t:$memrd* %co:+[DATA] w:* %i"
-    return [f"cd {memory}", f"rename -enumerate -pattern word% {output}", "rename word0 word", "cd"]
-
-
-def any_contents(*memories: str) -> list[str]:
-    """The cuts after which they start with arbitrary words."""
-    return [f"delete {memory}/t:$meminit*" for memory in memories]
-
-
-def any_words(*memories: str) -> list[str]:
-    """The cuts after which each read of them is arbitrary."""
-    return [*any_contents(*memories), *(f"cutpoint {memory}/t:$memrd*" for memory in memories)]

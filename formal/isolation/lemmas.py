@@ -10,17 +10,10 @@ from evidence.bugs import Bug
 from evidence.templates import render
 from formal import interface, sby
 from formal.isolation.certificate import UNIT_DEPTHS, certificate
-from formal.isolation.design import (
-    MICROCODE,
-    RAM,
-    TABLE,
-    Design,
-    any_contents,
-    any_words,
-    naming_words,
-)
+from formal.isolation.design import MICROCODE, RAM, TABLE, Design
 from formal.isolation.switched import SWITCH, Rewiring, with_switches
 from formal.isolation.taint import TAINTS, instructions, watched_sources
+from formal.memory_cuts import any_contents, any_words, naming_words
 
 type Task = Literal["prove", "search", "replay"]
 

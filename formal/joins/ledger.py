@@ -9,7 +9,7 @@ from pathlib import Path
 
 from formal import sby
 from formal.joins.matching import Match, Premises
-from formal.joins.netlist import Cell, Netlist
+from formal.joins.netlist import Bit, Cell, Netlist
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,13 @@ class EvenWords:
         return "Each word of this memory, which has no write port, has even parity."
 
 
-type Ground = Contract | Asserted | Instance | Congruence | EvenWords
+@dataclass(frozen=True)
+class FixedWord:
+    def __str__(self) -> str:
+        return "This memory, which has no write port, holds that word at that address."
+
+
+type Ground = Contract | Asserted | Instance | Congruence | EvenWords | FixedWord
 # Glob patterns of lemmas and of their assumptions' labels, and the ground for those.
 type Entry = tuple[str, str, Ground]
 
@@ -69,20 +75,38 @@ def _is_at_power_up(netlist: Netlist, assumption: Cell) -> bool:
     return is_initial or assumption.inputs["A"] == ["1"] or netlist.next_value(began) == "1"
 
 
+def _fixed_words(netlist: Netlist, port: Cell) -> list[list[Bit]]:
+    """One for each address of a read port, or none if anything but constants can be there."""
+    first, *others = netlist.stores[port.memory]
+    bits, width = first.inputs["DATA"], len(port.output)
+    is_whole = len(bits) == width * 2 ** len(port.inputs["ADDR"])
+    if others or not first.kind.startswith("$meminit") or not is_whole or {*bits} - {"0", "1"}:
+        return []
+    return [bits[low : low + width] for low in range(0, len(bits), width)]
+
+
 def _has_even_words(netlist: Netlist, assumption: Cell) -> bool:
     negation = netlist.driver(assumption.inputs["A"][0], "$logic_not")
     parity = negation and netlist.driver(negation.inputs["A"][0], "$reduce_xor")
     port = parity and netlist.driver(parity.inputs["A"][0], "$memrd_v2")
-    if not (negation and parity and port) or len(netlist.stores[port.memory]) != 1:
+    if not (negation and parity and port) or not (words := _fixed_words(netlist, port)):
         return False
-    bits, width = netlist.stores[port.memory][0].inputs["DATA"], len(port.output)
-    words = [bits[low : low + width] for low in range(0, len(bits), width)]
-    return (
-        (negation.inputs["A"], parity.inputs["A"]) == (parity.output, port.output)
-        and len(words) == 2 ** len(port.inputs["ADDR"])
-        and {*bits} <= {"0", "1"}
-        and not any(word.count("1") % 2 for word in words)
-    )
+    reads_one_word = (negation.inputs["A"], parity.inputs["A"]) == (parity.output, port.output)
+    return reads_one_word and not any(word.count("1") % 2 for word in words)
+
+
+def _is_fixed_word(netlist: Netlist, assumption: Cell) -> bool:
+    """It is `if (address == constant) assume (word == constant)`, and the memory agrees."""
+    pairs = netlist.equated(assumption.inputs["A"][0])
+    port = netlist.driver(pairs[0][0], "$memrd_v2") if pairs else None
+    if not port or assumption.inputs["TRG"] or not (words := _fixed_words(netlist, port)):
+        return False
+    premises = Premises(netlist, assumption.inputs["EN"][0])
+    address = [premises.term(bit)[0] for bit in reversed(port.inputs["ADDR"])]
+    if {*address} - {"0", "1"}:
+        return False
+    word = dict(zip(port.output, words[int("".join(map(str, address)), 2)], strict=True))
+    return all(word.get(bit, bit) == value != "x" for bit, value in pairs)
 
 
 def _is_instance(giver: Netlist, user: Netlist, assumption: Cell) -> bool:
@@ -94,7 +118,7 @@ def _is_instance(giver: Netlist, user: Netlist, assumption: Cell) -> bool:
         if not [*giver.conjuncts(x.inputs["EN"][0])] and "1" not in x.settings["TRG_ENABLE"]
     ]
 
-    def follows(pairs: list[tuple[int | str, int | str]]) -> bool:
+    def follows(pairs: list[tuple[Bit, Bit]]) -> bool:
         if giver is user:
             return Match(user, user, premises).bits(pairs)
         return not giver.of_kind("assume") and any(
@@ -168,6 +192,8 @@ class Ledger:
                 return _is_instance(netlist, netlist, first)
             case EvenWords():
                 return _has_even_words(netlist, first)
+            case FixedWord():
+                return _is_fixed_word(netlist, first)
         return False
 
     def objections(self, lemma: str, labels: str = "*") -> Iterator[str]:

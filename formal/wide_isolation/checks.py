@@ -1,6 +1,5 @@
 """The timing of the wide core and the B-233 core, and the isolation of their keys."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -20,22 +19,24 @@ _LEMMAS = {"pair": lemmas.pair, "core": lemmas.core, "flush": lemmas.flush}
 class Proofs:
     """With `flushes`, they cover the registers of the arithmetic too."""
 
-    def __init__(self, read: Callable[[], lemmas.Design], work: Path, *, flushes: bool) -> None:
-        self.design, self.work = read(), work
+    def __init__(self, design: lemmas.Design, work: Path, *, flushes: bool) -> None:
+        self.design, self.work = design, work
         self.wiping = ("core", "flush") if flushes else ("core",)
         self.names = ("pair", *self.wiping)
         self._run = cache(self._prove_one)
 
+    def job(self, name: str) -> sby.Job:
+        return _LEMMAS[name](self.design, searches=False)
+
     def _prove_one(self, name: str) -> sby.Run:
-        job = _LEMMAS[name](self.design, searches=False)
+        job = self.job(name)
         return job, sby.run(job, "prove", self.work)
 
     def prove(self, *names: str) -> Finding:
-        """The harnesses assume two words of the memories to be zero."""
-        assumed, texts = {wide.MICROCODE: 0, wide.RAM: layout.ZERO}, self.design.verilog
-        others = [x for x, at in assumed.items() if Memory.parse(texts[x]).stored_words[at]]
-        zeros = Finding("failed" if others else "proved", {"words_that_are_not_zero": others})
-        return sby.finding(map(self._run, names), "prove") & zeros
+        """The ledger's contract is that configuration gives the RAM its Verilog's word ZERO."""
+        zero = Memory.parse(self.design.verilog[wide.RAM]).stored_words[layout.ZERO]
+        configured = Finding("failed" if zero else "proved", {"word_zero": zero})
+        return sby.finding(map(self._run, names), "prove") & configured
 
     def cover(self) -> Finding:
         jobs = [_LEMMAS[name](self.design, searches=True) for name in self.names]
@@ -59,8 +60,8 @@ _ANY_PROGRAM = (
 )
 _SEARCH = "SymbiYosys with Bitwuzla: a bounded search from any state that the invariants allow."
 _FLUSHED = (
-    f" After {lemmas.FLUSH_CYCLES} such cycles without a read of the results, its datapath is "
-    "zero, and its hash unit equals one that saw only zeros."
+    f" After {lemmas.FLUSH_CYCLES} such cycles in which no results are released and no word is "
+    "staged, its datapath is zero, and its hash unit equals one that saw only zeros."
 )
 
 
@@ -87,7 +88,6 @@ def _claims(name: str, title: str, gaps: list[str], *, flushes: bool) -> list[Cl
             abstractions="The microcode is any ROM, the same in both. The memory, the arithmetic "
             "and the hash give any values.",
             link="timing",
-            gaps=["G15"],
             summary="The time of the wide and B-233 cores depends on commands and lengths alone.",
         ),
         isolating(
@@ -114,10 +114,20 @@ def _claims(name: str, title: str, gaps: list[str], *, flushes: bool) -> list[Cl
     ]
 
 
+def _proofs(patterns: tuple[str, ...], work: Path) -> Proofs:
+    is_wide = patterns == wide.PATTERNS
+    design = lemmas.Design.read(patterns, regmap.DECLARED if is_wide else regmap.OF_B233)
+    return Proofs(design, work, flushes=is_wide)
+
+
+def proofs(patterns: tuple[str, ...], work: Path) -> list[sby.Job]:
+    own = _proofs(patterns, work)
+    return list(map(own.job, own.names))
+
+
 def _check(name: str, title: str, patterns: tuple[str, ...], gaps: list[str]) -> Check:
     """The harnesses are the same for both cores, so only the wide one needs all their bugs."""
-    is_wide = patterns is wide.PATTERNS
-    commands = regmap.DECLARED if is_wide else regmap.OF_B233
+    is_wide = patterns == wide.PATTERNS
     covers = Claim(
         f"sanity.{name}.isolation.covers",
         "Under the proofs' assumptions keys are loaded, read and erased, results are read, and two "
@@ -136,7 +146,7 @@ def _check(name: str, title: str, patterns: tuple[str, ...], gaps: list[str]) ->
     return Check(
         __name__,
         f"equiv-isolation-{name}",
-        partial(Proofs, partial(lemmas.Design.read, patterns, commands), flushes=is_wide),
+        partial(_proofs, patterns),
         _claims(name, title, gaps, flushes=is_wide),
         [covers],
         [caught],

@@ -13,6 +13,7 @@ from evidence.inputs import files
 from evidence.templates import render
 from formal import sby
 from formal.hierarchy import Hierarchy
+from formal.memory_cuts import any_contents, any_words, naming_words
 
 CORE, ENGINE, HASH = wide.MODULE, "mkWideEngine", "mkSha256"
 ROM, RAM = (name.removesuffix(".v") for name in wide.MEMORIES)
@@ -56,12 +57,6 @@ class Design(Hierarchy):
         return Design(read_verilog(*(path for x in patterns for path in files(x))), commands)
 
 
-def _any_words(*memories: str) -> list[str]:
-    return [f"delete {name}/t:$meminit*" for name in memories] + [
-        f"cutpoint {name}/t:$memrd* {name}/t:$dff" for name in memories
-    ]
-
-
 def _values(design: Design) -> Json:
     rows = [*REGISTER_MAP["registers"], *REGISTER_MAP["operands"], *REGISTER_MAP["results"]]
     paths = {
@@ -77,14 +72,16 @@ def _values(design: Design) -> Json:
 
 
 def _job(
-    name: str, design: Design, top: str, cuts: list[str], *, searches: bool, **values: object
+    name: str, design: Design, cuts: list[str], *, searches: bool, **values: object
 ) -> sby.Job:
     """The induction is over one cycle, so a search without a bug can find nothing."""
     depth = _SEARCH_DEPTHS[name] if searches else 1
     harness = design.connected(
         render(__file__, f"{name}.sv", _values(design) | values, searches=searches)
     )
-    return sby.flat_job(name, design.files(top), harness, depth, cuts=cuts)
+    return sby.flat_job(
+        name, design.files(CORE), harness, depth, before=naming_words(ROM), cuts=cuts
+    )
 
 
 def pair(design: Design, *, searches: bool) -> sby.Job:
@@ -94,15 +91,15 @@ def pair(design: Design, *, searches: bool) -> sby.Job:
         "public": [name for name in own if not name.startswith(secret)],
         "flags": [name for name in own if name.startswith("slots_rg_held")],
     }
-    cuts = [_ARITHMETIC, *_any_words(ROM, RAM)]
-    return _job("pair", design, CORE, cuts, searches=searches, **values)
+    cuts = [_ARITHMETIC, *any_words(ROM, RAM)]
+    return _job("pair", design, cuts, searches=searches, **values)
 
 
 def core(design: Design, *, searches: bool) -> sby.Job:
     own = design.module(CORE).registers
     guarded = [name for name in own if f"{name}_parity" in own]
-    cuts = [_ARITHMETIC, *_any_words(ROM), f"delete {RAM}/t:$meminit*"]
-    return _job("core", design, CORE, cuts, searches=searches, guarded=guarded)
+    cuts = [_ARITHMETIC, *any_words(ROM), *any_contents(RAM)]
+    return _job("core", design, cuts, searches=searches, guarded=guarded)
 
 
 def flush(design: Design, *, searches: bool) -> sby.Job:
@@ -113,8 +110,8 @@ def flush(design: Design, *, searches: bool) -> sby.Job:
         "hashing": design.module(HASH).registers,
         "flush_cycles": FLUSH_CYCLES,
     }
-    cuts = _any_words(ROM, RAM)
-    return _job("flush", design, ENGINE, cuts, searches=searches, **values)
+    cuts = [*any_words(ROM), *any_contents(RAM)]
+    return _job("flush", design, cuts, searches=searches, **values)
 
 
 def only(job: sby.Job, label: str) -> sby.Job:

@@ -7,11 +7,11 @@ import pytest
 
 from bluespec.microcode.isa import SLOT_KEY
 from bluespec.regmap import COMMANDS, OPERANDS, OUTCOMES
-from board.joins.checks import FAMILIES
+from board.cores import B233, SIGNER, WIDE
+from board.joins.checks import families
 from evidence import Refuted, catalogue
 from evidence.elaboration import describe, elaborate
 from formal import sby
-from formal.wide_isolation import checks as wide_isolation
 
 PLAIN = """\
 `default_nettype none
@@ -63,11 +63,9 @@ def test_an_instance_beside_a_memory_is_kept():
 
 
 def test_the_ledger_has_every_family_of_lemmas_that_assumes_anything():
-    listed = {getattr(make, "func", make).__module__ for make in FAMILIES.values()}
+    makers = [make for core in (SIGNER, WIDE, B233) for make in families(core).values()]
+    listed = {getattr(make, "func", make).__module__ for make in makers}
     listed |= {"board.bus.checks", "board.shell.checks", "board.joins.checks", "formal.hls.checks"}
-    # G15 says that this family is outside the ledger, so each of its claims must name that gap.
-    listed.add(wide_isolation.__name__)
-    assert all("G15" in claim.gaps for check in wide_isolation.CHECKS for claim in check.claims)
     for module in {x.module for x in catalogue.checks().values() if x.trust is sby.TRUST} - listed:
         templates = Path(*module.split(".")).parent.glob("templates/*")
         assert not any("assume (" in path.read_text() for path in templates), module
