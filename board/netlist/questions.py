@@ -131,10 +131,7 @@ def field_core(driver: ctypes.CDLL, transport: c_void_p) -> Answers:
         yield f"subtract, pair {index}", compute(_abi.FIELD_SUBTRACT, a, b), (OK, (a - b) % P)
 
 
-def wide_core(driver: ctypes.CDLL, transport: c_void_p) -> Answers:
-    """The powers come first, since they are far shorter than the self test."""
-    device, step = create_string_buffer(driver.k1core_device_size()), c_char_p()
-    yield "identity", driver.k1core_init_curve(device, transport, None, _abi.Curve.WIDE), OK
+def _powers(driver: ctypes.CDLL, device: ctypes.Array[ctypes.c_char]) -> Answers:
     for bits in (256, 272):
         modulus = _number("modulus") << bits - 256 | 1
         numbers = _number("base") % modulus, _number("exponent"), modulus
@@ -143,13 +140,15 @@ def wide_core(driver: ctypes.CDLL, transport: c_void_p) -> Answers:
         power = create_string_buffer(bits // 8)
         status = driver.k1wide_modexp(device, power, c_size_t(len(power)), *given)
         yield f"a power of {bits} bits", (status, int.from_bytes(power.raw)), (OK, pow(*numbers))
-    status = driver.k1wide_self_test(device, ctypes.byref(step))
-    yield "the driver's self test", (status, step.value), (OK, None)
 
 
-def b233_core(driver: ctypes.CDLL, transport: c_void_p) -> Answers:
+def wide_core(core: Core, driver: ctypes.CDLL, transport: c_void_p) -> Answers:
+    """The powers come first, since they are far shorter than the self test. B-233 has none."""
     device, step = create_string_buffer(driver.k1core_device_size()), c_char_p()
-    yield "identity", driver.k1core_init_curve(device, transport, None, _abi.Curve.B233), OK
+    status = driver.k1core_init_curve(device, transport, None, _abi.Curve[core.name.upper()])
+    yield "identity", status, OK
+    if core is WIDE:
+        yield from _powers(driver, device)
     status = driver.k1wide_self_test(device, ctypes.byref(step))
     yield "the driver's self test", (status, step.value), (OK, None)
 
@@ -157,8 +156,6 @@ def b233_core(driver: ctypes.CDLL, transport: c_void_p) -> Answers:
 def questions(core: Core, driver: ctypes.CDLL, transport: c_void_p) -> Answers:
     if core in CALCULATORS:
         return field_core(driver, transport)
-    if core is B233:
-        return b233_core(driver, transport)
-    if core is WIDE:
-        return wide_core(driver, transport)
+    if core in (WIDE, B233):
+        return wide_core(core, driver, transport)
     return signing_core(core.curve, driver, transport)

@@ -102,6 +102,19 @@ def test_other_modes_of_block_ram_are_refused(netlist, section, name, value):
         block_ram.decode(cell)
 
 
+def test_a_block_ram_that_port_a_writes_and_port_b_reads(netlist):
+    cell = netlist.cells["narrow_ram.0.0"]
+    memory, pins = block_ram.decode(cell), cell["connections"]
+    assert memory.write_address == pins["ADDRARDADDR"][4:] != memory.read_address
+    assert [x.output for x in memory.columns] == pins["DOBDO"] + pins["DOPBDOP"]
+    with pytest.raises(UnsupportedError, match="only port A written"):
+        block_ram.decode(
+            changed(netlist, "narrow_ram.0.0", "connections", "WEBWE", ["1"] * 4).cells[
+                "narrow_ram.0.0"
+            ]
+        )
+
+
 def test_every_part_is_proved(proof, netlist):
     results = proof.compare(netlist, SECONDS)
     parts = ("pins", "flip-flops", "dsp", "block-ram")
