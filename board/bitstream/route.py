@@ -15,10 +15,10 @@ from evidence.inputs import sha256
 
 RECORD = "route.json"
 # Above this share of the clock, a miss is down to detours that the router can take back.
-NEAR_MISS = 0.92
+NEAR_MISS = 0.8
 # While it routes, nextpnr takes paths to be faster than timing.py does, so it must aim higher.
-# With 1.03 it finds nothing to mend, and with 1.2 it does not converge.
-HEADROOM = 1.12
+# With 1.06 it finds nothing to mend, and with 1.2 it does not converge.
+HEADROOMS = 1.09, 1.12
 
 
 def settings(build: Build) -> Json:
@@ -28,11 +28,14 @@ def settings(build: Build) -> Json:
 
 
 def meet_clock(netlist: Netlist, options: Options, work: Path) -> None:
-    mhz = timing.analyse(place_and_route(netlist, options, work).routing, options.mhz).mhz
-    if NEAR_MISS * options.mhz < mhz < options.mhz:
-        print(f"The first route gives {mhz:.1f} MHz. Routing again, for speed.", flush=True)
-        aim = round(HEADROOM * options.mhz)
-        route_placed(netlist.top, replace(options, mhz=aim, insists=True), work)
+    routed = place_and_route(netlist, options, work)
+    for headroom in HEADROOMS:
+        mhz = timing.analyse(routed.routing, options.mhz).mhz
+        if not NEAR_MISS * options.mhz < mhz < options.mhz:
+            return
+        print(f"This route gives {mhz:.1f} MHz. Routing again, for speed.", flush=True)
+        aim = round(headroom * options.mhz)
+        routed = route_placed(netlist.top, replace(options, mhz=aim, insists=True), work)
 
 
 def route(build: Build, work: Path) -> None:

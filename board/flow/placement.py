@@ -16,8 +16,13 @@ from board.flow.arcs import output_multiplexer
 from board.flow.blocks import Block, SiteKind, group
 from board.flow.graph import Graph
 from board.flow.routing import Connection, Pin, Routing
+from evidence.elaboration import digest
+from evidence.files import write_if_changed
 
 ANNEALER = Path(__file__).parent / "anneal/main.cpp"
+# Fused multiply-adds would make the result depend on the processor.
+_FLAGS = ["-std=c++20", "-O2", "-pthread", "-ffp-contract=off", "-Wall", "-Wextra"]
+_SOLUTIONS = Path("build/cache/placements")
 NONE = -1
 LAUNCH, CAPTURE = 0, 1  # the first two nodes of the timing graph
 
@@ -152,6 +157,23 @@ def _bel(site: Site, lane: int, element: str) -> str:
     return f"{site.name}.{element.format(lane='ABCD'[lane])}"
 
 
+def _anneal(problem: str, settings: list[str], folder: Path, timeout_seconds: float) -> str:
+    """It takes most of a build's time, so each solution is kept under all that decides it."""
+    sources = (path.read_text(encoding="utf-8") for path in sorted(ANNEALER.parent.iterdir()))
+    kept = _SOLUTIONS / digest(" ".join([*_FLAGS, *settings, *sources, problem]))
+    if not kept.exists():
+        (folder / "anneal.in").write_text(problem, encoding="utf-8")
+        # A compiler's cache keeps only what is compiled apart from linking.
+        for step in (["-c", str(ANNEALER), "-o", "anneal.o"], ["anneal.o", "-o", "anneal"]):
+            programs.run(["g++", *_FLAGS, *step], folder, timeout_seconds)
+        log = programs.run(
+            ["./anneal", *settings, "anneal.in", "anneal.out"], folder, timeout_seconds
+        )
+        (folder / "anneal.log").write_text(log, encoding="utf-8")
+        write_if_changed(kept, (folder / "anneal.out").read_text(encoding="utf-8"))
+    return kept.read_text(encoding="utf-8")
+
+
 def place(folder: Path, seed: int, effort: float, timeout_seconds: float) -> None:
     """From the files of `hooks.export.packing` to that of `hooks.prepare.apply_placement`."""
     packing = Routing.read(folder / "packing.json")
@@ -166,18 +188,10 @@ def place(folder: Path, seed: int, effort: float, timeout_seconds: float) -> Non
         str(CAPTURE + 1 + len(wiring.nodes)),
         _listed(wiring.edges),
     ]
-    (folder / "anneal.in").write_text("\n".join(problem) + "\n", encoding="utf-8")
-    # Fused multiply-adds would make the result depend on the processor. A compiler's cache keeps
-    # only what is compiled apart from linking.
-    flags = ["-std=c++20", "-O2", "-pthread", "-ffp-contract=off", "-Wall", "-Wextra"]
-    for step in (["-c", str(ANNEALER), "-o", "anneal.o"], ["anneal.o", "-o", "anneal"]):
-        programs.run(["g++", *flags, *step], folder, timeout_seconds)
-    command = ["./anneal", str(seed), str(effort), "anneal.in", "anneal.out"]
-    (folder / "anneal.log").write_text(programs.run(command, folder, timeout_seconds), "utf-8")
+    solution = _anneal("\n".join(problem) + "\n", [str(seed), str(effort)], folder, timeout_seconds)
 
     bels = {}
-    solution = (folder / "anneal.out").read_text(encoding="utf-8").splitlines()
-    for block, line in zip(blocks, solution, strict=True):
+    for block, line in zip(blocks, solution.splitlines(), strict=True):
         lowest, first_lane = map(int, line.split())
         for site, row in zip(sites[lowest:], block.rows, strict=False):
             for name, (lane, element) in row.cells.items():

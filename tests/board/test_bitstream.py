@@ -102,15 +102,22 @@ def test_a_seed_comes_from_the_board_file_unless_one_is_given(monkeypatch):
     assert route.settings(build)["seed"] == "1"
 
 
-@pytest.mark.parametrize(("first_mhz", "aims"), [(100, []), (99.9, [112]), (93, [112]), (91, [])])
-def test_only_a_near_miss_is_routed_again(monkeypatch, tmp_path, first_mhz, aims):
-    again = []
-    monkeypatch.setattr(route, "place_and_route", lambda *_: SimpleNamespace(routing=None))
-    monkeypatch.setattr(route.timing, "analyse", lambda *_: SimpleNamespace(mhz=first_mhz))
-    monkeypatch.setattr(route, "route_placed", lambda _, options, __: again.append(options))
+@pytest.mark.parametrize(
+    ("clocks", "aims"), [([100], []), ([99.9, 100], [109]), ([85, 99], [109, 112]), ([79], [])]
+)
+def test_only_a_near_miss_is_routed_again(monkeypatch, tmp_path, clocks, aims):
+    tried, clocks = [], iter(clocks)
+
+    def routed(_, options, __):
+        tried.append(options)
+        return SimpleNamespace(routing=None)
+
+    monkeypatch.setattr(route, "place_and_route", routed)
+    monkeypatch.setattr(route, "route_placed", routed)
+    monkeypatch.setattr(route.timing, "analyse", lambda *_: SimpleNamespace(mhz=next(clocks)))
     options = Options(part="xc7z010clg400-1", mhz=100)
     route.meet_clock(Netlist("top", {}), options, tmp_path)
-    assert again == [replace(options, mhz=aim, insists=True) for aim in aims]
+    assert tried == [options, *(replace(options, mhz=aim, insists=True) for aim in aims)]
 
 
 def test_skipped_proofs_show_in_the_manifest(tree):

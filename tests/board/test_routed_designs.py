@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from board.flow import FlowError, arcs, graph, programs, sdf, timing
+from board.flow import FlowError, arcs, graph, placement, programs, sdf, timing
 from board.flow.arcs import Arcs, Kind
 from board.flow.place_and_route import Options, place_and_route, route_placed
 from board.flow.synthesis import Design, synthesise
@@ -16,6 +16,13 @@ from evidence.elaboration import read_verilog
 
 HERE = Path(__file__).parent
 OPTIONS = Options(part="xc7z010clg400-1", mhz=100, timeout_seconds=600)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_earlier_placements(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(placement, "_SOLUTIONS", tmp_path_factory.mktemp("placements"))
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -118,6 +125,15 @@ def test_the_seed_alone_decides_the_placement(fabric):
         return (folder / "again.out").read_text()
 
     assert annealed(OPTIONS.seed) == (folder / "anneal.out").read_text() != annealed(2)
+
+
+def test_a_placement_is_kept_only_for_the_same_problem_and_seed(fabric, tmp_path):
+    problem, solution = ((fabric[1] / f"anneal.{end}").read_text() for end in ("in", "out"))
+    settings = [str(OPTIONS.seed), str(OPTIONS.effort)]
+    assert placement._anneal(problem, settings, tmp_path, 0) == solution
+    for other in (problem + "\n", settings), (problem, ["2", settings[1]]):
+        with pytest.raises(FlowError, match="did not finish"):
+            placement._anneal(*other, tmp_path, 0)
 
 
 def test_fabric_paths_agree_with_nextpnr_given_its_cell_delays(fabric, monkeypatch):
