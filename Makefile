@@ -38,7 +38,7 @@ deploy:   ## On the board: load BOARD's built design and test it (DRY_RUN=1 only
 test-board: ## On the board: known answers and benchmark on DEVICE, recorded as a claim
 demo:     ## Sign a file on the simulated core and have OpenSSL verify it
 cycles:   ## Run each command once on the simulated core, and record its cycles
-faults:   ## Flip single bits while the core signs, in both modes (FLIPS=2000 SEED=1; SWEEP=1 adds more)
+faults:   ## Flip single bits while the core uses a key, in both modes (FLIPS=2000 SEED=1; SWEEP=1 adds more)
 bench:    ## Cycles, resources and clock, against libsecp256k1, Mbed TLS and OpenSSL on the ARM
 performance: ## Regenerate the tables and plot of docs/performance.md from the last `make bench`
 performance-field: ## Measure only the HLS core and the field core again, and rewrite their table

@@ -20,10 +20,6 @@ from extracted.kernels.print_bluespec import bluespec_package
 WORK = Path("build/bluespec")
 
 
-# The form of the contents changes the names in the netlist, and so the placement. With this one,
-# the default seed meets the clock on the xc7z010.
-_memory = partial(memory_file, is_one_block=True)
-
 _MAP = regmap.REGISTER_MAP | {
     "commands": regmap.DECLARED,
     "curves": CURVES,
@@ -52,15 +48,15 @@ def rendered_files(curve: Curve) -> dict[Path, str]:
     """The engine's committed files that need no compiler."""
     image = link(curve)
     memories = [
-        _memory(
+        memory_file(
             "k1_microcode_rom",
             "The microcode. A comment marks where each routine starts.",
             image.microcode,
             width=isa.INSTRUCTION_BITS,
             labels={address: name for name, address in image.routines.items()},
         ),
-        _memory("k1_table_rom", "The comb's table.", image.table),
-        _memory(
+        memory_file("k1_table_rom", "The comb's table.", image.table),
+        memory_file(
             "k1_register_ram",
             "One copy of the register file. Its upper half holds constants and cannot be written.",
             image.registers,

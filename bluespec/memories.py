@@ -13,7 +13,6 @@ VERILOG = Path("bluespec/verilog")
 MICROCODE, TABLE, RAM = MEMORIES = ("k1_microcode_rom.v", "k1_table_rom.v", "k1_register_ram.v")
 
 _WORDS = re.compile(r"^  initial .*?(?=^endmodule)", re.M | re.S)
-_BLOCK = re.compile(r"  initial begin\n(.*)  end\n", re.S)
 _DECLARATION = re.compile(r"reg \[(\d+):0\] memory\[0:(\d+)\];")
 _MEMORY = re.compile(r"^  memory width (\d+) size (\d+) \\", re.M)
 _CONTENTS = re.compile(r"^    connect \\ADDR 0\n    connect \\DATA \d+'([01]+)$", re.M)
@@ -57,27 +56,24 @@ class Memory:
         block, declared = _WORDS.search(text), _DECLARATION.search(text)
         if not block or not declared:
             raise UnreadableMemory("a memory has no declaration or no contents")
-        inside = _BLOCK.fullmatch(block[0])
-        width, lines = int(declared[1]), (inside[1] if inside else block[0]).splitlines()
-        start = " " if inside else "initial"
-        form = re.compile(rf"  {start} memory\[(\d+)\] = {width + 1}'h([0-9a-f]+);(?: // (.*))?")
+        width, lines = int(declared[1]), block[0].splitlines()
+        form = re.compile(rf"  initial memory\[(\d+)\] = {width + 1}'h([0-9a-f]+);(?: // (.*))?")
         rows = [row for row in map(form.fullmatch, lines) if row and int(row[2], 16) >> width < 2]
         in_order = [int(row[1]) for row in rows] == list(range(int(declared[2]) + 1))
         if not in_order or len(rows) != len(lines):
             raise UnreadableMemory("a memory's contents are not a plain list of its words")
         labels = {row[3]: int(row[1]) for row in rows if row[3]}
         head, tail = text[: block.start()], text[block.end() :]
-        return cls(head, lines, tail, width, labels, head.count("\n") + 1 + bool(inside))
+        return cls(head, lines, tail, width, labels, head.count("\n") + 1)
 
     @classmethod
     def read(cls, path: Path) -> "Memory":
         return cls.parse(path.read_text(encoding="utf-8"))
 
     def with_only(self, addresses: Container[int | None]) -> str:
-        """Its other words are undefined. Yosys reads single statements far sooner than a block."""
-        kept = (line for address, line in enumerate(self.lines) if address in addresses)
-        statements = (f"  initial {line[line.index('memory[') :]}\n" for line in kept)
-        return self.head + "".join(statements) + self.tail
+        """Its other words are undefined."""
+        kept = (f"{line}\n" for address, line in enumerate(self.lines) if address in addresses)
+        return self.head + "".join(kept) + self.tail
 
     @property
     def stored_words(self) -> tuple[int, ...]:

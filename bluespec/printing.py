@@ -21,8 +21,7 @@ def memory_file(
     name: str, purpose: str, words: list[int], width: int = BITS, lanes: int = 1, **options: object
 ) -> tuple[str, str]:
     """Its name and its Verilog. Each word gets a parity bit for each of so many equal lanes."""
-    values = {"source": "bluespec/microcode", "writable_bits": 0, "labels": {}}
-    values |= {"is_one_block": False, **options}
+    values = {"source": "bluespec/microcode", "writable_bits": 0, "labels": {}, **options}
     values |= {"name": name, "purpose": purpose, "width": width, "lanes": lanes}
     return f"{name}.v", render_shared(
         "memory.v",

@@ -49,16 +49,19 @@ Theorem ecdsa_recovery : forall command (x : operands) r s id,
   recover (x DIGEST) r s id = Some (public_key (x SLOT_KEY)).
 Proof. exact Core.recovery. Qed.
 
-(** On the core's model, whatever the engine holds before each run, a checked signature ends with the
-    same outcome and results as an unchecked one, even if it is refused. That outcome is never FAULT. *)
-Theorem ecdsa_checked : forall command (x : operands), is_among [SIGN; SIGN_WITH_ENTROPY] command = true ->
-  exists e, (forall before, run_once k1core command x before = Some e)
-    /\ (forall before between, run_twice k1core command x before between = Some e)
-    /\ reported e <> FAULT
-    /\ (is_scalar (x SLOT_KEY) = true ->
-        let extra := if command =? SIGN then [] else digits 8 32 (x ENTROPY) in
-        answer_of e = signature_answer (sign (x SLOT_KEY) (x DIGEST) extra)).
+(** On the core's model, whatever the engine holds, a checked signature is confirmed, even if it is
+    refused, and so never ends in FAULT. Its outcome and results are those of an unchecked one. *)
+Theorem ecdsa_checked : forall x : operands,
+  confirms k1core SIGN x (signature_answer (sign (x SLOT_KEY) (x DIGEST) []))
+  /\ confirms k1core SIGN_WITH_ENTROPY x (signature_answer (sign (x SLOT_KEY) (x DIGEST) (digits 8 32 (x ENTROPY)))).
 Proof. exact Core.checked_signatures. Qed.
+
+(** On the core's model, whatever the engine holds, a checked key's public key is confirmed, and so is its
+    ECDH with any point. The outcome and results are those of an unchecked key. *)
+Theorem ecdsa_checked_keys : forall x : operands,
+  (forall Qx Qy, public_key (x SLOT_KEY) = Affine Qx Qy -> confirms k1core PUBLIC_KEY x (Ok [Qx; Qy]))
+  /\ (is_scalar (x SLOT_KEY) = true -> confirms k1core EXCHANGE x (secret_answer (exchange (x SLOT_KEY) (peer x)))).
+Proof. exact (fun x => conj (Core.checked_public_key x) (Core.checked_exchanges x)). Qed.
 
 (** On the sequencer's model, for any five 256-bit numbers as point, digest and signature, the ROM gives
     the verdict of SEC 1, and names a bad point as such. *)

@@ -100,7 +100,7 @@ _EDITS: Edits = {
         ],
     },
     "Spec/Cycle.v": {
-        "Repeating.check_repeats": [("a stale outcome", ":= 0;", ":= outcome d;")],
+        "Repeating.check_checked_sound": [("a stale outcome", ":= 0;", ":= outcome d;")],
         "Cycles.runs_by_steps": [("an output twice", "outputs d 1", "outputs d 0")],
         "Cycles.steps_follow_trace": [("a hazard passed over", "is_safe && negb", "negb")],
         "Cycles.answers_by_steps": [("the outcome kept", "outcome := 0", "outcome := outcome d")],
@@ -115,7 +115,7 @@ _EDITS: Edits = {
         "Recovering.recover_correct": [("x never r + n", r" \+ id / 2 \* n", "")],
     },
     "Spec/Checked.v": {
-        "Repeating.runs_agree": [("s held against r", "output_1 first", "output_0 first")],
+        "Repeating.check_checked_sound": [("s held against r", "output_1 first", "output_0 first")],
     },
     "Spec/Secp256k1/Parameters.v": {
         "Moduli.p_is_prime": [("p made composite", "- 977", "- 975")],
@@ -165,6 +165,13 @@ _OF_OTHER_CURVES: dict[Curve, Edits] = {
         },
         "P256/Jacobian.v": {
             "Jacobian.double_correct": [("a wrong doubling", r"slope_term \* yyyy", "slope_term")],
+            "Jacobian.at_zero_mask": [
+                (
+                    "infinity with a Y of zero",
+                    r"less \(constant 0\) \(Y P\)",
+                    "less (Y P) (constant 1)",
+                )
+            ],
             "Jacobian.add_any_correct": [
                 (
                     "infinity added as a point",

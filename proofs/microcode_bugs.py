@@ -8,6 +8,7 @@ from bluespec.memories import MICROCODE, RAM, TABLE, Memory
 from bluespec.microcode.isa import Instruction, Opcode
 from evidence.bugs import Bug
 from extracted.curves import Curve
+from extracted.each_curve import some_bugs
 
 # A description, the lemma that must fail, a routine, a kind of instruction in it, and the change.
 type Slip = tuple[str, str, str, Opcode, dict[str, Any]]
@@ -21,7 +22,17 @@ _OF_EVERY_CURVE: list[Slip] = [
     ("the curve check ignored", "exchange", "tabulate_point", Opcode.REQUIRE, {"b": 0}),
     ("r and s unchecked", "verify", "start_verification", Opcode.REQUIRE, {"b": 0}),
 ]  # fmt: skip
+_OF_CHECKED_KEYS: list[Slip] = [
+    ("an inverse taken on trust", "public_key", "normalise_both", Opcode.FP_MUL,
+     {"opcode": Opcode.MUL_LOWER}),
+    ("a result not repeated", "sign", "confirm_signature", Opcode.OUTPUT, {"opcode": Opcode.NOP}),
+    ("the second nonce without its entropy", "sign_with_entropy", "note_entropy", Opcode.XOR,
+     {"opcode": Opcode.AND}),
+    ("a secret off the curve", "exchange", "confirm_exchange", Opcode.XOR, {"opcode": Opcode.AND}),
+]  # fmt: skip
 _OF_BIP340: list[Slip] = [
+    ("a tweak confirmed unadded", "checked_tweak", "confirm_tweak", Opcode.FN_ADD,
+     {"opcode": Opcode.FN_SUB}),
     ("a key not negated", "sign_schnorr", "derive_schnorr_nonce", Opcode.FN_SUB,
      {"opcode": Opcode.FN_ADD}),
     ("a key that is no point's x", "verify_schnorr", "lift_key", Opcode.REQUIRE, {"b": 0}),
@@ -48,6 +59,7 @@ def memory_bugs(curve: Curve) -> list[Bug]:
     own = [*(("Bip340Checked", slip) for slip in _OF_BIP340), ("AgainChecked", _OF_SIGNING_AGAIN)]
     return [
         *(_in_routine(rom, "RomChecked", slip) for slip in _OF_EVERY_CURVE),
+        *(_in_routine(rom, "RomConfirmed", slip) for slip in some_bugs(curve, _OF_CHECKED_KEYS)),
         *(_in_routine(rom, module, slip) for module, slip in own if slip[2] in rom.labels),
         Bug("n off by two", RAM, n_ending, wrong_ending, "RomChecked.load_key"),
         Bug(
@@ -68,6 +80,10 @@ REFERENCE_BUGS = [
          "Microcode/Residues.inverted_value"),
         ("a wrong doubling", r"twice yy \*", "yy *", "Secp256k1/Formulas.doubled_sum"),
         ("a wrong recoding", r"\(R - 1\) \* ", "R * ", "Microcode/Comb.comb_correct"),
+        ("any mask taken to choose", r"same_atom a \(Constant \(R - 1\)\)",
+         "same_atom a (Constant 1)", "Microcode/Graph.shortcut_value"),
+        ("a doubt of every inverse", r"(inverted false z\)%term \(constant) 1", r"\1 2",
+         "Microcode/Doubts.point_doubt_value"),
         ("a half outside its windows", "A7D46BCD", "A7D46BCE", "Secp256k1/Windows.halves_fit"),
         ("a wrong length in the padding", r"8 \* 161", "8 * 160", "Microcode/Nonce.seeded_spells"),
         ("a wrong length before the second nonce", r"8 \* 97", "8 * 96",

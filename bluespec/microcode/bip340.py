@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from bluespec.microcode import points, split_windows
 from bluespec.microcode import variables as var
-from bluespec.microcode.block import Block, Number
+from bluespec.microcode.block import Block, Number, Operand
 from bluespec.microcode.comb import times_generator
-from bluespec.microcode.ecdsa import affine, reduced, slot_key
+from bluespec.microcode.ecdsa import affine, both_sums, normalised, output, reduced, slot_key
 from bluespec.microcode.inversion import to_montgomery
-from bluespec.microcode.isa import DERIVED_KEY, RECOVERY_ID
+from bluespec.microcode.points import Affine
 from bluespec.microcode.rfc6979 import padded
 from bluespec.microcode.sha256 import INITIAL_STATE, compress
 from bluespec.microcode.wiping import wipe_upper
@@ -31,29 +31,37 @@ def _is_even(y: Number) -> Number:
     return y.block.less(y & 1, 1)
 
 
-def _with_even_y(scalar: Number) -> tuple[Number, Number]:
-    """Of a scalar whose multiple of G is SUM, and its negation: the one with an even y, and x."""
-    x, y = affine(var.point(scalar.block, var.SUM))
-    return _is_even(y).choose(scalar, scalar.block.fn_sub(0, scalar)), x
+def with_even_y(scalar: Number, point: Affine) -> Number:
+    """Of a scalar whose multiple of G is the point, and its negation: the one with an even y."""
+    return _is_even(point.y).choose(scalar, scalar.block.fn_sub(0, scalar))
+
+
+def schnorr_nonce(public_key: Affine) -> tuple[Number, Number, Number]:
+    """With the key that signs, and its x."""
+    block = public_key.x.block
+    key = with_even_y(slot_key(block), public_key)
+    masked = key ^ _tagged_hash("aux", [block.operand("ENTROPY")])
+    nonce = reduced(_tagged_hash("nonce", [masked, public_key.x, block.operand("DIGEST")]))
+    block.require(block.less(0, nonce), "BAD_NONCE")
+    return nonce, key, public_key.x
+
+
+def schnorr_signature(point: Affine, nonce: Number, key: Number, public_x: Number) -> list[Operand]:
+    """The recovery id is given as zero."""
+    product = fn_mul(key.block, _challenge(point.x, public_x), to_montgomery(key))
+    return [point.x, key.block.fn_add(with_even_y(nonce, point), product), 0]
+
+
+KEPT = var.G_SCALAR, var.EVEN_KEY, var.PUBLIC_X
 
 
 def derive_schnorr_nonce(block: Block) -> None:
-    key, public_x = _with_even_y(slot_key(block))
-    masked = key ^ _tagged_hash("aux", [block.operand("ENTROPY")])
-    nonce = reduced(_tagged_hash("nonce", [masked, public_x, block.operand("DIGEST")]))
-    block.require(block.less(0, nonce), "BAD_NONCE")
-    var.assign(block, (var.G_SCALAR, var.EVEN_KEY, var.PUBLIC_X), (nonce, key, public_x))
+    var.assign(block, KEPT, schnorr_nonce(affine(var.point(block, var.SUM))))
 
 
 def finish_schnorr(block: Block) -> None:
-    """A checked run must give all three outputs, so the recovery id is given as zero."""
-    nonce, r = _with_even_y(block[var.G_SCALAR])
-    challenge = _challenge(r, block[var.PUBLIC_X])
-    block.output(0, r)
-    block.output(
-        1, block.fn_add(nonce, fn_mul(block, challenge, to_montgomery(block[var.EVEN_KEY])))
-    )
-    block.output(RECOVERY_ID, 0)
+    point = affine(var.point(block, var.SUM))
+    output(block, schnorr_signature(point, *(block[x] for x in KEPT)))
     wipe_upper(block)
 
 
@@ -93,34 +101,30 @@ def lift_key(block: Block) -> None:
     y = _is_even(root).choose(root, block.fp_sub(0, root))
     split_windows.tabulate(points.scaled(x, y))
     var.assign(block, var.COMB_SUM, times_generator(reduced(s)))
-    block[var.G_SCALAR] = block.fn_sub(0, _challenge(block.operand("SIGNATURE_R"), x))
-
-
-def start_challenge(block: Block) -> None:
-    split_windows.start(block[var.G_SCALAR])
+    minus_challenge = block.fn_sub(0, _challenge(block.operand("SIGNATURE_R"), x))
+    var.assign(block, var.G_SCALARS, [minus_challenge] * len(var.G_SCALARS))
 
 
 def finish_schnorr_verification(block: Block) -> None:
     """s G - e P must be finite, with an even y and with r as its x, so r is below p."""
     wipe_upper(block)
-    total = points.add_soon(var.point(block, var.SUM), var.point(block, var.COMB_SUM))
+    total = both_sums(block)
     x, y = affine(total)
     matches = _is_even(y) & block.equal(x, block.operand("SIGNATURE_R"))
     block.require(block.less(0, total.z) & matches, "NOT_VALID")
 
 
-def _add_tweak(key: Number) -> None:
+def tweaked(key: Number) -> Number:
     block = key.block
-    wipe_upper(block)
     tweak = block.operand("DIGEST")
     total = block.fn_add(key, reduced(tweak))
     block.require(block.less(tweak, block.curve.n) & block.less(0, total), "BAD_KEY")
-    block.output(DERIVED_KEY, total)
+    return total
 
 
 def tweak_key(block: Block) -> None:
-    _add_tweak(slot_key(block))
+    output(block, [tweaked(slot_key(block))])
 
 
 def tweak_even_key(block: Block) -> None:
-    _add_tweak(_with_even_y(slot_key(block))[0])
+    output(block, [tweaked(with_even_y(slot_key(block), normalised(block)))])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import batched
 
-from bluespec.microcode.isa import DIGIT_LATENCY, HASH_LATENCY, INVERSE_LATENCY, Opcode
+from bluespec.microcode.isa import CONFIRMING, DIGIT_LATENCY, HASH_LATENCY, INVERSE_LATENCY, Opcode
 from bluespec.regmap import OPERANDS, OUTCOMES
 from extracted.curves import BITS, Curve
 
@@ -72,7 +72,7 @@ class Block:
         self.effects: list[Number] = []
         self.entry_values: dict[Variable, Number] = {}
         self.gathered: set[Variable] = set()
-        # Registers that the block must leave alone, though they are no variables.
+        # Registers that the block must leave alone, beside the variables that it uses.
         self.reserved: set[int] = set()
         self._digit_users: list[Number] = []
         # For each unit with a state: its last user, and the cycles that the next must wait.
@@ -88,9 +88,17 @@ class Block:
     def __setitem__(self, variable: Variable, value: Operand) -> None:
         assert all(effect.variable != variable for effect in self.effects), "assigned twice"
         if isinstance(value, int) or value.variable is not None:
-            value = self.emit(Opcode.XOR, value, 0)
+            value = self.copy(value)
         value.variable = variable
         self.effects.append(value)
+
+    def copy(self, value: Operand) -> Number:
+        return self.emit(Opcode.XOR, value, 0)
+
+    def again(self, value: Number) -> Number:
+        """Its last instruction once more, so that a fault in one leaves the other right."""
+        assert value.opcode is not None and not value.after
+        return self.emit(value.opcode, *value.operands, immediate=value.immediate)
 
     def mul_wide(self, a: Operand, b: Operand) -> tuple[Number, Number]:
         return self.emit(Opcode.MUL_LOWER, a, b), self.emit(Opcode.MUL_UPPER, a, b)
@@ -114,7 +122,12 @@ class Block:
         return self.emit(Opcode.INPUT, immediate=OPERANDS[name])
 
     def output(self, result: int, value: Operand) -> None:
-        self.effects.append(self.emit(Opcode.OUTPUT, value, immediate=result))
+        writer = self.emit(Opcode.OUTPUT, value, immediate=result)
+        self.effects.append(self._in_turn(f"result {result}", writer))
+
+    def confirm(self, result: int, value: Operand) -> None:
+        comparer = self.emit(Opcode.OUTPUT, value, immediate=CONFIRMING + result)
+        self.effects.append(self._in_turn(f"result {result}", comparer))
 
     def _in_turn(self, unit: str, user: Number, wait: int = 1) -> Number:
         user.after, self._turns[unit] = self._turns.get(unit, []), [(user, wait)]
@@ -156,6 +169,10 @@ class Block:
         starter = self._in_turn("inverter", self.emit(opcode, value), INVERSE_LATENCY)
         starter.after = [(earlier, 1) for earlier, _ in starter.after]  # it awaits no result
         self.effects.append(starter)
+
+    def await_inverter(self, mark: Number) -> None:
+        """For a start in the routine just before, which came before `mark` as before all here."""
+        self._turns["inverter"] = [(mark, INVERSE_LATENCY)]
 
     def inverter_word(self, word: int) -> Number:
         return self._in_turn("inverter", self.emit(Opcode.INVERSE, immediate=word))

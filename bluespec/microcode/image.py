@@ -1,6 +1,6 @@
 """Link the commands into the contents of the engine's three memories."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,17 +8,13 @@ from bluespec import memories
 from bluespec.engines import path_of
 from bluespec.microcode import isa
 from bluespec.microcode.block import Block, Program, Routine
-from bluespec.microcode.commands import programs
+from bluespec.microcode.commands import entries, programs
 from bluespec.microcode.isa import Instruction, Opcode
-from bluespec.microcode.scheduler import schedule
+from bluespec.microcode.scheduler import overhang, schedule
 from bluespec.microcode.table import fixed_base_table
 from bluespec.microcode.variables import SCRATCH
 from bluespec.microcode.wiping import wipe, wipe_upper
-from bluespec.regmap import COMMANDS, offered
 from extracted.curves import Curve
-
-# How many orders the scheduler tries for a routine that runs once, and for the body of a loop.
-TRIES, TRIES_FOR_A_LOOP = 12, 1000
 
 
 @dataclass(frozen=True)
@@ -36,33 +32,37 @@ def _filled(words: list[int], size: int, filler: int, what: str) -> list[int]:
     return words + [filler] * (size - len(words))
 
 
-def link(curve: Curve, chosen: Mapping[str, Program] | None = None) -> Image:
+def link(curve: Curve, chosen: Mapping[int, Program] | None = None) -> Image:
     chosen = programs(curve) if chosen is None else chosen
     constants: dict[int, int] = {}
     addresses: dict[Routine, int] = {}
-    entry_count = max(command.code for command in offered(curve)) + 1
+    overhangs: dict[Routine, int] = {}
+    entry_count = max(entries(curve)) + 1
     body: list[Instruction] = []
 
     def constant_register(value: int) -> int:
         return constants.setdefault(value, isa.WRITABLE_REGISTERS + len(constants))
 
-    def call(routine: Routine, runs: int) -> Instruction:
-        if routine not in addresses:
-            addresses[routine] = entry_count * isa.ENTRY_WORDS + len(body)
-            routine(block := Block(curve))
-            tries = TRIES_FOR_A_LOOP if runs > 1 else TRIES
-            body.extend(schedule(block, SCRATCH, constant_register, tries))
-        high, low = divmod(addresses[routine], 2 ** isa.FIELD_BITS["b"])
-        return Instruction(Opcode.CALL, destination=runs - 1, a=high, b=low)
+    def calls(program: Program) -> Iterator[Instruction]:
+        """A call waits for what the routine before it has left under way."""
+        pause = 0
+        for routine, runs in [*program, (wipe, 1)]:
+            if routine not in addresses:
+                addresses[routine] = entry_count * isa.ENTRY_WORDS + len(body)
+                routine(block := Block(curve))
+                body.extend(words := schedule(block, SCRATCH, constant_register, loops=runs > 1))
+                overhangs[routine] = overhang(words)
+            high, low = divmod(addresses[routine], 2 ** isa.FIELD_BITS["b"])
+            yield Instruction(Opcode.CALL, pause=pause, destination=runs - 1, a=high, b=low)
+            pause = max(overhangs[routine] - 1, 0)
 
     halt = Instruction(Opcode.HALT)
     # After an abort, what is still in a pipeline must land before it is wiped.
-    entries = {0: [Instruction(pause=max(isa.LATENCY.values())), call(wipe_upper, 1)]}
-    entries |= {COMMANDS[name]: [call(*step) for step in steps] for name, steps in chosen.items()}
+    starts = {0: [Instruction(pause=max(isa.LATENCY.values())), *calls([(wipe_upper, 1)])]}
     microcode: list[int] = []
     for code in range(entry_count):
-        words = [x.encode() for x in (*entries.get(code, []), call(wipe, 1), halt)]
-        microcode += _filled(words, isa.ENTRY_WORDS, halt.encode(), f"the entry of command {code}")
+        words = [x.encode() for x in (*(starts.get(code) or calls(chosen.get(code, []))), halt)]
+        microcode += _filled(words, isa.ENTRY_WORDS, halt.encode(), f"entry {code}")
     microcode += [instruction.encode() for instruction in body]
     registers = [0] * isa.WRITABLE_REGISTERS + list(constants)
     return Image(

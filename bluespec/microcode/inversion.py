@@ -17,9 +17,9 @@ def _inverse(block: Block, modulus: int, add: Opcode, subtract: Opcode) -> Numbe
     return block.less(excess_mask, high).choose(block.emit(subtract, 0, value), value)
 
 
-def field_inverse(value: Number) -> Number:
-    value.block.start_inverter(Opcode.FP_INVERT, value)
-    return _inverse(value.block, value.block.curve.p, Opcode.FP_ADD, Opcode.FP_SUB)
+def field_inverse(block: Block) -> Number:
+    """Of the number that FP_INVERT was last given."""
+    return _inverse(block, block.curve.p, Opcode.FP_ADD, Opcode.FP_SUB)
 
 
 def scalar_inverse(block: Block) -> Number:

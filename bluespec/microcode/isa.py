@@ -36,7 +36,7 @@ class Opcode(IntEnum):
     FN_INVERT = auto()
     INVERSE = auto()  # the inverter's low word if the number b is 0, and its high word if it is 1
     INPUT = auto()  # the operand buffer with the number b, or SLOT_KEY
-    OUTPUT = auto()  # a goes to the result with the number b
+    OUTPUT = auto()  # a goes to the result with the number b, or confirms it: see CONFIRMING
     REQUIRE = auto()  # if bit 0 of a is clear, the outcome is the number b; the first one stands
     HASH_SET = auto()  # SHA-256 state = a
     HASH_BLOCK = auto()  # compress the block a || b into the state
@@ -117,8 +117,13 @@ REGISTERS = 2 ** FIELD_BITS["a"]
 
 # Command c starts at c * ENTRY_WORDS. Entry 0 only wipes; reset and abort go there.
 ENTRY_WORDS = 16
+# For a checked key, a command takes the entry that is so many further on.
+CHECKED_ENTRIES = 16
 SLOT_KEY = 7
 DERIVED_KEY, RECOVERY_ID = 0, 2
+# With this added to a result's number, OUTPUT writes nothing, and confirms a result that is equal.
+# A checked key's command must confirm all of OUTPUTS.
+CONFIRMING, OUTPUTS = 4, 3
 
 UNIT_OPERATIONS = {Opcode[operation.name.upper()]: operation for operation in OPERATIONS}
 MULTIPLIER_OPCODES = {op for op, use in UNIT_OPERATIONS.items() if use.unit == MULTIPLIER}

@@ -10,8 +10,9 @@ from bluespec.microcode import jacobian
 from bluespec.microcode import variables as var
 from bluespec.microcode.block import Block, Number, Operand, Program
 from bluespec.microcode.comb import multiply_generator
-from bluespec.microcode.isa import WINDOW_BITS, WINDOW_OFFSET, WINDOWS, Opcode
+from bluespec.microcode.isa import WINDOW_BITS, WINDOW_OFFSET, WINDOWS
 from bluespec.microcode.points import INFINITY, Affine, Point, twice
+from bluespec.microcode.windows import COPIES, Copies, chosen, count_down, keep, kept
 from extracted.curves import BITS
 
 # WINDOW sees so many bits, so the scalar is taken in two halves.
@@ -34,62 +35,65 @@ def tabulate(base: Affine) -> None:
         var.assign(block, (array[i] for array in _ARRAYS), row)
 
 
-def start(scalar: Number) -> None:
+def _halves(scalar: Number) -> tuple[Number, Number]:
     """The low half may carry into the high one. WINDOW passes over that bit."""
-    block = scalar.block
 
     def above(number: Number) -> Number:
-        return block.mul_wide(number, 2 ** (BITS - HALF_BITS))[1]
+        return number.block.mul_wide(number, 2 ** (BITS - HALF_BITS))[1]
 
-    block[var.SECOND_HALF] = low = (scalar & 2**HALF_BITS - 1) + WINDOW_OFFSET
-    block[var.FIRST_HALF] = above(scalar) + WINDOW_OFFSET + above(low)
-
-
-def _window(block: Block) -> Point:
-    block.take_digit(Opcode.WINDOW, block[var.FIRST_HALF])
-    x, y, z = map(block.gather, _ARRAYS)
-    return Point(x, block.with_digit_sign(y), z)
+    low = (scalar & 2**HALF_BITS - 1) + WINDOW_OFFSET
+    return above(scalar) + WINDOW_OFFSET + above(low), low
 
 
-def _keep(total: Point) -> None:
-    var.assign(total.x.block, (*var.SUM, var.SLOPE_TERM), (*total, jacobian.slope_term(total.z)))
+def _window(cursors: Copies[Operand], half: Copies[Number]) -> Point:
+    """The addition reads each X and Y once, so here a difference of the Ys spoils X."""
+    first, second = chosen(cursors, half, var.X_MULTIPLES)
+    return Point(second.x ^ (first.y ^ second.y), first.y, first.z)
 
 
-def top_window(block: Block) -> None:
-    block.set_cursor(WINDOWS - 1)
-    block[var.CURSOR] = WINDOWS - 2
-    _keep(_window(block))
+def start(scalar: Copies[Number]) -> None:
+    block = scalar[0].block
+    high, low = zip(*map(_halves, scalar), strict=True)
+    keep(block, var.FIRST_HALVES, high)
+    keep(block, var.SECOND_HALVES, low)
+    keep(block, var.CURSORS, [WINDOWS - 2] * COPIES)
+    _keep_sum(_window([WINDOWS - 1] * COPIES, high))
+
+
+def _keep_sum(total: Point) -> None:
+    values = *total, jacobian.slope_term(total.z), total.x * total.x
+    var.assign(total.x.block, (*var.SUM, var.SLOPE_TERM, var.X_SQUARED), values)
 
 
 def window_step(block: Block) -> None:
-    block.set_cursor(block[var.CURSOR])
-    block[var.CURSOR] = block[var.CURSOR] - 1
-    total, term = var.point(block, var.SUM), block[var.SLOPE_TERM]
-    for _ in range(WINDOW_BITS):
+    total = var.point(block, var.SUM)
+    total, term = jacobian.double(total, block[var.SLOPE_TERM], block[var.X_SQUARED])
+    for _ in range(WINDOW_BITS - 1):
         total, term = jacobian.double(total, term)
-    _keep(jacobian.add(total, _window(block)))
+    half = kept(block, var.FIRST_HALVES, COPIES)
+    _keep_sum(jacobian.add(total, _window(count_down(block, COPIES), half)))
 
 
 def next_half(block: Block) -> None:
-    var.assign(block, (var.FIRST_HALF, var.CURSOR), (block[var.SECOND_HALF], WINDOWS - 1))
+    keep(block, var.FIRST_HALVES, kept(block, var.SECOND_HALVES, COPIES))
+    keep(block, var.CURSORS, [WINDOWS - 1] * COPIES)
 
 
-def to_projective(block: Block) -> None:
-    var.assign(block, var.SUM, jacobian.projective(var.point(block, var.SUM)))
+def sum_so_far(block: Block) -> Point:
+    return jacobian.projective(var.point(block, var.SUM))
 
 
-def start_comb(scalar: Number) -> None:
-    scalar.block[var.G_SCALAR] = scalar
+def start_with_comb(scalar: Number, of_generator: Number) -> None:
+    """The comb needs all the scratch, so the windows start after it."""
+    var.assign(scalar.block, (var.FIRST_HALF, var.G_SCALAR), (scalar, of_generator))
 
 
 def keep_comb(block: Block) -> None:
     var.assign(block, var.COMB_SUM, var.point(block, var.SUM))
+    start([block[var.FIRST_HALF]] * COPIES)
 
 
-# After `start`: SUM = scalar * base.
-REST: Program = [
-    *((top_window, 1), (window_step, WINDOWS - 1)),
-    *((next_half, 1), (window_step, WINDOWS), (to_projective, 1)),
-]
-# After `start_comb` too: the same, and COMB_SUM = its scalar * G.
+# After `start`: `sum_so_far` is scalar * base.
+REST: Program = [(window_step, WINDOWS - 1), (next_half, 1), (window_step, WINDOWS)]
+# After `start_with_comb`: the same, and COMB_SUM = its scalar * G.
 REST_WITH_COMB: Program = [(multiply_generator, 1), (keep_comb, 1), *REST]

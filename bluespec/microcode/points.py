@@ -7,6 +7,7 @@ with x and y scaled. There the formulas' constant 3b is 1, so no multiplication 
 Otherwise a is -3, which takes only additions.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from bluespec.microcode.block import Number, Operand
@@ -68,11 +69,15 @@ class _Factors(NamedTuple):
     plus: Number
 
 
-def _factors(p: Point | Affine, q: Point | Affine) -> _Factors:
-    """From xx = X1 X2, xy = X1 Y2 + X2 Y1 and so on. If only one is affine, it is the second."""
+def _factors(p: Point | Affine, q: Point | Affine, again: Sequence[Point] = ()) -> _Factors:
+    """From xx = X1 X2, xy = X1 Y2 + X2 Y1 and so on. If only one is affine, it is the second.
+
+    If `again` has second copies of both, xy comes from those.
+    """
     block = p.x.block
+    p_sum, q_sum = (each.x + each.y for each in again or (p, q))
     xx, yy = p.x * q.x, p.y * q.y
-    xy = (p.x + p.y) * (q.x + q.y) - (xx + yy)
+    xy = p_sum * q_sum - (xx + yy)
     zz: Operand
     if isinstance(p, Affine):
         assert isinstance(q, Affine)
@@ -97,23 +102,36 @@ def _factors(p: Point | Affine, q: Point | Affine) -> _Factors:
     )
 
 
+def sum_terms(p: Point | Affine, q: Point | Affine) -> tuple[Number, ...]:
+    """The six products from which `from_terms` makes the sum."""
+    xx, xy, yz, xz, minus, plus = _factors(p, q)
+    return xy * minus, yz * xz, plus * minus, xx * xz, yz * plus, xx * xy
+
+
+def from_terms(terms: Sequence[Number]) -> Point:
+    return Point(terms[0] - terms[1], terms[2] + terms[3], terms[4] + terms[5])
+
+
 def add_soon(p: Point | Affine, q: Point | Affine) -> Point:
     """The sum, by the shortest path."""
-    xx, xy, yz, xz, minus, plus = _factors(p, q)
-    return Point(xy * minus - yz * xz, plus * minus + xx * xz, yz * plus + xx * xy)
+    return from_terms(sum_terms(p, q))
 
 
-def add(p: Point | Affine, q: Point | Affine) -> Point:
+def add(p: Point | Affine, q: Point | Affine, again: Sequence[Point] = ()) -> Point:
     """The same with one product fewer: those six form a cross product, which needs only five."""
-    xx, xy, yz, xz, minus, plus = _factors(p, q)
+    xx, xy, yz, xz, minus, plus = _factors(p, q, again)
     left, right = xy - plus, minus - xx
     first = xy * minus
     shared = left * right - first
     return Point(first - yz * xz, xx * (xz - left) - shared, plus * (yz - right) - shared)
 
 
-def double(p: Point) -> Point:
-    """If a is 0: (2 X Y (Y^2 - 3 Z^2) : (Y^2 + 3 Z^2)^2 - 12 Z^4 : 8 Y^3 Z), with Y coming last."""
+def double(p: Point, y_again: Number | None = None) -> Point:
+    """If a is 0: (2 X Y (Y^2 - 3 Z^2) : (Y^2 + 3 Z^2)^2 - 12 Z^4 : 8 Y^3 Z), with Y coming last.
+
+    A fault that zeroes Y would give infinity, which is on the curve. With a second copy of Y for
+    the X to take, it gives a point that is not.
+    """
     if p.x.block.curve.a:
         return add(p, p)
     yy, z_2 = p.y * p.y, twice(p.z)
@@ -122,7 +140,7 @@ def double(p: Point) -> Point:
     zz_3 = zz_2 + zz
     plus = yy + zz_3
     return Point(
-        (twice(p.x) * p.y) * (yy - zz_3),
+        (twice(p.x) * (y_again or p.y)) * (yy - zz_3),
         plus * plus - zz_3 * twice(zz_2),
         twice(yy) * (p.y * twice(z_2)),
     )

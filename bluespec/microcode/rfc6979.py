@@ -1,6 +1,6 @@
 """The first two nonces of RFC 6979, section 3.2, with HMAC-SHA-256."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from bluespec.microcode.block import Block, Number, Operand
 from bluespec.microcode.sha256 import INITIAL_STATE, compress
@@ -38,24 +38,61 @@ class _Hmac:
         )
 
     def __call__(self, words: Sequence[Operand], last_byte: Operand | None = None) -> Number:
-        inner = self._block.compress(self._inner, padded(words, last_byte))
+        return self.finished(self.absorbed(padded(words, last_byte)))
+
+    def absorbed(self, halves: Sequence[Operand]) -> Number:
+        return self._block.compress(self._inner, halves)
+
+    def finished(self, inner: Number) -> Number:
         return self._block.compress(self._outer, padded([inner], None))
+
+
+def _shifted(seed: Sequence[Number]) -> tuple[Number, list[Number], tuple[Number, ...]]:
+    """A separator byte comes before the seed, so each of its words straddles two of the message.
+
+    Gives the first word less its last byte, the words that straddle, and each word's last byte.
+    """
+    halves = (word.block.mul_wide(word, 2 ** (BITS - 8)) for word in seed)
+    last_bytes, bodies = zip(*halves, strict=True)
+    straddling = [byte ^ body for byte, body in zip(last_bytes, bodies[1:], strict=False)]
+    return bodies[0], straddling, last_bytes
+
+
+def _seeded(body: Number, mac: Callable[[_Hmac, list[Operand]], Number]) -> tuple[_Hmac, Number]:
+    """The key and the first candidate. `mac` adds the rest to a message's first two words."""
+    hmac = _Hmac(body.block, 0)
+    v: Operand = _repeated(0x01)
+    for separator in (0x00, 0x01):  # steps d and e, then f and g
+        hmac = _Hmac(body.block, mac(hmac, [v, body ^ (separator << (BITS - 8))]))
+        v = hmac([v])
+    return hmac, hmac([v])  # step h
 
 
 def nonce_candidate(block: Block, seed: Sequence[Number], *, second: bool) -> Number:
     """The seed is the key, the digest reduced modulo n, and any extra entropy."""
-    # A separator byte comes before the seed, so each of its words straddles two of the message.
-    last_bytes, bodies = zip(*(block.mul_wide(word, 2 ** (BITS - 8)) for word in seed), strict=True)
-    straddling = [byte ^ body for byte, body in zip(last_bytes, bodies[1:], strict=False)]
-
-    hmac = _Hmac(block, 0)
-    v: Operand = _repeated(0x01)
-    for separator in (0x00, 0x01):  # steps d and e, then f and g
-        opening = bodies[0] ^ (separator << (BITS - 8))
-        hmac = _Hmac(block, hmac([v, opening, *straddling], last_bytes[-1]))
-        v = hmac([v])
-    candidate = hmac([v])  # step h
+    body, straddling, last_bytes = _shifted(seed)
+    hmac, candidate = _seeded(body, lambda hmac, first: hmac([*first, *straddling], last_bytes[-1]))
     if not second:
         return candidate
     hmac = _Hmac(block, hmac([candidate], 0))  # step h.3
     return hmac([hmac([candidate])])
+
+
+def either_first_candidate(seed: Sequence[Number], has_entropy: Number) -> Number:
+    """The same for a seed whose last word counts only under that mask.
+
+    It takes the time of the longer message, but the ROM has no room for a routine for each.
+    """
+    block, lacks_entropy = has_entropy.block, ~has_entropy
+    body, straddling, last_bytes = _shifted(seed)
+
+    def either(longer: Operand, shorter: Operand) -> Number:
+        return (has_entropy & longer) ^ (lacks_entropy & shorter)
+
+    def mac(hmac: _Hmac, first: list[Operand]) -> Number:
+        *shared, short_end = padded([*first, straddling[0]], last_bytes[1])
+        *_, long_end, third, fourth = padded([*first, *straddling], last_bytes[2])
+        short = hmac.absorbed([*shared, either(long_end, short_end)])
+        return hmac.finished(either(block.compress(short, [third, fourth]), short))
+
+    return _seeded(body, mac)[1]

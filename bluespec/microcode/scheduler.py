@@ -1,14 +1,16 @@
 """Turn a block into instructions: find each one a cycle, and then a register."""
 
 import heapq
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from graphlib import TopologicalSorter
 
-from bluespec.microcode.block import Block, Number, Operand
+from bluespec.microcode.block import Block, Number, Operand, Variable
 from bluespec.microcode.isa import FIELD_BITS, LATENCY, MULTIPLIER_OPCODES, Instruction, Opcode
 from bluespec.microcode.timetable import Job, timetable
 
 LONGEST_PAUSE = 2 ** FIELD_BITS["pause"] - 1
+# How many orders are tried for a routine that runs once, and for the body of a loop.
+TRIES, TRIES_FOR_A_LOOP = 100, 6000
 
 # For each instruction: those that it must follow, and by how many cycles.
 type Constraints = dict[Number, list[tuple[Number, int]]]
@@ -44,19 +46,28 @@ def _constraints(block: Block) -> Constraints:
     return constraints
 
 
-def _issue_cycles(constraints: Constraints, tries: int) -> dict[Number, int]:
+def _issue_cycles(block: Block, tries: int, *, loops: bool) -> tuple[dict[Number, int], int]:
+    """In their order, and the routine's length."""
+    constraints = _constraints(block)
     graph = {later: [x for x, _ in earlier] for later, earlier in constraints.items()}
     ordered = list(TopologicalSorter(graph).static_order())
     position = {x: i for i, x in enumerate(ordered)}
+
+    def readers(variable: Variable | None) -> list[int]:
+        old = block.entry_values.get(variable) if variable and loops else None
+        return [position[x] for x in ordered if old in x.operands]
+
     jobs = [
         Job(
             _latency(x),
             x.opcode in MULTIPLIER_OPCODES,
             [(position[earlier], wait) for earlier, wait in constraints[x]],
+            readers(x.variable),
         )
         for x in ordered
     ]
-    return dict(sorted(zip(ordered, timetable(jobs, tries), strict=True), key=lambda row: row[1]))
+    length, cycles = timetable(jobs, tries)
+    return dict(sorted(zip(ordered, cycles, strict=True), key=lambda row: row[1])), length
 
 
 def _allocate(issued: dict[Number, int], scratch: Iterable[int]) -> dict[Number, int]:
@@ -75,19 +86,27 @@ def _allocate(issued: dict[Number, int], scratch: Iterable[int]) -> dict[Number,
     return registers
 
 
+def overhang(routine: Sequence[Instruction]) -> int:
+    """The cycles after its end until every write has landed."""
+    left = 0
+    for x in routine:
+        left = max(left, LATENCY.get(x.opcode, 0)) - 1 - x.pause
+    return max(left, 0)
+
+
 def schedule(
-    block: Block, scratch: Iterable[int], constant_register: Callable[[int], int], tries: int
+    block: Block, scratch: Iterable[int], constant_register: Callable[[int], int], *, loops: bool
 ) -> list[Instruction]:
-    """The block as a routine. When it ends, every write has landed."""
-    issued = _issue_cycles(_constraints(block), tries)
-    temporaries = _allocate(issued, set(scratch) - block.reserved)
+    """The block as a routine. When it ends, every write has landed, unless it `loops`."""
+    issued, end = _issue_cycles(block, TRIES_FOR_A_LOOP if loops else TRIES, loops=loops)
+    used = [*block.entry_values, *(x.variable for x in block.effects if x.variable)]
+    temporaries = _allocate(issued, {*scratch} - block.reserved - {x.register for x in used})
 
     def register(operand: Operand) -> int:
         if isinstance(operand, int):
             return constant_register(operand)
         return operand.variable.register if operand.variable else temporaries.get(operand, 0)
 
-    end = max(cycle + max(1, _latency(x)) for x, cycle in issued.items())
     following = [*list(issued.values())[1:], end]
     routine = []
     for (x, cycle), next_cycle in zip(issued.items(), following, strict=True):

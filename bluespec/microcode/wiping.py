@@ -6,9 +6,14 @@ from bluespec.microcode.isa import WRITABLE_REGISTERS, Opcode
 LOWER_REGISTERS = 24
 
 
+def spare_upper(block: Block) -> None:
+    """For a routine that follows `wipe_upper`."""
+    block.reserved.update(range(LOWER_REGISTERS, WRITABLE_REGISTERS))
+
+
 def wipe_upper(block: Block) -> None:
     """Zero the upper registers and flush the hash unit. The block keeps to the lower ones."""
-    block.reserved.update(range(LOWER_REGISTERS, WRITABLE_REGISTERS))
+    spare_upper(block)
     first, *others = map(Variable, range(LOWER_REGISTERS, WRITABLE_REGISTERS))
     digest = block.compress(0, [0, 0])
     digest.variable = first  # which spares a scratch register on its way to zero

@@ -74,7 +74,7 @@ def kinds(commands: Sequence[Command]) -> dict[str, list[Command]]:
         "empties": [x for x in commands if x.slot == "empties"],
         "uses_key": [x for x in commands if x.slot in ("uses", "derives")],
         "derives": [x for x in commands if x.slot == "derives"],
-        "signs": [x for x in commands if x.checked],
+        "checkable": [x for x in commands if x.checked],
         **{
             f"needs_{flag.lower()}": [x for x in commands if x.permission == flag]
             for flag in PERMISSIONS

@@ -31,7 +31,8 @@ interface Engine_IFC;
    method Word operand;
    // The word that an OpInput with this `immediate` reads.
    (* always_enabled *) method Action supply(Word word);
-   // Two cycles ago, a word of the microcode, the table or the constants had the wrong parity.
+   // Two cycles ago, the fetcher's place or a word of the microcode, the table or the constants had
+   // the wrong parity.
    method Bool damaged;
 endinterface
 

@@ -15,7 +15,7 @@ interface Fetch_IFC;
    method Action start(RomAddress entry);
    method Bool issuing;
    method Instruction instruction;
-   // The word in use in the cycle before had the wrong parity.
+   // In the cycle before, the word in use or the fetcher's place had the wrong parity.
    method Bool damaged;
 endinterface
 
@@ -25,13 +25,14 @@ typedef enum { Halted, Issuing, Pausing } Phase deriving (Bits, Eq);
 module mkFetch(Fetch_IFC);
    let rom <- mkMicrocodeRom;
 
-   Reg#(Phase)       rg_phase      <- mkConfigReg(Halted);
-   Reg#(RomAddress)  rg_address    <- mkConfigRegU;  // of the word that the ROM shows
-   Reg#(Pause)       rg_pause_left <- mkConfigRegU;  // this cycle included
-   Reg#(RomAddress)  rg_routine    <- mkConfigRegU;
-   Reg#(RomAddress)  rg_return     <- mkConfigRegU;
-   Reg#(Destination) rg_reruns     <- mkConfigRegU;
-   Reg#(Bool)        rg_damaged    <- mkConfigReg(False);
+   // A jump could pass over a computation and its check together, so each of these has parity.
+   GuardedReg#(Phase)       rg_phase      <- mkGuardedReg(Halted);
+   GuardedReg#(RomAddress)  rg_address    <- mkGuardedReg(0);  // of the word that the ROM shows
+   GuardedReg#(Pause)       rg_pause_left <- mkGuardedReg(0);  // this cycle included
+   GuardedReg#(RomAddress)  rg_routine    <- mkGuardedReg(0);
+   GuardedReg#(RomAddress)  rg_return     <- mkGuardedReg(0);
+   GuardedReg#(Destination) rg_reruns     <- mkGuardedReg(0);
+   Reg#(Bool)               rg_damaged    <- mkConfigReg(False);
 
    RWire#(RomAddress) rw_entry <- mkRWire;
 
@@ -63,8 +64,15 @@ module mkFetch(Fetch_IFC);
       if (rg_phase != Halted) rg_pause_left <= rg_phase == Issuing ? word.pause : rg_pause_left - 1;
       rg_phase   <= phase;
       rg_address <= address;
-      rg_damaged <= rg_phase != Halted && reduceXor(pack(rom.data)) == 1;
       rom.select(address);
+   endrule
+
+   // Only a command repairs the place, so it may not keep a halted core from erasing a key.
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule rl_check;
+      let is_lost = rg_address.damaged || rg_pause_left.damaged || rg_routine.damaged || rg_return.damaged
+                 || rg_reruns.damaged;
+      rg_damaged <= rg_phase.damaged || (rg_phase != Halted && (is_lost || reduceXor(pack(rom.data)) == 1));
    endrule
 
    method start       = rw_entry.wset;

@@ -25,9 +25,6 @@ endinterface
 // Reset leads through Booting and Wiping to Idle; a command from there through the other three.
 typedef enum { Booting, Wiping, Idle, Admitting, Running, Finishing } Phase deriving (Bits, Eq);
 
-// A checked signature stays Running for two runs of the same microcode. All else takes one.
-typedef enum { Only, First, Second } Run deriving (Bits, Eq);
-
 RomAddress wipe_entry = 0;
 
 (* synthesize, clock_prefix = "aclk", reset_prefix = "aresetn" *)
@@ -39,7 +36,7 @@ module mkK1Core(K1Core_IFC);
    let engine   <- mkEngine;
 
    GuardedReg#(Phase)           rg_phase   <- mkGuardedReg(Booting);
-   GuardedReg#(Run)             rg_run     <- mkGuardedReg(Only);
+   GuardedReg#(Bool)            rg_checked <- mkGuardedReg(False);  // the results must be confirmed
    GuardedReg#(CommandRegister) rg_command <- mkGuardedReg(unpack(0));
    GuardedReg#(Bit#(8))         rg_outcome <- mkGuardedReg(outcome_ok);
 
@@ -75,7 +72,6 @@ module mkK1Core(K1Core_IFC);
    rule rl_phase;
       Phase phase = rg_phase;
       Maybe#(Bit#(8)) outcome = tagged Invalid;
-      RomAddress entry = extend(rg_command.code) * fromInteger(entry_words);
 
       // Whatever the phase was, wipe the engine, and then show the alarm's FAULT.
       if (rg_phase.damaged) begin
@@ -100,23 +96,21 @@ module mkK1Core(K1Core_IFC);
             let slot    = keys.get(slot_number);
             let verdict = refusal(rg_command, slot, keys.get(target), operands.key_is_whole);
             let runs    = verdict == outcome_ok && !empties(rg_command);
-            if (runs) engine.start(entry);
-            rg_run <= runs && signs(rg_command) && slot.checked ? First : Only;
+            let checks  = checkable(rg_command) && slot.checked;
+            RomAddress entry = extend(rg_command.code) | (checks ? fromInteger(checked_entries) : 0);
+            if (runs) engine.start(entry * fromInteger(entry_words));
+            rg_checked <= checks;
             outcome = tagged Valid verdict;
             phase   = runs ? Running : Finishing;
          end
          Running:
             if (aborted) begin
                engine.start(wipe_entry);
-               rg_run <= Only;
+               rg_checked <= False;
                outcome = tagged Valid outcome_aborted;
             end
-            else if (engine.opcode == OpHalt && rg_run == First) begin
-               engine.start(entry);
-               rg_run <= Second;
-            end
             else if (engine.opcode == OpHalt) begin
-               if (rg_run == Second && !results.confirmed) outcome = tagged Valid outcome_fault;
+               if (rg_checked && !results.confirmed) outcome = tagged Valid outcome_fault;
                phase = Finishing;
             end
             else if (engine.opcode == OpRequire && engine.operand[0] == 0 && succeeded)
@@ -135,7 +129,7 @@ module mkK1Core(K1Core_IFC);
    endrule
 
    // The alarm takes a cycle to rise, and another to reach the outcome. Nothing may leave meanwhile.
-   let damaged = rg_phase.damaged || rg_run.damaged || rg_outcome.damaged || rg_clear_operands.damaged
+   let damaged = rg_phase.damaged || rg_checked.damaged || rg_outcome.damaged || rg_clear_operands.damaged
               || rg_clear_results.damaged || results.damaged || engine.damaged;
    let alarmed = rg_alarm || damaged;
 
@@ -183,9 +177,8 @@ module mkK1Core(K1Core_IFC);
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule rl_results;
-      // Whatever its microcode, a command that derives a key has no results.
-      let number = outputs && !derives(rg_command) ? tagged Valid engine.immediate : tagged Invalid;
-      results.update(rg_clear_results, rg_run == Second, number, engine.operand);
+      results.update(rg_clear_results, derives(rg_command) ? tagged Valid operands.words[operand_key] : tagged Invalid,
+                     outputs ? tagged Valid engine.immediate : tagged Invalid, engine.operand);
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)

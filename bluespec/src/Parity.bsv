@@ -1,4 +1,4 @@
-// Parity, for the state that both runs of a checked signature share. It notices one flipped bit.
+// Parity, for the state that a result and its confirmation share. It notices one flipped bit.
 package Parity;
 
 export GuardedReg(..), mkGuardedReg;

@@ -1,4 +1,4 @@
-// The results of a command. One run writes them, and a second may only be compared with them.
+// The results of a command. The microcode writes them, and for a checked key then confirms them.
 package Results;
 
 export Results_IFC(..), mkResults;
@@ -13,10 +13,11 @@ import Registers :: *;
 interface Results_IFC;
    // In every cycle. `number` names the result that the engine gives, if any, as `value`.
    // `clear` forgets results and comparisons and wins over it; it is their only reset.
-   method Action update(Bool clear, Bool comparing, Maybe#(Source) number, Word value);
+   // Whatever its microcode, a command that derives a key writes none: it confirms the `staged` key.
+   method Action update(Bool clear, Maybe#(Word) staged, Maybe#(Source) number, Word value);
    method Vector#(ResultCount, Word) words;
    method Bit#(2) recovery_id;
-   // Whether each of the three was equal when it was last compared, at least two cycles ago.
+   // Whether the last output to each of the three, at least two cycles ago, confirmed it.
    method Bool confirmed;
    // A bit was wrong in the cycle before.
    method Bool damaged;
@@ -39,15 +40,18 @@ module mkResults(Results_IFC);
    Check_IFC#(Bit#(TAdd#(TMul#(ResultCount, Lanes), 1))) stored <- mkLaneCheck;
 
    // Indexed by the output's number. The first two tell of the cycle before, and are else zero.
-   Reg#(Bit#(Outputs))                     rg_compared  <- mkConfigReg(0);
+   Reg#(Bit#(Outputs))                     rg_named     <- mkConfigReg(0);
    Vector#(ResultCount, Reg#(Bit#(Lanes))) rg_equal     <- replicateM(mkConfigRegU);
    Reg#(Bool)                              rg_equal_id  <- mkConfigRegU;
    Reg#(Bit#(Outputs))                     rg_confirmed <- mkConfigRegU;
+   // Else a zero would confirm a result whose output was lost.
+   Reg#(Bit#(Outputs))                     rg_given     <- mkConfigRegU;
 
-   method Action update(Bool clear, Bool comparing, Maybe#(Source) number, Word value);
+   method Action update(Bool clear, Maybe#(Word) staged, Maybe#(Source) number, Word value);
       function Bool given(Integer i) = number == tagged Valid fromInteger(i);
-      function Bool written(Integer i) = given(i) && !comparing;
-      function Bool compared(Integer i) = given(i) && comparing;
+      function Bool written(Integer i) = given(i) && !isValid(staged);
+      function Bool compared(Integer i) = given(output_confirming + i) && rg_given[i] == 1;
+      function Bool named(Integer i) = given(i) || compared(i);
       Bit#(2) id = truncate(value);
 
       Vector#(ResultCount, Bit#(Lanes)) wrong = newVector;
@@ -59,7 +63,9 @@ module mkResults(Results_IFC);
             rg_parities[i] <= written(i) && !clear ? parities(value) : 0;
          end
          wrong[i] = parities(rg_words[i]) ^ rg_parities[i];
-         rg_equal[i] <= compared(i) ? equal_lanes(value, rg_words[i]) : 0;
+         let lanes = equal_lanes(value, rg_words[i]);
+         if (i == output_derived_key &&& staged matches tagged Valid .key) lanes = equal_lanes(value, key);
+         rg_equal[i] <= compared(i) ? lanes : 0;
          equal[i] = pack(rg_equal[i] == '1);
       end
 
@@ -71,9 +77,11 @@ module mkResults(Results_IFC);
       equal[output_recovery_id] = pack(rg_equal_id);
 
       stored.check(!clear, {reduceXor(rg_recovery_id) ^ rg_recovery_parity, pack(wrong)});
-      Vector#(Outputs, Bool) compared_now = genWith(compared);
-      rg_compared  <= clear ? 0 : pack(compared_now);
-      rg_confirmed <= clear ? 0 : (rg_confirmed & ~rg_compared) | (equal & rg_compared);
+      Vector#(Outputs, Bool) named_now = genWith(named);
+      Vector#(Outputs, Bool) given_now = genWith(given);
+      rg_given     <= clear ? 0 : rg_given | pack(given_now);
+      rg_named     <= clear ? 0 : pack(named_now);
+      rg_confirmed <= clear ? 0 : (rg_confirmed & ~rg_named) | (equal & rg_named);
    endmethod
 
    method words       = readVReg(rg_words);

@@ -18,14 +18,16 @@ def _unguarded(word: Word) -> Rewiring:
     number = word.name.rpartition("_")[2]
     inputs, results = "inputs_rg_wrong$D_IN", "results_stored_rg_wrong$D_IN"
     takes = "engine$immediate[2:0] =="
-    narrow = ("rg_alarm$D_IN", f"@ && (rg_alarm || ^{{{word.name}, {word.parity}}})")
+    is_sound = f"^{{{', '.join(word.registers)}}}"
+    narrow = ("rg_alarm$D_IN", f"@ && (rg_alarm || {is_sound})")
     net, value = {
         "operand": (inputs, f"{takes} {number} ? 0 : @"),
         "key": (inputs, f"{takes} {SLOT_KEY} && rg_command{HELD['SLOT']} % 4 == {number} ? 0 : @"),
         "result": (results, f"@ & ~(17'hff << 8 * {number})"),
         "recovery_id": (results, "@ & 17'hffff"),
+        **dict.fromkeys(("fetcher", "place"), ("rg_damaged$D_IN", f"@ && {is_sound}")),
     }.get(word.kind, narrow)
-    return Rewiring(f"nothing checks {word.name}", TOP, _ALARM, {net: value})
+    return Rewiring(f"nothing checks {word.path}", word.module, _ALARM, {net: value})
 
 
 _OTHERS = [

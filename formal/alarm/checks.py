@@ -49,10 +49,11 @@ _ALARM = Claim(
     "The alarm rises one cycle after a guarded control register flips, or a command meets a flip "
     "in itself or in its slots' flags; two after a result flips, or the engine takes a damaged "
     "key, KEY, DIGEST or ENTROPY; and three after it reads a damaged word of the microcode, the "
-    "table or the constants. It has no other cause, and lasts until the operands are dropped. Once "
-    "a command has used a damaged word or met the alarm, it changes no slot, shows no result, and "
-    "shows no outcome but FAULT. A result can be read wrong only in the very cycle in which it "
-    "flips. Damage to a staged key stays visible in the slot that loads it.",
+    "table or the constants, or fetches from a damaged place. It has no other cause, and lasts "
+    "until the operands are dropped. Once a command has used a damaged word or met the alarm, it "
+    "changes no slot, shows no result, and shows no outcome but FAULT. A result can be read wrong "
+    "only in the very cycle in which it flips. Damage to a staged key stays visible in the slot "
+    "that loads it.",
     Proof.prove,
     "Unbounded time from the first reset, from any power-up state, with any bus accesses, aborts "
     "and resets. Between two resets one bit of a guarded register, or of its parity, flips in any "

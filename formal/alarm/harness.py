@@ -19,6 +19,8 @@ _MEMORIES = {MICROCODE: "microcode", TABLE: "table", RAM: "constant"}
 _KINDS = {
     "phase": (r"(rg_phase)_parity", r"\1"),
     "command": (r"(rg_command)_parity", r"\1"),
+    "fetcher": (r"(engine\.fetch\.rg_phase)_parity", r"\1"),
+    "place": (r"(engine\.fetch\.rg_\w+)_parity", r"\1"),
     "control": (r"(rg_\w+)_parity", r"\1"),
     "flags": (r"(keys_rg_slots_\d+)_parity", r"\1"),
     "key": (r"keys_rg_parities_(\d+)", r"keys_rg_keys_\1"),
@@ -35,21 +37,37 @@ LEMMAS = ("inputs", "alarm")
 @dataclass(frozen=True)
 class Word:
     kind: str
-    name: str
-    parity: str
+    module: str
+    path: str
+    parity_path: str
     width: int
     lanes: int
-    """Each has one bit of `parity`."""
+    """Each has one bit of the parity."""
+
+    @property
+    def name(self) -> str:
+        return self.path.replace(".", "_")
+
+    @property
+    def parity(self) -> str:
+        return self.parity_path.replace(".", "_")
+
+    @property
+    def registers(self) -> list[str]:
+        """The names of its value and its parity, inside its module."""
+        return [path.rpartition(".")[2] for path in (self.path, self.parity_path)]
 
 
 def guarded_words(design: Design) -> list[Word]:
     """A parity register of no known kind is refused, so none can be left out."""
+    modules = dict(design.instances(TOP))
 
     def word(parity: str) -> Word:
         for kind, (pattern, value) in _KINDS.items():
             if found := re.fullmatch(pattern, parity):
-                name = found.expand(value)
-                return Word(kind, name, parity, design.width(TOP, name), design.width(TOP, parity))
+                paths = found.expand(value), parity
+                module = modules[parity[: parity.rfind(".") + 1]]
+                return Word(kind, module, *paths, *(design.width(TOP, path) for path in paths))
         raise Mismatch(f"the alarm's proof does not know what {parity} guards")
 
     return [word(register) for register in design.registers(TOP) if "parit" in register]
@@ -72,7 +90,7 @@ def _job(name: str, design: Design, depth: int, bugs: Sequence[Rewiring]) -> sby
         "cutpoint mkMultiplier mkAdder mkInverter mkDigits mkSha256",
     ]
     # All that read the register NAME, its own next value included, now read the wire NAME.i.
-    before = [f"expose -cut {TOP}/w:{x.name} {TOP}/w:{x.parity}" for x in words]
+    before = [f"expose -cut {x.module}/w:{name}" for x in words for name in x.registers]
     after = sby.NAMELESS if bugs else []
     files, harness = design.files(TOP), design.connected(harness)
     return sby.flat_job(name, files, harness, depth, before=before, cuts=cuts, after=after)

@@ -141,6 +141,12 @@ CORE = [
         {"engine$EN_start": f"@ || {ADMITTING} && {TWEAKS_0} && {LOADED_0}"},
     ),
     Rewiring(
+        "a checked key's exchange runs unchecked",
+        "mkK1Core",
+        "slots_serve_only_permitted_commands",
+        {"engine$start_entry": f"{is_command('EXCHANGE')} ? @ & 'hff : @"},
+    ),
+    Rewiring(
         "a derived key gets every permission",
         "mkK1Core",
         "slots_keep_their_flags_1",

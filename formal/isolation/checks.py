@@ -99,7 +99,7 @@ _CLAIMS = [
         "just one has refused a command, STATUS, CYCLES and all flags. Results hold only what "
         "OUTPUT instructions of that very command gave, and nothing after a tweak. "
         "The outcome is the documented refusal, ABORTED, "
-        "the first REQUIRE that failed, or FAULT if a second run did not repeat the first. No "
+        "the first REQUIRE that failed, or FAULT if a checked result was not confirmed. No "
         "parity alarm ever rises.",
         lambda proofs: proofs.prove(TWO),
         TWO_CORES,

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from bluespec.regmap import COMMANDS, offered
+from bluespec.microcode import commands
+from bluespec.regmap import COMMANDS
 from evidence.bugs import Bug
 from evidence.templates import render
 from formal import interface, sby
@@ -28,24 +29,22 @@ ANY_DRIVER = "cutpoint " + " ".join(
 # The registers of mkK1Core that may hold a secret or a result, or follow from an outcome.
 DATA = re.compile(
     r"bus_rg_[rw]data|(keys_rg_keys|operands_rg_words|(keys|operands)_rg_parities)_\d"
-    r"|keys_rg_slots_\d(_parity)?|rg_(outcome|clear_results)(_parity)?|\w+_rg_wrong"
-    r"|results_rg_((words|parities|equal)_\d|recovery_(id|parity)|equal_id|compared|confirmed)"
+    r"|keys_rg_slots_\d(_parity)?|rg_(outcome|checked|clear_results)(_parity)?|\w+_rg_wrong"
+    r"|results_rg_((words|parities|equal)_\d|recovery_(id|parity)|equal_id|given|named|confirmed)"
 )
 FROM_REST = COMMANDS["LOAD_KEY"]
 
 
 def _entries(design: Design) -> list[int]:
-    return [0, *(command.code for command in offered(design.curve) if command.entry)]
+    return [0, *commands.entries(design.curve)]
 
 
+_OF_THE_CORE = "phase", "checked", "command", "outcome", "clear_operands", "clear_results"
+_OF_THE_FETCHER = "phase", "address", "pause_left", "routine", "return", "reruns"
 CONSTANTS: dict[str, object] = {
     "GUARDED": [
-        "rg_phase",
-        "rg_run",
-        "rg_command",
-        "rg_outcome",
-        "rg_clear_operands",
-        "rg_clear_results",
+        *(f"rg_{x}" for x in _OF_THE_CORE),
+        *(f"engine.fetch.rg_{x}" for x in _OF_THE_FETCHER),
     ],
     "GUARDED_OPERANDS": 3,
     "FROM_REST": FROM_REST,

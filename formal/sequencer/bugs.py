@@ -65,7 +65,7 @@ _CORE = [
     ("a derived key with all that is asked, in the model", "Slots.v",
      r"negb inherits \|\| flag parent", "true", "slot_flags"),
     ("a refused key kept in the model", "Slots.v", r"\(outcome =\? 0\)", "true", "slot_flags"),
-    ("a missing output passed over in the model", "Checked.v", "negb agrees", "false",
+    ("a missing output passed over in the model", "Checked.v", "if agrees", "if true",
      "core_status"),
 ]  # fmt: skip
 

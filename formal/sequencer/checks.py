@@ -168,8 +168,8 @@ _CORE = _of_sequencer(
     "operands that the bus wrote and the named slot's key as steady inputs. From two cycles after "
     "the HALT executes, the bus reads the model's outcome and outputs. A slot takes a key only "
     "when LOAD_KEY or a tweak ends well, and a derived key is no result. "
-    "A checked signature is released if and only if both runs succeed and "
-    "give the same three outputs. No alarm is raised.",
+    "A checked key's command has an entry of its own, and ends well if and only if the model does "
+    "and repeats all three outputs. No alarm is raised.",
     lambda proofs: proofs.prove(ENGINE, CORE),
     "Any bus activity and resets; unbounded time, from the first reset. Any microcode, table and "
     "constants, while the model meets no hazard and each word has even parity.",

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from bluespec.microcode import isa
 from bluespec.microcode.isa import ROM_ADDRESS_BITS
 from bluespec.regmap import FLAGS
 from extracted.curves import CURVES
@@ -31,7 +32,7 @@ FETCHER = Record(
 )
 SCOREBOARD = Record(
     {
-        **{"settling": 4, "landing": Many(13, 9), "written": 128, "given": 4},
+        **{"settling": 4, "landing": Many(13, 9), "written": 128, "given": 8},
         **{"multiplier_wait": 2, "digit_wait": 2, "hash_wait": 7, "output_wait": 1},
         "inverter_steps": 12,
         **dict.fromkeys(("has_cursor", "has_digit", "has_window", "has_hash"), bool),
@@ -70,9 +71,11 @@ REQUEST = Record(
 )
 SLOT = Record({"key": WORD, **{flag.lower(): bool for flag in FLAGS}})
 ENDING = Record(
-    {"reported": 8, "output_0": WORD, "output_1": WORD, "output_2": WORD, "outputs_given": 4},
+    {"reported": 8, "output_0": WORD, "output_1": WORD, "output_2": WORD, "outputs_given": 8},
 )
 _NEXT, _DUE = "step m inputs now", "due m (fetching now)"
+_OUTPUTS = isa.CONFIRMING + isa.OUTPUTS
+_NUMBERS = f"[{'; '.join(map(str, range(_OUTPUTS)))}]"
 _STAGED = "staged_key c written last"
 
 
@@ -104,8 +107,9 @@ SEQUENCER = Model(
             {
                 "next": (_NEXT, STATE),
                 "content": (f"registers (held ({_NEXT})) register", WORD),
-                "results": (f"map (outputs (held ({_NEXT}))) [0; 1; 2]", Many(3, WORD)),
+                "results": (f"map (outputs (held ({_NEXT}))) {_NUMBERS}", Many(_OUTPUTS, WORD)),
                 "ending": (f"ending_of ({_NEXT})", ENDING),
+                "repeated": (f"repeated_by ({_NEXT})", ENDING),
                 # The claims and the invariants speak of these.
                 "i": (_DUE, INSTRUCTION),
                 "s": ("board now", SCOREBOARD),
@@ -138,7 +142,8 @@ SEQUENCER = Model(
                     for x in CURVES
                 },
                 **{x: (f"{x} c", 2) for x in ("named", "targeted")},
-                "signs": ("signs (code c)", bool),
+                "checkable": ("checkable (code c)", bool),
+                "checked_entry": ("checked_entry (code c)", 9),
             },
         ),
         Module(
@@ -152,8 +157,8 @@ SEQUENCER = Model(
         ),
         Module(
             "comparison",
-            {"first": ENDING, "second": ENDING},
-            {"outcome": ("outcome_of_two first second", 8)},
+            {"command": 8, "first": ENDING, "again": ENDING},
+            {"outcome": ("checked_outcome command first again", 8)},
         ),
     ],
 )

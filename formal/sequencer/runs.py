@@ -1,9 +1,18 @@
 """One run of each harness, which reaches its covers and shows its planted bugs."""
 
 import hashlib
+from dataclasses import replace
 from random import Random
 
-from bluespec.microcode.isa import ENTRY_WORDS, HASH_LATENCY, SLOT_KEY, WINDOWS, Instruction
+from bluespec.microcode.isa import (
+    CHECKED_ENTRIES,
+    CONFIRMING,
+    ENTRY_WORDS,
+    HASH_LATENCY,
+    SLOT_KEY,
+    WINDOWS,
+    Instruction,
+)
 from bluespec.microcode.isa import WRITABLE_REGISTERS as CONSTANT
 from bluespec.microcode.isa import Opcode as Op
 from bluespec.microcode.sha256 import INITIAL_STATE
@@ -47,6 +56,7 @@ def _do(opcode: Op, a: int = WATCHED, b: int = CONSTANT, pause: int = 0) -> Inst
 
 
 _OUTPUTS = [_do(Op.OUTPUT, b=0), _do(Op.OUTPUT, CONSTANT, 1), _do(Op.OUTPUT, b=2, pause=1)]
+_REPEATS = [replace(output, b=CONFIRMING + output.b) for output in _OUTPUTS]
 
 
 def _hash() -> Run:
@@ -113,7 +123,7 @@ def _engine() -> Run:
 
 def _core() -> Run:
     """A bad key and a good one; then commands that end well, in a difference, and in an abort.
-    Last comes a tweak, which asks for more permissions than its parent has.
+    Last comes a tweak, which asks for more permissions than its parent has. The key is checked.
     """
     at = {
         row["name"]: row["offset"]
@@ -140,19 +150,20 @@ def _core() -> Run:
             cycles += write(at["KEY"] + 4 * word, _RANDOM.getrandbits(31) << 1 | odd)
         cycles += command("LOAD_KEY", 8)
     cycles += [*command("SIGN", 20), *read("STATUS"), *read("RESULT_0"), *read("RESULT_1", 7)]
-    cycles += [*command("PUBLIC_KEY", 12), *read("RESULT_0")]
+    cycles += [*command("VERIFY", 12), *read("RESULT_0")]
     cycles += [*command("SIGN_WITH_ENTROPY", 18), *read("STATUS")]
     cycles += [*command("SIGN", 0), *write(at["CONTROL"], 0b10), *_idle(18), *read("STATUS")]
-    cycles += [*command("TWEAK", 12), *read("RESULT_0"), {}]
+    cycles += [*command("TWEAK", 16), *read("RESULT_0"), {}]
 
     halt, key = Instruction(Op.HALT), _do(Op.INPUT, b=SLOT_KEY)
     is_odd = [_do(Op.INPUT, b=OPERANDS["KEY"]), _do(Op.REQUIRE, b=OUTCOMES["BAD_KEY"]), halt]
+    zeros = [_do(Op.XOR, b=WATCHED), *(replace(x, a=WATCHED) for x in _REPEATS[1:])]
     programs = {
         COMMANDS["LOAD_KEY"]: is_odd,
-        COMMANDS["PUBLIC_KEY"]: [key, *_OUTPUTS, halt],
-        COMMANDS["TWEAK"]: [key, *_OUTPUTS, halt],
-        COMMANDS["SIGN"]: [key, *_OUTPUTS, halt],
-        COMMANDS["SIGN_WITH_ENTROPY"]: [key, *_OUTPUTS[1:], halt],
+        COMMANDS["VERIFY"]: [key, *_OUTPUTS, halt],
+        CHECKED_ENTRIES + COMMANDS["TWEAK"]: [key, *_OUTPUTS, _REPEATS[0], *zeros, halt],
+        CHECKED_ENTRIES + COMMANDS["SIGN"]: [key, *_OUTPUTS, *_REPEATS, halt],
+        CHECKED_ENTRIES + COMMANDS["SIGN_WITH_ENTROPY"]: [key, *_OUTPUTS, *_REPEATS[1:], halt],
     }
     return Run(cycles, _memories(programs), WATCHED)
 

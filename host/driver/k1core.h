@@ -41,7 +41,7 @@ extern "C" {
 #define K1CORE_MAY_SCHNORR 16u
 #define K1CORE_MAY_TWEAK 32u
 /* At most one of these goes with the permissions. A key is checked unless K1CORE_UNCHECKED is
- * given: the core makes each of its signatures twice, and releases it only if both agree. */
+ * given: the core confirms each of its results before release, as docs/faults.md says. */
 #define K1CORE_CHECKED 4u
 #define K1CORE_UNCHECKED 8u
 

@@ -1,6 +1,6 @@
 /* The core as a cryptographic library needs it: any number of keys, from any number of threads.
  * Freestanding C99. A key in the caller's memory borrows a slot for one operation, so no slot is
- * tied up while a peer is awaited. Signatures are made in checked mode.
+ * tied up while a peer is awaited. Every key is checked.
  *
  * The rules, arguments and statuses are those of k1core.h, but no pointer may be null unless that
  * allows it, and no output may overlap an input.

@@ -107,17 +107,27 @@ Section Correct.
     Qed.
   End OfHalf.
 
+  Lemma comb_of_bits add_column scalar h : In add_column [column_by_pairs; column_by_entries] -> to_point h = half_G ->
+    stands (comb add_column scalar) (horner 2 (column_scalar (value (add_mod true scalar (constant comb_offset)))) 4 · h).
+  Proof.
+    intros Kind H. unfold comb. set (number := add_mod _ _ _).
+    assert (Adds : adds_column h number add_column) by (destruct Kind as [<-|[<-|[]]]; auto using pairs_add_column, entries_add_column).
+    cbv [fold_left]. eapply stands_multiple; [do 3 (apply Adds; [lia|apply doubled_correct]); exact (top_column_correct h H number)|].
+    cbv [horner seq fold_right]. ring.
+  Qed.
+
+  (** Even for a scalar that is not reduced. *)
+  Lemma comb_is_a_point scalar : exists a, stands (comb column_by_pairs scalar) a.
+  Proof. destruct half_generator as (h & H & _). exact (ex_intro _ _ (comb_of_bits _ scalar h (or_introl eq_refl) H)). Qed.
+
   Theorem comb_correct add_column scalar k g : In add_column [column_by_pairs; column_by_entries] ->
     to_point g = G -> value scalar = k mod n -> stands (comb add_column scalar) (k · g).
   Proof.
     intros Kind Hg Scalar. destruct half_generator as (h & H & Twice). rewrite <- Hg in Twice. apply to_point_injective in Twice as <-.
-    unfold comb. set (number := add_mod _ _ _).
+    set (number := add_mod true scalar (constant comb_offset)).
     assert (Number : value number = (k + comb_offset) mod n) by (apply (add_value true _ _ _ _ Scalar), constant_residue; now vm_compute).
-    assert (Adds : adds_column h number add_column) by (destruct Kind as [<-|[<-|[]]]; auto using pairs_add_column, entries_add_column).
-    replace (k · (2 · h)) with (horner 2 (column_scalar (value number)) 4 · h).
-    - cbv [fold_left]. eapply stands_multiple; [do 3 (apply Adds; [lia|apply doubled_correct]); exact (top_column_correct h H number)|].
-      cbv [horner seq fold_right]. ring.
-    - rewrite columns_recode, <- multiple_mul, Number by apply value_fits. apply multiples_congruent.
-      let offset := eval vm_compute in comb_offset in change comb_offset with offset. unfold n, R. Z.div_mod_to_equations. lia.
+    replace (k · (2 · h)) with (horner 2 (column_scalar (value number)) 4 · h); [exact (comb_of_bits _ scalar h Kind H)|].
+    rewrite columns_recode, <- multiple_mul, Number by apply value_fits. apply multiples_congruent.
+    let offset := eval vm_compute in comb_offset in change comb_offset with offset. unfold n, R. Z.div_mod_to_equations. lia.
   Qed.
 End Correct.

@@ -32,9 +32,23 @@ Definition definition (g : graph) (id : positive) : option node :=
   | None => None
   end.
 
+(** What a check of two equal values comes to, what a known mask chooses, and a requirement that is repeated. *)
+Definition shortcut (g : graph) (x : node) : option atom :=
+  match x with
+  | (Xor, [a; b]) => if same_atom a b then Some (Constant 0)
+                     else if same_atom a (Constant 0) then Some b else if same_atom b (Constant 0) then Some a else None
+  | (And, [a; b]) => if same_atom a (Constant 0) then Some a else if same_atom a (Constant (R - 1)) then Some b else None
+  | (Require, [code; Node id; condition]) =>
+      match definition g id with
+      | Some (s, [c; _; d]) => if same_node (s, [c; d]) (Require, [code; condition]) then Some (Node id) else None
+      | _ => None
+      end
+  | _ => None
+  end.
+
 Definition lookup (g : graph) (x : node) : option atom :=
   let defines id := match definition g id with Some y => if same_node x y then true else false | None => false end in
-  option_map Node (find defines (bucket g x)).
+  match shortcut g x with Some a => Some a | None => option_map Node (find defines (bucket g x)) end.
 
 Definition insert (g : graph) (x : node) : graph :=
   if lookup g x then g
@@ -91,10 +105,9 @@ Section Valuation.
     apply map_ext_in. intros a Lower%(arguments_lower _ _ _ _ D). apply IHdepth; lia.
   Qed.
 
-  Lemma lookup_value s atoms a : lookup g (s, atoms) = Some a -> atom_value a = meaning m inputs s (map atom_value atoms).
+  Lemma node_value id s atoms : definition g id = Some (s, atoms) -> atom_value (Node id) = meaning m inputs s (map atom_value atoms).
   Proof.
-    unfold lookup. destruct (find _ _) as [id|] eqn:Found; intros [= <-]. apply find_some in Found as [_ Same].
-    destruct (definition g id) eqn:D; [|easy]. destruct (same_node _ _) as [<-|]; [|easy].
+    intros D.
     unfold atom_value at 1. rewrite (deep_enough _ (S (Pos.to_nat id))) by (cbn; lia). cbn [to_depth]. rewrite D. f_equal.
     apply map_ext_in. intros a Lower%(arguments_lower _ _ _ _ D). apply deep_enough; lia.
   Qed.
@@ -102,6 +115,34 @@ Section Valuation.
   Lemma atom_fits a : fits (atom_value a).
   Proof.
     unfold atom_value. destruct (height a), a; cbn [to_depth]; try destruct (definition g _) as [[]|]; apply cut_fits || easy.
+  Qed.
+
+  Lemma shortcut_value s atoms a : shortcut g (s, atoms) = Some a -> atom_value a = meaning m inputs s (map atom_value atoms).
+  Proof.
+    destruct s; try discriminate; destruct atoms as [|u [|v [|w []]]]; try discriminate; try now destruct v.
+    all: pose proof (atom_fits u) as U; pose proof (atom_fits v) as V; cbv [shortcut meaning map nth].
+    - repeat destruct (same_atom _ _) as [->|_]; intros [= <-]; change (atom_value (Constant 0)) with 0.
+      + now rewrite Z.lxor_nilpotent.
+      + now rewrite Z.lxor_0_l, cut_keeps.
+      + now rewrite Z.lxor_0_r, cut_keeps.
+    - repeat destruct (same_atom _ _) as [->|_]; intros [= <-]; [reflexivity|].
+      change (atom_value (Constant _)) with (Z.ones 256). rewrite Z.land_comm.
+      change (Z.land _ _) with (bits 0 256 (atom_value v)). now rewrite 2 (cut_keeps _ V).
+    - destruct v as [|id]; [discriminate|]. destruct (definition g id) as [[s [|c [|o [|d []]]]]|] eqn:D; try discriminate.
+      destruct (same_node _ _) as [[= -> -> ->]|]; intros [= <-]. rewrite (node_value _ _ _ D).
+      pose proof (atom_fits o) as O. cbv [meaning map nth].
+      assert (Fits : forall earlier, fits earlier -> fits (require (atom_value u) earlier (atom_value w)))
+        by (intros; unfold require; now destruct (_ && _)).
+      rewrite (cut_keeps _ (Fits _ O)), (cut_keeps _ (Fits _ (Fits _ O))). unfold require.
+      destruct (bits 0 1 _ =? 0), (atom_value o =? 0) eqn:Fine; cbn [andb]; rewrite ?Fine, ?andb_false_r; try reflexivity.
+      now destruct (_ && _).
+  Qed.
+
+  Lemma lookup_value s atoms a : lookup g (s, atoms) = Some a -> atom_value a = meaning m inputs s (map atom_value atoms).
+  Proof.
+    unfold lookup. destruct (shortcut _ _) eqn:Short; [intros [= <-]; now apply shortcut_value|].
+    destruct (find _ _) as [id|] eqn:Found; intros [= <-]. apply find_some in Found as [_ Same].
+    destruct (definition g id) eqn:D; [|easy]. destruct (same_node _ _) as [<-|]; [|easy]. now apply node_value.
   Qed.
 
   Fixpoint expression_value (e : expression) : Z :=

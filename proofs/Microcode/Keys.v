@@ -74,6 +74,15 @@ Section Correct.
     now rewrite !(choose_value _ _ _ _ peer_mask), Valid, !mul_value, !input_value, !constant_value, <- !of_Z_mul.
   Qed.
 
+  Lemma base_is_a_point : exists a, a <> zero /\ affine_stands (peer_or_G B) a.
+  Proof.
+    destruct (is_public_key (peer x)) eqn:Valid.
+    { destruct (peer_correct Valid) as (a & A & Base). exists a. split; [intros ->; discriminate A|exact Base]. }
+    destruct generator as [g Hg]. exists g. split; [exact (g_nonzero g Hg)|].
+    do 2 eexists. split; [|exact (scaled_affine _ _ _ Hg)]. unfold holds, peer_or_G. cbv beta iota zeta delta [fst snd].
+    rewrite !(choose_value _ _ _ _ peer_mask), Valid, <- !of_Z_mul. split; apply constant_value; now vm_compute.
+  Qed.
+
   Lemma key_residue : is_scalar (x SLOT_KEY) = true -> value (input SLOT_KEY) = x SLOT_KEY mod n.
   Proof. intros Key%is_scalar_iff. rewrite input_value, Z.mod_small; lia. Qed.
 

@@ -39,13 +39,19 @@ Definition gives_key (expected : answer) : Prop :=
   match expected with Ok results => is_scalar (hd 0 results) = true | Refused code => code <> 0 end.
 
 (** The command gives an answer whenever it is admitted, and a key that it derives is a valid one. *)
-Definition ends_well (m : Instructions.machine) (command : Z) : Prop :=
-  forall x : operands, empties command = false -> (uses_key command = true -> is_scalar (x SLOT_KEY) = true) ->
-  exists expected, answers m command x expected /\ (derives command = true -> gives_key expected).
+Definition answers_well (m : Instructions.machine) (command : Z) (x : operands) : Prop :=
+  exists expected, answers m command x expected /\ (checkable command = true -> confirms m command x expected)
+                   /\ (derives command = true -> gives_key expected).
 
-Lemma with_no_key m command x expected : derives command = false -> answers m command x expected ->
-  exists expected, answers m command x expected /\ (derives command = true -> gives_key expected).
-Proof. intros -> Answer. now exists expected. Qed.
+Definition ends_well (m : Instructions.machine) (command : Z) : Prop :=
+  forall x : operands, empties command = false -> (uses_key command = true -> is_scalar (x SLOT_KEY) = true) -> answers_well m command x.
+
+Lemma with_no_key m command x expected : checkable command || derives command = false -> answers m command x expected -> answers_well m command x.
+Proof. unfold answers_well. intros [-> ->]%orb_false_elim Answer. now exists expected. Qed.
+
+Lemma with_no_child m command x expected : derives command = false -> answers m command x expected -> confirms m command x expected ->
+  answers_well m command x.
+Proof. unfold answers_well. intros -> Answer Confirmed. exists expected. split; [exact Answer|]. split; [now intros _|discriminate]. Qed.
 
 Section Machine.
   Context (m : Instructions.machine).
@@ -68,11 +74,24 @@ Section Machine.
       destruct expected; [destruct Report as [_ <-]; exact Key|]. destruct Key. congruence.
   Qed.
 
+  Lemma confirmed_is_valid c (x : operands) expected before :
+    checkable (code c) = true -> is_scalar (x SLOT_KEY) = true -> confirms m (code c) x expected ->
+    (derives (code c) = true -> gives_key expected) ->
+    exists last, run_checked m (code c) x before = Some last /\
+      (reported last = 0 -> fills (code c) || derives (code c) = true -> is_scalar (staged_key c (x KEY) last) = true).
+  Proof.
+    intros Checkable Scalar (last & Run & _ & Given & _ & Answer) Key. exists last. split; [apply Run|].
+    intros Zero [[E|[]]%among_cases|Derives]%orb_prop; [now rewrite <- E in Checkable|].
+    assert (One : result_count (code c) = 1%nat) by now destruct (among_cases _ _ Derives) as [<-|[<-|[]]].
+    specialize (Key Derives). rewrite <- (Answer Scalar) in Key. unfold answer_of, staged_key in *.
+    rewrite Zero, One in Key. now rewrite Derives, Given.
+  Qed.
+
   Lemma command_ends e slots : let c := requested e in valid (slots (named c)) ->
     exists last, end_of m e slots = Some last /\
       (reported last = 0 -> fills (code c) || derives (code c) = true -> is_scalar (staged_key c (buffers e KEY) last) = true).
   Proof.
-    intros c Valid. unfold end_of, run_twice. fold c. set (s := slots (named c)) in *.
+    intros c Valid. unfold end_of. fold c. set (s := slots (named c)) in *.
     destruct (Z.eqb_spec (refusal_of e slots) 0) as [Accepted|Refused].
     2:{ eexists. now split. }
     destruct (empties _) eqn:Erases.
@@ -81,11 +100,12 @@ Section Machine.
     pose (x := exist _ (inputs_of e s) (inputs_fit e s Valid) : operands).
     change (inputs_of e s) with (operand x). change (buffers e KEY) with (x KEY).
     destruct (proj1 (Forall_forall _ _) Answers _ (admitted_code _ _ _ _ _ Accepted) x Erases (admitted_key _ _ _ _ _ Valid Accepted))
-      as (expected & Answer & Key). fold c in Answer, Key.
-    destruct (answers_run _ _ _ _ (held_before e) Answer) as (first & First & _).
-    destruct (answers_run _ _ _ _ (held_between e) Answer) as (second & -> & _). rewrite First.
-    destruct (signs _ && _) eqn:Twice; (eexists; split; [reflexivity|]); [|exact (staged_is_valid _ _ _ _ _ Answer Key First)].
-    apply andb_prop in Twice as [Signs%among_cases _]. now repeat destruct Signs as [<-|Signs].
+      as (expected & Answer & Confirmed & Key). fold c in Answer, Confirmed, Key.
+    destruct (checkable _ && _) eqn:Checked.
+    - apply andb_prop in Checked as [Checkable _].
+      exact (confirmed_is_valid c x _ _ Checkable (admitted_key _ _ _ _ _ Valid Accepted Checkable) (Confirmed Checkable) Key).
+    - destruct (answers_run _ _ _ _ (held_before e) Answer) as (last & Run & _).
+      exact (ex_intro _ last (conj Run (staged_is_valid _ _ _ _ _ Answer Key Run))).
   Qed.
 
   Lemma always_valid history :
@@ -113,7 +133,7 @@ Section Machine.
 
   (** The theorem is not about slots that stay empty. *)
   Lemma loads_a_key (x : operands) d : is_scalar (x KEY) = true ->
-    let e := Build_event (Build_request LOAD_KEY 2 true false true false false 0) x true d d false in
+    let e := Build_event (Build_request LOAD_KEY 2 true false true false false 0) x true d false in
     option_map (fun slots => slots 2) (slots_after m [e])
     = Some (Build_slot (x KEY) true true false true false false).
   Proof.

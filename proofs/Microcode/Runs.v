@@ -20,18 +20,18 @@ Proof.
   destruct Report as [Zero <-]. split; [exact Zero|]. unfold result_count. now repeat destruct (is_among _ _).
 Qed.
 
-Lemma signature_run m command x expected before e : result_count command = 3%nat -> expected <> Refused 0 ->
-  answers m command x expected -> run_once m command x before = Some e -> answer_of e = expected.
+Lemma run_answers m command x expected before e : expected <> Refused 0 ->
+  answers m command x expected -> run_once m command x before = Some e -> answer_of command e = expected.
 Proof.
-  intros Count Proper (? & -> & _ & Report)%(answers_run _ _ _ _ before) [= ->]. unfold answer_of. rewrite Count in Report.
+  intros Proper (? & -> & _ & Report)%(answers_run _ _ _ _ before) [= ->]. unfold answer_of.
   destruct expected; [now destruct Report as [-> <-]|rewrite Report]. destruct (Z.eqb_spec code 0); congruence.
 Qed.
 
 Definition blank : data := Build_data (fun _ => 0) 0 0 0 false 0 0 (fun _ => 0).
 
-Lemma only_signature m command x expected results : result_count command = 3%nat -> expected <> Refused 0 ->
+Lemma only_answer m command x expected results : expected <> Refused 0 ->
   answers m command x expected -> answers m command x (Ok results) -> expected = Ok results.
 Proof.
-  intros Count Proper Signed Other. destruct (answers_run _ _ _ _ blank Other) as (e & Run & _).
-  rewrite <- (signature_run _ _ _ _ _ _ Count Proper Signed Run). now apply (signature_run m command x _ blank).
+  intros Proper Signed Other. destruct (answers_run _ _ _ _ blank Other) as (e & Run & _).
+  rewrite <- (run_answers _ _ _ _ _ _ Proper Signed Run). now apply (run_answers m command x _ blank).
 Qed.

@@ -71,22 +71,26 @@ Definition stores (s : state) (p : place) (e : expression) : bool :=
 Fixpoint hold_outputs (s : state) (first : nat) (expected : list expression) : bool :=
   match expected with [] => true | e :: others => stores s (Output (Z.of_nat first)) e && hold_outputs s (S first) others end.
 
-Definition check (rom fixed : Z -> Z) (command : Z) (reference : forall B, report B) : bool :=
-  match trace rom (Z.to_nat 30000) (fetch_from command) (empty_scoreboard command) with
+(** The entry meets no hazard, ends as is [wanted], and zeroes each register that it wrote. *)
+Definition ends_as (rom fixed : Z -> Z) (entry : Z) (wanted : graph -> state -> Z -> bool) : bool :=
+  match trace rom (Z.to_nat 30000) (fetch_from entry) (empty_scoreboard entry) with
   | None => false
   | Some (program, final) =>
       let changes := map (fun '(i, steps) => effects fixed steps i) program in
       let g := fst (fold_left collect changes (empty, first_state)) in
-      let expected := reference (builder_of g) in
-      let wiped s r := negb ((command =? WIPE) || (bits r 1 (written final) =? 1))
+      let wiped s r := negb ((entry =? WIPE) || (bits r 1 (written final) =? 1))
                        || existsb (stores s (Register r)) (@zeros (builder_of g)) in
       match fold_left (advance g) changes first_state with
       | None => false
-      | Some s => stores s Outcome (status expected) && hold_outputs s 0 (results expected)
-                  && (given final =? Z.ones (Z.of_nat (result_count command))) && (length (results expected) =? result_count command)%nat
-                  && forallb (wiped s) (map Z.of_nat (seq 0 128))
+      | Some s => wanted g s (given final) && forallb (wiped s) (map Z.of_nat (seq 0 128))
       end
   end.
+
+Definition check (rom fixed : Z -> Z) (command : Z) (reference : forall B, report B) : bool :=
+  ends_as rom fixed command (fun g s given =>
+    let expected := reference (builder_of g) in
+    stores s Outcome (status expected) && hold_outputs s 0 (results expected)
+    && (given =? Z.ones (Z.of_nat (result_count command))) && (length (results expected) =? result_count command)%nat).
 
 Section Soundness.
   Context (m : machine) (x : operands) (g : graph).
@@ -147,24 +151,36 @@ Section Soundness.
   Defined.
 End Soundness.
 
+Lemma ends_as_sound m entry wanted (x : operands) : units_correct m -> ends_as (microcode m) (constants m) entry wanted = true ->
+  exists program final g s,
+    trace (microcode m) (Z.to_nat 30000) (fetch_from entry) (empty_scoreboard entry) = Some (program, final)
+    /\ wanted g s (given final) = true
+    /\ forall before, outcome before = 0 ->
+       let after := fold_left (fun d '(i, steps) => perform m x steps i d) program before in
+       tracks m x g (Some s) after
+       /\ forall r, 0 <= r < 128 -> entry = WIPE \/ bits r 1 (written final) = 1 -> registers after r = 0.
+Proof.
+  intros Units. unfold ends_as. destruct (trace _ _ _ _) as [[program final]|]; [|discriminate].
+  cbv zeta. generalize (fst (fold_left collect (map (fun '(i, steps) => effects (constants m) steps i) program) (empty, first_state))).
+  intros g. destruct (fold_left (advance g) _ _) as [s|] eqn:Run; [|discriminate]. intros [Wanted Wiped]%andb_prop.
+  exists program, final, g, s. split; [reflexivity|]. split; [exact Wanted|]. intros before Fresh.
+  assert (Tracks : tracks m x g first_state before) by (intros ? [] a [= <-] [= <-]; exact Fresh).
+  apply (run_tracks m x g program) in Tracks. rewrite Run in Tracks. split; [exact Tracks|].
+  intros r Range Written. rewrite forallb_forall in Wiped. specialize (Wiped r).
+  apply orb_prop in Wiped as [Spared|(t & Zero & Held)%existsb_exists]; [lia| |].
+  - exact (eq_trans (stores_value _ _ _ _ _ _ _ Tracks Held) (@zeros_value _ _ _ (valuation m x g Units) t Zero)).
+  - apply in_map_iff. exists (Z.to_nat r). rewrite in_seq. lia.
+Qed.
+
 Theorem check_sound m command reference x expected : units_correct m -> check (microcode m) (constants m) command reference = true ->
   (forall B (V : faithful B m (operand x)), describes (reference B) expected) -> answers m command x expected.
 Proof.
-  intros Units. unfold check, answers. destruct (trace _ _ _ _) as [[program final]|]; [|discriminate].
-  cbv zeta. generalize (fst (fold_left collect (map (fun '(i, steps) => effects (constants m) steps i) program) (empty, first_state))).
-  intros g Checked Reference. exists program, final. split; [reflexivity|].
-  destruct (fold_left (advance g) _ _) as [s|] eqn:Run; [|discriminate].
-  apply andb_prop in Checked as [[[[Status Outputs]%andb_prop Given%Z.eqb_eq]%andb_prop Count%Nat.eqb_eq]%andb_prop Wiped].
-  split; [exact Given|]. intros before Fresh.
-  assert (Tracks : tracks m x g first_state before) by (intros ? [] a [= <-] [= <-]; exact Fresh).
-  apply (run_tracks m x g program) in Tracks. rewrite Run in Tracks. revert Tracks.
-  generalize (fold_left (fun d '(i, steps) => perform m x steps i d) program before). intros after Tracks.
+  intros Units (program & final & g & s & Traced & Checked & Ends)%(ends_as_sound _ _ _ x Units) Reference.
+  exists program, final. split; [exact Traced|]. clear Traced. cbv zeta in Checked.
+  apply andb_prop in Checked as [[[Status Outputs]%andb_prop Given%Z.eqb_eq]%andb_prop Count%Nat.eqb_eq].
+  split; [exact Given|]. intros before [Tracks Wiped]%Ends. split; [|exact Wiped].
   apply (stores_value _ _ _ _ _ _ _ Tracks) in Status. apply (outputs_value _ _ _ _ _ _ Tracks) in Outputs.
-  specialize (Reference _ (valuation m x g Units)). split.
-  - destruct expected; [|exact (eq_trans Status Reference)]. destruct Reference as [Zero <-].
-    cbn [reports]. rewrite <- Count. exact (conj (eq_trans Status Zero) Outputs).
-  - intros r Range Written. rewrite forallb_forall in Wiped. specialize (Wiped r).
-    apply orb_prop in Wiped as [Spared|(t & Zero & Held)%existsb_exists]; [lia| |].
-    + exact (eq_trans (stores_value _ _ _ _ _ _ _ Tracks Held) (@zeros_value _ _ _ (valuation m x g Units) t Zero)).
-    + apply in_map_iff. exists (Z.to_nat r). rewrite in_seq. lia.
+  specialize (Reference _ (valuation m x g Units)).
+  destruct expected; [|exact (eq_trans Status Reference)]. destruct Reference as [Zero <-].
+  cbn [reports]. rewrite <- Count. exact (conj (eq_trans Status Zero) Outputs).
 Qed.

@@ -1,6 +1,6 @@
 (** The commands that P-256's core has beside those of every curve: signing with the second nonce. *)
 From Coq Require Import Bool List ZArith.
-From K1 Require Import Curve.Recovering Microcode.Core Microcode.Following Microcode.Loading Microcode.Repeating Microcode.Runs Microcode.Signing.
+From K1 Require Import Curve.Recovering Microcode.Core Microcode.Following Microcode.Loading Microcode.Signing.
 From K1 Require Import Spec.Checked Spec.Commands Spec.Ecdsa Spec.History Spec.Numbers Spec.Recovery Spec.Sha256.
 From K1 Require Chosen.AgainChecked Curve.Answers.
 Import ListNotations.
@@ -18,17 +18,11 @@ Proof.
   intros Key. exact (by_reference _ _ (again_follows with_entropy) x _ (fun B V => sign_correct x table_is_right true with_entropy Key)).
 Qed.
 
-Lemma checked_again (with_entropy : bool) (x : operands) :
-  exists e, (forall before, run_once core (again with_entropy) x before = Some e)
-    /\ (forall before between, run_twice core (again with_entropy) x before between = Some e)
-    /\ reported e <> FAULT
-    /\ (is_scalar (x SLOT_KEY) = true ->
-        answer_of e = signature_answer (sign_again (x SLOT_KEY) (x DIGEST) (if with_entropy then digits 8 32 (x ENTROPY) else []))).
+Lemma checked_again (with_entropy : bool) (x : operands) : confirms core (again with_entropy) x
+  (signature_answer (sign_again (x SLOT_KEY) (x DIGEST) (if with_entropy then digits 8 32 (x ENTROPY) else []))).
 Proof.
-  assert (Three : result_count (again with_entropy) = 3%nat) by now destruct with_entropy.
-  destruct (repeats _ _ x Three (again_follows with_entropy) (fun B V => no_fault_reported true with_entropy)) as (e & Once & Twice & Fine).
-  exists e. refine (conj Once (conj Twice (conj Fine _))). intros Key.
-  exact (signature_run _ _ _ _ blank _ Three (is_proper _) (signs_again with_entropy x Key) (Once blank)).
+  refine (any_checked_signature _ true with_entropy x _).
+  destruct with_entropy; [exact AgainChecked.checked_again_with_entropy|exact AgainChecked.checked_again].
 Qed.
 
 Lemma any_nonce_recovers d z k signed : is_scalar d = true -> sign_with_nonce d z k = Some signed ->
@@ -39,6 +33,6 @@ Lemma all_end : Forall (ends_well core) offered.
 Proof.
   apply (Forall_app _ common_commands [again false; again true]). split; [exact common_commands_end|].
   repeat apply Forall_cons; [intros x _ Key..|constructor].
-  - exact (with_no_key _ (again false) _ _ eq_refl (signs_again false x (Key eq_refl))).
-  - exact (with_no_key _ (again true) _ _ eq_refl (signs_again true x (Key eq_refl))).
+  - exact (with_no_child _ (again false) _ _ eq_refl (signs_again false x (Key eq_refl)) (checked_again false x)).
+  - exact (with_no_child _ (again true) _ _ eq_refl (signs_again true x (Key eq_refl)) (checked_again true x)).
 Qed.

@@ -13,15 +13,11 @@ Theorem ecdsa_sign_again : forall (with_entropy : bool) (x : operands), is_scala
     (signature_answer (sign_again (x SLOT_KEY) (x DIGEST) (if with_entropy then digits 8 32 (x ENTROPY) else []))).
 Proof. exact Offered.signs_again. Qed.
 
-(** On the core's model, whatever the engine holds before each run, a checked signature with the second
-    nonce ends as an unchecked one does, even if it is refused. That outcome is never FAULT. *)
+(** On the core's model, whatever the engine holds, a checked signature with the second nonce is
+    confirmed, even if it is refused, and so never ends in FAULT. It ends as an unchecked one does. *)
 Theorem ecdsa_checked_again : forall (with_entropy : bool) (x : operands),
-  let command := if with_entropy then SIGN_AGAIN_WITH_ENTROPY else SIGN_AGAIN in
-  exists e, (forall before, run_once k1core command x before = Some e)
-    /\ (forall before between, run_twice k1core command x before between = Some e)
-    /\ reported e <> FAULT
-    /\ (is_scalar (x SLOT_KEY) = true ->
-        answer_of e = signature_answer (sign_again (x SLOT_KEY) (x DIGEST) (if with_entropy then digits 8 32 (x ENTROPY) else []))).
+  confirms k1core (if with_entropy then SIGN_AGAIN_WITH_ENTROPY else SIGN_AGAIN) x
+    (signature_answer (sign_again (x SLOT_KEY) (x DIGEST) (if with_entropy then digits 8 32 (x ENTROPY) else []))).
 Proof. exact Offered.checked_again. Qed.
 
 (** In the specification, whatever the nonce, the recovery of SEC 1 takes a signature to the signer's public key. *)

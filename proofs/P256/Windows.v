@@ -56,9 +56,10 @@ Section Correct.
            by (apply carries_lies, double_correct, slope_term_correct, IH; lia).
     2: exact Double.
     assert (Large : 16 < n) by reflexivity. rewrite Pos2Z.inj_xI, multiple_add, multiple_1.
-    apply add_finite_correct; [assumption..| |assumption|].
+    apply add_finite_correct; [assumption|assumption| |assumption| |].
     - intros E%(multiples_differ a _ 0 Finite). rewrite Z.mod_small in E; lia.
     - rewrite <- (multiple_1 a) at 2. intros E%(multiples_differ a _ _ Finite). rewrite Z.mod_small in E; lia.
+    - rewrite <- (multiple_1 a) at 2. rewrite <- multiple_add. intros E%(multiples_differ a _ 0 Finite). rewrite Z.mod_small in E; lia.
   Qed.
 
   (** [upto i] is the multiple that all windows from i up stand for. *)
@@ -76,7 +77,8 @@ Section Correct.
     - replace (32 * upto (S i)) with (2 * (2 * (2 * (2 * (2 * upto (S i)))))) by ring.
       apply carries_lies. do 5 apply double_correct. apply slope_term_correct, IH; lia.
     - apply (gathered_correct jacobian jacobian_minus); [assumption|apply counted_value|]; lia.
-    - now intros ->%(multiples_differ _ _ _ Finite)%(never_equal _ _ Range Digit).
+    - rewrite <- multiple_add. intros [->%(multiples_differ _ _ _ Finite)%(never_equal _ _ Range Digit)|E%(multiples_differ a _ 0 Finite)]; [easy|].
+      rewrite Z.sub_0_r, Z.mod_small in E by exact Range. now replace (upto (S i)) with 0 by (clear - E Digit; lia).
   Qed.
 
   Lemma halves_value t : value t < n ->

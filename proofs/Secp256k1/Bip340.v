@@ -2,7 +2,7 @@
 From Coq Require Import Bool Lia List ZArith ZifyBool.
 From K1 Require Import Chosen.Lifting Chosen.Schnorr Chosen.Tagged Chosen.Windows.
 From K1 Require Import Curve.Coordinates Curve.Group Curve.Multiples Curve.Order Curve.PrimeField Curve.Scaled Curve.Schemes.
-From K1 Require Import Microcode.Comb Microcode.Hashing Microcode.Keys Microcode.Operations Microcode.Residues.
+From K1 Require Import Microcode.Comb Microcode.Doubts Microcode.Hashing Microcode.Keys Microcode.Operations Microcode.Residues.
 From K1 Require Import Microcode.Schedule Microcode.Sums Microcode.Table.
 From K1 Require Import Spec.Chosen.Bip340 Spec.Commands Spec.Curve Spec.Ecdsa Spec.Instructions Spec.Numbers.
 Import ListNotations.
@@ -23,6 +23,10 @@ Section Reference.
   Definition schnorr_program : report B :=
     let key := evened (input SLOT_KEY) in
     signed_by_nonce (fst key) (snd key) (nonce_of (fst key) (snd key) (input DIGEST) (input ENTROPY)).
+
+  Definition schnorr_doubt : term :=
+    let key := evened (input SLOT_KEY) in
+    xor (key_doubt B) (point_doubt B (nonce_of (fst key) (snd key) (input DIGEST) (input ENTROPY))).
 
   Definition is_even_at (P : projective) (r : term) : term :=
     let point := normalised P in both (less (constant 0) (W P)) (both (is_even (snd point)) (equal (fst point) r)).

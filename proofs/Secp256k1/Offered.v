@@ -1,6 +1,6 @@
 (** The commands that secp256k1's core has beside those of every curve. *)
 From Coq Require Import Bool List ZArith.
-From K1 Require Import Chosen.Bip340 Chosen.Schnorr Microcode.Core Microcode.Hashing Microcode.Loading Microcode.Operations.
+From K1 Require Import Chosen.Bip340 Chosen.Schnorr Microcode.Core Microcode.Doubts Microcode.Hashing Microcode.Loading Microcode.Operations.
 From K1 Require Import Microcode.Repeating Microcode.Runs Microcode.Schedule.
 From K1 Require Import Spec.Checked Spec.Chosen.Bip340 Spec.Commands Spec.Ecdsa Spec.History Spec.Numbers Spec.Slots.
 From K1 Require Chosen.Bip340Checked.
@@ -32,17 +32,24 @@ Proof.
 Qed.
 
 Lemma checked_schnorr (x : operands) :
-  exists e, (forall before, run_once core SIGN_SCHNORR x before = Some e)
-    /\ (forall before between, run_twice core SIGN_SCHNORR x before between = Some e)
-    /\ reported e <> FAULT
-    /\ (is_scalar (x SLOT_KEY) = true ->
-        answer_of e = schnorr_answer (schnorr_sign (x SLOT_KEY) (bytes (x DIGEST)) (bytes (x ENTROPY)))).
+  confirms core SIGN_SCHNORR x (schnorr_answer (schnorr_sign (x SLOT_KEY) (bytes (x DIGEST)) (bytes (x ENTROPY)))).
 Proof.
-  destruct (repeats SIGN_SCHNORR _ x eq_refl Bip340Checked.sign_schnorr) as (e & Once & Twice & Fine).
-  { intros B V. apply demand_is_no_fault; [easy..|]. now rewrite constant_value. }
-  exists e. refine (conj Once (conj Twice (conj Fine _))). intros Signed%signs_schnorr. revert Signed.
-  generalize (schnorr_sign (x SLOT_KEY) (bytes (x DIGEST)) (bytes (x ENTROPY))). intros signed Signed.
-  refine (signature_run _ SIGN_SCHNORR _ _ blank _ eq_refl _ Signed (Once blank)). now destruct signed as [[]|].
+  apply (by_doubt _ _ _ Bip340Checked.checked_schnorr).
+  { generalize (schnorr_sign (x SLOT_KEY) (bytes (x DIGEST)) (bytes (x ENTROPY))). now intros [[]|]. }
+  intros B V. refine (conj _ (conj _ (schnorr_correct x table_is_right))); [|now apply one_demand].
+  unfold schnorr_doubt, key_doubt. cbv zeta. rewrite xor_value. apply Z.lxor_eq_0_iff.
+  exact (eq_trans (point_doubt_value x _ table_is_right) (eq_sym (point_doubt_value x _ table_is_right))).
+Qed.
+
+Lemma checked_tweaks (x : operands) :
+  confirms core TWEAK x (key_answer (tweaked false (x SLOT_KEY) (x DIGEST)))
+  /\ confirms core TWEAK_X_ONLY x (key_answer (tweaked true (x SLOT_KEY) (x DIGEST))).
+Proof.
+  assert (Proper : forall child, key_answer child <> Refused 0) by now intros [].
+  split; [apply (by_doubt _ _ _ Bip340Checked.checked_tweak _ _ (Proper _))|apply (by_doubt _ _ _ Bip340Checked.checked_tweak_x_only _ _ (Proper _))].
+  all: intros B V; refine (conj _ (conj _ (tweak_correct x table_is_right _))); [|now apply one_demand].
+  - now apply constant_value.
+  - exact (point_doubt_value x _ table_is_right).
 Qed.
 
 Lemma child_is_key x_only secret tweak : 0 <= tweak -> gives_key (key_answer (tweaked x_only secret tweak)).
@@ -55,10 +62,12 @@ Lemma all_end : Forall (ends_well core) offered.
 Proof.
   apply (Forall_app _ common_commands [SIGN_SCHNORR; VERIFY_SCHNORR; TWEAK; TWEAK_X_ONLY]). split; [exact common_commands_end|].
   repeat apply Forall_cons; [intros x _ Key..|constructor].
-  - exact (with_no_key _ SIGN_SCHNORR _ _ eq_refl (signs_schnorr x (Key eq_refl))).
+  - exact (with_no_child _ SIGN_SCHNORR _ _ eq_refl (signs_schnorr x (Key eq_refl)) (checked_schnorr x)).
   - exact (with_no_key _ VERIFY_SCHNORR _ _ eq_refl (verifies_schnorr x)).
-  - exact (ex_intro _ _ (conj (proj1 (tweaks x (Key eq_refl))) (fun _ => child_is_key _ _ _ (proj1 (proj2_sig x DIGEST))))).
-  - exact (ex_intro _ _ (conj (proj2 (tweaks x (Key eq_refl))) (fun _ => child_is_key _ _ _ (proj1 (proj2_sig x DIGEST))))).
+  - exact (ex_intro _ _ (conj (proj1 (tweaks x (Key eq_refl)))
+                          (conj (fun _ => proj1 (checked_tweaks x)) (fun _ => child_is_key _ _ _ (proj1 (proj2_sig x DIGEST)))))).
+  - exact (ex_intro _ _ (conj (proj2 (tweaks x (Key eq_refl)))
+                          (conj (fun _ => proj2 (checked_tweaks x)) (fun _ => child_is_key _ _ _ (proj1 (proj2_sig x DIGEST)))))).
 Qed.
 
 Lemma inherits c staged parent s : derives (code c) = true ->

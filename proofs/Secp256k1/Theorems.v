@@ -15,14 +15,11 @@ Theorem bip340_sign : forall x : operands, is_scalar (x SLOT_KEY) = true ->
     (schnorr_answer (schnorr_sign (x SLOT_KEY) (digits 8 32 (x DIGEST)) (digits 8 32 (x ENTROPY)))).
 Proof. exact Offered.signs_schnorr. Qed.
 
-(** On the core's model, whatever the engine holds before each run, a checked Schnorr signature ends with
-    the same outcome and results as an unchecked one, even if it is refused. That outcome is never FAULT. *)
+(** On the core's model, whatever the engine holds, a checked Schnorr signature is confirmed, even if it
+    is refused, and so never ends in FAULT. Its outcome and results are those of an unchecked one. *)
 Theorem bip340_checked : forall x : operands,
-  exists e, (forall before, run_once k1core SIGN_SCHNORR x before = Some e)
-    /\ (forall before between, run_twice k1core SIGN_SCHNORR x before between = Some e)
-    /\ reported e <> FAULT
-    /\ (is_scalar (x SLOT_KEY) = true ->
-        answer_of e = schnorr_answer (schnorr_sign (x SLOT_KEY) (digits 8 32 (x DIGEST)) (digits 8 32 (x ENTROPY)))).
+  confirms k1core SIGN_SCHNORR x
+    (schnorr_answer (schnorr_sign (x SLOT_KEY) (digits 8 32 (x DIGEST)) (digits 8 32 (x ENTROPY)))).
 Proof. exact Offered.checked_schnorr. Qed.
 
 (** On the sequencer's model, for any four 256-bit numbers as public key, message and signature, the ROM
@@ -44,6 +41,13 @@ Theorem bip340_tweak : forall x : operands, is_scalar (x SLOT_KEY) = true ->
   answers k1core TWEAK x (key_answer (tweaked false (x SLOT_KEY) (x DIGEST)))
   /\ answers k1core TWEAK_X_ONLY x (key_answer (tweaked true (x SLOT_KEY) (x DIGEST))).
 Proof. exact Offered.tweaks. Qed.
+
+(** On the core's model, whatever the engine holds, the key that is derived from a checked key is
+    confirmed, even if it is refused. The outcome and the key are those of an unchecked parent. *)
+Theorem bip340_checked_tweak : forall x : operands,
+  confirms k1core TWEAK x (key_answer (tweaked false (x SLOT_KEY) (x DIGEST)))
+  /\ confirms k1core TWEAK_X_ONLY x (key_answer (tweaked true (x SLOT_KEY) (x DIGEST))).
+Proof. exact Offered.checked_tweaks. Qed.
 
 (** On the core's model, a derived key has no permission that its parent lacks, and is checked if its
     parent is. *)

@@ -43,3 +43,9 @@ Definition ending_of (after : state) : ending := let d := held after in {|
   reported := outcome d; output_0 := outputs d 0; output_1 := outputs d 1; output_2 := outputs d 2;
   outputs_given := given (board after);
 |}.
+
+(** The outputs with the numbers 4 to 6 repeat those. *)
+Definition repeated_by (after : state) : ending := let d := held after in {|
+  reported := outcome d; output_0 := outputs d 4; output_1 := outputs d 5; output_2 := outputs d 6;
+  outputs_given := bits 4 3 (given (board after));
+|}.

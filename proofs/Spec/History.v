@@ -1,7 +1,7 @@
 (** A command from its request to its outcome, and the slots after any number of commands.
     [None] means that the microcode met a hazard or did not halt. *)
 From Coq Require Import Bool List ZArith.
-From K1 Require Import Spec.Checked Spec.Commands Spec.Instructions Spec.Numbers Spec.Sequencer Spec.Slots.
+From K1 Require Import Spec.Checked Spec.Commands Spec.Ecdsa Spec.Instructions Spec.Numbers Spec.Sequencer Spec.Slots.
 From K1 Require Export Spec.Cycle.
 Import ListNotations.
 Local Open Scope Z_scope.
@@ -16,19 +16,31 @@ Definition run_once (m : machine) (command : Z) (inputs : Z -> Z) (before : data
   | None => None
   end.
 
-(** The results are the first run's. [between] stands for whatever it left in the engine. *)
-Definition run_twice (m : machine) (command : Z) (inputs : Z -> Z) (before between : data) :=
-  match run_once m command inputs before, run_once m command inputs between with
-  | Some first, Some second =>
-      Some {| reported := outcome_of_two first second; output_0 := output_0 first;
-              output_1 := output_1 first; output_2 := output_2 first;
-              outputs_given := outputs_given first |}
-  | _, _ => None
-  end.
+(** The same for a checked key: the model after its microcode, and what the core makes of that. *)
+Definition after_checked (m : machine) (command : Z) (inputs : Z -> Z) (before : data) : state :=
+  step_while_running m inputs (Z.to_nat 30000) (start (checked_entry command) before).
 
-(** The end of a signing command, as an answer. *)
-Definition answer_of (e : ending) : answer :=
-  if reported e =? 0 then Ok [output_0 e; output_1 e; output_2 e] else Refused (reported e).
+Definition run_checked (m : machine) (command : Z) (inputs : Z -> Z) (before : data) : option ending :=
+  let after := after_checked m command inputs before in
+  let e := ending_of after in
+  if halted after
+  then Some {| reported := checked_outcome command e (repeated_by after); output_0 := output_0 e;
+               output_1 := output_1 e; output_2 := output_2 e; outputs_given := outputs_given e |}
+  else None.
+
+Definition answer_of (command : Z) (e : ending) : answer :=
+  if reported e =? 0 then Ok (firstn (result_count command) [output_0 e; output_1 e; output_2 e])
+  else Refused (reported e).
+
+(** For a checked key, the command ends in one way whatever the engine held, and that is not FAULT. It
+    gives and repeats each output, and every register that it wrote is zero again. If the slot holds a
+    valid key, as it always does, the answer is the expected one. *)
+Definition confirms (m : machine) (command : Z) (x : operands) (expected : answer) : Prop :=
+  exists e, (forall before, run_checked m command x before = Some e)
+    /\ reported e <> FAULT /\ outputs_given e = 0x77
+    /\ (forall before r, let after := after_checked m command x before in
+        0 <= r < 128 -> bits r 1 (written (board after)) = 1 -> registers (held after) r = 0)
+    /\ (is_scalar (x SLOT_KEY) = true -> answer_of command e = expected).
 
 (** All that bears on a command, apart from the slots. *)
 Record event := {
@@ -36,7 +48,6 @@ Record event := {
   buffers : operands;
   key_is_whole : bool;
   held_before : data;
-  held_between : data;
   aborted : bool;
 }.
 
@@ -55,7 +66,7 @@ Definition end_of (m : machine) (e : event) (slots : Z -> slot) : option ending 
   let s := slots (named (requested e)) in
   if negb (refusal_of e slots =? 0) || empties command then Some (with_no_output (refusal_of e slots))
   else if aborted e then Some (with_no_output ABORTED)
-  else if signs command && checked s then run_twice m command (inputs_of e s) (held_before e) (held_between e)
+  else if checkable command && checked s then run_checked m command (inputs_of e s) (held_before e)
   else run_once m command (inputs_of e s) (held_before e).
 
 (** [history] is the commands since the reset, the newest first. *)

@@ -40,7 +40,7 @@ Record scoreboard := {
   multiplier_wait : Z;
   digit_wait : Z;
   hash_wait : Z;
-  output_wait : Z;     (** a wait for the core to compare an output with the first run's *)
+  output_wait : Z;     (** a wait for the core to compare an output with the one that it repeats *)
   inverter_steps : Z;
   has_cursor : bool;
   has_digit : bool;
@@ -68,7 +68,7 @@ Definition next_scoreboard (i : instruction) (s : scoreboard) : scoreboard :=
   settling := Z.max 0 (settling s - 1);
   landing := tl (map land (combine delays (landing s))) ++ [no_register];
   written := with_bit (writes i) (destination i) (written s);
-  given := with_bit (is [OUTPUT] i) (bits 0 2 (field_b i)) (given s);
+  given := with_bit (is [OUTPUT] i) (bits 0 3 (field_b i)) (given s);
   multiplier_wait := wait (multiplies i) 4 (multiplier_wait s);
   digit_wait := wait (is [WINDOW; COMB] i) 3 (digit_wait s);
   hash_wait := if is [HASH_SET] i then 0 else wait (is [HASH_BLOCK] i) 67 (hash_wait s);
@@ -107,7 +107,9 @@ Definition safe (i : instruction) (f : fetcher) (s : scoreboard) : bool :=
     is [HASH_BLOCK; HASH_GET] i ==> has_hash s && (hash_wait s =? 0);
     (* An output may overwrite the first operand buffer, with a derived key. *)
     is [INPUT] i ==> (field_b i <? 8) && ((field_b i =? 0) ==> (given s =? 0));
-    is [OUTPUT] i ==> (field_b i <? 3) && (bits (field_b i) 1 (given s) =? 0);
+    is [OUTPUT] i ==> (field_b i <? 7) && (bits (field_b i) 1 (given s) =? 0);
+    (* Outputs 4 to 6 repeat outputs 0 to 2, and follow them. *)
+    is [OUTPUT] i ==> (field_b i <? 3) || (4 <=? field_b i) && (bits (bits 0 2 (field_b i)) 1 (given s) =? 1);
     is [HALT] i ==> forallb (Z.eqb no_register) (landing s) && (hash_wait s =? 0) && (output_wait s =? 0)
   ].
 

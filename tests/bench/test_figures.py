@@ -10,7 +10,7 @@ import pytest
 from k1core import _bench, _bench_report
 
 from bluespec.microcode import isa
-from bluespec.microcode.image import link
+from bluespec.microcode.image import read_image
 from bluespec.microcode.model import trace
 from bluespec.regmap import COMMANDS, callable_commands
 from board.cores import CORES
@@ -39,13 +39,13 @@ def cycles(report):
 
 @pytest.fixture(scope="module")
 def image(curve):
-    return link(curve)
+    return read_image(curve)
 
 
 def test_every_command_of_the_register_map_is_measured(curve, cycles):
     listed = _bench.operations(curve.name)
     assert listed.keys() == cycles.keys()
-    wanted = {(x.name, twice) for x in callable_commands(curve) for twice in (False, x.checked)}
+    wanted = {(x.name, mode) for x in callable_commands(curve) for mode in (False, x.checked)}
     assert set(listed.values()) == wanted
 
 
@@ -60,14 +60,13 @@ def test_the_bus_adds_the_same_for_each_word_that_it_carries(report):
 def test_the_profile_accounts_for_every_cycle_and_product(image, cycles):
     for name, routines in profiles(image, cycles).items():
         entry = COMMANDS[(operation := _bench.operations(image.curve.name)[name]).command]
+        entry += isa.CHECKED_ENTRIES * operation.checked
         issued = Counter(x.opcode for x in trace(image.microcode, entry))
-        products = (2 if operation.checked else 1) * sum(
-            issued[opcode] for opcode in isa.MULTIPLIER_OPCODES
-        )
+        products = sum(issued[opcode] for opcode in isa.MULTIPLIER_OPCODES)
         total = sum(map(Counter, routines.values()), Counter())
         assert total["cycles"] == cycles[name]
         assert total["floor_cycles"] == products * isa.MULTIPLIER_INTERVAL < cycles[name]
-        assert routines[CONTROL]["cycles"] < 32
+        assert routines[CONTROL]["cycles"] < 64
         assert list(routines)[-2:] == ["wipe", CONTROL]
 
 
@@ -94,6 +93,11 @@ def test_recorded_floors_are_withheld_from_another_core(report, monkeypatch):
     with k1core.open("sim") as core:
         found = _bench_report.report(core, 0, report["curve"])
     assert {row["occupancy"] for row in found["operations"].values()} == {None}
+
+
+def test_the_default_mode_stands_first_against_the_arm(report):
+    for counts in report["arm"].values():
+        assert list(counts["operations"])[:3] == ["checked_sign", "verify", "checked_ecdh"]
 
 
 def test_the_ratios():

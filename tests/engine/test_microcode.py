@@ -15,7 +15,7 @@ from bluespec.microcode import isa, sha256
 from bluespec.microcode.endomorphism import short_basis
 from bluespec.microcode.image import link, read_image
 from bluespec.microcode.isa import Instruction, Opcode
-from bluespec.microcode.model import Hazard, Model, arithmetic
+from bluespec.microcode.model import Hazard, Model, arithmetic, trace
 from bluespec.microcode.points import scales
 from bluespec.microcode.table import comb_offset
 from bluespec.regmap import COMMANDS, OPERANDS, OUTCOMES, offered
@@ -27,6 +27,8 @@ from tests.strategies import EDGE_DIGESTS, EDGE_KEYS, TOP, examples, numbers, po
 LAMBDA, (_, B1, _, B2) = SECP256K1.endomorphism, short_basis(SECP256K1)
 COMB_OFFSET, (X_SCALE, Y_SCALE) = comb_offset(SECP256K1), scales(SECP256K1)
 ARITHMETIC = arithmetic(SECP256K1)
+# Admitting, the two stages between fetch and execute, and finishing.
+OVERHEAD = 4
 _crypto = ctypes.CDLL(find_library("crypto"))
 
 
@@ -44,11 +46,11 @@ def image():
     return read_image(SECP256K1)
 
 
-def run(image, command, key=1, nonce=None, **operands):
+def run(image, command, key=1, nonce=None, checked=False, **operands):
     """A nonce is forced by making it the value of every hash."""
     inputs = {isa.SLOT_KEY: key} | {OPERANDS[name]: value for name, value in operands.items()}
     hashing = compress if nonce is None else lambda *_: nonce
-    return Model(image, inputs, hashing).run(COMMANDS[command])
+    return Model(image, inputs, hashing).run(COMMANDS[command] + isa.CHECKED_ENTRIES * checked)
 
 
 def signature(model):
@@ -121,8 +123,7 @@ def test_the_model_keeps_the_rtls_time(image):
         }.items():
             operation()
             overheads.add(core.last_cycles - run(image, command).cycle)
-    # Admitting, the two stages between fetch and execute, and finishing.
-    assert overheads == {4}
+    assert overheads == {OVERHEAD}
 
 
 def test_s_of_zero_is_never_emitted(image):
@@ -208,17 +209,41 @@ def test_awkward_scalars_on_the_model_and_the_rtl(image, k):
 
 
 @pytest.mark.parametrize(
-    ("command", "limit"),
+    ("command", "checked", "limit"),
     [
-        ("SIGN", 3400),
-        ("EXCHANGE", 8700),
-        ("VERIFY", 9600),
-        ("SIGN_SCHNORR", 4996),
-        ("VERIFY_SCHNORR", 12996),
+        ("SIGN", True, 4700),
+        ("SIGN_WITH_ENTROPY", True, 4700),
+        ("SIGN", False, 3300),
+        ("EXCHANGE", True, 8500),
+        ("VERIFY_LOW_S", False, 9000),
+        ("SIGN_SCHNORR", True, 6600),
+        ("SIGN_SCHNORR", False, 4500),
+        ("VERIFY_SCHNORR", False, 12100),
     ],
 )
-def test_a_command_keeps_to_its_cycles(image, command, limit):
-    assert run(image, command).cycle <= limit
+def test_a_command_keeps_to_its_cycles(image, command, checked, limit):
+    assert run(image, command, checked=checked).cycle + OVERHEAD <= limit
+
+
+@pytest.mark.parametrize("command", [x.name for x in offered(SECP256K1) if x.checked])
+@pytest.mark.parametrize("nonce", [None, 0, N + 1], ids=["hashed", "0", "n+1"])
+def test_a_checked_command_ends_alike_and_confirms_even_a_refusal(image, command, nonce):
+    """The point is bad, and so is the tweak."""
+    plain, checked = (run(image, command, 5, nonce, mode, DIGEST=N) for mode in (False, True))
+    given = [plain.results.get(number, 0) for number in range(isa.OUTPUTS)]
+    assert (checked.outcome, checked.registers) == (plain.outcome, image.registers)
+    assert [value for _, value in sorted(checked.results.items())] == given * 2
+
+
+def test_a_loop_may_end_before_its_last_write_lands(image):
+    issued = list(trace(image.microcode, COMMANDS["EXCHANGE"]))
+    assert any(x.opcode == Opcode.CALL and x.pause for x in issued)
+    hurried = [
+        replace(x, pause=0).encode() if x.opcode == Opcode.CALL else x.encode()
+        for x in map(Instruction.decode, image.microcode)
+    ]
+    with pytest.raises(Hazard, match="is not ready"):
+        run(replace(image, microcode=hurried), "EXCHANGE")
 
 
 @pytest.mark.parametrize(("waits", "breach"), [(4, "is not ready"), (30, "has expired")])
@@ -233,7 +258,7 @@ def test_the_model_notices_an_inverse_taken_early_or_late(waits, breach):
         block.output(0, block.inverter_word(0))
 
     with pytest.raises(Hazard, match=breach):
-        run(link(SECP256K1, {"SIGN": [(start, 1), (pause, waits), (take, 1)]}), "SIGN")
+        run(link(SECP256K1, {COMMANDS["SIGN"]: [(start, 1), (pause, waits), (take, 1)]}), "SIGN")
 
 
 @pytest.mark.parametrize(
@@ -254,7 +279,7 @@ def test_the_model_notices_an_unreduced_operand():
         block.output(0, block.operand("DIGEST") + 1)
 
     with pytest.raises(Hazard, match="not reduced"):
-        run(link(SECP256K1, {"SIGN": [(unreduced, 1)]}), "SIGN", DIGEST=P)
+        run(link(SECP256K1, {COMMANDS["SIGN"]: [(unreduced, 1)]}), "SIGN", DIGEST=P)
 
 
 OPCODES = [Opcode.FP_MUL, Opcode.MUL_LOWER, Opcode.MUL_UPPER, Opcode.LESS, Opcode.XOR, Opcode.AND]
@@ -281,7 +306,10 @@ def test_any_dataflow_keeps_its_meaning_when_scheduled(first, steps):
             block.output(result, value)
 
     model = run(
-        link(SECP256K1, {"SIGN": [(routine, 1)]}), "SIGN", DIGEST=first[0], ENTROPY=first[1]
+        link(SECP256K1, {COMMANDS["SIGN"]: [(routine, 1)]}),
+        "SIGN",
+        DIGEST=first[0],
+        ENTROPY=first[1],
     )
     expected = evaluate(list(first), lambda opcode, a, b: ARITHMETIC[opcode](a, b))
     assert model.results == dict(enumerate(expected))

@@ -7,18 +7,21 @@ from random import Random
 import pytest
 from k1core._abi import Status
 
+from bluespec.regmap import DECLARED
 from board.cores import SIGNER
+from extracted.curves import SECP256K1
 from tests import reference
 from tests.host.test_driver import STATUSES
 from tools.faults import plan, verdict
 from tools.faults.bench import Answer, Transcript
 from tools.faults.verdict import OK, Verdict, judge
 
-SIGNING = plan.draw_signing(Random(1), checked=True, with_entropy=False)
+NAMED = {command.name: command for command in DECLARED}
+SIGNING = plan.draw_call(Random(1), SECP256K1, NAMED["SIGN"], checked=True)
 
 
 def signed(entropy=None):
-    d, z = int.from_bytes(SIGNING.keys[SIGNING.slot]), int.from_bytes(SIGNING.digest)
+    d, z = SIGNING.secret, int.from_bytes(SIGNING.digest)
     r, s, recovery_id = reference.sign(d, z, entropy)
     return r.to_bytes(32) + s.to_bytes(32) + bytes([recovery_id])
 
@@ -66,12 +69,12 @@ def test_the_state_is_all_that_a_clock_edge_assigns(state):
 @pytest.fixture
 def planner(state):
     changes = {name: {0: 3, 9: 5} for name in plan.watched(state)}
-    changes |= {plan.PHASE: {0: 2, 40: 3, 900: 2}, plan.RUN: {0: 0, 500: 2}}
+    changes |= {plan.PHASE: {0: 2, 40: 3, 500: 4, 900: 2}}
     return plan.Planner(state, Transcript([], Answer(OK, 1000, b"", b""), changes), Random(1))
 
 
 def test_a_sample_reaches_every_element_and_spares_only_the_bus_at_rest(state, planner):
-    flips, strata = zip(*planner.sample(5000), strict=True)
+    flips, strata = zip(*planner.sample(6000), strict=True)
     assert {flip.name for flip in flips} == {element.name for element in state}
     assert set(Counter(strata).values()) == {1000}
     at_rest = {flip.name for flip in flips if not 40 <= flip.cycle < 900}

@@ -9,6 +9,7 @@ import pytest
 from bluespec.microcode import isa
 from bluespec.microcode.image import read_image
 from bluespec.microcode.isa import Instruction, Opcode
+from bluespec.microcode.variables import FIRST_HALF
 from extracted.curves import SECP256K1
 from tests import reference
 from tests.host.faults import FaultyTransport
@@ -21,8 +22,10 @@ CHECKED = PERMISSIONS | R.COMMAND_CHECKED_MASK
 IMAGE = read_image(SECP256K1)
 MICROCODE = "engine.fetch.rom.memory"
 ZERO = IMAGE.registers.index(0, isa.WRITABLE_REGISTERS)
+_COMB = map(Instruction.decode, IMAGE.microcode[IMAGE.routines["multiply_generator"] :])
+RECODED = next(x.a for x in _COMB if x.opcode == Opcode.COMB)
 # Cycles into a checked signature.
-HASHING, MULTIPLYING, SECOND_RUN, WIPING_LAST = 300, 2000, 4000, 6525
+HASHING, MULTIPLYING, SECOND_RUN, WIPING_LAST = 300, 2000, 3200, 4305
 
 
 def assert_signs(bus):
@@ -40,9 +43,9 @@ def clear(bus):
     bus.write(R.REG_CONTROL, R.CONTROL_CLEAR_MASK)
 
 
-def rewrite(sim, opcode, b, /, **changes):
-    """Changes such an instruction of `finish_signature`, and keeps its parity right."""
-    for address in range(IMAGE.routines["finish_signature"], len(IMAGE.microcode)):
+def rewrite(sim, routine, opcode, b, /, **changes):
+    """Changes the routine's first such instruction, and keeps its parity right."""
+    for address in range(IMAGE.routines[routine], len(IMAGE.microcode)):
         old = Instruction.decode(IMAGE.microcode[address])
         if (old.opcode, old.b) == (opcode, b):
             difference = old.encode() ^ replace(old, **changes).encode()
@@ -56,7 +59,11 @@ def rewrite(sim, opcode, b, /, **changes):
 
 @pytest.mark.parametrize(
     ("register", "cycles"),
-    [("engine.sha256.rg_state", HASHING), ("engine.inverter.rg_state", SECOND_RUN + 2000)],
+    [
+        *(("engine.sha256.rg_state", cycles) for cycles in (HASHING, MULTIPLYING)),
+        # The two inverses, which the runs share.
+        *(("engine.inverter.rg_state", cycles) for cycles in (1400, SECOND_RUN - 400)),
+    ],
 )
 def test_runs_that_differ_are_a_fault_in_the_usual_time(bus, sim, register, cycles):
     bus.load(D, flags=CHECKED)
@@ -70,19 +77,51 @@ def test_runs_that_differ_are_a_fault_in_the_usual_time(bus, sim, register, cycl
     assert_signs(bus)
 
 
-@pytest.mark.parametrize("output", range(3))
-def test_an_output_that_neither_run_gives_is_a_fault(bus, sim, output):
+@pytest.mark.parametrize("output", range(isa.OUTPUTS))
+@pytest.mark.parametrize("repeat", [0, isa.CONFIRMING])
+def test_an_output_that_is_not_given_or_not_repeated_is_a_fault(bus, sim, output, repeat):
+    """The public key's third is zero, as a result is that was never given."""
     bus.load(D, flags=CHECKED)
-    rewrite(sim, Opcode.OUTPUT, output, opcode=Opcode.NOP)
+    rewrite(
+        sim,
+        "finish_public_key" if output < 2 and not repeat else "confirm_public_key",
+        Opcode.OUTPUT,
+        repeat + output,
+        opcode=Opcode.NOP,
+    )
+    bus.start(command("PUBLIC_KEY"))
+    assert_fault(bus)
+
+
+def test_an_output_after_its_confirmation_is_a_fault(bus, sim):
+    bus.load(D, flags=CHECKED)
+    rewrite(sim, "wipe", Opcode.FP_INVERT, 0, opcode=Opcode.OUTPUT)
     bus.start(command("SIGN"), DIGEST=Z)
     assert_fault(bus)
 
 
-def test_a_bad_nonce_runs_twice_and_stays_a_bad_nonce(bus, sim):
+@pytest.mark.parametrize("name", ["PUBLIC_KEY", "EXCHANGE", "TWEAK_X_ONLY"])
+@pytest.mark.parametrize(("flags", "outcome"), [(PERMISSIONS, "OK"), (CHECKED, "FAULT")])
+def test_a_wrong_digit_passes_only_for_an_unchecked_key(bus, sim, name, flags, outcome):
+    """One copy of the scalar is wrong. In a comb, that gives another point of the curve."""
+    x, y = SECP256K1.generator
+    bus.load(D, flags=flags | R.COMMAND_MAY_TWEAK_MASK)
+    bus.start(command(name, flags=1 << R.COMMAND_TARGET_SHIFT), DIGEST=Z, POINT_X=x, POINT_Y=y)
+    sim.idle(MULTIPLYING if name == "EXCHANGE" else HASHING)
+    for copy in range(2):
+        sim.flip(
+            f"engine.registers.rams_{copy}.memory",
+            0,
+            FIRST_HALF.register if name == "EXCHANGE" else RECODED,
+        )
+    assert bus.finish() == getattr(R, f"OUTCOME_{outcome}")
+
+
+def test_a_bad_nonce_is_confirmed_and_stays_a_bad_nonce(bus, sim):
     bus.load(D, flags=CHECKED)
     assert_signs(bus)
     usual = bus.read(R.REG_CYCLES)
-    rewrite(sim, Opcode.REQUIRE, R.OUTCOME_BAD_NONCE, a=ZERO)
+    rewrite(sim, "give_signature", Opcode.REQUIRE, R.OUTCOME_BAD_NONCE, a=ZERO)
     assert bus.run(command("SIGN"), DIGEST=Z) == R.OUTCOME_BAD_NONCE
     assert (bus.read(R.REG_CYCLES), bus.results()) == (usual, (0, 0))
 
@@ -193,7 +232,7 @@ def test_damage_before_the_command_fails_it(bus, sim, register, bit):
     ("register", "bit"),
     [
         *(("rg_phase", bit) for bit in range(3)),
-        *[("rg_run", 0), ("rg_run", 1), ("rg_outcome", 2), ("rg_clear_results", 0)],
+        *[("rg_checked", 0), ("rg_outcome", 2), ("rg_clear_results", 0)],
         *(("rg_command", bit) for bit in (13, 21)),  # The lowest bits of the slot and of the code.
     ],
 )
@@ -204,16 +243,28 @@ def test_damaged_control_is_a_fault_and_no_hang(bus, sim, register, bit, cycles)
     sim.flip(register, bit)
     assert_fault(bus)
     clear(bus)
-    if register == "rg_run":  # Only the start of a command is sure to write it anew.
+    if register == "rg_checked":  # Only the start of a command is sure to write it anew.
         bus.run(command("VERIFY"))
     assert_signs(bus)
+
+
+@pytest.mark.parametrize("register", ["address", "routine", "return", "reruns", "pause_left"])
+def test_a_flip_in_the_fetchers_place_fails_a_command_but_no_erasure(bus, sim, register):
+    bus.load(D)
+    bus.start(command("SIGN"), DIGEST=Z)
+    sim.idle(HASHING)
+    sim.flip(f"engine.fetch.rg_{register}_parity")
+    assert_fault(bus)
+    clear(bus)
+    sim.flip(f"engine.fetch.rg_{register}_parity")
+    assert bus.run(command("ERASE_KEY")) == R.OUTCOME_OK
 
 
 def test_the_driver_erases_a_key_despite_damage_that_fails_one_command(bus, sim):
     transport = FaultyTransport(bus)
     with k1core.Core("damaged", transport) as core:
         key = core.load_key(to_bytes(D))
-        sim.flip("rg_run")
+        sim.flip("rg_checked")
         transport.commands.clear()
         key.erase()
     assert (transport.commands, bus.read(R.REG_SLOTS)) == ([R.CODE_ERASE_KEY] * 2, 0)

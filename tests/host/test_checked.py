@@ -41,7 +41,7 @@ def test_the_flag_belongs_to_the_slot(bus):
 
 
 @pytest.mark.parametrize("name", ["SIGN", "SIGN_WITH_ENTROPY"])
-def test_a_checked_signature_is_the_same_and_takes_two_runs(bus, name):
+def test_a_checked_signature_is_the_same_and_its_runs_overlap(bus, name):
     runs = []
     for d, z in zip(KEYS, DIGESTS, strict=True):
         bus.load(d, flags=CHECKED)
@@ -51,23 +51,30 @@ def test_a_checked_signature_is_the_same_and_takes_two_runs(bus, name):
         assert (*bus.results(), recovery_id) == reference.sign(d, z, entropy)
         bus.run(command("ERASE_KEY"))
     bus.load(1)
-    # A command is admitted and finished only once, in a cycle each.
-    assert only_count(runs) == 2 * timed(bus, command(name))[1] - 2
+    assert 1.2 < only_count(runs) / timed(bus, command(name))[1] < 1.4
 
 
-@pytest.mark.parametrize("name", ["PUBLIC_KEY", "EXCHANGE", "VERIFY"])
-def test_other_commands_run_once(bus, name):
-    bus.load(11, 0)
+@pytest.mark.parametrize("name", ["PUBLIC_KEY", "EXCHANGE"])
+def test_other_results_are_the_same_and_take_longer_to_confirm(bus, name):
+    runs, results = [], []
+    for slot, flags in enumerate((PERMISSIONS, CHECKED)):
+        bus.load(11, slot, flags)
+        runs.append(timed(bus, command(name, slot), POINT_X=x_of(G), POINT_Y=y_of(G)))
+        results.append(bus.results())
+    assert runs[0][0] == runs[1][0] == R.OUTCOME_OK and runs[0][1] < runs[1][1]
+    assert results[0] == results[1]
+
+
+def test_a_verification_ignores_the_slot(bus):
     bus.load(11, 1, CHECKED)
-    runs = [timed(bus, command(name, slot), POINT_X=x_of(G), POINT_Y=y_of(G)) for slot in (0, 1)]
-    assert runs[0] == runs[1]
+    assert timed(bus, command("VERIFY", 0)) == timed(bus, command("VERIFY", 1))
 
 
-def test_an_abort_in_either_run_or_between_them(bus):
+def test_an_abort_in_either_run_or_as_the_results_are_confirmed(bus):
     bus.load(11, flags=CHECKED)
-    half = timed(bus, command("SIGN"))[1] // 2
+    whole = timed(bus, command("SIGN"))[1]
     # A read takes three cycles and a write four, so together they reach every cycle.
-    for delay in [100, *range(half - 12, half + 4), half + 2000]:
+    for delay in [100, whole // 2, whole - 500, *range(whole - 52, whole - 36)]:
         bus.start(command("SIGN"), DIGEST=12)
         deadline = bus.simulator.clock_edges + delay
         while (deadline - bus.simulator.clock_edges) % 3:

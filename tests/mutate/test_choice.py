@@ -71,7 +71,7 @@ def image():
 
 def test_every_word_of_every_routine_is_a_site(image):
     lines = rom.MICROCODE.read_text().splitlines()
-    chosen = {lines[site.line - 1].split()[0] for site in rom.instruction_sites(rom.MICROCODE)}
+    chosen = {lines[site.line - 1].split()[1] for site in rom.instruction_sites(rom.MICROCODE)}
     for address in range(min(image.routines.values()), len(image.microcode)):
         is_filler = Instruction.decode(image.microcode[address]).opcode == Opcode.HALT
         assert (f"memory[{address}]" in chosen) != is_filler

@@ -23,14 +23,6 @@ def test_a_memory_gives_its_words_and_can_lose_some():
     assert memory.with_only({0, 2}) == MEMORY.replace("  initial memory[1] = 5'h10;\n", "")
 
 
-def test_one_block_gives_the_same_memory():
-    block = MEMORY.replace("initial", " ").replace(
-        "    memory[0]", "  initial begin\n    memory[0]"
-    )
-    memory = Memory.parse(block.replace("endmodule", "  end\nendmodule"))
-    assert (memory.with_only(range(3)), memory.line_number(0)) == (MEMORY, 5)
-
-
 def test_a_word_of_odd_parity_is_found():
     assert Memory.parse(MEMORY).odd_words() == [1]
 

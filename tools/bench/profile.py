@@ -6,10 +6,10 @@ from typing import TypedDict
 from k1core import _bench
 
 from bluespec.microcode import isa
+from bluespec.microcode.commands import entries
 from bluespec.microcode.image import Image
 from bluespec.microcode.isa import Instruction, Opcode
 from bluespec.microcode.model import trace
-from bluespec.regmap import offered
 from tools.bench import BenchError
 
 CONTROL = "(control)"
@@ -45,17 +45,12 @@ def _profile(image: Image, issued: Sequence[Instruction], cycles: int) -> Profil
 def profiles(image: Image, cycles: Mapping[str, int]) -> dict[str, Profile]:
     """Each adds up to its measured `cycles`: CONTROL has the calls, and starting and finishing."""
     # Erasing a key runs no microcode.
-    codes = {command.name: command.code for command in offered(image.curve) if command.entry}
-    operations = {
-        name: x for name, x in _bench.operations(image.curve.name).items() if x.command in codes
+    numbers = {(x.name, checked): number for number, (x, checked) in entries(image.curve).items()}
+    issued = {
+        name: list(trace(image.microcode, numbers[operation]))
+        for name, operation in _bench.operations(image.curve.name).items()
+        if operation in numbers
     }
-    plain = {x.command: name for name, x in operations.items() if not x.checked}
-    checked = {name: plain[x.command] for name, x in operations.items() if x.checked}
-    issued = {name: list(trace(image.microcode, codes[x])) for x, name in plain.items()}
-    overheads = {cycles[name] - sum(1 + x.pause for x in run) for name, run in issued.items()}
-    # The second run of a checked signature saves only part of the overhead.
-    savings = [2 * cycles[once] - cycles[name] for name, once in checked.items()]
-    if len(overheads) > 1 or not all(0 <= saving <= min(overheads) for saving in savings):
+    if len({cycles[name] - sum(1 + x.pause for x in run) for name, run in issued.items()}) > 1:
         raise BenchError("the Verilog does not take the cycles of this microcode: `make bluespec`")
-    issued |= {name: 2 * issued[once] for name, once in checked.items()}
     return {name: _profile(image, issued[name], cycles[name]) for name in issued}

@@ -6,7 +6,7 @@ import k1core
 from k1core import _bench
 from k1core._bench_report import Counts, derive
 
-from bluespec.microcode.image import link
+from bluespec.microcode.image import read_image
 from board.bitstream.boards import Board
 from evidence import Json
 from extracted.curves import Curve
@@ -18,7 +18,7 @@ def measure(core: k1core.Core, curve: Curve, seconds: float, arm: Mapping[str, C
     """`arm` has the libraries' counts for that curve."""
     operations = _bench.measure(core, seconds, curve.name)
     cycles = {name: figures["cycles"] for name, figures in operations.items()}
-    profile = profiles(link(curve), cycles)
+    profile = profiles(read_image(curve), cycles)
     floors = {name: sum(x["floor_cycles"] for x in row.values()) for name, row in profile.items()}
     derived = derive(operations, floors, arm, Board.read(BOARD).clock_mhz)
     return {"cycles": cycles, **derived, "profile": profile}

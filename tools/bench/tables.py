@@ -1,14 +1,23 @@
 """The results as the terminal, the manual and the audit report all show them."""
 
+import re
+
 from board.cores import B233, CALCULATORS, SIGNER, SIGNERS, WIDE, Core
 from evidence import Json
 
 type Table = list[list[str]]  # The first row has the headings.
 
-PROFILED = ("sign", "verify", "ecdh", "sign_schnorr", "verify_schnorr")
+PROFILED = (
+    "checked_sign",
+    "verify",
+    "checked_ecdh",
+    "checked_sign_schnorr",
+    "verify_schnorr",
+    "sign",
+)
 # Routines with less than this share of an operation's cycles share one row.
 SMALL = 0.03
-COMMANDS = {"ecdh": "ECDH", "verify_low_s": "Verify, low S", "tweak_x_only": "Tweak, x-only"}
+SPELLINGS = {"ecdh": "ECDH", "schnorr": "Schnorr", " low s": ", low S", " x only": ", x-only"}
 # The results have each under its name. Those of the first signing core are at the top level.
 OTHER_SIGNERS = [core for core in SIGNERS.values() if core is not SIGNER]
 WIDE_CORES = [WIDE, B233]
@@ -28,7 +37,10 @@ LOGS = [
 
 
 def command_label(name: str) -> str:
-    return COMMANDS.get(name, name.replace("_", " ").capitalize().replace("schnorr", "Schnorr"))
+    label = name.replace("_", " ").capitalize()
+    for plain, written in SPELLINGS.items():
+        label = re.sub(plain, written, label, flags=re.I)
+    return label
 
 
 def _operations(results: Json) -> Table:
@@ -164,9 +176,11 @@ def tables(results: Json) -> dict[str, Table]:
 
 
 def figure(results: Json) -> Json:
-    """For tools.plots.py. Mbed TLS would leave the other bars too short to see."""
-    rows = []
-    for name, arm in results["arm"]["libsecp256k1"]["operations"].items():
+    """For tools.plots.py, in the default mode. Mbed TLS would leave the other bars too short."""
+    rows, counted = [], results["arm"]["libsecp256k1"]["operations"]
+    for name, arm in counted.items():
+        if f"checked_{name}" in counted:
+            continue
         label = command_label(name)
         own = results["operations"][name]["cycles_with_bus"] / results["clock_mhz"]
         rival = round(arm["best_microseconds"])

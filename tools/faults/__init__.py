@@ -1,1 +1,1 @@
-"""Flip single bits of the simulated core while it signs, and see what a host then gets."""
+"""Flip single bits of the simulated core while it uses a key, and see what a host then gets."""

@@ -1,13 +1,14 @@
-// Makes one signature through the C driver, and again in a forked process for each planned flip.
+// Makes one call of the C driver, and again in a forked process for each planned flip.
 //
-// Reads:   CURVE SCHNORR CHECKED SLOT                    (numbers)
-//          KEY KEY KEY KEY DIGEST ENTROPY                (hexadecimal; "-" for no entropy)
+// Reads:   CURVE COMMAND CHECKED SLOT                    (numbers)
+//          KEY KEY KEY KEY DIGEST ENTROPY PEER           (hexadecimal; "-" for an empty slot)
 //          watch NAME                                    (any number of these, and)
 //          flip CYCLE NAME WORD BIT                      (in the order of their cycles)
 // Writes:  value CYCLE NAME VALUE                        (when a watched signal changes)
-//          signed STATUS CYCLES SIGNATURE READS          (for each flip, and last for none)
-// Cycles count from the start of the driver's call. A signature is r, s and the recovery id.
-// READS is what the bus gave for r and s, even if the driver then withheld it.
+//          answer STATUS CYCLES RESULTS READS            (for each flip, and last for none)
+// Cycles count from the start of the driver's call. RESULTS are two numbers and the recovery id,
+// and for a tweak the derived key's public key. READS is what the bus gave for the two numbers,
+// even if the driver then withheld it.
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -27,8 +28,8 @@ namespace {
 
 using Bytes = std::vector<uint8_t>;
 
-// A poll is up to 1,024 cycles, so this allows for three runs of the microcode.
-constexpr uint32_t kPollLimit = 14;
+// A poll is up to 1,024 cycles, so this outlasts the longest command.
+constexpr uint32_t kPollLimit = 24;
 constexpr unsigned kSlots = 4;
 constexpr unsigned kResultWords = K1CORE_SIGNATURE_BYTES / 4;
 
@@ -112,6 +113,40 @@ bool read_and_note(void *context, uint32_t offset, uint32_t *value) {
   return answered;
 }
 
+struct Call {
+  k1core_device device;
+  k1core_key keys[kSlots], child;
+  unsigned command, slot;
+  Bytes digest, entropy, peer;
+  // A point's first byte only says that it is whole.
+  uint8_t point[1 + K1CORE_SIGNATURE_BYTES + 1];
+  uint8_t *const results = point + 1;
+
+  bool derives() const {
+    return command == K1CORE_CODE_TWEAK || command == K1CORE_CODE_TWEAK_X_ONLY;
+  }
+
+  k1core_status run() {
+    const k1core_key *key = &keys[slot];
+    switch (command) {
+      case K1CORE_CODE_PUBLIC_KEY:
+        return k1core_public_key(&device, point, key);
+      case K1CORE_CODE_EXCHANGE:
+        return k1core_exchange(&device, results, key, peer.data());
+      case K1CORE_CODE_SIGN:
+      case K1CORE_CODE_SIGN_WITH_ENTROPY:
+        return k1core_sign(&device, results, &results[K1CORE_SIGNATURE_BYTES], key, digest.data(),
+                           digest.size(), command == K1CORE_CODE_SIGN ? nullptr : entropy.data());
+      case K1CORE_CODE_SIGN_SCHNORR:
+        return k1core_sign_schnorr(&device, results, key, digest.data(), digest.size(),
+                                   entropy.data());
+    }
+    require(derives(), "make that call");
+    const bool x_only = command == K1CORE_CODE_TWEAK_X_ONLY;
+    return k1core_tweak_key(&device, &child, key, digest.data(), x_only, K1CORE_UNCHECKED);
+  }
+};
+
 }  // namespace
 
 int main() {
@@ -120,42 +155,45 @@ int main() {
   bus = k1core_sim_transport(sim);
   k1core_transport transport = *bus;
   transport.read = read_and_note;
-  bool schnorr, checked;
-  unsigned curve, slot;
-  std::cin >> curve >> schnorr >> checked >> slot;
-  k1core_device device;
-  require(k1core_init_curve(&device, &transport, nullptr, k1core_curve(curve)) == K1CORE_OK,
+  Call call{};
+  bool checked;
+  unsigned curve;
+  std::cin >> curve >> call.command >> checked >> call.slot;
+  require(k1core_init_curve(&call.device, &transport, nullptr, k1core_curve(curve)) == K1CORE_OK,
           "reach the core");
 
   // The other slots hold unchecked keys, so that a flip of the slot's number has one to find.
-  k1core_key keys[kSlots];
+  const uint32_t rights = K1CORE_MAY_SIGN | K1CORE_MAY_EXCHANGE |
+                          (call.command == K1CORE_CODE_SIGN_SCHNORR ? K1CORE_MAY_SCHNORR : 0) |
+                          (call.derives() ? K1CORE_MAY_TWEAK : 0);
   for (unsigned i = 0; i < kSlots; i++) {
     const Bytes secret = read_bytes();
-    const uint32_t flags = (schnorr ? K1CORE_MAY_SCHNORR : K1CORE_MAY_SIGN) |
-                           (checked && i == slot ? 0 : K1CORE_UNCHECKED);
-    require(secret.size() == K1CORE_NUMBER_BYTES &&
-                k1core_load_key(&device, &keys[i], secret.data(), flags) == K1CORE_OK,
+    const uint32_t flags = rights | (checked && i == call.slot ? 0 : K1CORE_UNCHECKED);
+    require(secret.empty() ||
+                (secret.size() == K1CORE_NUMBER_BYTES &&
+                 k1core_load_key(&call.device, &call.keys[i], secret.data(), flags) == K1CORE_OK),
             "load a key");
   }
-  const Bytes digest = read_bytes(), entropy = read_bytes();
-  require(slot < kSlots && entropy.size() % K1CORE_NUMBER_BYTES == 0, "read its inputs");
+  for (Bytes *operand : {&call.digest, &call.entropy, &call.peer}) *operand = read_bytes();
+  require(call.slot < kSlots && call.digest.size() == K1CORE_NUMBER_BYTES &&
+              call.entropy.size() == K1CORE_NUMBER_BYTES &&
+              call.peer.size() == K1CORE_PUBLIC_KEY_BYTES,
+          "read its inputs");
   read_plan();
 
   transport.poll_limit = kPollLimit;
-  uint8_t signature[K1CORE_SIGNATURE_BYTES + 1] = {};
   std::memset(results_read, 0, sizeof results_read);
   k1core_sim_observe(sim, after_edge, nullptr);
-  const uint8_t *mixed_in = entropy.empty() ? nullptr : entropy.data();
-  const k1core_status status =
-      schnorr ? k1core_sign_schnorr(&device, signature, &keys[slot], digest.data(), digest.size(),
-                                    mixed_in)
-              : k1core_sign(&device, signature, &signature[K1CORE_SIGNATURE_BYTES], &keys[slot],
-                            digest.data(), digest.size(), mixed_in);
+  k1core_status status = call.run();
+  k1core_sim_observe(sim, nullptr, nullptr);
   require(flips.empty(), "reach the cycle of every flip");
+  if (call.derives() && status == K1CORE_OK) {
+    status = k1core_public_key(&call.device, call.point, &call.child);
+  }
 
   std::cout.flush();
-  std::printf("signed %d %llu ", status, static_cast<unsigned long long>(cycle));
-  for (const uint8_t byte : signature) std::printf("%02x", byte);
+  std::printf("answer %d %llu ", status, static_cast<unsigned long long>(cycle));
+  for (size_t i = 0; i <= K1CORE_SIGNATURE_BYTES; i++) std::printf("%02x", call.results[i]);
   std::printf(" ");
   for (const uint32_t word : results_read) std::printf("%08x", word);
   std::printf("\n");

@@ -9,24 +9,32 @@ from typing import NamedTuple
 
 from k1core import _verilator
 
+from bluespec.microcode.affine import times_g
+from bluespec.regmap import Command
 from board.cores import SIGNER, Core
 from evidence.files import write_if_changed
 from evidence.inputs import files
-from extracted.curves import CURVES, SECP256K1, Curve
+from extracted.curves import CURVES, Curve
 from tools.faults.state import Element
 
 
 @dataclass(frozen=True)
-class Signing:
+class Call:
     """One call of the driver. The keys are seeded test data, and fill the slots."""
 
+    curve: Curve
+    command: Command
     checked: bool
     keys: tuple[bytes, ...]
+    """An empty one leaves its slot for a derived key."""
     slot: int
     digest: bytes
-    entropy: bytes | None
-    curve: Curve = SECP256K1
-    schnorr: bool = False
+    entropy: bytes
+    peer_secret: int
+
+    @property
+    def secret(self) -> int:
+        return int.from_bytes(self.keys[self.slot])
 
 
 class Flip(NamedTuple):
@@ -41,8 +49,8 @@ class Flip(NamedTuple):
 class Answer(NamedTuple):
     status: int  # the driver's
     cycles: int
-    signature: bytes  # r, s and the recovery id, as the driver returned them
-    reads: bytes  # r and s, as the bus gave them
+    results: bytes  # two numbers and the recovery id, as the driver returned them
+    reads: bytes  # the numbers, as the bus gave them
 
 
 @dataclass(frozen=True)
@@ -71,13 +79,13 @@ def build(state: Sequence[Element], folder: Path, core: Core = SIGNER) -> Path:
 
 
 def run(
-    bench: Path, signing: Signing, flips: Sequence[Flip] = (), watched: Sequence[str] = ()
+    bench: Path, call: Call, flips: Sequence[Flip] = (), watched: Sequence[str] = ()
 ) -> Transcript:
     """`flips` are in the order of their cycles."""
-    numbers = (*signing.keys, signing.digest, signing.entropy)
+    peer = b"\x04" + b"".join(x.to_bytes(32) for x in times_g(call.curve, call.peer_secret))
     lines = [
-        f"{CURVES.index(signing.curve)} {signing.schnorr:d} {signing.checked:d} {signing.slot}",
-        " ".join(x.hex() if x else "-" for x in numbers),
+        f"{CURVES.index(call.curve)} {call.command.code} {call.checked:d} {call.slot}",
+        " ".join(x.hex() or "-" for x in (*call.keys, call.digest, call.entropy, peer)),
         *(f"watch {name}" for name in watched),
         *(f"flip {' '.join(map(str, flip))}" for flip in flips),
     ]
@@ -88,8 +96,8 @@ def run(
         match line.split():
             case ["value", cycle, name, value]:
                 changes[name][int(cycle)] = int(value)
-            case ["signed", status, cycles, signature, reads]:
-                returned = bytes.fromhex(signature), bytes.fromhex(reads)
+            case ["answer", status, cycles, results, reads]:
+                returned = bytes.fromhex(results), bytes.fromhex(reads)
                 answers.append(Answer(int(status), int(cycles), *returned))
     if len(answers) != len(flips) + 1:
         raise RuntimeError(f"{len(answers)} answers to {len(flips)} flips and a run without")

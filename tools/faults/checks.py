@@ -1,14 +1,14 @@
-"""Flip seeded single bits while the simulated core signs, in both modes, and record the counts."""
+"""Flip seeded single bits while the simulated core uses a key, in both modes, and count."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from bluespec.regmap import callable_commands, kinds
+from bluespec.regmap import Command, callable_commands, kinds
 from board.cores import SIGNERS
 from evidence import Check, Claim, Finding, Refuted, given, number_option, option
 from evidence.parallel import in_parallel
@@ -19,12 +19,15 @@ from tools.faults.state import find_state
 from tools.faults.verdict import OK, RELEASED, Verdict, is_valid, judge
 
 FEWEST_FLIPS = 2000
-# Each batch has its own keys, slot and digest, and the batches take the signing commands in turn.
-BATCH_FLIPS = 500
+# Each batch has its own keys, slot and digest, and the batches take the commands in turn.
+BATCH_FLIPS = 300
+# A derived key is confirmed by logic of its own.
+SWEPT = "SIGN", "TWEAK"
 LISTED_FLIPS = 20
 
 
 class Trial(NamedTuple):
+    command: str
     flip: bench.Flip
     stratum: str
     verdict: Verdict
@@ -37,12 +40,14 @@ def tally(trials: Sequence[Trial]) -> dict[str, int]:
 
 def evidence(trials: Sequence[Trial]) -> dict[str, object]:
     strata = sorted({trial.stratum for trial in trials})
-    released = [trial.flip._asdict() for trial in trials if trial.verdict in RELEASED]
+    commands = sorted({trial.command for trial in trials})
+    released = [x.flip._asdict() | {"command": x.command} for x in trials if x.verdict in RELEASED]
     return {
         "flips": len(trials),
         "released_and_different": len(released),
         "verdicts": tally(trials),
         "strata": {name: tally([x for x in trials if x.stratum == name]) for name in strata},
+        "commands": {name: tally([x for x in trials if x.command == name]) for name in commands},
         "registers_and_memories_hit": len({trial.flip.name for trial in trials}),
         "first_released": released[:LISTED_FLIPS],
     }
@@ -55,38 +60,40 @@ class Campaign:
         flips = number_option("FLIPS", FEWEST_FLIPS, least=FEWEST_FLIPS)
         self.batches = [min(BATCH_FLIPS, flips - first) for first in range(0, flips, BATCH_FLIPS)]
         self.seed, self.sweep = number_option("SEED", 1), option("SWEEP", "0") != "0"
-        self.curve, self.commands = curve, kinds(callable_commands(curve))["signs"]
+        self.curve, self.commands = curve, kinds(callable_commands(curve))["checkable"]
         self.state = find_state(work, SIGNERS[curve])
         self.program = bench.build(self.state, work, SIGNERS[curve])
 
-    def _batch(self, checked: bool, number: int, count: int | None) -> list[Trial]:
-        """With no count, it sweeps."""
-        random = Random(f"{self.seed} {number}")
-        command = self.commands[number % len(self.commands)]
-        drawn = plan.draw_signing(
-            random, checked=checked, with_entropy="ENTROPY" in command.operands
-        )
-        signing = replace(drawn, curve=self.curve, schnorr=command.permission == "MAY_SCHNORR")
-        survey = bench.run(self.program, signing, watched=plan.watched(self.state))
-        if survey.fault_free.status != OK or not is_valid(signing, survey.fault_free.signature):
-            raise Refuted("the core gives no valid signature even without a flip")
+    def _batch(self, checked: bool, number: int, work: tuple[Command, int | None]) -> list[Trial]:
+        """With no count of flips, it sweeps."""
+        (command, count), random = work, Random(f"{self.seed} {number}")
+        call = plan.draw_call(random, self.curve, command, checked=checked)
+        survey = bench.run(self.program, call, watched=plan.watched(self.state))
+        if survey.fault_free.status != OK or not is_valid(call, survey.fault_free.results):
+            raise Refuted(f"{command.name} gives no right result even without a flip")
         planner = plan.Planner(self.state, survey, random)
         planned = sorted(planner.sweep() if count is None else planner.sample(count))
-        answers = bench.run(self.program, signing, [flip for flip, _ in planned]).flipped
+        answers = bench.run(self.program, call, [flip for flip, _ in planned]).flipped
         return [
-            Trial(flip, stratum, judge(signing, survey.fault_free, answer))
+            Trial(command.name, flip, stratum, judge(call, survey.fault_free, answer))
             for (flip, stratum), answer in zip(planned, answers, strict=True)
         ]
 
     def run(self, *, checked: bool) -> Finding:
-        counts = [*[None] * (self.sweep and checked), *self.batches]
-        batches = in_parallel(partial(self._batch, checked), range(len(counts)), counts)
+        sweeps = [(x, None) for x in self.commands if self.sweep and checked and x.name in SWEPT]
+        work = [*sweeps, *zip(cycle(self.commands), self.batches)]
+        batches = in_parallel(partial(self._batch, checked), range(len(work)), work)
         trials = [trial for batch in batches for trial in batch]
         verdicts = tally(trials)
         print(f"{'Checked' if checked else 'Unchecked'} mode, {len(trials):,} flips:")
         print("\n".join(f"{count:>9,}  {verdict}" for verdict, count in verdicts.items()))
         released = [verdicts[x] for x in RELEASED]
-        holds = verdicts[Verdict.FAULT] and not any(released) if checked else all(released)
+        # Each command must show that its flips matter.
+        telling = [Verdict.FAULT] if checked else RELEASED
+        told = {x.command for x in trials if x.verdict in telling} == {
+            x.name for x in self.commands
+        }
+        holds = told and (not any(released) if checked else all(released))
         flip_flops = sum(x.width for x in self.state if not x.is_memory)
         memory_bits = sum(x.width * x.words for x in self.state if x.is_memory)
         bounds = (
@@ -99,13 +106,15 @@ class Campaign:
 
 _CHECKED = Claim(
     "sim.faults",
-    "In checked mode, no flip released a signature other than the right one.",
+    "In checked mode, no flip released a signature, public key, shared secret or derived key "
+    "other than the right one.",
     partial(Campaign.run, checked=True),
     gaps=["G7"],
 )
 _UNCHECKED = Claim(
     "sanity.faults.unchecked",
-    "Without checked mode, flips release wrong signatures, some of them valid.",
+    "Without checked mode, flips release wrong results of each command, and valid signatures "
+    "with other nonces.",
     partial(Campaign.run, checked=False),
 )
 
@@ -118,7 +127,7 @@ def _check(curve: Curve) -> Check:
         [_CHECKED],
         bugs=[_UNCHECKED],
         method="Verilator, through the C driver, with one bit of state flipped in each run of a "
-        "signing command. Yosys lists the state.",
+        "command that uses a key. Yosys lists the state.",
         tools=["clang", "verilator", "yosys"],
         inputs=[*SIGNERS[curve].patterns, "host/driver/*.[ch]", "host/sim/*"],
         settings=given("FLIPS", "SEED", "SWEEP"),

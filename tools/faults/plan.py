@@ -3,7 +3,9 @@
 from collections.abc import Callable, Sequence
 from random import Random
 
-from tools.faults.bench import Flip, Signing, Transcript
+from bluespec.regmap import Command
+from extracted.curves import Curve
+from tools.faults.bench import Call, Flip, Transcript
 from tools.faults.state import Element
 
 SLOTS = 4
@@ -11,15 +13,17 @@ SLOTS = 4
 NEAR_CYCLES = 72
 # A sweep takes each register up to an instruction's width, this close to a change of phase.
 SWEEP_WIDTH, SWEEP_CYCLES = 37, 3
-PHASE, RUN = "rg_phase", "rg_run"
+PHASE = "rg_phase"
+INSTRUCTIONS = "engine.rg_reading", "engine.rg_executing"
 # The bus's own registers hold a transfer, and the core cannot know what the host meant it to be.
 BUS_PREFIX = "bus_"
 
 
-def draw_signing(random: Random, *, checked: bool, with_entropy: bool) -> Signing:
-    keys = tuple(random.randbytes(32) for _ in range(SLOTS))
-    slot, digest, entropy = random.randrange(SLOTS), random.randbytes(32), random.randbytes(32)
-    return Signing(checked, keys, slot, digest, entropy if with_entropy else None)
+def draw_call(random: Random, curve: Curve, command: Command, *, checked: bool) -> Call:
+    filled = SLOTS - (command.slot == "derives")
+    keys = tuple(random.randbytes(32) * (slot < filled) for slot in range(SLOTS))
+    slot, digest, entropy = random.randrange(filled), random.randbytes(32), random.randbytes(32)
+    return Call(curve, command, checked, keys, slot, digest, entropy, random.randrange(1, curve.n))
 
 
 def _address(memory: Element) -> str:
@@ -29,17 +33,17 @@ def _address(memory: Element) -> str:
 
 def watched(state: Sequence[Element]) -> list[str]:
     """The signals that a `Planner` needs in its survey."""
-    return [PHASE, RUN, *(_address(element) for element in state if element.is_memory)]
+    return [PHASE, *(_address(element) for element in state if element.is_memory)]
 
 
 class Planner:
-    """`survey` is of the same signing, with no flip."""
+    """`survey` is of the same call, with no flip."""
 
     def __init__(self, state: Sequence[Element], survey: Transcript, random: Random) -> None:
         self.survey, self.random = survey, random
         self.registers = [element for element in state if not element.is_memory]
         self.memories = [element for element in state if element.is_memory]
-        self.phase_changes = sorted({*survey.changes[PHASE], *survey.changes[RUN]} - {0})
+        self.phase_changes = sorted({*survey.changes[PHASE]} - {0})
 
     def cycles(self, element: Element, near: int | None = None) -> Sequence[int]:
         """The whole call of the driver; for the bus's registers, the time that the core is busy."""
@@ -64,6 +68,10 @@ class Planner:
     def _near_a_change(self) -> Flip:
         return self._flip(self.random.choice(self.registers), near=NEAR_CYCLES)
 
+    def _instruction(self) -> Flip:
+        """These can put a right value in a wrong place, which no flip of the data does."""
+        return self._flip(self.random.choice([x for x in self.registers if x.name in INSTRUCTIONS]))
+
     def _word_in_use(self) -> Flip:
         memory = self.random.choice(self.memories)
         addressed = sorted(set(self.survey.changes[_address(memory)].values()))
@@ -79,6 +87,7 @@ class Planner:
             ("any flip-flop", self._any_flip_flop),
             ("any register", self._any_register),
             ("any register, near a change of phase", self._near_a_change),
+            ("an instruction on its way", self._instruction),
             ("a memory word in use", self._word_in_use),
             ("any memory word", self._any_word),
         ]

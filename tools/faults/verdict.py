@@ -1,4 +1,4 @@
-"""What a host got from a signing with a flip, against what it gets without."""
+"""What a host got from a call with a flip, against what it gets without."""
 
 import hashlib
 from enum import StrEnum
@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, utils
 from k1core._abi import Status
 
 from bluespec.microcode.affine import public_key, times_g
-from tools.faults.bench import Answer, Signing
+from tools.faults.bench import Answer, Call
 
 OK = Status.OK
 
@@ -30,27 +30,40 @@ _WITHHELD: dict[int, Verdict] = {
 }
 
 
-def _is_schnorr(signing: Signing, secret: int, r: int, s: int) -> bool:
+def _is_schnorr(call: Call, r: int, s: int) -> bool:
     """The secret gives the nonce away, so no points need adding."""
-    curve, tag = signing.curve, hashlib.sha256(b"BIP0340/challenge").digest()
+    curve, secret, tag = call.curve, call.secret, hashlib.sha256(b"BIP0340/challenge").digest()
     x, y = times_g(curve, secret)
-    challenge = hashlib.sha256(2 * tag + r.to_bytes(32) + x.to_bytes(32) + signing.digest).digest()
+    challenge = hashlib.sha256(2 * tag + r.to_bytes(32) + x.to_bytes(32) + call.digest).digest()
     nonce = (s - int.from_bytes(challenge) * (-secret if y % 2 else secret)) % curve.n
     nonce_x, nonce_y = times_g(curve, nonce) if nonce else (None, 1)
     return s < curve.n and nonce_x == r and nonce_y % 2 == 0
 
 
-def is_valid(signing: Signing, signature: bytes) -> bool:
-    secret = int.from_bytes(signing.keys[signing.slot])
-    r, s = int.from_bytes(signature[:32]), int.from_bytes(signature[32:64])
-    if signing.schnorr:
-        return _is_schnorr(signing, secret, r, s)
-    key, scheme = public_key(signing.curve, secret), ec.ECDSA(utils.Prehashed(hashes.SHA256()))
+def _is_ecdsa(call: Call, r: int, s: int) -> bool:
+    key, scheme = public_key(call.curve, call.secret), ec.ECDSA(utils.Prehashed(hashes.SHA256()))
     try:
-        key.verify(utils.encode_dss_signature(r, s), signing.digest, scheme)
+        key.verify(utils.encode_dss_signature(r, s), call.digest, scheme)
     except InvalidSignature:
         return False
     return True
+
+
+def is_valid(call: Call, results: bytes) -> bool:
+    numbers = int.from_bytes(results[:32]), int.from_bytes(results[32:64])
+    curve, secret = call.curve, call.secret
+    match call.command.name:
+        case "SIGN_SCHNORR":
+            return _is_schnorr(call, *numbers)
+        case "PUBLIC_KEY":
+            return numbers == times_g(curve, secret)
+        case "EXCHANGE":
+            return numbers[0] == times_g(curve, secret * call.peer_secret)[0]
+        case "TWEAK" | "TWEAK_X_ONLY" as name:
+            is_negated = name == "TWEAK_X_ONLY" and times_g(curve, secret)[1] % 2
+            child = (-secret if is_negated else secret) + int.from_bytes(call.digest)
+            return numbers == times_g(curve, child)
+    return _is_ecdsa(call, *numbers)
 
 
 def _stray_bits(reads: bytes, right: bytes) -> int:
@@ -59,12 +72,12 @@ def _stray_bits(reads: bytes, right: bytes) -> int:
     return sum((int.from_bytes(x) ^ int.from_bytes(y)).bit_count() for x, y in words if any(x))
 
 
-def judge(signing: Signing, fault_free: Answer, answer: Answer) -> Verdict:
-    if answer.status == OK and answer.signature == fault_free.signature:
+def judge(call: Call, fault_free: Answer, answer: Answer) -> Verdict:
+    if answer.status == OK and answer.results == fault_free.results:
         return Verdict.SAME
-    # An attacker would keep what the driver discards. That may be no more than the right signature
+    # An attacker would keep what the driver discards. That may be no more than the right result
     # with the flip itself, which can be read in the cycle in which it happens.
     if answer.status != OK and _stray_bits(answer.reads, fault_free.reads) <= 1:
         return _WITHHELD.get(answer.status, Verdict.ERROR)
-    other_nonce = answer.reads[:32] != fault_free.reads[:32] and is_valid(signing, answer.reads)
+    other_nonce = answer.reads[:32] != fault_free.reads[:32] and is_valid(call, answer.reads)
     return Verdict.WRONG_NONCE if other_nonce else Verdict.INVALID

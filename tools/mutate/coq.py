@@ -3,6 +3,7 @@
 import re
 import shutil
 from collections.abc import Callable, Iterable
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from bluespec.regmap import DECLARED
@@ -17,6 +18,13 @@ from tools.mutate.trial import Excuse, Verdict
 # A checker of the ROM has a lemma for each command, which is named after its entry.
 ROM_CHECKERS = ("RomChecked", "Bip340Checked")
 ROM_CLAIMS = {"wipe": "coq.ecdsa.wipe"} | {x.entry: x.theorem for x in DECLARED}
+# The first of these patterns that matches, for a lemma about a checked key's entry.
+CHECKED_CLAIMS = {
+    "RomConfirmed.sign*": "coq.ecdsa.checked",
+    "RomConfirmed.*": "coq.ecdsa.checked-keys",
+    "Bip340Checked.checked_schnorr": "coq.bip340.checked",
+    "Bip340Checked.checked_*": "coq.bip340.checked-tweak",
+}
 ALL_HOLD = Excuse("Proved: every theorem holds of the mutant too, so it gives the same results.")
 
 
@@ -41,6 +49,14 @@ def _claim_resting_on(module: str) -> str:
     return "coq.recheck"
 
 
+def _claim_of(failed: str) -> str:
+    for pattern, claim in CHECKED_CLAIMS.items():
+        if fnmatchcase(failed, pattern):
+            return claim
+    module, _, lemma = failed.partition(".")
+    return ROM_CLAIMS[lemma] if module in ROM_CHECKERS else _claim_resting_on(module)
+
+
 def recompile(tree: Path, import_mutant: Callable[[Path], None], first: Iterable[str]) -> Verdict:
     """Compile the modules that are likeliest to fail, and then all the theorems."""
     work = shutil.copytree(COMPILED, tree / COMPILED)
@@ -49,7 +65,6 @@ def recompile(tree: Path, import_mutant: Callable[[Path], None], first: Iterable
         if failure := build.compile_module(module, work):
             if not failure.lemma or re.search("Stack overflow|Out of memory", failure.output):
                 return Verdict("unknown", failure.output[-200:])
-            stem, _, lemma = failure.lemma.partition(".")
-            claim = ROM_CLAIMS[lemma] if stem in ROM_CHECKERS else _claim_resting_on(stem)
+            claim = _claim_of(failure.lemma)
             return Verdict("caught", f"Coq rejects {failure.lemma}.", claim, "proof")
     return Verdict("survived")

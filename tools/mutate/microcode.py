@@ -12,7 +12,7 @@ from tools.mutate.trial import Detector, Steps, Verdict
 
 
 def _coq(memory: Path, tree: Path) -> Verdict:
-    of_rom = ["Microcode/RomChecked", "Chosen/Bip340Checked"]
+    of_rom = ["Microcode/RomChecked", "Microcode/RomConfirmed", "Chosen/Bip340Checked"]
     checkers = ["Microcode/TableChecked"] if memory == TABLE else of_rom
     return coq.recompile(tree, partial(build.import_memory, tree / memory), checkers)
 

@@ -12,14 +12,16 @@ from typing import Any
 from bluespec import memories
 from bluespec.memories import Memory
 from bluespec.microcode import isa
+from bluespec.microcode.commands import entries
 from bluespec.microcode.isa import Instruction, Opcode
-from bluespec.regmap import offered
 from extracted.curves import SECP256K1
 from tools.mutate.mutant import Site
 
 MICROCODE, TABLE, CONSTANTS = MEMORIES = [memories.VERILOG / name for name in memories.MEMORIES]
 # Reset and abort go to entry 0.
-ENTRIES = {"abort": 0} | {x.name: x.code for x in offered(SECP256K1) if x.entry}
+ENTRIES = {"abort": 0} | {
+    x.name + ", checked" * checked: number for number, (x, checked) in entries(SECP256K1).items()
+}
 
 
 def _flip_bit(memory: Memory, address: int, value: int, random: Random) -> tuple[str, str]:

@@ -51,31 +51,31 @@ FIELD_SQUARE = 1
 FIELD_SUBTRACT = 3
 FIELD_WORDS = 8
 
-# The commands that calls on each curve start with, and whether a checked key runs them twice.
+# The commands that calls on each curve start with, and whether they differ for a checked key.
 COMMANDS = {
     "secp256k1": {
         "LOAD_KEY": False,
         "ERASE_KEY": False,
-        "PUBLIC_KEY": False,
+        "PUBLIC_KEY": True,
         "SIGN": True,
         "SIGN_WITH_ENTROPY": True,
         "VERIFY": False,
         "VERIFY_LOW_S": False,
-        "EXCHANGE": False,
+        "EXCHANGE": True,
         "SIGN_SCHNORR": True,
         "VERIFY_SCHNORR": False,
-        "TWEAK": False,
-        "TWEAK_X_ONLY": False,
+        "TWEAK": True,
+        "TWEAK_X_ONLY": True,
     },
     "P-256": {
         "LOAD_KEY": False,
         "ERASE_KEY": False,
-        "PUBLIC_KEY": False,
+        "PUBLIC_KEY": True,
         "SIGN": True,
         "SIGN_WITH_ENTROPY": True,
         "VERIFY": False,
         "VERIFY_LOW_S": False,
-        "EXCHANGE": False,
+        "EXCHANGE": True,
     },
 }
 

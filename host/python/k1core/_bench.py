@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import NamedTuple, TypedDict, TypeVar
 
@@ -35,11 +35,16 @@ class Operation(NamedTuple):
 
 
 def operations(curve: str) -> dict[str, Operation]:
-    """Each command of that curve's core, and then again those that a checked key runs twice."""
+    """Each command of that curve's core, and then again those that differ for a checked key."""
     commands = _abi.COMMANDS[curve]
     names = {command: "ecdh" if command == "EXCHANGE" else command.lower() for command in commands}
     once = {name: Operation(command) for command, name in names.items()}
     return once | {f"checked_{names[x]}": Operation(x, True) for x in commands if commands[x]}
+
+
+def default_first(names: Collection[str]) -> list[str]:
+    """Those that have a checked form, which is the default, come last."""
+    return sorted(names, key=lambda name: f"checked_{name}" in names)
 
 
 def design_of(core: Core) -> Manifest | None:
@@ -151,8 +156,8 @@ def measure(core: Core, seconds: float, curve: str | None = None) -> dict[str, F
     for checked in (False, True):
         with core.load_key(SECRET, curve=curve, checked=checked) as key:
             rounds = _rounds(core, key)
-            for name, (command, twice) in operations(curve).items():
-                if name in measured or twice != checked:
+            for name, (command, is_checked) in operations(curve).items():
+                if name in measured or is_checked != checked:
                     continue
                 first = results.setdefault(command, [])
                 with contextlib.suppress(UnsupportedError, NoFreeSlotError):

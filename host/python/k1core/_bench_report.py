@@ -52,18 +52,21 @@ def derive(
     mhz: float | None,
 ) -> Json:
     """Whatever rests on a floor or a clock that is not known is None."""
+
+    def against(counts: Mapping[str, int]) -> Json:
+        """A library has one mode, which stands against both of the core's."""
+        both = {
+            x: counts[name] for name in counts for x in (f"checked_{name}", name) if x in measured
+        }
+        return {x: _against(both[x], measured[x], mhz) for x in _bench.default_first(both)}
+
     return {
         "clock_mhz": mhz,
-        "operations": {name: _with_floor(row, floors.get(name)) for name, row in measured.items()},
+        "operations": {
+            x: _with_floor(measured[x], floors.get(x)) for x in _bench.default_first(measured)
+        },
         "arm": {
-            library: {
-                "version": counts["version"],
-                "operations": {
-                    name: _against(instructions, measured[name], mhz)
-                    for name, instructions in counts["instructions"].items()
-                    if name in measured
-                },
-            }
+            library: {"version": counts["version"], "operations": against(counts["instructions"])}
             for library, counts in arm.items()
         },
     }

@@ -100,7 +100,7 @@ class Core(contextlib.AbstractContextManager["Core"]):
         It is big-endian, and has as many bytes as the curve's order: 32 on secp256k1 and P-256.
         The first key waits for the self test, and no key is sent to a core that fails it.
         `may_sign` is for ECDSA. `may_schnorr` is for BIP-340, and by default is as `may_sign`.
-        With `checked`, the core makes each signature twice, and releases it only if both agree.
+        With `checked`, the core confirms each result before it releases it, to catch faults.
         """
         permissions = (
             (_abi.MAY_SIGN if may_sign else 0)
