@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from board.cores import TOP
+from board.design import TOP
 from evidence import Json, Refuted, yosys
 from evidence.elaboration import Verilog, lay_out
 from formal import sby

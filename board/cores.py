@@ -1,22 +1,12 @@
-"""The cores that the board design can hold, and its sources with each."""
+"""The cores that the board design can hold."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import hls
 from bluespec import b233, engines, field, wide
-from evidence import Json
-from evidence.elaboration import digests, elaborated, read_verilog, require_plain
-from evidence.files import write_if_changed
-from evidence.inputs import files, hashes
+from evidence.inputs import files
 from extracted.curves import CURVES, SECP256K1, Curve
-
-# As in board/rtl/k1_board.v.
-TOP = "k1_board"
-CORE_ADDRESS = 0x43C0_0000
-INTERRUPT = 61
-
-SHELL = [Path("board/rtl", name) for name in ("k1_board.v", "k1_bridge.v", "k1_burst.v")]
 
 
 @dataclass(frozen=True)
@@ -29,7 +19,7 @@ class Core:
     patterns: tuple[str, ...]
     """Of its Verilog. A file takes the place of an earlier one with its name."""
     claim_suffix: str
-    """It ends the id of each claim about the board design with this core."""
+    """It ends the id of each claim about the board design with this core alone."""
     alarms: tuple[str, ...] = ()
     """The wires that its parity checks drive."""
     has_block_ram: bool = False
@@ -53,31 +43,6 @@ class Core:
     @property
     def datapath_file(self) -> Path:
         return next(path for path in self.files if path.stem == self.datapath)
-
-    @property
-    def sources(self) -> list[Path]:
-        return [*SHELL, *self.files]
-
-    @property
-    def inputs(self) -> list[str | Path]:
-        return [*SHELL, *self.patterns]
-
-    def verilog(self, tree: Path = Path()) -> dict[str, str]:
-        """The board design with this core. It is all that any tool is given."""
-        texts = read_verilog(*(tree / path for path in self.sources))
-        return texts | {f"{TOP}.v": texts[f"{TOP}.v"].replace("K1_CORE ", f"{self.module} ")}
-
-    def record(self) -> Json:
-        """The hashes of its sources, and of what they are elaborated into."""
-        return {"sources": hashes(self.sources), "elaborated": digests(elaborated(self.verilog()))}
-
-    def export(self, folder: Path, tree: Path = Path()) -> list[Path]:
-        """For a tool that reads the text itself. The shell's files come first."""
-        verilog = self.verilog(tree)
-        for name, text in verilog.items():
-            require_plain(name, text)
-            write_if_changed(folder / name, text)
-        return [folder / name for name in verilog]
 
 
 def _calculator(name: str, title: str, kernel: Path) -> Core:

@@ -3,13 +3,15 @@
 .PHONY: bitstream-withdraw vivado-flow
 ifneq ($(filter bitstream bitstream-unproved,$(GOALS)),)
 $(call require_choice,BOARD,$(BOARD_NAMES))
-$(call require_choice,CORE,$(CORE_NAMES))
+$(if $(and $(LISTED_CORES),$(if $(filter-out $(CORE_NAMES),$(LISTED_CORES)),,known)),,\
+	$(call require_choice,CORE,$(CORE_NAMES)))
+DESIGN := $(call design,-)
 $(call require_choice,FLOW,open vivado)
 BOARD_FLOWS := $(shell sed -n 's/^flows *=//p' board/boards/$(BOARD).toml | tr -c a-z ' ')
 $(if $(filter $(FLOW),$(BOARD_FLOWS)),,$(error BOARD=$(BOARD) needs FLOW=$(strip $(BOARD_FLOWS))))
 
-BUILT := $(if $(filter open,$(FLOW)),goal/built/$(BOARD)-$(CORE)-open,vivado-flow)
-PUBLISH := $(PYTHON_HERE) -m board.bitstream $(BOARD) $(CORE) $(FLOW)
+BUILT := $(if $(filter open,$(FLOW)),goal/built/$(BOARD)-$(DESIGN)-open,vivado-flow)
+PUBLISH := $(PYTHON_HERE) -m board.bitstream $(BOARD) $(call design,$(COMMA)) $(FLOW)
 
 # Without Vivado, that is the news; the proofs would only delay it.
 bitstream: bitstream-withdraw $(if $(or $(filter open,$(FLOW)),$(shell command -v vivado)),prove equiv) $(BUILT)
@@ -18,16 +20,18 @@ bitstream: bitstream-withdraw $(if $(or $(filter open,$(FLOW)),$(shell command -
 bitstream-unproved: bitstream-withdraw $(BUILT)
 	$(call shown_step,board-manifest) $(PUBLISH) --allow-unproved
 # The netlist's equivalence is a proof, so the manifest may report it too.
-build/stamps/board-equivalence-$(CORE): private IF_IT_FAILS := $(if $(filter bitstream,$(GOALS)),,|| true)
+build/stamps/board-equivalence-$(DESIGN): private IF_IT_FAILS := $(if $(filter bitstream,$(GOALS)),,|| true)
 
 # It comes first, so that whatever fails later, nothing is left that passes for this build's result.
 bitstream-withdraw:
+	@$(if $(filter netlist-$(DESIGN),$(DECLARED_GOALS)),,\
+		$(error CORE=$(value CORE) is no design: a list has two or three cores, and no field accelerator))
 	@rm -rf $(addprefix build/board/$(BOARD)/,manifest.json k1core.* claims ip)
 
 # Vivado is the user's own, so flow.sh runs outside the tool root.
-vivado-flow: goal/built/$(BOARD)-$(CORE)-vivado
-	@$(RUN) $(PYTHON_HERE) -m evidence current $(patsubst %,board-vivado-%-$(BOARD)-$(CORE),timing bitstream ip) || \
-		tools/step.sh --show board-vivado-$(BOARD)-$(CORE) board/vivado/flow.sh $(BOARD) $(CORE) $(RUN) $(PYTHON_HERE)
+vivado-flow: goal/built/$(BOARD)-$(DESIGN)-vivado
+	@$(RUN) $(PYTHON_HERE) -m evidence current $(patsubst %,board-vivado-%-$(BOARD)-$(DESIGN),timing bitstream ip) || \
+		tools/step.sh --show board-vivado-$(BOARD)-$(DESIGN) board/vivado/flow.sh $(BOARD) $(call design,$(COMMA)) $(RUN) $(PYTHON_HERE)
 endif
 
 build/stamps/board-netlist-checks-%: goal/netlist-% ;

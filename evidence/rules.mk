@@ -7,7 +7,7 @@ build/checks.mk: $(TOOLS_READY) $(if $(MAKE_RESTARTS),,FORCE)
 
 # A claim about a bitstream has a step for each build.
 CLAIM_STEPS := $(if $(filter ID,$(GIVEN)),$(STEPS_OF_$(value ID)))
-REPEATED := $(if $(filter claim,$(GOALS)),$(firstword $(filter %-$(BOARD)-$(CORE),$(CLAIM_STEPS)) $(CLAIM_STEPS)))
+REPEATED := $(if $(filter claim,$(GOALS)),$(firstword $(filter %-$(BOARD)-$(call design,-),$(CLAIM_STEPS)) $(CLAIM_STEPS)))
 claim: $(addprefix build/stamps/,$(REPEATED))
 	@$(call require_choice,ID,$(CLAIM_IDS))
 
@@ -17,8 +17,9 @@ else
 EQUIV_SUITE := equiv-rtl
 REPEATED += equiv-hls-user
 endif
-# $(call with_cores,GOAL) adds the goal of the core that CORE names, or in `make check` of each, if it has one.
-FURTHER_CORES := $(if $(filter check,$(GOALS)),$(CORE_NAMES),$(filter $(CORE_NAMES),$(value CORE)))
+# $(call with_cores,GOAL) adds the goals of what CORE names, or in `make check` of all, where they have any.
+FURTHER_CORES := $(if $(filter check,$(GOALS)),$(CORE_NAMES) several,\
+	$(sort $(call design,-) $(filter $(CORE_NAMES),$(LISTED_CORES))))
 with_cores = $(1) $(filter $(DECLARED_GOALS),$(addprefix $(1)-,$(FURTHER_CORES)))
 JUNIT_SUITES := $(sort $(if $(filter all check bitstream prove,$(GOALS)),$(call with_cores,prove)) \
 	$(if $(filter all check bitstream equiv,$(GOALS)),$(call with_cores,$(EQUIV_SUITE))))

@@ -1,7 +1,7 @@
 # The driver, the simulator and the Python package. The package runs from its sources and compiles
 # its libraries into build/host/native, so nothing is installed into the tools' cache.
 
-$(HOST_READY): $(call files_in,host/driver host/wide host/linux host/sim bluespec/verilog) \
+$(HOST_READY): $(call files_in,host/driver host/wide host/service host/linux host/sim bluespec/verilog) \
 		$(addprefix host/python/k1core/,_native.py _verilator.py) build/bin/k1core $(TOOLS_READY)
 	$(call step,simulator) $(PYTHON_HERE) -m k1core --device sim:bluespec selftest
 	@touch $@

@@ -12,7 +12,7 @@ from evidence import Check, Refuted
 from evidence.inputs import code_of
 
 C = ["build/extracted/*"]
-DRIVER = ["host/driver/*"]
+DRIVER = ["host/driver/*", "host/service/k1core_many.*"]
 SIGNER = [*(x for core in cores.SIGNERS.values() for x in core.patterns), "host/sim/*", *DRIVER]
 CALCULATOR = [x for core in cores.CALCULATORS for x in core.patterns]
 CALCULATOR += ["hls/bus/*", "hls/*.h", "host/field/*"]
@@ -57,9 +57,10 @@ AREAS = {
     "install": ["host/**/*", *PACKAGE, "pyproject.toml", "tools/wheel.py", "*.md", "docs/*.md"],
     "mbedtls": [*LIBRARIES, "host/mbedtls/**/*", "host/random/*"],
     "wide": [*PACKAGE, *WIDE, *ON_A_BOARD, "board/rtl/*", "board/sim/*", *WIDE_PAGES],
+    "several": [*PACKAGE, *DESIGN, *WIDE, *DECLARATIONS, "board/sim/*", "docs/several-cores.md"],
     "tls": [*LIBRARIES, *PACKAGE, *WIDE, "host/service/**/*", "host/openssl/**/*", "docs/tls.md"],
 }
-OWN_GOALS = ("proofs", "install", "mbedtls", "tls", "wide")
+OWN_GOALS = ("proofs", "install", "mbedtls", "tls", "wide", "several")
 
 
 def run(area, work):

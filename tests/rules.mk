@@ -3,7 +3,7 @@
 export K1CORE_VECTORS
 
 test: goal/test hls-testbench
-test-proofs test-install test-mbedtls test-tls test-wide: %: goal/%
+test-proofs test-install test-mbedtls test-tls test-wide test-several: %: goal/%
 
 # With the same prerequisites, the areas start in their order.
 $(filter build/stamps/test-%,$(STEPS)): $(HOST_READY) \

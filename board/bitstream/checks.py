@@ -9,18 +9,18 @@ from board.bitstream.boards import FLOWS, FOLDER
 from board.bitstream.build import OUTPUTS, SYNTHESIS_RECORD, TRUST, Build, builds, netlist_folder
 from board.bitstream.packed import Packed
 from board.bitstream.timing import Analysis
-from board.cores import CORES, Core
+from board.design import DECLARED, BoardDesign
 from evidence import Check, Claim
 from evidence.bugs import Trial, planted
 
 
-def _synthesis(core: Core) -> Check:
-    folder = netlist_folder(core)
+def _synthesis(design: BoardDesign) -> Check:
+    folder = netlist_folder(design)
     return Check(
         synthesis.__name__,
-        f"board-netlist-{core.name}",
-        partial(synthesis.synthesise_core, core),
-        inputs=core.inputs,
+        f"board-netlist-{design.label}",
+        partial(synthesis.synthesise_design, design),
+        inputs=design.inputs,
         products=[folder / "netlist.json", folder / SYNTHESIS_RECORD],
         work=folder,
     )
@@ -47,7 +47,7 @@ def _open_flow(build: Build) -> Iterator[Check]:
         Check,
         __name__,
         trust=TRUST,
-        inputs=[build.netlist, *routed, *build.core.inputs, FOLDER / f"{build.board.name}.toml"],
+        inputs=[build.netlist, *routed, *build.design.inputs, FOLDER / f"{build.board.name}.toml"],
         goals=[build.goal],
         command=build.command,
         work=build.work,
@@ -127,7 +127,7 @@ def sources_check(build: Build) -> Check:
         build.step(f"sources-{build.flow}"),
         claims=[claim],
         method="SHA-256 hashes taken at synthesis, against those in the proofs' records.",
-        inputs=build.core.inputs,
+        inputs=build.design.inputs,
         goals=[build.goal],
         command=build.command,
         is_external=True,
@@ -136,7 +136,7 @@ def sources_check(build: Build) -> Check:
 
 
 CHECKS = [
-    *map(_synthesis, CORES.values()),
+    *map(_synthesis, DECLARED),
     *(check for build in builds("open") for check in _open_flow(build)),
     *(sources_check(build) for flow in FLOWS for build in builds(flow)),
 ]

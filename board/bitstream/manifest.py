@@ -6,7 +6,6 @@ from pathlib import Path
 from board.bitstream import packing, release, sources
 from board.bitstream.build import OUTPUTS, Build
 from board.bitstream.checks import sources_check
-from board.cores import CORE_ADDRESS, INTERRUPT
 from board.flow import FlowError
 from evidence import HOLDING, RECORDS, runner
 from evidence.files import read_json, write_json
@@ -27,7 +26,7 @@ def publish(build: Build, *, allow_unproved: bool = False) -> Path:
     manifest = build.published / NAME
     manifest.unlink(missing_ok=True)
     summary = read_json(build.summary)
-    if summary["sources"] != hashes(build.core.sources):
+    if summary["sources"] != hashes(build.design.sources):
         raise FlowError("the Verilog has changed since it was synthesised; build again")
     runner.run(sources_check(build))
     required, reader = release.required(build), Reader()
@@ -50,18 +49,23 @@ def publish(build: Build, *, allow_unproved: bool = False) -> Path:
         shutil.copytree(build.work / "ip", build.published / "ip")
     for name in OUTPUTS:
         shutil.copy(build.work / name, build.published)
+    windows = build.design.windows
     write_json(
         manifest,
         {
             "format": FORMAT,
             "board": build.board.name,
             "part": build.board.part,
-            "core": build.core.name,
+            "core": build.design.name,
             "flow": build.flow,
             "clock_mhz": build.board.clock_mhz,
             "estimated_mhz": summary["estimated_mhz"],
-            "address": CORE_ADDRESS,
-            "interrupt": INTERRUPT,
+            "address": windows[0].address,
+            "interrupt": windows[0].interrupt,
+            "cores": [
+                {"core": x.core.name, "address": x.address, "interrupt": x.interrupt}
+                for x in windows
+            ],
             "resources": summary["resources"],
             "sources": summary["sources"],
             "outputs": {name: sha256(build.published / name) for name in OUTPUTS},

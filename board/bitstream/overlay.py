@@ -1,10 +1,10 @@
-"""The device tree overlay that loads the design and describes the core to Linux."""
+"""The device tree overlay that loads the design and describes its cores to Linux."""
 
 from pathlib import Path
 
 from bluespec.regmap import WINDOW_BYTES
 from board.bitstream.boards import Board
-from board.cores import CORE_ADDRESS, INTERRUPT
+from board.design import BoardDesign
 from board.flow import programs
 from evidence.templates import render
 
@@ -12,16 +12,16 @@ FCLK0 = 15  # among the outputs of `clkc` in Linux's zynq-7000.dtsi
 FIRST_SHARED_INTERRUPT = 32
 
 
-def write_overlay(board: Board, folder: Path) -> None:
+def write_overlay(board: Board, design: BoardDesign, folder: Path) -> None:
     source = render(
         __file__,
         "k1core.dtso",
         board=board.name,
         fclk0=FCLK0,
         hertz=round(board.clock_mhz * 1_000_000),
-        address=CORE_ADDRESS,
+        windows=design.windows,
         size=WINDOW_BYTES,
-        shared_interrupt=INTERRUPT - FIRST_SHARED_INTERRUPT,
+        first_shared_interrupt=FIRST_SHARED_INTERRUPT,
     )
     (folder / "k1core.dtso").write_text(source, encoding="utf-8")
     programs.run(["dtc", "-I", "dts", "-O", "dtb", "-o", "k1core.dtbo", "k1core.dtso"], folder, 60)

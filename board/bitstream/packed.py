@@ -10,7 +10,7 @@ from board.bitstream.block import Block
 from board.bitstream.build import OUTPUTS, Build
 from board.bitstream.database import Part
 from board.bitstream.wiring import Die
-from board.cores import TOP
+from board.design import TOP
 from board.flow import FlowError
 from board.flow.netlist import Netlist
 from evidence import Finding
@@ -46,7 +46,7 @@ class Packed:
         write_if_changed(work / "added.fasm", "".join(f"{each}\n" for each in sorted(added)))
         features = fasm.parse((work / "design.fasm").read_text(encoding="utf-8")) | added
         bit_file = packing.frames_to_bit(frames.assemble(features, part), part, work)
-        packing.write_outputs(bit_file, build.board, work)
+        packing.write_outputs(bit_file, build.board, build.design, work)
         self._agreement, self._settings = Agreement(blocks, die), by_tile(features)
         bit, bin_ = ((work / name).read_bytes() for name in ("k1core.bit", "k1core.bin"))
         self._written = bit, bin_, build.board.idcode, part, features

@@ -13,6 +13,7 @@ from board.bitstream.boards import Board
 from board.bitstream.build import OUTPUTS
 from board.bitstream.database import Bit, Part
 from board.bitstream.overlay import write_overlay
+from board.design import BoardDesign
 from board.flow import programs
 
 TIMEOUT_SECONDS = 300
@@ -27,7 +28,7 @@ def frames_to_bit(bits: Iterable[Bit], part: Part, folder: Path) -> bytes:
     return (folder / "design.bit").read_bytes()
 
 
-def write_outputs(bit: bytes, board: Board, folder: Path) -> None:
+def write_outputs(bit: bytes, board: Board, design: BoardDesign, folder: Path) -> None:
     """From either flow's .bit file, whose header loses its date and paths."""
     for name in OUTPUTS:
         (folder / name).unlink(missing_ok=True)
@@ -36,7 +37,7 @@ def write_outputs(bit: bytes, board: Board, folder: Path) -> None:
     command = ["bootgen", "-image", "k1core.bif", "-arch", "zynq", "-process_bitstream", "bin"]
     programs.run([*command, "-w", "on"], folder, TIMEOUT_SECONDS)
     (folder / "k1core.bit.bin").replace(folder / "k1core.bin")
-    write_overlay(board, folder)
+    write_overlay(board, design, folder)
 
 
 def _first_version(*command: str) -> str:

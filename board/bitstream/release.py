@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from board.bitstream.build import Build
+from board.cores import Core
+from board.design import BoardDesign
 from evidence import RECORDS, RELEASE_GOALS, catalogue
 
 
@@ -12,7 +14,8 @@ def is_of_board(claim_id: str) -> bool:
 
 def required(build: Build) -> dict[str, Path]:
     """Each with the folder of its record. Another build's record of it counts for nothing."""
-    own = map(build.core.goal, RELEASE_GOALS)
+    parts: list[Core | BoardDesign] = [*build.design.cores, build.design]
+    own = [part.goal(goal) for part in parts for goal in RELEASE_GOALS]
     return catalogue.claim_folders(catalogue.of_goals([*RELEASE_GOALS, *own, build.goal]))
 
 

@@ -1,11 +1,11 @@
-"""Placing and routing a core's netlist for one board."""
+"""Placing and routing a design's netlist for one board."""
 
 import os
 from dataclasses import replace
 from pathlib import Path
 
 from board.bitstream.build import SYNTHESIS_RECORD, Build
-from board.cores import TOP
+from board.design import TOP
 from board.flow import FlowError, programs, timing
 from board.flow.netlist import Netlist
 from board.flow.place_and_route import Options, place_and_route, route_placed
@@ -23,7 +23,8 @@ HEADROOMS = 1.09, 1.12
 
 def settings(build: Build) -> Json:
     """What decides the result, besides the netlist and the tools."""
-    seed = os.environ.get("ROUTE_SEED") or str(build.board.seeds.get(build.core.name, Options.seed))
+    usual = build.board.seeds.get(build.design.name, Options.seed)
+    seed = os.environ.get("ROUTE_SEED") or str(usual)
     return {"part": build.board.part, "mhz": build.board.clock_mhz, "seed": seed}
 
 

@@ -1,9 +1,9 @@
-"""The board design's netlist for one core. It is the same for every board."""
+"""The board design's netlist. It is the same for every board."""
 
 from pathlib import Path
 
 from board.bitstream.build import SYNTHESIS_RECORD
-from board.cores import TOP, Core
+from board.design import TOP, BoardDesign
 from board.flow import report
 from board.flow.netlist import count_resources
 from board.flow.synthesis import Design, synthesise
@@ -11,11 +11,11 @@ from evidence.files import write_json
 from evidence.versions import version
 
 
-def synthesise_core(core: Core, folder: Path) -> None:
+def synthesise_design(design: BoardDesign, folder: Path) -> None:
     """Writes netlist.json, and last a record of what it was made from."""
     (folder / SYNTHESIS_RECORD).unlink(missing_ok=True)
-    record = core.record()
-    netlist = synthesise(Design(TOP, core.verilog(), core.wide_sums), folder)
+    record = design.record()
+    netlist = synthesise(Design(TOP, design.verilog(), design.wide_sums), folder)
     resources = count_resources(netlist.cell_counts())
     print(report.describe_resources(resources))
     record |= {"resources": resources, "tools": {"yosys": version("yosys")}}

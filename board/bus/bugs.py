@@ -1,6 +1,7 @@
 """Bugs planted in the bus logic, each with part of the name of the rule that must notice it."""
 
-from board.cores import CALCULATOR, CORES, Core
+from board.cores import CALCULATOR
+from board.design import PROVED_IN_CI, BoardDesign
 from evidence.bugs import Bug
 
 _BURST = [
@@ -30,12 +31,19 @@ _CALCULATOR = [
 _WIDE = [(text, pattern, new.replace("3'd2", "4'd2"), by) for text, pattern, new, by in _SIGNER]
 _OWN = {"mkK1Core": _SIGNER, "mkWideCore": _WIDE, "k1_field_axi": _CALCULATOR}
 _SHELL = {"k1_burst.v": _BURST, "k1_bridge.v": _BRIDGE, "k1_board.v": _BOARD}
+_SWITCH = [
+    ("a write to every core", "(core1_writes =) .*?,", r"\1 1'b1,", "core1_*"),
+    ("a read from the other core", r"read_target <= 2'd1", "read_target <= 2'd2", "core?_gets_*"),
+    ("one core's answer for another's", r"\? core1_rdata", "? core0_rdata", "core1_gives_r_"),
+    ("a window with no core", r"(araddr\[13:12\]) < 2'd2", r"\1 < 2'd3", "core_gets_the_read_*"),
+]
 
 
-def _bugs(core: Core) -> list[Bug]:
-    """The shell is the same for every core, so its bugs are planted once, with a small one."""
-    by_file = {f"{core.module}.v": _OWN[core.module]} | (_SHELL if core == CALCULATOR else {})
+def bugs_of(design: BoardDesign) -> list[Bug]:
+    """The shell is the same in every design, and so is the switch. Their bugs are planted once."""
+    core = design.cores[0]
+    if design.has_switch:
+        by_file = {"k1_board.v": _SWITCH} if design == PROVED_IN_CI[0] else {}
+    else:
+        by_file = {f"{core.module}.v": _OWN[core.module]} | (_SHELL if core == CALCULATOR else {})
     return [Bug(text, file, *edit) for file, slips in by_file.items() for text, *edit in slips]
-
-
-BUGS = {name: _bugs(core) for name, core in CORES.items()}

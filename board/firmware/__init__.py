@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bluespec.regmap import WINDOW_BYTES
-from board.cores import CORE_ADDRESS
+from board.design import CORE_ADDRESS
 
 HERE = Path(__file__).parent
 PARTS = [HERE.parents[1] / "host" / part for part in ("driver", "log", "random")]
@@ -92,6 +92,8 @@ def build(folder: Path, settings: Settings, source: Path = HERE) -> tuple[Path, 
         [
             *(*compiler, *C_OPTIONS, "-nostdlib"),
             *("-fuse-ld=lld", "-Wl,--gc-sections,--fatal-warnings,--nmagic,-O2,-mllvm,-meabi=gnu"),
+            # What is lifted out of a loop needs registers, and saving those takes room.
+            "-Wl,-mllvm,-disable-licm-promotion,-mllvm,-disable-machine-licm",
             f"-Wl,--defsym=load_address={settings.load_address:#x}",
             f"-T{source / 'firmware.ld'}",
             *map(str, (source / "start.S", *own, *borrowed, "-o", elf)),

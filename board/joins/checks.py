@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from board.cores import B233, CORES, SIGNER, SIGNERS, WIDE, Core
+from board.cores import B233, SIGNER, SIGNERS, WIDE, Core
+from board.design import DESIGNS, PROVED_IN_CI, BoardDesign
 from board.joins import bugs
 from board.joins.entries import ENTRIES
 from board.shell import checks as shell
@@ -34,13 +35,15 @@ def families(core: Core) -> Families:
     return {"wide": partial(wide_isolation.proofs, core.patterns), **field}
 
 
-def _proved_with(core: Core) -> list[Core]:
-    return [other for other in CORES.values() if other.proofs == core.proofs]
+def _proved_with(core: Core) -> list[BoardDesign]:
+    """Every list has the same harnesses, whose assumptions are about the processor alone."""
+    designs = [*(x for x in DESIGNS.values() if not x.has_switch), *PROVED_IN_CI]
+    return [design for design in designs if design.cores[-1].proofs == core.proofs]
 
 
 def _ledger(core: Core, work: Path) -> Ledger:
     makers = families(core)
-    makers |= {f"board.{x.name}": partial(shell.proofs, x) for x in _proved_with(core)}
+    makers |= {f"board.{x.label}": partial(shell.proofs, x) for x in _proved_with(core)}
     jobs = {f"{name}.{x.name}": x for name, make in makers.items() for x in make(work / name)}
     return Ledger(jobs, ENTRIES, work)
 

@@ -1,11 +1,11 @@
-"""The claims about each core's netlist. They take minutes, so only `make bitstream` needs them."""
+"""The claims about each netlist. They take minutes, so only `make bitstream` needs them."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from board import sim
-from board.bitstream.build import ROOT, TRUST, builds, netlist_folder
-from board.cores import CORES, Core
+from board.bitstream.build import TRUST, builds, netlist_folder
+from board.design import BUILDS, DECLARED, BoardDesign
 from board.netlist.equivalence import Comparison
 from board.netlist.known_answers import Examination
 from board.netlist.obligations import Part
@@ -46,14 +46,14 @@ ABSTRACTIONS = (
 )
 
 
-def _checks(core: Core) -> Iterator[Check]:
-    netlist, suffix = netlist_folder(core) / "netlist.json", core.claim_suffix
-    own_goal = f"netlist-{core.name}"
-    goals = [own_goal, *(build.goal for build in builds("open") if build.core == core)]
+def _checks(design: BoardDesign) -> Iterator[Check]:
+    netlist, suffix = netlist_folder(design) / "netlist.json", design.claim_suffix
+    own_goal = f"netlist-{design.label}"
+    goals = [own_goal, *(build.goal for build in builds("open") if build.design == design)]
     check = partial(Check, __name__, trust=TRUST, goals=goals, is_shown=True)
     answers = Claim(
         f"board.netlist.known-answers{suffix}",
-        ANSWERS[core.module],
+        " ".join(dict.fromkeys(ANSWERS[core.module] for core in design.cores)),
         Examination.judge,
         abstractions="No delays. The block RAM model is this project's, after UG473. DSP registers "
         "start at zero. The cells that hold planted bugs are followed by a switch, which is off.",
@@ -62,17 +62,18 @@ def _checks(core: Core) -> Iterator[Check]:
     )
     noticed = "The known answers notice each bug that is planted in the netlist."
     yield check(
-        f"board-known-answers-{core.name}",
-        partial(Examination, core, netlist),
+        f"board-known-answers-{design.label}",
+        partial(Examination, design, netlist),
         [answers],
         bugs=[planted(f"sanity.{answers.id}", noticed, Examination.bugs, in_turn=True)],
         method="Verilator runs the netlist that goes to place and route, with Yosys's models of "
         "the cells. The C driver reaches it through the AXI3 pins of a stand-in for the PS7.",
         tools=["yosys", "verilator", "clang"],
-        inputs=[netlist, *core.inputs, *sim.INPUTS],
-        work=ROOT / f"known-answers-{core.name}",
+        inputs=[netlist, *design.inputs, *sim.INPUTS],
+        work=BUILDS / f"known-answers-{design.label}",
     )
-    parts = [part for part in PARTS if core.has_block_ram or part != "block-ram"]
+    has_block_ram = any(core.has_block_ram for core in design.cores)
+    parts = [part for part in PARTS if has_block_ram or part != "block-ram"]
     claims = [
         Claim(
             f"board.netlist.equivalence.{part}{suffix}",
@@ -89,8 +90,8 @@ def _checks(core: Core) -> Iterator[Check]:
     ]
     noticed = "The comparison with the RTL notices each bug that is planted in the netlist."
     yield check(
-        f"board-equivalence-{core.name}",
-        partial(Comparison, core, netlist, parts),
+        f"board-equivalence-{design.label}",
+        partial(Comparison, design, netlist, parts),
         claims,
         bugs=[
             planted(
@@ -99,11 +100,11 @@ def _checks(core: Core) -> Iterator[Check]:
         ],
         method="Structural hashing, then ABC's SAT sweeping, BDDs and Kissat.",
         tools=["yosys"],
-        inputs=[netlist, *core.inputs],
+        inputs=[netlist, *design.inputs],
         # That leaves the other processor to place and route.
-        after=[f"board-known-answers-{core.name}"],
-        work=ROOT / f"equivalence-{core.name}",
+        after=[f"board-known-answers-{design.label}"],
+        work=BUILDS / f"equivalence-{design.label}",
     )
 
 
-CHECKS = [check for core in CORES.values() for check in _checks(core)]
+CHECKS = [check for design in DECLARED for check in _checks(design)]

@@ -1,9 +1,9 @@
-"""A core's netlist against its RTL, with the bugs that the comparison must notice."""
+"""A design's netlist against its RTL, with the bugs that the comparison must notice."""
 
 from functools import partial
 from pathlib import Path
 
-from board.cores import TOP, Core
+from board.design import TOP, BoardDesign
 from board.flow.netlist import Netlist
 from board.flow.synthesis import Design
 from board.netlist import bugs
@@ -40,10 +40,10 @@ def objections(proof: Proof, netlist: Netlist, bug: bugs.Bug, wanted: Part | Non
 
 
 class Comparison:
-    def __init__(self, core: Core, path: Path, parts: list[Part], work: Path) -> None:
+    def __init__(self, design: BoardDesign, path: Path, parts: list[Part], work: Path) -> None:
         self._netlist = Netlist.read(path, TOP)
         log = path.with_name("yosys.log").read_text(encoding="utf-8")
-        self._proof = Proof(Design(TOP, core.verilog()), self._netlist, log, work)
+        self._proof = Proof(Design(TOP, design.verilog()), self._netlist, log, work)
         self._results = self._proof.compare(self._netlist, SOLVER_SECONDS)
         if {*self._results} != {*parts}:
             raise Unknown(f"the netlist's parts are not those declared: {', '.join(self._results)}")

@@ -1,14 +1,15 @@
-"""Known answers on a core's netlist, in simulation, with and without planted bugs."""
+"""Known answers on a design's netlist, in simulation, with and without planted bugs."""
 
 import ctypes
 from functools import partial
 from pathlib import Path
 
 from board import sim
-from board.cores import CORE_ADDRESS, TOP, WIDE, Core
+from board.cores import WIDE
+from board.design import TOP, BoardDesign
 from board.flow.netlist import Netlist
 from board.netlist import bugs, simulation
-from board.netlist.questions import questions
+from board.netlist.questions import Answers, questions
 from evidence import Finding
 from evidence.bugs import Trial
 
@@ -16,21 +17,27 @@ from evidence.bugs import Trial
 class Examination:
     """One simulator holds all the bugs, behind a switch."""
 
-    def __init__(self, core: Core, path: Path, work: Path) -> None:
-        netlist, self._core, self._work = Netlist.read(path, TOP), core, work
+    def __init__(self, design: BoardDesign, path: Path, work: Path) -> None:
+        netlist, self._design, self._work = Netlist.read(path, TOP), design, work
         self._planted = [bugs.inverted_lut(netlist), bugs.toggled_dsp_register(netlist)]
         # No command reads the last word of the wide core's microcode.
-        self._planted += bugs.flipped_rom_bit(netlist, at_end=core.module != WIDE.module)
+        at_end = all(core.module != WIDE.module for core in design.cores)
+        self._planted += bugs.flipped_rom_bit(netlist, at_end=at_end)
         sources = simulation.write_sources(netlist, self._planted, work)
         self._library = sim.load(sim.build(sources, work))
+
+    def _questions(self, board: int) -> Answers:
+        for window in self._design.windows:
+            transport = ctypes.c_void_p(self._library.k1board_sim_transport(board, window.address))
+            for question, answer, wanted in questions(window.core, self._library, transport):
+                yield f"{window.instance}: " * self._design.has_switch + question, answer, wanted
 
     def _ask(self, bug: int) -> Finding:
         """On a design just configured. Stops at the first wrong answer."""
         simulation.choose_bug(self._work, bug)
         library, right, wrong = self._library, [], []
-        board = library.k1board_sim_open(CORE_ADDRESS)
-        transport = ctypes.c_void_p(library.k1board_sim_transport(board))
-        for question, answer, wanted in questions(self._core, library, transport):
+        board = library.k1board_sim_open()
+        for question, answer, wanted in self._questions(board):
             if answer != wanted:
                 wrong.append(f"{question}: {answer!r}, not {wanted!r}")
                 break

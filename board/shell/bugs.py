@@ -112,3 +112,21 @@ FLOWS = [
         ),
     ]
 ]
+SWITCH_FLOWS = [
+    Bug(text, _BOARD, *edit)
+    for text, *edit in [
+        (
+            "a key shown to every core",
+            r"core1_writes \? core_w",
+            "1 ? core_w",
+            "*_core1_*_offering_*",
+        ),
+        (
+            "one core's answer shown to another",
+            r"(core1_wstrb =) core_wstrb",
+            r"\1 core0_rdata[3:0]",
+            "*_core1_s_axi_wstrb",
+        ),
+        ("two interrupts swapped", "18'd0, irq", "18'd0, irq[0], irq[1]", "the_interrupt_*"),
+    ]
+]

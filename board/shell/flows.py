@@ -1,10 +1,10 @@
-"""The job that shows where data may go in the shell, which is all that lies around the core."""
+"""The job that shows where data may go in the shell, which is all that lies around the cores."""
 
 from pathlib import Path
 
 from board import chip
 from board.axi3 import TO_PROCESSOR
-from board.cores import Core
+from board.design import BoardDesign
 from board.shell.clocking import BUS_CLOCKS
 from evidence import Json, Refuted
 from evidence.elaboration import Verilog
@@ -25,15 +25,16 @@ def _pins(cell: Json, direction: str) -> dict[str, int]:
     }
 
 
-def job(core: Core, verilog: Verilog, folder: Path) -> sby.Job:
+def job(design: BoardDesign, verilog: Verilog, folder: Path) -> sby.Job:
     """The pins and the registers are taken from the design, so that none is left out."""
-    shell = chip.flat(verilog, folder, [core.module])
+    cores = {window.instance: window.module for window in design.windows}
+    shell = chip.flat(verilog, folder, sorted({*cores.values()}))
     boxes = {x: cell["type"] for x, cell in shell["cells"].items() if cell["type"][0] != "$"}
     if shell["ports"] or shell.get("memories"):
         raise Refuted("shape: the shell has a port or a memory")
-    if boxes != {"processor": "PS7", "clock_buffer": "BUFG", "core": core.module}:
-        raise Refuted(f"shape: the shell must hold the PS7, a buffer and the core, not {boxes}")
-    parts = {name: shell["cells"][name] for name in ("processor", "core")}
+    if boxes != {"processor": "PS7", "clock_buffer": "BUFG", **cores}:
+        raise Refuted(f"shape: the shell must hold the PS7, a buffer and the cores, not {boxes}")
+    parts = {name: shell["cells"][name] for name in ("processor", *cores)}
     if _pins(parts["processor"], "inout"):
         raise Refuted("shape: the shell is connected to the PS7's own pins")
     shown = {name: _pins(cell, "input") for name, cell in parts.items()}
@@ -42,6 +43,7 @@ def job(core: Core, verilog: Verilog, folder: Path) -> sby.Job:
         "shell.sv",
         given={name: _pins(cell, "output") for name, cell in parts.items()},
         shown=shown,
+        cores=list(cores),
         spare=sorted(shown["processor"].keys() - {*_ANSWERS, *BUS_CLOCKS, "IRQF2P"}),
         registers={
             name: len(net["bits"])

@@ -7,16 +7,17 @@ from pathlib import Path
 from k1core import _verilator
 
 from board.axi3 import FROM_PROCESSOR, TO_PROCESSOR
-from board.cores import TOP
+from board.design import TOP
 from evidence.files import write_if_changed
 from evidence.inputs import files
 from evidence.templates import render
 
 HERE = Path("board/sim")
-_FOLDERS = ("host/driver", "host/field", "host/wide", "hls")
+_FOLDERS = ("host/driver", "host/field", "host/wide", "host/service", "hls")
 INCLUDES = [f"-I{Path(folder).absolute()}" for folder in _FOLDERS]
 # Of the drivers.
 INPUTS = ["host/driver/*.[ch]", "host/field/*.[ch]", "host/wide/*.[ch]", "hls/k1_field.h"]
+INPUTS += ["host/service/k1core_many.[ch]"]
 
 
 def write_bench(folder: Path) -> Path:
@@ -44,12 +45,12 @@ def load(library: Path) -> ctypes.CDLL:
     pointer, word = ctypes.c_void_p, ctypes.c_uint32
     burst: list[type] = [pointer, word, word, word, ctypes.POINTER(word)]
     signatures: dict[str, tuple[type | None, list[type]]] = {
-        "open": (pointer, [word]),
+        "open": (pointer, []),
         "close": (None, [pointer]),
-        "transport": (pointer, [pointer]),
+        "transport": (pointer, [pointer, word]),
         "read": (ctypes.c_bool, burst),
         "write": (ctypes.c_bool, burst),
-        "wait": (ctypes.c_bool, [pointer, word]),
+        "wait": (word, [pointer, word]),
         "reset": (None, [pointer]),
         "clock_edges": (ctypes.c_uint64, [pointer]),
     }

@@ -1,5 +1,7 @@
 #include "k1board_sim.h"
 
+#include <map>
+
 #include "Vbench.h"
 #include "verilated.h"
 
@@ -14,13 +16,18 @@ constexpr uint32_t kPollLimit = 1u << 15;
 uint32_t lane_shift(uint32_t address, uint32_t bytes, uint32_t beat) {
   return 8 * ((address + beat * bytes) % 4);
 }
+
+struct Window {
+  k1board_sim *sim;
+  uint32_t address;
+  k1core_transport transport;
+};
 }  // namespace
 
 struct k1board_sim {
   VerilatedContext context;
   Vbench pins{&context};
-  k1core_transport transport{};
-  uint32_t core_address = 0;
+  std::map<uint32_t, Window> windows;
   uint32_t next_id = 0;
   uint64_t edges = 0;
 
@@ -94,7 +101,7 @@ bool k1board_sim_write(k1board_sim *sim, uint32_t address, uint32_t bytes, uint3
   return good;
 }
 
-bool k1board_sim_wait(k1board_sim *sim, uint32_t cycles) {
+uint32_t k1board_sim_wait(k1board_sim *sim, uint32_t cycles) {
   while (cycles--) sim->tick();
   return sim->pins.irq;
 }
@@ -106,29 +113,31 @@ void k1board_sim_reset(k1board_sim *sim) {
   k1board_sim_wait(sim, kResetCycles);
 }
 
-k1board_sim *k1board_sim_open(uint32_t core_address) {
+k1board_sim *k1board_sim_open(void) {
   k1board_sim *sim = new k1board_sim;
-  sim->core_address = core_address;
-  sim->transport.context = sim;
-  sim->transport.read = [](void *context, uint32_t offset, uint32_t *value) {
-    k1board_sim *self = static_cast<k1board_sim *>(context);
-    return k1board_sim_read(self, self->core_address + offset, 4, 1, value);
-  };
-  sim->transport.write = [](void *context, uint32_t offset, uint32_t value) {
-    k1board_sim *self = static_cast<k1board_sim *>(context);
-    return k1board_sim_write(self, self->core_address + offset, 4, 1, &value);
-  };
-  sim->transport.wait = [](void *context) {
-    k1board_sim_wait(static_cast<k1board_sim *>(context), kCyclesPerWait);
-    return true;
-  };
-  sim->transport.poll_limit = kPollLimit;
   k1board_sim_reset(sim);
   return sim;
 }
 
 void k1board_sim_close(k1board_sim *sim) { delete sim; }
 
-const k1core_transport *k1board_sim_transport(k1board_sim *sim) { return &sim->transport; }
+const k1core_transport *k1board_sim_transport(k1board_sim *sim, uint32_t core_address) {
+  Window &window = sim->windows[core_address] = Window{sim, core_address, {}};
+  window.transport.context = &window;
+  window.transport.read = [](void *context, uint32_t offset, uint32_t *value) {
+    const Window *self = static_cast<Window *>(context);
+    return k1board_sim_read(self->sim, self->address + offset, 4, 1, value);
+  };
+  window.transport.write = [](void *context, uint32_t offset, uint32_t value) {
+    const Window *self = static_cast<Window *>(context);
+    return k1board_sim_write(self->sim, self->address + offset, 4, 1, &value);
+  };
+  window.transport.wait = [](void *context) {
+    k1board_sim_wait(static_cast<Window *>(context)->sim, kCyclesPerWait);
+    return true;
+  };
+  window.transport.poll_limit = kPollLimit;
+  return &window.transport;
+}
 
 uint64_t k1board_sim_clock_edges(const k1board_sim *sim) { return sim->edges; }

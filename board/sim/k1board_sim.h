@@ -11,10 +11,12 @@ extern "C" {
 
 typedef struct k1board_sim k1board_sim;
 
-/* A design just configured and reset. Its transport reaches the window at `core_address`. */
-k1board_sim *k1board_sim_open(uint32_t core_address);
+/* A design just configured and reset. */
+k1board_sim *k1board_sim_open(void);
 void k1board_sim_close(k1board_sim *sim);
-const k1core_transport *k1board_sim_transport(k1board_sim *sim);
+
+/* To the window at `core_address`. Valid until k1board_sim_close. */
+const k1core_transport *k1board_sim_transport(k1board_sim *sim, uint32_t core_address);
 
 /* One incrementing burst of 1 to 16 beats, each of 1, 2 or 4 bytes, in the low bits of its word.
  * Addresses from 0x80000000 go to GP1. False if the answer is late, an error or malformed. */
@@ -23,8 +25,8 @@ bool k1board_sim_read(k1board_sim *sim, uint32_t address, uint32_t bytes, uint32
 bool k1board_sim_write(k1board_sim *sim, uint32_t address, uint32_t bytes, uint32_t beats,
                        const uint32_t *words);
 
-/* Lets `cycles` pass, and gives the level of the interrupt. */
-bool k1board_sim_wait(k1board_sim *sim, uint32_t cycles);
+/* Lets `cycles` pass, and gives the interrupts' levels, the first core's lowest. */
+uint32_t k1board_sim_wait(k1board_sim *sim, uint32_t cycles);
 
 /* Pulses the PS7's reset of the fabric. */
 void k1board_sim_reset(k1board_sim *sim);

@@ -6,7 +6,7 @@ import click
 
 from board.bitstream.boards import Board
 from board.bitstream.build import Build
-from board.cores import CORES
+from board.design import DESIGNS
 from board.vivado import project
 from board.vivado.checks import checks_of
 from evidence import runner
@@ -17,7 +17,7 @@ from evidence import runner
 @click.argument("core")
 @click.argument("stage", type=click.Choice(["prepare", "bitstream", "ip"]))
 def main(board: str, core: str, stage: str) -> None:
-    build = Build(Board.read(board), CORES[core], "vivado")
+    build = Build(Board.read(board), DESIGNS[core], "vivado")
     *of_bitstream, of_ip = checks = list(checks_of(build))
     if stage == "prepare":
         project.prepare(build)

@@ -50,7 +50,8 @@ def _timing(build: Build) -> Finding:
 
 def _bitstream(build: Build) -> Finding:
     _require_success(build, "bitstream")
-    packing.write_outputs(reports.read(build.work / "design.bit"), build.board, build.work)
+    written = reports.read(build.work / "design.bit")
+    packing.write_outputs(written, build.board, build.design, build.work)
     bit, bin_ = ((build.work / name).read_bytes() for name in ("k1core.bit", "k1core.bin"))
     check_containers(bit, bin_, build.board.idcode)
     return Finding(
@@ -111,7 +112,7 @@ def checks_of(build: Build) -> Iterator[Check]:
             build.step(each.id.replace(".", "-")),
             lambda _: build,
             [each],
-            inputs=[*build.core.inputs, FOLDER / f"{build.board.name}.toml"],
+            inputs=[*build.design.inputs, FOLDER / f"{build.board.name}.toml"],
             products=[build.summary] * (each is ip),
             goals=[build.goal],
             command=build.command,

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from board.bitstream.build import Build
-from board.cores import SHELL, TOP
+from board.design import SHELL, TOP
 from evidence.files import write_json
 from evidence.templates import render
 
@@ -18,8 +18,8 @@ def prepare(build: Build) -> None:
     """Vivado reads copies, so the record is of what it built even if a source is edited."""
     work = build.work
     shutil.rmtree(work, ignore_errors=True)
-    write_json(work / RECORD, build.core.record())
-    copies = [str(path.relative_to(work)) for path in build.core.export(work / "sources")]
+    write_json(work / RECORD, build.design.record())
+    copies = [str(path.relative_to(work)) for path in build.design.export(work / "sources")]
     for name in SCRIPTS:
         shutil.copyfile(HERE / name, work / name)
     for name in TEMPLATES:
@@ -27,7 +27,7 @@ def prepare(build: Build) -> None:
             __file__,
             name,
             board=build.board,
-            core=build.core,
+            design=build.design,
             top=TOP,
             shell_sources=copies[: len(SHELL)],
             core_sources=copies[len(SHELL) :],

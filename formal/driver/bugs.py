@@ -39,7 +39,7 @@ _CORE = {
     Place("k1core_job.c", "write_number"): [
         ("a misaligned word", r"device, offset \+ at", "device, offset + at / 2", "aligned"),
     ],
-    Place("k1core_job.c", "k1core_run_job"): [
+    Place("k1core_job.c", "k1core_finish_job"): [
         (
             "a job that changes more than its stand-in",
             "device->last_cycles = cycles",
@@ -73,7 +73,7 @@ _CORE = {
             "unwinding assertion",
         ),
     ],
-    Place("k1core.c", "k1core_verify"): [
+    Place("k1core_operations.c", "k1core_verify"): [
         (
             "an operand one byte past its buffer",
             r"public_key \+ 1 \+ ",
@@ -82,17 +82,29 @@ _CORE = {
         ),
         (
             "a short digest is read as a whole one",
-            r"digest_length == (K1CORE_NUMBER_BYTES \? run_locked)",
-            r"digest_length <= \1",
+            "return digest_length ==",
+            "return digest_length <=",
             READABLE,
         ),
     ],
     Place("k1core_status.c", "k1core_curve_name"): [
         ("a name past the last curve", r"< (K1CORE_CURVES \? names)", r"<= \1", "upper bound"),
     ],
-    Place("k1core.c", "k1core_sign_schnorr"): [
+    Place("k1core_operations.c", "k1core_sign_schnorr"): [
         ("a missing aux is read", r"aux \? aux : zeros", "aux", READABLE),
-        ("a short message is read whole", r"return length ==", "return length <=", READABLE),
+        (
+            "a short message is read whole",
+            r"whole\(message_length, unless_l",
+            "whole(32, unless_l",
+            READABLE,
+        ),
+    ],
+    Place("k1core_task.c", "k1core_collect"): [
+        ("a task that keeps the lock", r"  k1core_unlock\(device\);", "", "the lock is free"),
+        ("a second nonce with no digest", " && task->digest", "", READABLE),
+    ],
+    Place("k1core_task.c", "k1core_await"): [
+        ("a wait that leaves its task running", "commands = 0", "commands = 1", "has ended"),
     ],
     Place("k1core.c", "k1core_tweak_key"): [
         ("a null parent is followed", r"!parent \|\| ", "", "pointer NULL"),

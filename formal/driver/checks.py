@@ -20,7 +20,7 @@ class Proof:
         self.results: dict[str, dict[str, str]] = {}
         for model in MODELS:
             program = Program(driver, model, work / model.name)
-            functions = [*program.public_functions(), *driver.inner_functions]
+            functions = list(dict.fromkeys([*program.public_functions(), *driver.inner_functions]))
             names = [f"{model.name}/{function}" for function in functions]
             self.results |= zip(names, in_parallel(program.check, functions), strict=True)
         self.verdicts = {name: cbmc.verdict(found) for name, found in self.results.items()}
@@ -67,9 +67,9 @@ def declare(driver: Driver) -> Check:
     claim = Claim(
         f"cbmc.{driver.name}",
         "Whatever the device answers, and after any sequence of calls, each function of "
-        f"{driver.header} returns, with its lock free. None has an out-of-bounds access, an "
-        "overflow, an undefined shift or a division by zero, or uses a register offset that is "
-        "misaligned or outside the window.",
+        f"{driver.header} returns, and keeps its lock only for a task that is still running. None "
+        "has an out-of-bounds access, an overflow, an undefined shift or a division by zero, or "
+        "uses a register offset that is misaligned or outside the window.",
         Proof.prove,
         "On 32-bit ARM and on x86-64: all arguments that the header allows, null and overlapping "
         f"ones included, every poll limit, and a failure of any callback.{driver.limits}",

@@ -47,18 +47,19 @@ class Driver:
         return self.special.get(function, self.usual)
 
 
+_JOBS = ("k1core_start_job", "k1core_finish_job")
+_WAITS = ("await", "await_clearing")
 CORE = Driver(
     "driver",
     Path("host/driver"),
     "k1core.h",
     "k1core_harness.c",
     included=("k1core_job.c", "k1core_self_test.c"),
-    usual=Method(stand_ins=("run", "k1core_run_job")),
+    usual=Method(stand_ins=("run", *_JOBS, *_WAITS)),
     special={
-        "run": Method(stand_ins=("k1core_run_job",)),
-        "k1core_run_job": Method(
-            stand_ins=("await", "await_clearing", "read_number", "write_number")
-        ),
+        "run": Method(stand_ins=(*_JOBS, "k1core_wipe")),
+        "k1core_start_job": Method(stand_ins=(*_WAITS, "write_number")),
+        "k1core_finish_job": Method(stand_ins=(*_WAITS, "read_number")),
         "await_clearing": Method(("await",), "k1core_clearing.json", ("await_clearing.0",)),
         "read_number": Method(),
         "write_number": Method(),
@@ -75,7 +76,7 @@ CORE = Driver(
     limits=" k1core_wipe's buffer is below CBMC's largest object: 2 MiB on ARM, 8 PiB on x86-64.",
 )
 _QUESTIONS = ("k1wide_bits_var", "k1wide_fits", "k1wide_subtract", "count_candidates")
-_BELOW_CALLS = (*_QUESTIONS, "k1core_wipe", "k1wide_run_job", "k1core_run_job")
+_BELOW_CALLS = (*_QUESTIONS, "k1core_wipe", "k1wide_run_job", *_JOBS)
 WIDE = Driver(
     "wide-driver",
     Path("host/wide"),
@@ -87,13 +88,12 @@ WIDE = Driver(
     special={name: method for name, method in CORE.special.items() if name != "run"}
     | {
         "run_wide": Method(stand_ins=_BELOW_CALLS),
-        "k1wide_run_job": Method(stand_ins=("await", "await_clearing", "put_word", "get_word")),
+        "k1wide_run_job": Method(stand_ins=(*_WAITS, "put_word", "get_word")),
         **dict.fromkeys(("put_word", "count_candidates"), Method(stand_ins=("k1wide_byte",))),
         **dict.fromkeys(("get_word", "k1wide_byte"), Method()),
         "k1wide_bits_var": Method(loop_contract="k1wide_bits.json"),
         "k1wide_fits": Method(loop_contract="k1wide_fits.json"),
         "k1wide_subtract": Method(loop_contract="k1wide_subtract.json"),
-        "k1core_wipe": Method(loop_contract="k1wide_wipe.json"),
     },
     long_loops={
         **dict.fromkeys(("put_word.1", "get_word.1"), 10),

@@ -1,24 +1,8 @@
-/* The driver's operations, each as a job for k1core_job.c. */
+/* Binding a device, and making and erasing its keys. k1core_operations.c uses them. */
 #include "k1core_calls.h"
 #include "k1core_job.h"
 #include "k1core_self_test.h"
 #include "k1core_slots.h"
-
-static k1core_status run_locked(k1core_device *device, k1core_job *job) {
-  k1core_status status = k1core_is_wide(device) ? K1CORE_ERROR_UNSUPPORTED : k1core_lock(device);
-  if (status == K1CORE_OK) {
-    status = device->failed_step ? K1CORE_ERROR_SELF_TEST
-                                 : k1core_heeding(device, k1core_run_job(device, job));
-    k1core_unlock(device);
-  }
-  return status;
-}
-
-static k1core_status run_on_key(k1core_device *device, k1core_job *job, uint8_t *results,
-                                const k1core_key *key) {
-  job->results = results;
-  return key->loaded ? run_locked(device, job) : K1CORE_ERROR_NO_KEY;
-}
 
 /* bits2int of RFC 6979, section 2.3.2. The core reduces the number modulo n. */
 k1core_status k1core_fit_digest(uint8_t fitted[K1CORE_NUMBER_BYTES], const uint8_t *digest,
@@ -106,6 +90,7 @@ k1core_status k1core_init_curve(k1core_device *device, const k1core_transport *t
   device->tested = false;
   device->tweaks_tested = false;
   device->in_self_test = false;
+  device->has_task = false;
   status = identify(device);
   /* Never disabled here: another user of the core may be waiting for it. */
   if (status == K1CORE_OK && transport->uses_interrupt) {
@@ -200,113 +185,4 @@ k1core_status k1core_erase_key(k1core_device *device, k1core_key *key) {
     k1core_wipe(key, sizeof *key);
   }
   return status;
-}
-
-k1core_status k1core_public_key(k1core_device *device, uint8_t public_key[K1CORE_PUBLIC_KEY_BYTES],
-                                const k1core_key *key) {
-  k1core_job job;
-  k1core_status status;
-  if (!k1core_is_ready(device) || !public_key || !key) {
-    return K1CORE_ERROR_ARGUMENT;
-  }
-  k1core_prepare_job(&job, K1CORE_CODE_PUBLIC_KEY, key->slot, NULL);
-  status = run_on_key(device, &job, public_key + 1, key);
-  public_key[0] = K1CORE_SEC1_UNCOMPRESSED;
-  return k1core_wipe_on_failure(status, public_key, K1CORE_PUBLIC_KEY_BYTES);
-}
-
-k1core_status k1core_sign(k1core_device *device, uint8_t signature[K1CORE_SIGNATURE_BYTES],
-                          uint8_t *recovery_id, const k1core_key *key, const uint8_t *digest,
-                          size_t digest_length, const uint8_t *entropy) {
-  const uint8_t *const operands[] = {digest, entropy};
-  k1core_job job;
-  k1core_status status;
-  if (!k1core_is_ready(device) || !signature || !key || !digest) {
-    return K1CORE_ERROR_ARGUMENT;
-  }
-  k1core_prepare_job(&job, entropy ? K1CORE_CODE_SIGN_WITH_ENTROPY : K1CORE_CODE_SIGN, key->slot,
-                     operands);
-  status = digest_length == K1CORE_NUMBER_BYTES ? run_on_key(device, &job, signature, key)
-                                                : K1CORE_ERROR_DIGEST_LENGTH;
-  if (status == K1CORE_ERROR_BAD_NONCE && k1core_offers(device, K1CORE_CODE_SIGN_AGAIN)) {
-    const uint32_t code = entropy ? K1CORE_CODE_SIGN_AGAIN_WITH_ENTROPY : K1CORE_CODE_SIGN_AGAIN;
-    k1core_prepare_job(&job, code, key->slot, operands);
-    status = run_on_key(device, &job, signature, key);
-  }
-  if (recovery_id) {
-    *recovery_id = status == K1CORE_OK ? job.recovery_id : 0;
-  }
-  return k1core_wipe_on_failure(status, signature, K1CORE_SIGNATURE_BYTES);
-}
-
-k1core_status k1core_verify(k1core_device *device,
-                            const uint8_t public_key[K1CORE_PUBLIC_KEY_BYTES],
-                            const uint8_t *digest, size_t digest_length,
-                            const uint8_t signature[K1CORE_SIGNATURE_BYTES], bool strict) {
-  if (!k1core_is_ready(device) || !public_key || !digest || !signature) {
-    return K1CORE_ERROR_ARGUMENT;
-  }
-  if (public_key[0] != K1CORE_SEC1_UNCOMPRESSED) {
-    return K1CORE_ERROR_BAD_POINT;
-  }
-  const uint8_t *const operands[] = {digest, public_key + 1, public_key + 1 + K1CORE_NUMBER_BYTES,
-                                     signature, signature + K1CORE_NUMBER_BYTES};
-  k1core_job job;
-  k1core_prepare_job(&job, strict ? K1CORE_CODE_VERIFY_LOW_S : K1CORE_CODE_VERIFY, 0, operands);
-  return digest_length == K1CORE_NUMBER_BYTES ? run_locked(device, &job)
-                                              : K1CORE_ERROR_DIGEST_LENGTH;
-}
-
-/* Why a command of BIP-340 cannot run, if it cannot. */
-static k1core_status admit_schnorr(const k1core_device *device, uint32_t code, size_t length) {
-  if (!k1core_offers(device, code)) {
-    return K1CORE_ERROR_UNSUPPORTED;
-  }
-  return length == K1CORE_NUMBER_BYTES ? K1CORE_OK : K1CORE_ERROR_DIGEST_LENGTH;
-}
-
-k1core_status k1core_sign_schnorr(k1core_device *device, uint8_t signature[K1CORE_SIGNATURE_BYTES],
-                                  const k1core_key *key, const uint8_t *message,
-                                  size_t message_length, const uint8_t *aux) {
-  static const uint8_t zeros[K1CORE_NUMBER_BYTES] = {0};
-  const uint8_t *const operands[] = {message, aux ? aux : zeros};
-  k1core_job job;
-  if (!k1core_is_ready(device) || !signature || !key || !message) {
-    return K1CORE_ERROR_ARGUMENT;
-  }
-  k1core_prepare_job(&job, K1CORE_CODE_SIGN_SCHNORR, key->slot, operands);
-  k1core_status status = admit_schnorr(device, K1CORE_CODE_SIGN_SCHNORR, message_length);
-  if (status == K1CORE_OK) {
-    status = run_on_key(device, &job, signature, key);
-  }
-  return k1core_wipe_on_failure(status, signature, K1CORE_SIGNATURE_BYTES);
-}
-
-k1core_status k1core_verify_schnorr(k1core_device *device,
-                                    const uint8_t x_only_key[K1CORE_NUMBER_BYTES],
-                                    const uint8_t *message, size_t message_length,
-                                    const uint8_t signature[K1CORE_SIGNATURE_BYTES]) {
-  if (!k1core_is_ready(device) || !x_only_key || !message || !signature) {
-    return K1CORE_ERROR_ARGUMENT;
-  }
-  const uint8_t *const operands[] = {message, x_only_key, signature,
-                                     signature + K1CORE_NUMBER_BYTES};
-  k1core_job job;
-  k1core_prepare_job(&job, K1CORE_CODE_VERIFY_SCHNORR, 0, operands);
-  const k1core_status status = admit_schnorr(device, K1CORE_CODE_VERIFY_SCHNORR, message_length);
-  return status == K1CORE_OK ? run_locked(device, &job) : status;
-}
-
-k1core_status k1core_exchange(k1core_device *device, uint8_t shared[K1CORE_NUMBER_BYTES],
-                              const k1core_key *key, const uint8_t peer[K1CORE_PUBLIC_KEY_BYTES]) {
-  if (!k1core_is_ready(device) || !shared || !key || !peer) {
-    return K1CORE_ERROR_ARGUMENT;
-  }
-  const uint8_t *const operands[] = {peer + 1, peer + 1 + K1CORE_NUMBER_BYTES};
-  k1core_job job;
-  k1core_prepare_job(&job, K1CORE_CODE_EXCHANGE, key->slot, operands);
-  const k1core_status status = peer[0] == K1CORE_SEC1_UNCOMPRESSED
-                                   ? run_on_key(device, &job, shared, key)
-                                   : K1CORE_ERROR_BAD_POINT;
-  return k1core_wipe_on_failure(status, shared, K1CORE_NUMBER_BYTES);
 }

@@ -12,11 +12,13 @@
  *   The caller wipes its own buffers, with k1core_wipe.
  * - Once the core has given a wrong answer in a self test, every call that loads or uses a key, or
  *   verifies, gives K1CORE_ERROR_SELF_TEST. Keys can still be erased.
+ * - While a task has a device, other threads wait for its lock. With no lock to wait for, a call
+ *   gives K1CORE_BUSY, and may leave its outputs as they were.
  * - A k1core_device is one core, which has one curve. An operation that the core lacks gives
  *   K1CORE_ERROR_UNSUPPORTED. The cores of k1wide.h have none of these but erasing a key.
  *
  * Compiled with K1CORE_MINIMAL defined, the driver is smaller, and supports only ECDSA and ECDH on
- * secp256k1.
+ * secp256k1. It starts no task.
  */
 #ifndef K1CORE_H
 #define K1CORE_H
@@ -34,6 +36,8 @@ extern "C" {
 #define K1CORE_SIGNATURE_BYTES 64u  /* r, s */
 /* SHA-512's length. Anything longer is a message that someone forgot to hash. */
 #define K1CORE_MAX_DIGEST_BYTES 64u
+#define K1CORE_MAX_SLOTS 8u /* Of one core: the width of a field of its register SLOTS. */
+#define K1CORE_MAX_CORES 8u /* Of a device that is named by a list, and of a batch. */
 
 /* Permissions of a key. */
 #define K1CORE_MAY_SIGN 1u /* With ECDSA. */
@@ -70,7 +74,7 @@ typedef enum k1core_status {
   K1CORE_ERROR_NO_SEED = 20, /* These three come only from k1core_random.h. */
   K1CORE_ERROR_NOISE = 21,
   K1CORE_ERROR_SEED_STORE = 22,
-  K1CORE_ERROR_MODULUS_SMALL = 23, /* The rest come only from k1wide.h. */
+  K1CORE_ERROR_MODULUS_SMALL = 23, /* These ten come only from k1wide.h. */
   K1CORE_ERROR_MODULUS_EVEN = 24,
   K1CORE_ERROR_MODULUS_LENGTH = 25,
   K1CORE_ERROR_BASE = 26,
@@ -79,7 +83,8 @@ typedef enum k1core_status {
   K1CORE_ERROR_PUBLIC_EXPONENT = 29,
   K1CORE_ERROR_INCONSISTENT_KEY = 30,
   K1CORE_ERROR_BAD_CURVE = 31,
-  K1CORE_ERROR_WRONG_KIND = 32
+  K1CORE_ERROR_WRONG_KIND = 32,
+  K1CORE_BUSY = 33
 } k1core_status;
 
 /* What a core is for. The values never change, but for that of K1CORE_CURVES, which counts those
@@ -111,6 +116,9 @@ typedef struct k1core_transport {
   uint32_t poll_limit;
   /* Whether `wait` watches the irq pin, which the driver then enables. */
   bool uses_interrupt;
+  /* Optional, and only beside `lock`. It takes the lock and gives K1CORE_OK, or gives K1CORE_BUSY
+   * rather than wait, or fails. Only the start of a task calls it, and without it waits in `lock`. */
+  k1core_status (*try_lock)(void *context);
 } k1core_transport;
 
 /* The record of who holds which slot, on a core whose users may die. It is consulted only with the
@@ -136,6 +144,7 @@ typedef struct k1core_device {
   bool tested;                 /* The self test has passed, with no reset or fault noticed since. */
   bool tweaks_tested;          /* It found the second free slot that a tweak needs. */
   bool in_self_test;           /* Only in the self test's own copy, which has the lock already. */
+  bool has_task;
 } k1core_device;
 
 /* Names a slot. All zero means no key. Do not copy one: the copy would outlive the erasure. */
@@ -143,6 +152,17 @@ typedef struct k1core_key {
   uint8_t slot;
   bool loaded;
 } k1core_key;
+
+/* An operation that runs while its caller does other things. Start from all zero. */
+typedef struct k1core_task {
+  bool waits_for_turn; /* The caller may set this: a start then waits for the core's other users. */
+  /* The driver's own from here on. */
+  k1core_device *device; /* Null unless it is running. */
+  uint8_t *results, *recovery_id;
+  const uint8_t *digest, *entropy;
+  uint8_t code, slot, refusals;
+  bool is_plain; /* It is part of a call that waits for its end. */
+} k1core_task;
 
 typedef struct k1core_info {
   uint32_t version_major; /* Of the core's register interface. */
@@ -217,7 +237,7 @@ k1core_status k1core_fit_digest(uint8_t fitted[K1CORE_NUMBER_BYTES], const uint8
  * was never hashed, or a digest in hex, of which only a part would be signed.
  * `entropy` is null, or 32 bytes to mix into the nonce (RFC 6979, section 3.6).
  * `recovery_id` is null, or receives 0 to 3.
- * On P-256, one digest in 2^32 needs the RFC's second nonce, and takes a second command.
+ * On P-256, one digest in 2^32 needs the RFC's second nonce, and takes three commands.
  * K1CORE_ERROR_BAD_NONCE, for about one digest in 2^128, or 2^64 on P-256: sign again with other
  * entropy. */
 k1core_status k1core_sign(k1core_device *device, uint8_t signature[K1CORE_SIGNATURE_BYTES],
@@ -250,6 +270,44 @@ k1core_status k1core_verify_schnorr(k1core_device *device,
  * K1CORE_ERROR_BAD_POINT if `peer` is not a point of the curve. */
 k1core_status k1core_exchange(k1core_device *device, uint8_t shared[K1CORE_NUMBER_BYTES],
                               const k1core_key *key, const uint8_t peer[K1CORE_PUBLIC_KEY_BYTES]);
+
+/* Each of these starts the operation of the same name, and returns while the core works on it.
+ * - K1CORE_OK: `task` now runs, and holds the core's lock. The same thread must end it by one of the
+ *   three calls below. Until then the device, the outputs, `digest` and `entropy` stay in place.
+ * - K1CORE_BUSY: another task or user has the core. Nothing was written, so try again later.
+ * - Any other status is that of the operation. A task that is running is K1CORE_ERROR_ARGUMENT.
+ * A thread that has a running task must not wait for another core's turn, or two such threads could
+ * wait for each other. */
+k1core_status k1core_start_sign(k1core_task *task, k1core_device *device,
+                                uint8_t signature[K1CORE_SIGNATURE_BYTES], uint8_t *recovery_id,
+                                const k1core_key *key, const uint8_t *digest, size_t digest_length,
+                                const uint8_t *entropy);
+k1core_status k1core_start_verify(k1core_task *task, k1core_device *device,
+                                  const uint8_t public_key[K1CORE_PUBLIC_KEY_BYTES],
+                                  const uint8_t *digest, size_t digest_length,
+                                  const uint8_t signature[K1CORE_SIGNATURE_BYTES], bool strict);
+k1core_status k1core_start_sign_schnorr(k1core_task *task, k1core_device *device,
+                                        uint8_t signature[K1CORE_SIGNATURE_BYTES],
+                                        const k1core_key *key, const uint8_t *message,
+                                        size_t message_length, const uint8_t *aux);
+k1core_status k1core_start_verify_schnorr(k1core_task *task, k1core_device *device,
+                                          const uint8_t x_only_key[K1CORE_NUMBER_BYTES],
+                                          const uint8_t *message, size_t message_length,
+                                          const uint8_t signature[K1CORE_SIGNATURE_BYTES]);
+k1core_status k1core_start_exchange(k1core_task *task, k1core_device *device,
+                                    uint8_t shared[K1CORE_NUMBER_BYTES], const k1core_key *key,
+                                    const uint8_t peer[K1CORE_PUBLIC_KEY_BYTES]);
+
+/* K1CORE_BUSY while the core works, however long that is. Any other status is the operation's, and
+ * the task has then ended and written its outputs. Here and below, a task that is not running is
+ * K1CORE_ERROR_ARGUMENT. */
+k1core_status k1core_collect(k1core_task *task);
+
+/* As k1core_collect, but waits for the end, up to the transport's poll limit. */
+k1core_status k1core_await(k1core_task *task);
+
+/* Ends the task at once, and zeroes its outputs. It gives K1CORE_ERROR_ABORTED. */
+k1core_status k1core_cancel(k1core_task *task);
 
 /* Runs every command on known answers, refusals included. Borrows a free slot for a published key,
  * and a second for the tweaks, which it leaves out if there is none.

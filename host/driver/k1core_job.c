@@ -67,12 +67,32 @@ void k1core_prepare_job(k1core_job *job, uint32_t code, uint32_t slot,
   job->recovery_id = 0;
 }
 
+static k1core_status keep_lock_unless_busy(const k1core_device *device) {
+  if (!K1CORE_IS_MINIMAL && device->has_task) {
+    k1core_unlock(device);
+    return K1CORE_BUSY;
+  }
+  return K1CORE_OK;
+}
+
 k1core_status k1core_lock(const k1core_device *device) {
   const k1core_transport *transport = device->transport;
-  if (!transport->lock || device->in_self_test) {
-    return K1CORE_OK;
+  if (transport->lock && !device->in_self_test && !transport->lock(transport->context)) {
+    return K1CORE_ERROR_LOCK;
   }
-  return transport->lock(transport->context) ? K1CORE_OK : K1CORE_ERROR_LOCK;
+  return keep_lock_unless_busy(device);
+}
+
+k1core_status k1core_try_lock(const k1core_device *device) {
+  const k1core_transport *transport = device->transport;
+  if (!transport->lock || !transport->try_lock) {
+    return k1core_lock(device);
+  }
+  const k1core_status status = transport->try_lock(transport->context);
+  if (status == K1CORE_OK) {
+    return keep_lock_unless_busy(device);
+  }
+  return status == K1CORE_BUSY ? status : K1CORE_ERROR_LOCK;
 }
 
 void k1core_unlock(const k1core_device *device) {
@@ -208,11 +228,8 @@ k1core_status k1core_end_command(k1core_device *device, uint32_t *state, uint32_
   return clear(device);
 }
 
-/* Fails only for a fault on the way. How the command ended is in `state`. */
-static k1core_status transact(k1core_device *device, uint32_t *state, const k1core_job *job) {
+static k1core_status send(const k1core_device *device, const k1core_job *job) {
   const k1core_command *command = job->description;
-  uint32_t cycles = 0;
-
   RETURN_ON_FAILURE(k1core_begin_command(device));
   for (uint32_t i = 0, given = 0; i < K1CORE_OPERAND_COUNT; i++) {
     if ((uint32_t)command->operands >> i & 1u) {
@@ -220,9 +237,14 @@ static k1core_status transact(k1core_device *device, uint32_t *state, const k1co
       RETURN_ON_FAILURE(write_number(device, offset, job->operands[given++]));
     }
   }
-  RETURN_ON_FAILURE(k1core_write_register(device, K1CORE_REG_COMMAND, job->command));
-  RETURN_ON_FAILURE(k1core_await_done(device, state));
+  return k1core_write_register(device, K1CORE_REG_COMMAND, job->command);
+}
 
+/* Fails only for a fault on the way. How the command ended is in `state`. */
+static k1core_status receive(k1core_device *device, uint32_t *state, const k1core_job *job) {
+  const k1core_command *command = job->description;
+  uint32_t cycles = 0;
+  RETURN_ON_FAILURE(k1core_await_done(device, state));
   RETURN_ON_FAILURE(k1core_read_register(device, &cycles, K1CORE_REG_CYCLES));
   /* A refusal leaves the caller's buffers alone: they may hold the operands of another try. */
   const bool succeeded = K1CORE_FIELD(*state, STATUS_OUTCOME) == K1CORE_OUTCOME_OK;
@@ -233,15 +255,28 @@ static k1core_status transact(k1core_device *device, uint32_t *state, const k1co
   return k1core_end_command(device, state, cycles);
 }
 
-k1core_status k1core_run_job(k1core_device *device, k1core_job *job) {
+k1core_status k1core_start_job(const k1core_device *device, const k1core_job *job) {
+  const k1core_status status = send(device, job);
+  if (status != K1CORE_OK) {
+    k1core_abandon(device);
+  }
+  return status;
+}
+
+k1core_status k1core_finish_job(k1core_device *device, k1core_job *job) {
   uint32_t state = 0;
-  const k1core_status status = transact(device, &state, job);
+  const k1core_status status = receive(device, &state, job);
   if (status != K1CORE_OK) {
     k1core_abandon(device);
     return status;
   }
   job->recovery_id = (uint8_t)K1CORE_FIELD(state, STATUS_RECOVERY_ID);
   return k1core_interpret(job->description->outcomes, K1CORE_FIELD(state, STATUS_OUTCOME));
+}
+
+k1core_status k1core_run_job(k1core_device *device, k1core_job *job) {
+  RETURN_ON_FAILURE(k1core_start_job(device, job));
+  return k1core_finish_job(device, job);
 }
 
 void k1core_wipe(void *memory, size_t length) {

@@ -60,8 +60,10 @@ bool k1core_offers(const k1core_device *device, uint32_t code);
 void k1core_prepare_job(k1core_job *job, uint32_t code, uint32_t slot,
                         const uint8_t *const *operands);
 
-/* k1core_unlock follows each k1core_lock that succeeded. */
+/* k1core_unlock follows each of these two that succeeded. K1CORE_BUSY if a task has the device, and
+ * from the second also if the lock would have to be waited for. */
 k1core_status k1core_lock(const k1core_device *device);
+k1core_status k1core_try_lock(const k1core_device *device);
 void k1core_unlock(const k1core_device *device);
 
 /* The steps of a command that are the same on every core, for which the caller holds the lock.
@@ -78,5 +80,9 @@ k1core_status k1core_interpret(uint32_t outcomes, uint32_t outcome);
  * and cleared whatever the status. A failure may leave part of the results written.
  * On a signing core it polls STATUS at most 3 * poll_limit + 1 times. */
 k1core_status k1core_run_job(k1core_device *device, k1core_job *job);
+
+/* The two halves of that. The first needs no results, and the second no operands. */
+k1core_status k1core_start_job(const k1core_device *device, const k1core_job *job);
+k1core_status k1core_finish_job(k1core_device *device, k1core_job *job);
 
 #endif

@@ -195,6 +195,7 @@ void k1core_copy_for_self_test(k1core_device *copy, const k1core_device *device)
   copy->tested = false;
   copy->tweaks_tested = false;
   copy->in_self_test = true;
+  copy->has_task = false;
 }
 
 void k1core_record_self_test(k1core_device *device, const k1core_device *copy, k1core_status status,

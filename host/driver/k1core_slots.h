@@ -4,8 +4,6 @@
 
 #include "k1core.h"
 
-#define K1CORE_MAX_SLOTS 8u /* The width of a field of SLOTS. */
-
 /* Wipes the abandoned slots, then gives one bit for each that is empty and held by nobody. */
 k1core_status k1core_find_free_slots(k1core_device *device, uint32_t *free_slots);
 

@@ -74,6 +74,8 @@ const char *k1core_status_text(k1core_status status) {
   default: /* No call of such a build gives the rest. */
     break;
 #else
+  case K1CORE_BUSY:
+    return "the core is busy with a task";
   case K1CORE_ERROR_MODULUS_SMALL:
     return "the modulus is 0 or 1; it must be at least 3";
   case K1CORE_ERROR_MODULUS_EVEN:

@@ -1,4 +1,5 @@
-/* A device by its name, as a k1core_service for each of its cores. Threads may share it. For Linux.
+/* A device by its name, as a k1core_service for each kind of core that it has. Threads may share it,
+ * and their work is spread over the cores of a kind. For Linux.
  *
  * The child of a fork may go on using a link, but not the slots that its parent holds.
  */
@@ -25,8 +26,9 @@ typedef struct k1core_link k1core_link;
 k1core_curve k1core_link_core_at(unsigned index);
 unsigned k1core_link_index_of(k1core_curve kind);
 
-/* `name` is "uio:PATH", "mem:ADDRESS", "sim", which has every core, or a list such as
- * "sim:p256" or "sim:bluespec,wide". Null means the one in K1CORE_DEVICE, or else that of
+/* `name` is "uio:PATH", "mem:ADDRESS", "sim", which has one of each kind, or a list of up to
+ * K1CORE_MAX_CORES such as "sim:p256", "sim:wide,wide" or "mem:0x43c00000,mem:0x43c01000".
+ * Null means the one in K1CORE_DEVICE, or else that of
  * k1core_linux_default_device. A failure sets `*link` to null and `reason` to a text; the statuses
  * are those of k1core_linux_open and k1core_init. */
 k1core_status k1core_link_open(k1core_link **link, char reason[K1CORE_REASON_BYTES],

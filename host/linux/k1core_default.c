@@ -1,4 +1,5 @@
-/* Which device serves a user who names none. host/python/k1core/_machine.py agrees. */
+/* The names of devices: which one serves a user who names none, and which cores a name lists.
+ * host/python/k1core/_machine.py agrees. */
 #include "k1core_system.h"
 
 #include <errno.h>
@@ -29,4 +30,26 @@ k1core_status k1core_linux_default_device(char name[K1CORE_NAME_BYTES],
   }
   strcpy(name, "sim");
   return K1CORE_OK;
+}
+
+/* A path may have a comma of its own, so only one before another core's name parts the list. */
+static size_t length_of_first(const char *names) {
+  const char *end = names;
+  while (*end && strncmp(end, ",uio:", 5) != 0 && strncmp(end, ",mem:", 5) != 0) {
+    end++;
+  }
+  return (size_t)(end - names);
+}
+
+bool k1core_linux_core_name(char core[K1CORE_PATH_BYTES], const char *device, unsigned index) {
+  for (; index > 0; index--) {
+    device += length_of_first(device);
+    if (!*device++) {
+      return false;
+    }
+  }
+  const size_t whole = length_of_first(device), length = whole < K1CORE_PATH_BYTES ? whole : 0;
+  memcpy(core, device, length);
+  core[length] = '\0';
+  return true;
 }

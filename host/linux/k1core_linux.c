@@ -61,17 +61,29 @@ static bool on_wait(void *context) {
   return k1core_window_wait(&((k1core_linux *)context)->window);
 }
 
-/* In a child the mutex may be held by a thread that is not there, so it is never touched. */
-static bool on_lock(void *context) {
-  k1core_linux *link = context;
-  if (!is_connected(link) || pthread_mutex_lock(&link->thread_turn) != 0) {
-    return false;
-  }
-  if (!k1core_locks_take_turn(&link->locks, link->lock_timeout_ms)) {
+/* With the thread's turn. */
+static bool take_process_turn(k1core_linux *link, uint32_t timeout_ms) {
+  if (!k1core_locks_take_turn(&link->locks, timeout_ms)) {
     (void)pthread_mutex_unlock(&link->thread_turn);
     return false;
   }
   return true;
+}
+
+/* In a child the mutex may be held by a thread that is not there, so it is never touched. */
+static bool on_lock(void *context) {
+  k1core_linux *link = context;
+  return is_connected(link) && pthread_mutex_lock(&link->thread_turn) == 0 &&
+         take_process_turn(link, link->lock_timeout_ms);
+}
+
+static k1core_status on_try_lock(void *context) {
+  k1core_linux *link = context;
+  if (!is_connected(link) || !k1core_locks_are_shared(&link->locks)) {
+    return K1CORE_ERROR_LOCK;
+  }
+  const bool taken = pthread_mutex_trylock(&link->thread_turn) == 0 && take_process_turn(link, 0);
+  return taken ? K1CORE_OK : K1CORE_BUSY;
 }
 
 static void on_unlock(void *context) {
@@ -115,6 +127,7 @@ static k1core_status connect_link(k1core_linux *link, const k1core_system *syste
       .write = on_write,
       .wait = on_wait,
       .lock = on_lock,
+      .try_lock = on_try_lock,
       .unlock = on_unlock,
       .poll_limit = k1core_window_poll_limit(&link->window),
       .uses_interrupt = link->window.interrupt >= 0,
@@ -124,10 +137,20 @@ static k1core_status connect_link(k1core_linux *link, const k1core_system *syste
   return K1CORE_OK;
 }
 
+/* A thread that asks for a turn while its own task has it gets an error, and does not hang. */
+static void make_turn(pthread_mutex_t *turn) {
+  pthread_mutexattr_t kind;
+  (void)pthread_mutexattr_init(&kind);
+  (void)pthread_mutexattr_settype(&kind, PTHREAD_MUTEX_ERRORCHECK);
+  (void)pthread_mutex_init(turn, &kind);
+  (void)pthread_mutexattr_destroy(&kind);
+}
+
 k1core_status k1core_linux_open(k1core_linux **link, char reason[K1CORE_REASON_BYTES],
                                 const char *name, const k1core_linux_options *options) {
   const k1core_linux_options chosen = options ? *options : (k1core_linux_options){.root = NULL};
   const k1core_system system = {.root = chosen.root ? chosen.root : "", .reason = reason};
+  char first[K1CORE_PATH_BYTES];
   if (!link || !reason || !name) {
     return K1CORE_ERROR_ARGUMENT;
   }
@@ -139,12 +162,13 @@ k1core_status k1core_linux_open(k1core_linux **link, char reason[K1CORE_REASON_B
     return K1CORE_ERROR_BUS;
   }
   *made = (k1core_linux){
-      .thread_turn = PTHREAD_MUTEX_INITIALIZER,
       .lock_timeout_ms = chosen.lock_timeout_ms ? chosen.lock_timeout_ms : DEFAULT_LOCK_TIMEOUT_MS,
   };
+  make_turn(&made->thread_turn);
+  (void)k1core_linux_core_name(first, name, 0);
 
   lock_list();
-  const k1core_status status = connect_link(made, &system, name, chosen.deploying);
+  const k1core_status status = connect_link(made, &system, first, chosen.deploying);
   if (status == K1CORE_OK) {
     made->next = links;
     *link = links = made;

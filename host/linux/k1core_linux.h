@@ -16,7 +16,8 @@ extern "C" {
 #endif
 
 #define K1CORE_REASON_BYTES 512u
-#define K1CORE_NAME_BYTES 64u
+#define K1CORE_NAME_BYTES (20u * K1CORE_MAX_CORES)
+#define K1CORE_PATH_BYTES 4096u
 
 typedef struct k1core_linux k1core_linux;
 
@@ -36,7 +37,13 @@ k1core_status k1core_linux_default_device(char name[K1CORE_NAME_BYTES],
                                           char reason[K1CORE_REASON_BYTES],
                                           const k1core_linux_options *options);
 
-/* `name` is "uio:PATH", which waits for the interrupt, or "mem:ADDRESS", which polls. `options` may
+/* A device with several cores has their names with commas between, as "uio:/dev/uio0,uio:/dev/uio1".
+ * This gives that of core `index`, counted from 0, or false if there are not so many. A name that is
+ * too long comes back empty. */
+bool k1core_linux_core_name(char core[K1CORE_PATH_BYTES], const char *device, unsigned index);
+
+/* Opens one core: the first, if `name` is a list.
+ * `name` is "uio:PATH", which waits for the interrupt, or "mem:ADDRESS", which polls. `options` may
  * be null. The core itself is not accessed. A failure sets `*link` to null and `reason` to a text:
  * - K1CORE_ERROR_ARGUMENT: the name is malformed;
  * - K1CORE_ERROR_LOCK: the lock files cannot be used, or a deployment is under way or has failed;

@@ -11,8 +11,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "k1core_slots.h"
-
 /* Users lock it shared, and `k1core deploy` exclusively. It has content from the start of a
  * deployment until its success. See host/python/k1core/_deploy/fabric_lock.py. */
 #define FABRIC_FILE K1CORE_RUN_FOLDER "/fabric.lock"
@@ -89,8 +87,7 @@ static bool lock_before(const k1core_locks *locks, uint32_t byte, int64_t deadli
   return true;
 }
 
-/* Once the file has been deleted, newcomers lock another one. */
-static bool is_still_shared(const k1core_locks *locks) {
+bool k1core_locks_are_shared(const k1core_locks *locks) {
   struct stat status;
   return fstat(locks->core, &status) == 0 && status.st_nlink > 0;
 }
@@ -98,7 +95,7 @@ static bool is_still_shared(const k1core_locks *locks) {
 /* Whoever waits holds the next turn, so a process that signs in a loop cannot keep it waiting. */
 bool k1core_locks_take_turn(const k1core_locks *locks, uint32_t timeout_ms) {
   const int64_t deadline_ms = now_ms() + timeout_ms;
-  if (!is_still_shared(locks) || !lock_before(locks, NEXT_TURN_BYTE, deadline_ms)) {
+  if (!k1core_locks_are_shared(locks) || !lock_before(locks, NEXT_TURN_BYTE, deadline_ms)) {
     return false;
   }
   const bool taken = lock_before(locks, TURN_BYTE, deadline_ms);

@@ -23,7 +23,10 @@ bool k1core_locks_open_core(k1core_locks *locks, const k1core_system *system, ui
 /* Only closes, so in the child of a fork it leaves the parent's locks. May be repeated. */
 void k1core_locks_close(k1core_locks *locks);
 
-/* A turn on the core. From here on, one thread at a time. */
+/* Not once the core's file has been deleted, since newcomers then lock another one. */
+bool k1core_locks_are_shared(const k1core_locks *locks);
+
+/* A turn on the core. From here on, one thread at a time. A timeout of 0 tries once. */
 bool k1core_locks_take_turn(const k1core_locks *locks, uint32_t timeout_ms);
 void k1core_locks_end_turn(const k1core_locks *locks);
 

@@ -28,6 +28,17 @@ static void print_commands(FILE *file, const k1core_usage *usage) {
   }
 }
 
+/* How the work fell on the cores of one kind. */
+static void print_shares(FILE *file, const k1core_service *first) {
+  for (const k1core_service *one = first; one; one = one->next) {
+    uint64_t commands = 0;
+    for (size_t work = 0; work < K1CORE_WORK_KINDS; work++) {
+      commands += one->counters[work].commands;
+    }
+    fprintf(file, "%s%" PRIu64, one == first ? "" : ",", commands);
+  }
+}
+
 static void add(k1core_usage *total, const k1core_usage *usage) {
   for (size_t work = 0; work < K1CORE_WORK_KINDS; work++) {
     total->counters[work].commands += usage->counters[work].commands;
@@ -65,6 +76,12 @@ void k1_report_counters(const k1_provider *provider) {
     fprintf(file, "%s\"%s\":{", i ? "," : "", k1_core_name(cores[i]));
     print_commands(file, &usage[i]);
     fputc('}', file);
+  }
+  fputs("},\"cores\":{", file);
+  for (size_t i = 0; i < count; i++) {
+    fprintf(file, "%s\"%s\":[", i ? "," : "", k1_core_name(cores[i]));
+    print_shares(file, provider->used[k1core_link_index_of(cores[i])]);
+    fputc(']', file);
   }
   fputs("}}\n", file);
   if (fclose(file) != 0) {

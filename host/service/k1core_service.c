@@ -44,7 +44,7 @@ static k1core_status require_spare_slot(const k1core_service *service) {
 }
 
 static k1core_status fill(k1core_service *service, k1core_key *key, k1core_loader *load,
-                          const void *context, uint32_t permissions) {
+                          const void *context, uint32_t permissions, bool waits) {
   k1core_status status;
   uint32_t pauses = 0;
   do {
@@ -52,19 +52,37 @@ static k1core_status fill(k1core_service *service, k1core_key *key, k1core_loade
     if (status == K1CORE_OK) {
       status = load(service->device, key, context, permissions);
     }
-  } while (status == K1CORE_ERROR_NO_FREE_SLOT && service->pause &&
+  } while (status == K1CORE_ERROR_NO_FREE_SLOT && waits && service->pause &&
            service->pause(service->context, pauses++));
   return counted(service, K1CORE_WORK_LOAD, status);
 }
 
-k1core_status k1core_service_begin(k1core_service *service, k1core_loader *load,
-                                   const void *context, uint32_t permissions) {
-  k1core_status status = lock(service);
-  if (status == K1CORE_OK && load) {
-    status = fill(service, &service->borrowed, load, context, permissions);
-    if (status != K1CORE_OK) {
-      unlock(service);
+k1core_status k1core_service_begin_public(k1core_service **service) {
+  *service = (*service)->next ? (*service)->choose((*service)->context) : *service;
+  return lock(*service);
+}
+
+k1core_status k1core_service_begin(k1core_service **service, const k1core_key **key,
+                                   const k1core_key *held, k1core_loader *load, const void *context,
+                                   uint32_t permissions) {
+  k1core_service *const first = *service;
+  k1core_status status = k1core_service_begin_public(service);
+  k1core_service *const chosen = *service;
+  *key = held ? held : &chosen->borrowed;
+  if (status != K1CORE_OK || (held && chosen == first)) {
+    return status;
+  }
+  if (held) {
+    if (held->loaded && chosen->copies[held->slot].loaded) {
+      *key = &chosen->copies[held->slot];
+      return K1CORE_OK;
     }
+    unlock(chosen);
+    return lock(*service = first);
+  }
+  status = fill(chosen, &chosen->borrowed, load, context, permissions, true);
+  if (status != K1CORE_OK) {
+    unlock(chosen);
   }
   return status;
 }
@@ -76,12 +94,39 @@ k1core_status k1core_service_end(k1core_service *service, k1core_work work, k1co
   return status == K1CORE_OK ? erased : status;
 }
 
-k1core_status k1core_service_keep(k1core_service *service, k1core_key *held, k1core_loader *load,
-                                  const void *context) {
+static k1core_status erase_locked(k1core_service *service, k1core_key *key) {
   k1core_status status = lock(service);
   if (status == K1CORE_OK) {
-    status = fill(service, held, load, context, K1CORE_MAY_SIGN | K1CORE_MAY_EXCHANGE);
+    status = erase(service, key);
     unlock(service);
+  }
+  return status;
+}
+
+static k1core_status keep_locked(k1core_service *service, k1core_key *key, k1core_loader *load,
+                                 const void *context, bool waits) {
+  k1core_status status = lock(service);
+  if (status == K1CORE_OK) {
+    status = fill(service, key, load, context, K1CORE_MAY_SIGN | K1CORE_MAY_EXCHANGE, waits);
+    unlock(service);
+  }
+  return status;
+}
+
+k1core_status k1core_service_keep(k1core_service *service, k1core_key *held, k1core_loader *load,
+                                  const void *context, const void *further) {
+  k1core_status status = keep_locked(service, held, load, context, true);
+  for (k1core_service *other = service->next; other && status == K1CORE_OK; other = other->next) {
+    k1core_key *copy = &other->copies[held->slot];
+    status = erase_locked(other, copy); /* One that a reset has left would pass for this key's. */
+    if (status == K1CORE_OK) {
+      status = keep_locked(other, copy, load, further, false);
+    }
+    if (status == K1CORE_ERROR_NO_FREE_SLOT) {
+      status = K1CORE_OK;
+    } else if (status != K1CORE_OK) {
+      (void)k1core_service_release(service, held);
+    }
   }
   return status;
 }
@@ -91,11 +136,10 @@ static k1core_status load_bytes(k1core_device *device, k1core_key *key, const vo
   return k1core_load_key(device, key, bytes, permissions);
 }
 
-static k1core_status begin(k1core_service *service, const k1core_key **key,
+static k1core_status begin(k1core_service **service, const k1core_key **key,
                            const k1core_secret *secret, uint32_t permissions) {
-  *key = secret->bytes ? &service->borrowed : secret->held;
-  return k1core_service_begin(service, secret->bytes ? load_bytes : NULL, secret->bytes,
-                              permissions);
+  return k1core_service_begin(service, key, secret->bytes ? NULL : secret->held, load_bytes,
+                              secret->bytes, permissions);
 }
 
 /* A library has its own rules on what a digest is, and any length may pass them. */
@@ -106,24 +150,26 @@ static k1core_status fit(uint8_t *fitted, const uint8_t *digest, size_t length) 
 
 k1core_status k1core_service_hold(k1core_service *service, k1core_key *held,
                                   const uint8_t bytes[K1CORE_NUMBER_BYTES]) {
-  const k1core_status status = k1core_service_keep(service, held, load_bytes, bytes);
+  const k1core_status status = k1core_service_keep(service, held, load_bytes, bytes, bytes);
   return k1core_wipe_on_failure(status, held, sizeof *held);
 }
 
+/* Each is tried whatever became of the last. A copy that stays is erased before its place is used. */
 k1core_status k1core_service_release(k1core_service *service, k1core_key *held) {
-  k1core_status status = lock(service);
-  if (status == K1CORE_OK) {
-    status = erase(service, held);
-    unlock(service);
+  k1core_status of_copies = K1CORE_OK;
+  for (k1core_service *other = service->next; other && held->loaded; other = other->next) {
+    const k1core_status erased = erase_locked(other, &other->copies[held->slot]);
+    of_copies = of_copies == K1CORE_OK ? erased : of_copies;
   }
-  return status;
+  const k1core_status status = erase_locked(service, held);
+  return status == K1CORE_OK ? of_copies : status;
 }
 
 k1core_status k1core_service_public_key(k1core_service *service,
                                         uint8_t public_key[K1CORE_PUBLIC_KEY_BYTES],
                                         const k1core_secret *secret) {
   const k1core_key *key;
-  k1core_status status = begin(service, &key, secret, 0);
+  k1core_status status = begin(&service, &key, secret, 0);
   if (status == K1CORE_OK) {
     status = k1core_service_end(service, K1CORE_WORK_PUBLIC_KEY,
                                 k1core_public_key(service->device, public_key, key));
@@ -139,7 +185,7 @@ k1core_status k1core_service_sign(k1core_service *service,
   uint8_t fitted[K1CORE_NUMBER_BYTES];
   k1core_status status = fit(fitted, digest, digest_length);
   if (status == K1CORE_OK) {
-    status = begin(service, &key, secret, K1CORE_MAY_SIGN);
+    status = begin(&service, &key, secret, K1CORE_MAY_SIGN);
   }
   if (status == K1CORE_OK) {
     status = k1core_service_end(
@@ -156,7 +202,7 @@ k1core_status k1core_service_verify(k1core_service *service,
   uint8_t fitted[K1CORE_NUMBER_BYTES];
   k1core_status status = fit(fitted, digest, digest_length);
   if (status == K1CORE_OK) {
-    status = lock(service);
+    status = k1core_service_begin_public(&service);
   }
   if (status != K1CORE_OK) {
     return status;
@@ -170,7 +216,7 @@ k1core_status k1core_service_exchange(k1core_service *service, uint8_t shared[K1
                                       const k1core_secret *secret,
                                       const uint8_t peer[K1CORE_PUBLIC_KEY_BYTES]) {
   const k1core_key *key;
-  k1core_status status = begin(service, &key, secret, K1CORE_MAY_EXCHANGE);
+  k1core_status status = begin(&service, &key, secret, K1CORE_MAY_EXCHANGE);
   if (status == K1CORE_OK) {
     status = k1core_service_end(service, K1CORE_WORK_EXCHANGE,
                                 k1core_exchange(service->device, shared, key, peer));
@@ -178,15 +224,30 @@ k1core_status k1core_service_exchange(k1core_service *service, uint8_t shared[K1
   return k1core_wipe_on_failure(status, shared, K1CORE_NUMBER_BYTES);
 }
 
-k1core_status k1core_service_usage(k1core_service *service, k1core_usage *usage) {
+static k1core_status add_usage(k1core_service *service, k1core_usage *usage) {
+  k1core_info info;
   k1core_status status = lock(service);
-  if (status == K1CORE_OK) {
-    for (size_t work = 0; work < K1CORE_WORK_KINDS; work++) {
-      usage->counters[work].commands = service->counters[work].commands;
-      usage->counters[work].cycles = service->counters[work].cycles;
-    }
-    status = k1core_get_info(service->device, &usage->info);
-    unlock(service);
+  if (status != K1CORE_OK) {
+    return status;
+  }
+  for (size_t work = 0; work < K1CORE_WORK_KINDS; work++) {
+    usage->counters[work].commands += service->counters[work].commands;
+    usage->counters[work].cycles += service->counters[work].cycles;
+  }
+  status = k1core_get_info(service->device, &info);
+  unlock(service);
+  usage->info.version_major = info.version_major;
+  usage->info.version_minor = info.version_minor;
+  usage->info.slots += info.slots;
+  usage->info.free_slots += info.free_slots;
+  return status;
+}
+
+k1core_status k1core_service_usage(k1core_service *service, k1core_usage *usage) {
+  k1core_status status = K1CORE_OK;
+  k1core_wipe(usage, sizeof *usage);
+  for (; service && status == K1CORE_OK; service = service->next) {
+    status = add_usage(service, usage);
   }
   return k1core_wipe_on_failure(status, usage, sizeof *usage);
 }

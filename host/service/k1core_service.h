@@ -1,4 +1,4 @@
-/* The core as a cryptographic library needs it: any number of keys, from any number of threads.
+/* The cores as a cryptographic library needs them: any number of keys, from any number of threads.
  * Freestanding C99. A key in the caller's memory borrows a slot for one operation, so no slot is
  * tied up while a peer is awaited. Every key is checked.
  *
@@ -42,8 +42,13 @@ typedef struct k1core_service {
   void (*unlock)(void *context);
   /* Lets time pass while other programs have the slots. `pauses` counts from 0; false gives up. */
   bool (*pause)(void *context, uint32_t pauses);
+  /* The service of a further core of the same kind, which may name another in turn. Users call only
+   * the first. It must then have `choose`, which picks one of the row for each call. */
+  struct k1core_service *next;
+  struct k1core_service *(*choose)(void *context);
   /* The service's own from here on. */
   k1core_key borrowed;
+  k1core_key copies[K1CORE_MAX_SLOTS]; /* In a further core: those of the first's keys, by slot. */
   k1core_counter counters[K1CORE_WORK_KINDS];
 } k1core_service;
 
@@ -59,7 +64,8 @@ typedef struct k1core_usage {
 } k1core_usage;
 
 /* Gives a key a slot of its own, for signing and ECDH, so that the caller can wipe `bytes`.
- * K1CORE_ERROR_NO_FREE_SLOT rather than take the last free slot, which is for borrowing. */
+ * K1CORE_ERROR_NO_FREE_SLOT rather than take the last free slot, which is for borrowing. Each further
+ * core that has room gets a copy, so only k1core_service_release may erase the key. */
 k1core_status k1core_service_hold(k1core_service *service, k1core_key *held,
                                   const uint8_t bytes[K1CORE_NUMBER_BYTES]);
 k1core_status k1core_service_release(k1core_service *service, k1core_key *held);
@@ -84,7 +90,7 @@ k1core_status k1core_service_exchange(k1core_service *service, uint8_t shared[K1
                                       const k1core_secret *secret,
                                       const uint8_t peer[K1CORE_PUBLIC_KEY_BYTES]);
 
-/* What the core has done through `service`, its self test aside, and how many slots are free. */
+/* What the cores have done through `service`, self tests aside, and how many slots are free. */
 k1core_status k1core_service_usage(k1core_service *service, k1core_usage *usage);
 
 #ifdef __cplusplus

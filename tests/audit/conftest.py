@@ -11,7 +11,7 @@ import hls
 from board.bitstream import release
 from board.bitstream.boards import Board
 from board.bitstream.build import OUTPUTS, Build
-from board.cores import CORES
+from board.design import DESIGNS
 from evidence import CI_GOALS, RECORDS, catalogue, runner
 from evidence.inputs import hashes, sha256
 from tools.audit import tree
@@ -66,7 +66,7 @@ class Checkout:
         self.record("sim.cycles", evidence={"cycles": {"sign": 12345, "verify": 23456}})
 
     def build_bitstream(self, core="bluespec", flow="open", **fields):
-        build = Build(Board.read("pynq-z2"), CORES[core], flow)
+        build = Build(Board.read("pynq-z2"), DESIGNS[core], flow)
         self.write(hls.RTL, "made by Calyx")
         self.note("calyx-fast")
         for name in OUTPUTS:
@@ -83,7 +83,7 @@ class Checkout:
             **{"format": 1, "board": "pynq-z2", "part": build.board.part},
             **{"core": core, "flow": flow, "clock_mhz": 100, "estimated_mhz": 125.0},
             "resources": {"dsp": 55, "lut": 1000, "ff": 2000, "bram36": 1.5},
-            "sources": hashes(build.core.sources),
+            "sources": hashes(build.design.sources),
             "outputs": {name: sha256(self.BOARD / name) for name in OUTPUTS},
             "tools": {"yosys": "3.4"},
             "claims": {name: due_status(name) for name in release.required(build)},

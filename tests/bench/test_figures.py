@@ -14,6 +14,7 @@ from bluespec.microcode.image import read_image
 from bluespec.microcode.model import trace
 from bluespec.regmap import COMMANDS, callable_commands
 from board.cores import CORES
+from board.design import DESIGNS
 from evidence.inputs import hashes
 from extracted.curves import CURVES
 from tests.audit.conftest import checkout, source_names  # noqa: F401
@@ -112,7 +113,11 @@ def test_the_ratios():
 def test_a_clock_is_given_only_for_the_verilog_that_was_routed(checkout, record, monkeypatch):  # noqa: F811
     monkeypatch.setattr(design, "cells", lambda _: {"DSP48E1": 3})
     core = CORES["bluespec"]
-    routed = {"sources": hashes(core.sources), "estimated_mhz": 111.1, "resources": {"dsp": 7}}
+    routed = {
+        "sources": hashes(DESIGNS[core.name].sources),
+        "estimated_mhz": 111.1,
+        "resources": {"dsp": 7},
+    }
     checkout.write(f"build/board/{record}.json", json.dumps(routed))
     checkout.record("board.timing", Path("build/board", record).with_name("claims"), ["LICENSE"])
     found = design.describe(core)
@@ -128,7 +133,7 @@ def test_a_clock_is_given_only_for_the_verilog_that_was_routed(checkout, record,
     assert (found["resources"]["dsp"], found["resources_of"]) == (3, "core alone")
     assert not found["routed"]
 
-    synthesised = {"sources": hashes(core.sources), "resources": {"dsp": 5}}
+    synthesised = {"sources": hashes(DESIGNS[core.name].sources), "resources": {"dsp": 5}}
     checkout.write("build/board/netlist-bluespec/synthesis.json", json.dumps(synthesised))
     found = design.describe(core)
     assert (found["resources"], found["routed"]) == ({"dsp": 5}, {})

@@ -15,11 +15,11 @@ COPIED = ["board", "evidence", "extracted", "hls", "host"]
 COPIED += [f"bluespec/{name}" for name in ("regmap", "field", "wide", "b233")]
 STAND_IN_PROOF = """\
 import os
-from board.cores import SIGNER
+from board.design import DESIGNS
 from evidence import Check, Claim, Finding
 
 STATUS = os.environ.get("PROOF_STATUS", "proved")
-decide = lambda _: Finding(STATUS, SIGNER.record())
+decide = lambda _: Finding(STATUS, DESIGNS["bluespec"].record())
 CHECKS = [
     Check(
         __name__,

@@ -1,6 +1,6 @@
 import pytest
 
-from board.cores import CORE_ADDRESS
+from board.design import CORE_ADDRESS
 from tests.board import system
 
 

@@ -2,7 +2,8 @@
 
 import random
 
-from board.cores import CALCULATORS, CORE_ADDRESS
+from board.cores import CALCULATORS
+from board.design import CORE_ADDRESS
 from tests import p256, reference
 from tests.hls.field_core import KERNEL
 from tests.hls.field_core import R as FIELD

@@ -4,16 +4,16 @@ import functools
 from ctypes import c_uint32, c_void_p
 
 from board import sim
-from board.cores import CORES
+from board.design import DESIGNS
 
 
 @functools.cache
 def library(name, folder):
     """Built once a session, whichever folder of tests asks first."""
-    core = CORES[name]
-    assert all(path.exists() for path in core.sources), "run `make hls` first"
-    work = folder / f"board-{name}"
-    return sim.load(sim.build(core.export(work / "sources"), work))
+    design = DESIGNS[name]
+    assert all(path.exists() for path in design.sources), "run `make hls` first"
+    work = folder / f"board-{design.label}"
+    return sim.load(sim.build(design.export(work / "sources"), work))
 
 
 class Board:
@@ -21,8 +21,8 @@ class Board:
 
     def __init__(self, library, core_address):
         self.library = library
-        self._handle = library.k1board_sim_open(core_address)
-        self.transport = c_void_p(library.k1board_sim_transport(self._handle))
+        self._handle = library.k1board_sim_open()
+        self.transport = c_void_p(library.k1board_sim_transport(self._handle, core_address))
 
     def close(self):
         self.library.k1board_sim_close(self._handle)
@@ -44,7 +44,7 @@ class Board:
         self.write_burst(address, [value], size)
 
     def wait(self, cycles):
-        """The level of IRQF2P[0] afterwards."""
+        """The levels of IRQF2P afterwards."""
         return self.library.k1board_sim_wait(self._handle, cycles)
 
     def reset(self):

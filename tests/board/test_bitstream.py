@@ -15,6 +15,7 @@ from board.bitstream.database import Part
 from board.bitstream.packed import read_blocks
 from board.bitstream.wiring import Die
 from board.cores import CALCULATORS, CORES
+from board.design import DESIGNS
 from board.flow import FlowError
 from board.flow.netlist import Netlist
 from board.flow.place_and_route import Options
@@ -95,7 +96,7 @@ def test_packing_again_elsewhere_gives_the_same_files_without_routing(built, tre
 
 
 def test_a_seed_comes_from_the_board_file_unless_one_is_given(monkeypatch):
-    build = Build(replace(Board.read(BOARD), seeds={"bluespec": 7}), CORES["bluespec"])
+    build = Build(replace(Board.read(BOARD), seeds={"bluespec": 7}), DESIGNS["bluespec"])
     monkeypatch.delenv("ROUTE_SEED", raising=False)
     assert route.settings(build)["seed"] == "7"
     monkeypatch.setenv("ROUTE_SEED", "1")
@@ -175,6 +176,9 @@ def test_a_design_too_large_is_reported_with_its_figures(tree):
         ("BOARD=%", "the choices are"),
         ("BOARD=zc702 ..", "the choices are"),
         ("CORE=chisel", " ".join(CORES)),
+        ("CORE=p256,chisel", " ".join(CORES)),
+        ("CORE=p256,hls", "no field accelerator"),
+        ("CORE=p256,p256,p256,p256", "two or three cores"),
         ("FLOW=", "open vivado"),
         ("BOARD=minized", "needs FLOW=vivado"),
     ],
@@ -192,7 +196,7 @@ def test_the_board_variable_of_a_pynq_shell_is_ignored(built):
 @pytest.mark.parametrize("flow", ["open", "vivado"])
 @pytest.mark.parametrize("core", CORES)
 def test_a_release_requires_the_proofs_and_its_own_checks(core, flow):
-    required = release.required(Build(Board.read("pynq-z2"), CORES[core], flow))
+    required = release.required(Build(Board.read("pynq-z2"), DESIGNS[core], flow))
     of_ci = catalogue.claim_folders(catalogue.of_goals(CI_GOALS))
     proofs = [name for name in of_ci if name.startswith(("cbmc.", "coq.", "equiv.", "formal."))]
     assert {*proofs, "formal.axi", "sanity.axi.bugs.hls", "board.sources"} <= set(required)
@@ -213,7 +217,7 @@ class TestTheFasmAgainstTheNetlist:
     @pytest.fixture(scope="class")
     @staticmethod
     def design(built):
-        build = Build(Board.read(BOARD), CORES["bluespec"], root=built.folder / "build/board")
+        build = Build(Board.read(BOARD), DESIGNS["bluespec"], root=built.folder / "build/board")
         die = Die(Part(build.board.part))
         texts = [(build.work / name).read_text() for name in ("design.fasm", "added.fasm")]
         return read_blocks(build, die), die, *map(fasm.parse, texts)

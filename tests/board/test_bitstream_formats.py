@@ -9,6 +9,7 @@ from board.bitstream.bitfile import BitFile, check_containers
 from board.bitstream.boards import Board, board_names
 from board.bitstream.database import Part
 from board.bitstream.fasm import Feature
+from board.design import DESIGNS
 from board.flow import FlowError
 
 BRAM = "BRAM_L_X4Y0"
@@ -87,7 +88,9 @@ def test_each_open_board_packs_with_its_idcode_and_required_features(name, tmp_p
     board = Board.read(name)
     part = Part(board.part)
     bits = frames.assemble(part.required_features(), part)
-    packing.write_outputs(packing.frames_to_bit(bits, part, tmp_path), board, tmp_path)
+    packing.write_outputs(
+        packing.frames_to_bit(bits, part, tmp_path), board, DESIGNS["bluespec"], tmp_path
+    )
     bit, bin_ = ((tmp_path / f"k1core.{kind}").read_bytes() for kind in ("bit", "bin"))
     check_containers(bit, bin_, board.idcode)
     assert readback.read_bits(bit, part) == bits != set()
@@ -104,7 +107,7 @@ def test_the_overlay_applies_to_a_zynq_tree(tmp_path):
     def value(node, name, kind="u"):
         return run("fdtget", "-t", kind, "merged.dtb", node, name)
 
-    overlay.write_overlay(Board.read("pynq-z2"), tmp_path)
+    overlay.write_overlay(Board.read("pynq-z2"), DESIGNS["bluespec"], tmp_path)
     (tmp_path / "base.dts").write_text(BASE_TREE)
     run("dtc", "-q", "-@", "-o", "base.dtb", "base.dts")
     run("fdtoverlay", "-i", "base.dtb", "-o", "merged.dtb", "k1core.dtbo")

@@ -7,7 +7,8 @@ import pytest
 from k1core import _abi
 
 from bluespec.regmap import WINDOW_BYTES
-from board.cores import CALCULATORS, CORE_ADDRESS
+from board.cores import CALCULATORS
+from board.design import CORE_ADDRESS
 from tests.board.jobs import JOBS
 from tests.hls.field_core import KERNEL, STATUS, Number, from_words, to_number
 from tests.reference import P

@@ -14,7 +14,8 @@ from board.bitstream import packing
 from board.bitstream.boards import Board
 from board.bitstream.build import OUTPUTS, Build
 from board.bitstream.database import Part
-from board.cores import CORES, Core
+from board.cores import CORES
+from board.design import BoardDesign
 from board.vivado import project
 from tests.board.bitstream_tree import Tree, steps_run
 
@@ -108,8 +109,9 @@ def test_without_vivado_it_says_what_to_install(tree):
 def test_the_ips_top_level_fits_the_real_core(core, tmp_path, monkeypatch):
     if not all(path.exists() for path in core.files):
         pytest.skip("`make hls` has not made the core")
-    monkeypatch.setattr(Core, "record", lambda _: {})  # It would elaborate every word of the ROMs.
-    vivado = Build(Board.read("minized"), core, "vivado", root=tmp_path)
+    # It would elaborate every word of the ROMs.
+    monkeypatch.setattr(BoardDesign, "record", lambda _: {})
+    vivado = Build(Board.read("minized"), BoardDesign.of(core), "vivado", root=tmp_path)
     project.prepare(vivado)
     sources = " ".join(f"sources/{path.name}" for path in core.files)
     script = (

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from bluespec.regmap import WINDOW_BYTES
-from board.cores import CORE_ADDRESS
+from board.design import CORE_ADDRESS
 from board.firmware import HERE, Settings
 from tests import reference
 from tests.board.jobs import Signature

@@ -30,6 +30,7 @@ def words(number):
 Read = CFUNCTYPE(c_bool, c_void_p, c_uint32, POINTER(c_uint32))
 Write = CFUNCTYPE(c_bool, c_void_p, c_uint32, c_uint32)
 Hook = CFUNCTYPE(c_bool, c_void_p)
+TryLock = CFUNCTYPE(ctypes.c_int, c_void_p)
 Unlock = CFUNCTYPE(None, c_void_p)
 
 
@@ -45,6 +46,7 @@ class TransportStruct(ctypes.Structure):
         ("unlock", Unlock),
         ("poll_limit", c_uint32),
         ("uses_interrupt", c_bool),
+        ("try_lock", TryLock),
     )
 
 

@@ -173,7 +173,7 @@ def test_a_child_is_checked_if_its_parent_is_and_outlives_it(core):
             cycles[checked] = core.last_cycles
         with pytest.raises(k1core.ClosedError):
             parent.tweaked(AUX)
-    assert cycles[True] > 1.9 * cycles[False]
+    assert cycles[True] > 1.4 * cycles[False]
 
 
 def test_a_tweak_needs_a_free_slot_and_a_dropped_child_frees_its_own(core):

@@ -250,6 +250,22 @@ def test_slots_are_shared_among_keys_threads_and_children(request, tmp_path, cur
     assert curve_work(curve)[1] == 8
 
 
+@pytest.mark.parametrize("device", ["sim:bluespec,bluespec", "uio:/dev/uio0,mem:0x43c01000"])
+def test_held_and_borrowed_keys_spread_over_two_cores(request, tmp_path, device):
+    source = Path(__file__).with_name("slots.c")
+    subprocess.run(["cc", "-pthread", source, "-lcrypto", "-o", "slots"], check=True)
+    if not device.startswith("sim"):
+        board = request.getfixturevalue("board")
+        board.make_further = [board.make_core]
+        board.start_design()
+    run(on_device(device), [tmp_path / "slots", *KEYS])
+    counters = take_counters()
+    first, second = counters["cores"][K1]
+    assert counters["sign"]["commands"] == 8 and counters["slots"] == 8
+    # Each core loads and erases four held keys. The rest is the work.
+    assert min(first, second) - 8 > (first + second - 16) / 4
+
+
 def test_a_board_gets_no_simulator(cli):
     assert b"Its curves are unknown" in cli("provider --device mem:0x43c00000 installed").stderr
     assert sorted(path.name for path in Path("installed").iterdir()) == ["k1core.cnf", "k1core.so"]

@@ -183,6 +183,24 @@ def test_every_operation_on_another_curve(group):
     assert curve_work(WIDE) == [0, 0, 1, 0]
 
 
+def test_a_held_rsa_key_signs_on_each_of_two_cores():
+    Path("requests").write_text("")
+    for name in ("first", "second"):
+        run(PLAIN, f"req -new -key short.key -subj /CN={name} -out {name}.csr")
+    Path("ca.cnf").write_text(
+        "[ca]\ndefault_ca=own\n[own]\ndatabase=requests\nnew_certs_dir=.\nrand_serial=yes\n"
+        "serial=serial\ndefault_md=sha256\ndefault_days=1\npolicy=any\n[any]\nCN=supplied\n"
+    )
+    authority = "-addext basicConstraints=critical,CA:true"
+    run(PLAIN, f"req -x509 -key short.key -subj /CN=issuer -out issuer.crt {authority}")
+    line = "ca -batch -config ca.cnf -cert issuer.crt -keyfile k1core:short.key"
+    run(on_device("sim:wide,wide", [WIDE]), f"{line} -infiles first.csr second.csr")
+    counters = peers.take_counters()
+    assert counters["sign"]["commands"] == 2 and min(counters["cores"][WIDE]) > 2
+    issued = " ".join(map(str, Path().glob("*.pem")))
+    assert run(PLAIN, f"verify -CAfile issuer.crt {issued}").count(": OK") == 2
+
+
 def test_a_held_key_on_another_curve_tells_its_size():
     make_key("short", "ec -pkeyopt group:secp112r1")
     assert "(112 bit, held in k1core)" in run(CORE, "pkey -in k1core:short.key -text -noout")

@@ -10,7 +10,8 @@ from k1core._abi import MAY_SIGN, Status
 from bluespec.wide import isa, layout
 from bluespec.wide.microcode import modular, nonce
 from bluespec.wide.regmap import COMMANDS, PLACE
-from board.cores import B233, CORE_ADDRESS, WIDE
+from board.cores import B233, WIDE
+from board.design import CORE_ADDRESS
 from tests.board import system
 from tests.bus.icarus import cases_of, passes
 from tests.host.registers import R

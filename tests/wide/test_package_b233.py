@@ -213,7 +213,9 @@ def test_an_aborted_command_releases_nothing_and_spoils_nothing(core):
     made, shared = signature(3, DIGEST), CURVE.shared(3, D)
     with load(core, 3, checked=False) as key, load(core, N - 2) as other:
         for polls in (*range(100, 108), *drawing.sample(range(1500), 24)):
-            bus.begin("CURVE_EXCHANGE", other._handle.slot, POINT_X=X, POINT_Y=Y)
+            bus.begin(
+                "CURVE_EXCHANGE", other._copies[core._connection].handle.slot, POINT_X=X, POINT_Y=Y
+            )
             for _ in range(polls):
                 bus.read(R.REG_STATUS)
             bus.write(R.REG_CONTROL, R.CONTROL_ABORT_MASK)

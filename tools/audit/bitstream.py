@@ -5,7 +5,8 @@ from pathlib import Path
 from board.bitstream import manifest, release
 from board.bitstream.boards import Board
 from board.bitstream.build import OUTPUTS, Build
-from board.cores import CORES, SIGNER
+from board.cores import SIGNER
+from board.design import DECLARED, DESIGNS, BoardDesign
 from evidence import Json, shape
 from evidence.inputs import sha256
 from evidence.shape import NUMBER, Malformed
@@ -22,7 +23,7 @@ def _read_manifest(path: Path, board: Board) -> Json:
     expected = {
         "board": {board.name},
         "part": {board.part},
-        "core": set(CORES),
+        "core": {design.name for design in DECLARED},
         "flow": set(board.flows),
         "clock_mhz": NUMBER,
         "estimated_mhz": NUMBER,
@@ -41,7 +42,7 @@ class Published:
 
     def __init__(self, name: str, reader: Reader) -> None:
         board = Board.read(name)
-        self.build, self.reader = Build(board, SIGNER, board.flows[0]), reader
+        self.build, self.reader = Build(board, BoardDesign.of(SIGNER), board.flows[0]), reader
         self.copies = self.build.published / "claims"
         self.manifest: Json | None = None
         # Why its Verilog is no longer that of this checkout.
@@ -57,9 +58,9 @@ class Published:
             self.manifest = found = _read_manifest(path, board)
         except Malformed as error:
             return [f"The manifest is unreadable: {error}."]
-        self.build = Build(board, CORES[found["core"]], found["flow"])
+        self.build = Build(board, DESIGNS[found["core"]], found["flow"])
         # The core's own patterns would also match the files that a curve's replace.
-        verilog = {"inputs": found["sources"], "patterns": self.build.core.sources}
+        verilog = {"inputs": found["sources"], "patterns": self.build.design.sources}
         self.staleness = self.reader.staleness(verilog)
         problems = [
             f"{path.with_name(output)} does not match the manifest."

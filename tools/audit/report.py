@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from board.bitstream import release
-from board.cores import CORES, Core
+from board.design import DECLARED, BoardDesign
 from evidence import CI_GOALS, RECORDS, Json, catalogue
 from evidence.shape import NULL, NUMBER
 from evidence.status import Reader, holds, mishap
@@ -28,9 +28,9 @@ DRAWN: dict[str, Json] = {
 VERSION_FILE = Path("host/python/k1core/__init__.py")
 
 
-def _of_cores(cores: Iterable[Core]) -> dict[str, Path]:
+def _of_designs(designs: Iterable[BoardDesign]) -> dict[str, Path]:
     """What CI checks of them. `make` leaves those with proofs of their own not run."""
-    goals = [core.goal(goal) for core in cores for goal in CI_GOALS]
+    goals = [design.goal(goal) for design in designs for goal in CI_GOALS]
     return catalogue.claim_folders(catalogue.of_goals(goals))
 
 
@@ -41,7 +41,7 @@ def _claims(required: list[str], published: Published, reader: Reader) -> list[J
     outputs = published.manifest["outputs"] if published.manifest else None
     recorded = {path.stem for path in RECORDS.glob("*.json")}
     found = []
-    for name in sorted({*required, *own, *recorded, *_of_cores(CORES.values())}):
+    for name in sorted({*required, *own, *recorded, *_of_designs(DECLARED)}):
         claim = published.claim(name) if name in own else reader.claim(name)
         # A test on a board names the outputs that were loaded.
         loaded = claim.get("evidence", {}).get("outputs")
@@ -70,8 +70,9 @@ def gather(board: str, *, for_release: bool) -> Json:
         for check in catalogue.checks().values()
         if build.goal in check.goals or not any(goal.startswith("built/") for goal in check.goals)
     ]
-    # The picture is of the default curve's chain, and of that of the build's core.
-    aside = _of_cores(x for x in CORES.values() if x.proofs and x is not build.core)
+    # The picture is of the default curve's chain, and of that of the build's cores.
+    own = {build.design, *map(BoardDesign.of, build.design.cores)}
+    aside = _of_designs(x for x in DECLARED if x.goal("equiv") != "equiv" and x not in own)
     pictured = [claim for check in checks for claim in check.claims if claim.id not in aside]
     steps = catalogue.with_needs(x for x in checks if x.all_claims and not x.is_external)
     statuses = {claim["id"]: claim["status"] for claim in found if not claim["other_build"]}

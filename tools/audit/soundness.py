@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from board.design import DECLARED
 from evidence import Check, Claim, Json, Trust, catalogue
 from evidence.inputs import code_of, files, sha256
 
@@ -81,11 +82,13 @@ def _places(paths: list[Path]) -> str:
 
 
 def _claims(reach: str) -> list[list[str]]:
-    """Claims with one summary share a row. Those about the checks themselves have none."""
+    """Claims with one summary share a row. Those about the checks themselves have none,
+    and those about a list of cores are left to the page's text."""
+    of_lists = tuple(design.claim_suffix for design in DECLARED if design.has_switch)
     rows: dict[str, list[Claim]] = {}
     declared = {claim.id: claim for check in _down_the_chain() for claim in check.claims}
     for claim in declared.values():
-        if claim.reach == reach:
+        if claim.reach == reach and not claim.id.endswith(of_lists):
             rows.setdefault(claim.summary or claim.statement, []).append(claim)
     return [["Claim", "What it says", "Gaps"]] + [
         [_listed(f"`{x.id}`" for x in claims), text, _listed(gap for x in claims for gap in x.gaps)]

@@ -4,7 +4,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from math import ceil
 
-from board.cores import CORES
+from board.design import DECLARED
 from evidence import Check, Claim, Finding, given, number_option
 from extracted import FOLDER
 from tools.mutate import campaign
@@ -37,7 +37,7 @@ def declare(name: str, *, is_sample: bool) -> Check:
         "microcode and the bus logic is caught by a proof or a test, or is harmless.",
         lambda _: _measure(is_sample),
     )
-    design = [pattern for core in CORES.values() if not core.proofs for pattern in core.inputs]
+    design = [pattern for x in DECLARED if x.goal("equiv") == "equiv" for pattern in x.inputs]
     tests = ["tests/*.py", *(f"tests/{area}/*.*" for area in TESTED)]
     return Check(
         __name__,

@@ -5,7 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from bluespec.memories import VERILOG
-from board.cores import CALCULATOR, FIELD, SHELL, SIGNER, Core
+from board.cores import CALCULATOR, FIELD, SIGNER, Core
+from board.design import SHELL
 from extracted.kernels import units
 from formal.equiv.harness import stage_file
 from hls import REGISTER_BLOCK

@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from board.bus import checks as axi
-from board.cores import CALCULATOR, SHELL, SIGNER, Core
+from board.cores import CALCULATOR, SIGNER, Core
+from board.design import SHELL, BoardDesign
 from board.shell import clocking, flows
 from evidence import Refuted
 from evidence.inputs import files
@@ -27,7 +28,7 @@ from tools.mutate.trial import Detector, Discarded, Excuse, Steps, Verdict
 
 def require_compiles(core: Core, tree: Path) -> None:
     """Icarus passes over the chip's own cells, for which it has no models."""
-    sources = core.export(tree / "build/sources", tree)
+    sources = BoardDesign.of(core).export(tree / "build/sources", tree)
     command = ["iverilog", "-g2012", "-tnull", "-i", *map(str, sources)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode:
@@ -38,7 +39,10 @@ def _same_circuit(core: Core, part: list[Path], tree: Path) -> Excuse:
     """`part` has its top module first. The pins of any other module in it count as its own."""
 
     def reading(root: Path) -> list[str]:
-        paths = {x.name: x for x in core.export(tree / f"build/{root.name}-sources", root)}
+        paths = {
+            x.name: x
+            for x in BoardDesign.of(core).export(tree / f"build/{root.name}-sources", root)
+        }
         own = [paths[path.name] for path in part]
         named = "".join(map(read, own))
         inner = [path for path in paths.values() if path not in own and path.stem in named]
@@ -61,11 +65,11 @@ def _same_circuit(core: Core, part: list[Path], tree: Path) -> Excuse:
 
 def clocks(core: Core) -> Detector:
     """Every other check takes the design to have one clock, so this comes first."""
-    claim = f"formal.clocking{core.claim_suffix}"
+    claim, design = f"formal.clocking{core.claim_suffix}", BoardDesign.of(core)
 
     def run(tree: Path) -> Verdict:
         try:
-            objections = clocking.objections(core.verilog(tree), tree / "build/clocking")
+            objections = clocking.objections(design.verilog(tree), tree / "build/clocking")
         except Refuted as error:
             # Two drivers of one net are no circuit, so to refuse them says nothing of a proof.
             raise Discarded(str(error)) from error
@@ -73,22 +77,25 @@ def clocks(core: Core) -> Detector:
             Verdict("caught", objections[0], claim, "proof") if objections else Verdict("survived")
         )
 
-    return Detector(claim, run, core.sources)
+    return Detector(claim, run, design.sources)
 
 
 def _bus_rules(core: Core) -> Detector:
+    design = BoardDesign.of(core)
+
     def run(tree: Path) -> Verdict:
-        job, work = partial(axi.bus_job, core, core.verilog(tree)), tree / "build"
+        job, work = partial(axi.bus_job, design, design.verilog(tree)), tree / "build"
         [proof] = sby.run_all([job(inductive=True)], "prove", work)
         if proof[1].verdict == "unknown":
             proof = sby.explained(proof, partial(job, inductive=False), work)
         return verdict_of(proof[1], f"formal.axi{core.claim_suffix}")
 
-    return Detector(f"the bus rules with {core.module}", run, core.sources)
+    return Detector(f"the bus rules with {core.module}", run, design.sources)
 
 
 def _flows(tree: Path) -> Verdict:
-    job = flows.job(CALCULATOR, CALCULATOR.verilog(tree), tree / "build/shell")
+    design = BoardDesign.of(CALCULATOR)
+    job = flows.job(design, design.verilog(tree), tree / "build/shell")
     return verdict_of(
         sby.run(job, "prove", tree / "build"), f"formal.shell{CALCULATOR.claim_suffix}"
     )
@@ -166,7 +173,7 @@ def core_plan(mutant: Mutant, tree: Path) -> Steps:
 def shell_plan(_: Mutant, tree: Path) -> Steps:
     require_compiles(SIGNER, tree)
     yield clocks(CALCULATOR)
-    yield Detector("the flows of data", _flows, CALCULATOR.sources)
+    yield Detector("the flows of data", _flows, BoardDesign.of(CALCULATOR).sources)
     yield _bus_rules(CALCULATOR)
     yield _same_circuit(SIGNER, SHELL, tree)
     design = [*SHELL, *SIMULATOR, *CALCULATOR.files, *files("board/sim/*", "host/field/*")]

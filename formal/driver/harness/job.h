@@ -9,6 +9,8 @@
 
 #define MAX_OPERANDS K1CORE_OPERAND_COUNT
 #define MAX_RESULTS 2
+/* The largest object that CBMC's pointers can address. */
+#define LARGEST_BUFFER (SIZE_MAX >> (OBJECT_BITS + 1))
 
 /* What these functions get: a device of which only the transport is known. */
 static k1core_device bare, bare_before;
@@ -121,20 +123,25 @@ static size_t operand_count(const k1core_command *command) {
   return count;
 }
 
-/* Besides its results, a job may change these two fields and nothing else. */
-k1core_status stand_in_k1core_run_job(k1core_device *device, k1core_job *job) {
+/* The start of a job changes nothing. */
+k1core_status stand_in_k1core_start_job(const k1core_device *device, const k1core_job *job) {
   const size_t operands = operand_count(job->description);
-  const size_t results = job->description->result_count;
   check_turn(device->transport);
-  CHECK(results <= MAX_RESULTS, "a job's count of results is in range");
   for (size_t i = 0; i < MAX_OPERANDS && i < operands; i++) {
     check_operand(job->operands[i]);
   }
+  return any_status();
+}
+
+/* Besides its results, the end of a job may change these two fields and nothing else. */
+k1core_status stand_in_k1core_finish_job(k1core_device *device, k1core_job *job) {
+  const size_t results = job->description->result_count;
+  check_turn(device->transport);
+  CHECK(results <= MAX_RESULTS, "a job's count of results is in range");
   if (results > 0) {
     check_output(job->results, results * K1CORE_NUMBER_BYTES, device);
     CHECK(!__CPROVER_same_object(job->results, job) &&
-              !__CPROVER_same_object(job->results, job->description) &&
-              !__CPROVER_same_object(job->results, job->operands),
+              !__CPROVER_same_object(job->results, job->description),
           "the results do not overlap the job");
   }
   for (size_t i = 0; i < MAX_RESULTS && i < results; i++) {
@@ -153,15 +160,14 @@ static const uint8_t *const *exact_copy(const uint8_t *const *all, size_t count)
   return operands;
 }
 
-/* Every job that the stand-in allows, each in the least memory that it allows. Its description is
- * any, so this holds for commands yet to be declared. */
-void prove_k1core_run_job(void) {
+/* This proof and the next take every job that the stand-in allows, each in the least memory that it
+ * allows. Its description is any, so they hold for commands yet to be declared. */
+void prove_k1core_start_job(void) {
   k1core_job job;
   k1core_command command;
   const uint8_t *all[MAX_OPERANDS];
   uint8_t *own[MAX_OPERANDS];
   begin_bare();
-  __CPROVER_assume(command.result_count <= MAX_RESULTS);
   job.description = &command;
   const size_t operands = operand_count(&command);
   for (size_t i = 0; i < MAX_OPERANDS; i++) {
@@ -175,6 +181,30 @@ void prove_k1core_run_job(void) {
       job.operands = exact_copy(all, count);
     }
   }
+  const k1core_job before = job;
+  const k1core_command command_before = command;
+  const size_t watched = any_size();
+  __CPROVER_assume(watched < MAX_OPERANDS);
+  const uint8_t *byte = own[watched] + any_size() % K1CORE_NUMBER_BYTES;
+  const uint8_t byte_before = *byte;
+
+  const k1core_status status = k1core_start_job(&bare, &job);
+
+  CHECK(__CPROVER_equal(job, before) && __CPROVER_equal(command, command_before),
+        "the job changes only as in the stand-in");
+  CHECK(watched >= operands || (job.operands[watched] == all[watched] && *byte == byte_before),
+        "an operand is not written");
+  end_bare();
+  COVER(status == K1CORE_OK && operands == MAX_OPERANDS, "the largest job starts");
+  COVER(status == K1CORE_ERROR_TIMEOUT, "it times out");
+}
+
+void prove_k1core_finish_job(void) {
+  k1core_job job;
+  k1core_command command;
+  begin_bare();
+  __CPROVER_assume(command.result_count <= MAX_RESULTS);
+  job.description = &command;
   for (size_t count = 1; count <= MAX_RESULTS; count++) {
     if (command.result_count == count) {
       job.results = any_buffer(count * K1CORE_NUMBER_BYTES, 1);
@@ -182,23 +212,28 @@ void prove_k1core_run_job(void) {
   }
   k1core_job before = job;
   const k1core_command command_before = command;
-  const size_t watched = any_size();
-  __CPROVER_assume(watched < MAX_OPERANDS);
-  const uint8_t *byte = own[watched] + any_size() % K1CORE_NUMBER_BYTES;
-  const uint8_t byte_before = *byte;
 
-  const k1core_status status = k1core_run_job(&bare, &job);
+  const k1core_status status = k1core_finish_job(&bare, &job);
 
   bare_before.last_cycles = bare.last_cycles;
   before.recovery_id = job.recovery_id;
   CHECK(__CPROVER_equal(job, before) && __CPROVER_equal(command, command_before),
         "the job changes only as in the stand-in");
-  CHECK(watched >= operands || (job.operands[watched] == all[watched] && *byte == byte_before),
-        "an operand is not written");
   end_bare();
-  COVER(status == K1CORE_OK && operands == MAX_OPERANDS && command.result_count == MAX_RESULTS,
-        "the largest job succeeds");
+  COVER(status == K1CORE_OK && command.result_count == MAX_RESULTS, "the largest job succeeds");
   COVER(status == K1CORE_ERROR_TIMEOUT, "it times out");
+}
+
+static size_t watched_byte;
+
+void prove_k1core_wipe(void) {
+  const size_t length = any_size();
+  __CPROVER_assume(length <= LARGEST_BUFFER);
+  uint8_t *memory = length == 0 && any_bool() ? NULL : __CPROVER_allocate(length, false);
+  watched_byte = any_size();
+  k1core_wipe(memory, length);
+  CHECK(watched_byte >= length || memory[watched_byte] == 0, "a wipe leaves zeros");
+  COVER(length == LARGEST_BUFFER, "it wipes the largest buffer");
 }
 
 #endif

@@ -2,6 +2,7 @@
  * invariants of device.h, and ends by checking them, so it holds after any sequence of calls. */
 #include "device.h"
 #include "k1core_self_test.c" /* For the static `run`. */
+#include "task.h"
 
 /* A length that is refused comes with no readable byte at all. */
 static uint8_t *any_digest(size_t length) {
@@ -215,6 +216,57 @@ void prove_k1core_exchange(void) {
   COVER_ENDINGS(status);
 }
 
+void prove_k1core_start_sign(void) {
+  k1core_device *given = begin();
+  const k1core_key *key = any_key();
+  const size_t length = any_size();
+  const k1core_status status = k1core_start_sign(
+      idle_task(), given, any_bytes(K1CORE_SIGNATURE_BYTES), any_bytes(1), key, any_digest(length),
+      length, any_bytes(K1CORE_NUMBER_BYTES));
+  end_with_task(given);
+  COVER_ENDINGS(status);
+}
+
+void prove_k1core_start_verify(void) {
+  k1core_device *given = begin();
+  const size_t length = any_size();
+  const k1core_status status = k1core_start_verify(
+      idle_task(), given, any_bytes(K1CORE_PUBLIC_KEY_BYTES), any_digest(length), length,
+      any_bytes(K1CORE_SIGNATURE_BYTES), any_bool());
+  end_with_task(given);
+  COVER_ENDINGS(status);
+}
+
+void prove_k1core_start_sign_schnorr(void) {
+  k1core_device *given = begin();
+  const k1core_key *key = any_key();
+  const size_t length = any_size();
+  const k1core_status status = k1core_start_sign_schnorr(
+      idle_task(), given, any_bytes(K1CORE_SIGNATURE_BYTES), key, any_digest(length), length,
+      any_bytes(K1CORE_NUMBER_BYTES));
+  end_with_task(given);
+  COVER_ENDINGS(status);
+}
+
+void prove_k1core_start_verify_schnorr(void) {
+  k1core_device *given = begin();
+  const size_t length = any_size();
+  const k1core_status status = k1core_start_verify_schnorr(
+      idle_task(), given, any_bytes(K1CORE_NUMBER_BYTES), any_digest(length), length,
+      any_bytes(K1CORE_SIGNATURE_BYTES));
+  end_with_task(given);
+  COVER_ENDINGS(status);
+}
+
+void prove_k1core_start_exchange(void) {
+  k1core_device *given = begin();
+  const k1core_key *key = any_key();
+  const k1core_status status = k1core_start_exchange(
+      idle_task(), given, any_bytes(K1CORE_NUMBER_BYTES), key, any_bytes(K1CORE_PUBLIC_KEY_BYTES));
+  end_with_task(given);
+  COVER_ENDINGS(status);
+}
+
 void prove_k1core_self_test(void) {
   k1core_device *given = begin();
   const char *step = NULL;
@@ -242,10 +294,13 @@ void prove_k1core_curve_build(void) {
   COVER(curve == UINT32_MAX, "it returns for an unknown curve");
 }
 
-/* Up to the largest object that CBMC's pointers can address. */
-void prove_k1core_wipe(void) {
-  const size_t length = any_size();
-  __CPROVER_assume(length <= SIZE_MAX >> (OBJECT_BITS + 1));
-  k1core_wipe(length == 0 && any_bool() ? NULL : __CPROVER_allocate(length, false), length);
-  COVER(length == SIZE_MAX >> (OBJECT_BITS + 1), "it wipes the largest buffer");
+/* For the self test, which has dozens of outputs. It needs to know only that a handle is zeroed. */
+void stand_in_k1core_wipe(void *memory, size_t length) {
+  CHECK(length <= K1CORE_PUBLIC_KEY_BYTES && (length == 0 || __CPROVER_w_ok(memory, length)),
+        "what is wiped can be written");
+  if (length == sizeof(k1core_key)) {
+    *(k1core_key *)memory = (k1core_key){0, false};
+  } else if (length > 0) {
+    __CPROVER_havoc_slice(memory, length);
+  }
 }

@@ -6,7 +6,6 @@
 #include "k1wide_job.c"   /* For its static functions, */
 #include "k1wide_nonce.c" /* and for these. */
 
-#define LARGEST_BUFFER (SIZE_MAX >> (OBJECT_BITS + 1))
 #define MAX_MILLIONS 34u
 /* The most bytes of which a caller needs to know that a wipe leaves zeros. */
 #define KNOWN_ZEROS 32u
@@ -37,8 +36,6 @@ static void check_number(const k1wide_number *number) {
         "a number can be read");
 }
 
-static size_t watched_byte;
-
 /* A long wipe is of an output, whose whole object may then change. */
 void stand_in_k1core_wipe(void *memory, size_t length) {
   CHECK(length <= LARGEST_BUFFER && (length == 0 || __CPROVER_w_ok(memory, length)),
@@ -50,15 +47,6 @@ void stand_in_k1core_wipe(void *memory, size_t length) {
   for (size_t i = 0; i < length; i++) {
     ((uint8_t *)memory)[i] = 0;
   }
-}
-
-void prove_k1core_wipe(void) {
-  const size_t length = any_length();
-  uint8_t *memory = __CPROVER_allocate(length, false);
-  watched_byte = any_size();
-  k1core_wipe(memory, length);
-  CHECK(watched_byte >= length || memory[watched_byte] == 0, "a wipe leaves zeros");
-  COVER(length == LARGEST_BUFFER, "it wipes the largest buffer");
 }
 
 uint8_t stand_in_k1wide_byte(const k1wide_number *number, size_t index) {

@@ -75,6 +75,12 @@ static bool on_lock(void *context) {
   return locked;
 }
 
+static k1core_status on_try_lock(void *context) {
+  const k1core_status refusal = any_word();
+  __CPROVER_assume(refusal != K1CORE_OK);
+  return on_lock(context) ? K1CORE_OK : refusal;
+}
+
 static void on_unlock(void *context) {
   CHECK(context == transport.context, "a callback gets its context");
   CHECK(locked, "only a held lock is released");
@@ -91,6 +97,7 @@ static void begin_with_any_transport(void) {
   any.write = any_bool() ? NULL : &on_write;
   any.wait = any_bool() ? NULL : &on_wait;
   any.lock = any_bool() ? NULL : &on_lock;
+  any.try_lock = any_bool() ? NULL : &on_try_lock;
   any.unlock = any_bool() ? NULL : &on_unlock;
   transport = transport_as_given = any;
   locked = false;

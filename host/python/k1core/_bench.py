@@ -14,7 +14,7 @@ from ._deploy.manifest import Manifest
 from ._errors import DeviceError, NoFreeSlotError, UnsupportedError
 from ._key import Key
 from ._libcrypto.curves import domain
-from ._transports import Hardware, Simulator, Transport
+from ._transports import Hardware, Simulator
 
 SECRET = hashlib.sha256(b"k1core benchmark key").digest()
 DIGEST = hashlib.sha256(b"k1core benchmark message").digest()
@@ -55,14 +55,14 @@ def design_of(core: Core) -> Manifest | None:
 class Meter:
     """Adds up the calls of one operation."""
 
-    def __init__(self, core: Core, transport: Transport) -> None:
+    def __init__(self, core: Core) -> None:
         self._core = core
-        self._transport = transport
         self._calls = self._edges = self._cycles = 0
         self.seconds = 0.0
 
     def _clock_edges(self) -> int:
-        return self._transport.clock_edges if isinstance(self._transport, Simulator) else 0
+        transports = (connection.transport for connection in self._core._connections)
+        return sum(x.clock_edges for x in transports if isinstance(x, Simulator))
 
     def run(self, operation: Callable[[], _Result]) -> _Result:
         edges, start = self._clock_edges(), time.perf_counter()
@@ -99,10 +99,6 @@ def accepted(meter: Meter, verify: Callable[[], bool]) -> None:
         raise DeviceError("the core rejected its own signature")
 
 
-def _meter(core: Core, curve: str) -> Meter:
-    return Meter(core, core._core_for(_catalogue.find(curve)).transport)
-
-
 def _rounds(core: Core, key: Key) -> dict[str, Callable[[Meter], object]]:
     """For each command, what runs it once under a meter and gives a result to compare."""
     curve, point, signature = key.curve, key.public_key, key.sign(DIGEST)
@@ -135,7 +131,7 @@ def _rounds(core: Core, key: Key) -> dict[str, Callable[[Meter], object]]:
 
 
 def _load_and_erase(core: Core, curve: str, seconds: float) -> dict[str, Figures]:
-    loading, erasing = _meter(core, curve), _meter(core, curve)
+    loading, erasing = Meter(core), Meter(core)
     while True:
         key = loading.run(lambda: core.load_key(SECRET, curve=curve))
         erasing.run(key.erase)
@@ -161,6 +157,6 @@ def measure(core: Core, seconds: float, curve: str | None = None) -> dict[str, F
                     continue
                 first = results.setdefault(command, [])
                 with contextlib.suppress(UnsupportedError, NoFreeSlotError):
-                    meter = _meter(core, curve)
+                    meter = Meter(core)
                     measured[name] = meter.repeat(name, rounds[command], seconds, first)
     return measured

@@ -8,10 +8,8 @@ from typing import NamedTuple
 from . import _catalogue, _keyder
 from ._bench import DIGEST, Figures, Meter, accepted
 from ._core import Core
-from ._curves import WIDE
 from ._libcrypto import rsa
 from ._libcrypto.curves import domain
-from ._transports import Transport
 
 MODEXP_BITS = (1024,)
 RSA_BITS = (2048,)
@@ -95,10 +93,10 @@ def _rounds_without_curve(core: Core) -> Iterator[_Round]:
 
 
 def _measure(
-    core: Core, transport: Transport, seconds: float, names: Iterable[str], rounds: Iterator[_Round]
+    core: Core, seconds: float, names: Iterable[str], rounds: Iterator[_Round]
 ) -> dict[str, Figures]:
     return {
-        name: Meter(core, transport).repeat(name, run, seconds, [])
+        name: Meter(core).repeat(name, run, seconds, [])
         for name, run in zip(names, rounds, strict=True)
     }
 
@@ -107,13 +105,11 @@ def measure_curves(core: Core, seconds: float, curves: Sequence[str]) -> dict[st
     """Repeats each of `curve_operations` for `seconds`, and at least once."""
     measured: dict[str, Figures] = {}
     for name in curves:
-        transport = core._core_for(_catalogue.find(name)).transport
-        measured |= _measure(core, transport, seconds, curve_operations([name]), _curve(core, name))
+        measured |= _measure(core, seconds, curve_operations([name]), _curve(core, name))
     return measured
 
 
 def measure(core: Core, seconds: float, curves: Sequence[str] = CURVES) -> dict[str, Figures]:
     """The same for the wide core's `operations`. `curves` have no other core."""
-    transport = core._core_of(WIDE, "this benchmark").transport
-    measured = _measure(core, transport, seconds, operations([]), _rounds_without_curve(core))
+    measured = _measure(core, seconds, operations([]), _rounds_without_curve(core))
     return measured | measure_curves(core, seconds, curves)

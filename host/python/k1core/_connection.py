@@ -6,6 +6,7 @@ import itertools
 import os
 import threading
 import weakref
+from collections.abc import Iterator, Sequence
 
 from . import _driver
 from ._abi import Key as KeyHandle
@@ -32,6 +33,8 @@ class Connection:
         """Of the caller's last operation; freeing a dropped key's slot is none."""
         self.last_call = 0
         """That operation's place among those of all connections."""
+        self.callers: set[int] = set()
+        """The threads that are in a call, or wait for their turn."""
         self._keys: dict[weakref.ref[object], KeyHandle] = {}
         self._process = os.getpid()
         self._lock = threading.RLock()
@@ -72,15 +75,35 @@ class Connection:
         """Runs a function of the driver on the k1core_device, for one thread at a time."""
         self.require_open()
         try:
+            self.callers.add(threading.get_ident())
             with self._lock:
                 self.require_open()
                 self._sweep()
                 status = self._enter_driver(function, *arguments)
                 if function != "k1core_get_info":  # It runs no command.
-                    self.last_cycles = _driver.library().k1core_last_cycles(self._device)
-                    self.last_call = next(_calls)
+                    self._note_cycles()
                 return status
         finally:
+            self.callers.discard(threading.get_ident())
+            self._sweep_unless_busy()
+
+    def _note_cycles(self) -> None:
+        self.last_cycles = _driver.library().k1core_last_cycles(self._device)
+        self.last_call = next(_calls)
+
+    @contextlib.contextmanager
+    def lent(self) -> Iterator[int]:
+        """The address of its k1core_device, for one call that uses several. Every thread must take
+        them in the device's order."""
+        self.require_open()
+        try:
+            self.callers.add(threading.get_ident())
+            with self._lock:
+                self.require_open()
+                yield ctypes.addressof(self._device)
+                self._note_cycles()
+        finally:
+            self.callers.discard(threading.get_ident())
             self._sweep_unless_busy()
 
     def self_test(self) -> None:
@@ -137,3 +160,9 @@ class Connection:
             self.transport.close()
         for status in statuses:
             check(status, " while erasing a key")
+
+
+def least_busy(connections: Sequence[Connection]) -> Connection:
+    """Of those with the fewest callers, the one that has rested longest. Other processes are not
+    counted, but since each takes the cores in turn, they too end up on different ones."""
+    return min(connections, key=lambda x: (len(x.callers), x.last_call))

@@ -4,19 +4,20 @@ import contextlib
 import operator
 import threading
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NoReturn
 
-from . import _abi, _catalogue, _hashes, _rsa
+from . import _abi, _catalogue, _hashes, _many, _rsa
 from ._abi import NUMBER_BYTES, SIGNATURE_BYTES, Status
-from ._connection import Connection
+from ._connection import Connection, least_busy
 from ._curve_calls import calls_for
 from ._curves import B233, BUILDS, CURVES, SECP256K1, WIDE, WIDE_BUILDS, Curve, CurveName
 from ._driver import check
 from ._errors import BadKeyError, UnsupportedError
 from ._key import Key, check_offered, check_on, exactly, is_high, schnorr_message
-from ._machine import chosen_device
+from ._machine import chosen_device, core_names
+from ._many import Verification
 from ._points import uncompressed
 from ._rsa import RsaKey, Scheme
 from ._rsa_keys import RsaPrivateKey, RsaPublicKey
@@ -40,38 +41,46 @@ class Info:
 class Core(contextlib.AbstractContextManager["Core"]):
     """An open device, made by `k1core.open`. Threads may share it and its keys."""
 
-    def __init__(self, name: str, transport: Transport, simulated: Sequence[str] = ()) -> None:
-        """Besides the core behind `transport`, those of `simulated` are made when first used."""
+    def __init__(self, name: str, *transports: Transport, simulated: Sequence[str] = ()) -> None:
+        """`simulated` lists all the cores. Those without a transport are made when first used."""
         self._name = name
-        self._connections: dict[str, Connection] = {}
+        self._connections: list[Connection] = []
         self._connecting = threading.RLock()
-        self._connection = self._connect(transport)
-        self._builds = tuple(x for x in BUILDS if x in (self._connection.build, *simulated))
+        for transport in transports:
+            self._connect(transport)
+        self._connection = self._connections[0]
+        builds = simulated or [connection.build for connection in self._connections]
+        self._builds = tuple(sorted(builds, key=list(BUILDS).index))
 
-    def _connect(self, transport: Transport) -> Connection:
+    def _connect(self, transport: Transport) -> None:
         connection = Connection(transport)
         weakref.finalize(self, connection.close)
-        self._connections[connection.build] = connection
-        return connection
+        self._connections.append(connection)
 
-    def _core_of(self, build: str, work: str) -> Connection:
+    def _cores_of(self, build: str, work: str) -> list[Connection]:
+        def connected() -> list[Connection]:
+            return [connection for connection in self._connections if connection.build == build]
+
         self._connection.require_open()
         if build not in self._builds:
             raise UnsupportedError(f"{self._name} has no core for {work}; CORE={build} builds one")
-        if build not in self._connections:
+        if len(connected()) < self._builds.count(build):
             with self._connecting:
                 self._connection.require_open()
-                if build not in self._connections:
+                for _ in range(len(connected()), self._builds.count(build)):
                     self._connect(Simulator(build))
-        return self._connections[build]
+        return connected()
+
+    def _core_of(self, build: str, work: str) -> Connection:
+        return least_busy(self._cores_of(build, work))
 
     def _build_for(self, curve: Curve) -> str:
         """The curve's own core, which is faster, or else the wide core if that can stand in."""
         stands_in = curve in CURVES and curve.build not in self._builds and WIDE in self._builds
         return WIDE if stands_in else curve.build
 
-    def _core_for(self, curve: Curve) -> Connection:
-        return self._core_of(self._build_for(curve), curve.name)
+    def _cores_for(self, curve: Curve) -> list[Connection]:
+        return self._cores_of(self._build_for(curve), curve.name)
 
     @property
     def cores(self) -> tuple[str, ...]:
@@ -122,7 +131,7 @@ class Core(contextlib.AbstractContextManager["Core"]):
                         f"the key is for another curve: its file says {stated.name}, "
                         f"not {chosen.name}; give load_key that curve"
                     )
-                key = Key(self, self._core_for(chosen), chosen)
+                key = Key(self, self._cores_for(chosen), chosen)
                 key._load(buffer, permissions)
             return key
         except BaseException:
@@ -138,7 +147,7 @@ class Core(contextlib.AbstractContextManager["Core"]):
         if not isinstance(secret, RsaPrivateKey):
             del secret
             raise TypeError("secret must be a k1core.RsaPrivateKey; see read_rsa_private_key")
-        key = RsaKey(self, self._core_of(WIDE, "RSA"), secret.public_key)
+        key = RsaKey(self, self._cores_of(WIDE, "RSA"), secret.public_key)
         try:
             key._load(secret)
             return key
@@ -162,18 +171,37 @@ class Core(contextlib.AbstractContextManager["Core"]):
         generator's subgroup, raises `BadKeyError`.
         `digest` and `hash` are as for `Key.sign`.
         """
-        if not isinstance(signature, Signature):
-            raise TypeError("signature must be a k1core.Signature; see Signature.from_der")
         chosen = _catalogue.find(curve)
-        point, digest = uncompressed(public_key, chosen), _hashes.checked_digest(digest, hash)
-        core = self._core_for(chosen)
-        calls = calls_for(chosen, core.build)
-        pair = b"".join(_operand(x, calls.scalar_bytes) for x in (signature.r, signature.s))
-        status = core.call(*calls.verify(point, digest, pair, strict))
-        if status == Status.NOT_VALID:
-            return False
-        check_on(chosen, status)
-        return not (strict and core.build in WIDE_BUILDS and is_high(signature.s, chosen))
+        given = _verification(chosen, self._build_for(chosen), hash, public_key, digest, signature)
+        return _is_valid(chosen, self._verdict(chosen, given, strict))
+
+    def _verdict(self, curve: Curve, given: Verification, strict: bool) -> int:
+        core = least_busy(self._cores_for(curve))
+        status = core.call(*calls_for(curve, core.build).verify(*given, strict))
+        if status == Status.OK and strict and core.build in WIDE_BUILDS:
+            s = int.from_bytes(given.pair[len(given.pair) // 2 :], "big")
+            return Status.NOT_VALID if is_high(s, curve) else status
+        return status
+
+    def verify_many(
+        self,
+        items: Iterable[tuple[BytesLike, BytesLike, Signature]],
+        *,
+        curve: CurveName = SECP256K1.name,
+        strict: bool = False,
+        hash: str | None = None,
+    ) -> list[bool]:
+        """As `verify` for each public key, digest and signature, with all its cores at work.
+
+        An item that `verify` would refuse raises the same error, which names its place.
+        """
+        cores = self._cores_for(chosen := _catalogue.find(curve))
+        given = _many.each(lambda item: _verification(chosen, cores[0].build, hash, *item), items)
+        if cores[0].build in WIDE_BUILDS:
+            found = _many.in_threads(lambda x: self._verdict(chosen, x, strict), given, len(cores))
+        else:
+            found = _many.verify(cores, given, strict)
+        return _many.each(lambda verdict: _is_valid(chosen, verdict), found)
 
     def verify_rsa(
         self,
@@ -224,12 +252,12 @@ class Core(contextlib.AbstractContextManager["Core"]):
     def last_cycles(self) -> int:
         """A core's own count of clock cycles for the last operation, by whichever thread."""
         self._connection.require_open()
-        return max([*self._connections.values()], key=lambda x: x.last_call).last_cycles
+        return max(self._connections, key=lambda x: x.last_call).last_cycles
 
     def info(self, curve: CurveName | None = None) -> Info:
-        """About the core for `curve`, by default the first of `cores`."""
+        """About the first core for `curve`, by default the first of `cores`."""
         first = next((x for x in (*CURVES, B233) if x.build == self._builds[0]), SECP256K1)
-        core = self._core_for(chosen := first if curve is None else _catalogue.find(curve))
+        core = self._cores_for(chosen := first if curve is None else _catalogue.find(curve))[0]
         info = _abi.Info()
         check(core.call("k1core_get_info", info))
         version = (info.version_major, info.version_minor)
@@ -237,15 +265,16 @@ class Core(contextlib.AbstractContextManager["Core"]):
 
     def self_test(self) -> None:
         """Runs every operation on known answers, or raises `DeviceError`. Needs a free slot."""
-        for build in self._builds:
-            self._core_of(build, "the self test").self_test()
+        for build in dict.fromkeys(self._builds):
+            for core in self._cores_of(build, "the self test"):
+                core.self_test()
 
     def close(self) -> None:
         """Erases the keys loaded through this object and releases the device. May be repeated."""
         with contextlib.ExitStack() as afterwards:
             if not self._connection.inherited:
                 afterwards.enter_context(self._connecting)
-            for connection in self._connections.values():
+            for connection in self._connections:
                 afterwards.callback(connection.close)
 
     def __exit__(self, *exception: object) -> None:
@@ -264,6 +293,29 @@ def _operand(number: int, length: int) -> bytes:
     return (number if 0 <= number < 1 << 8 * length else 0).to_bytes(length, "big")
 
 
+def _verification(
+    curve: Curve,
+    build: str,
+    hash_name: str | None,
+    public_key: BytesLike,
+    digest: BytesLike,
+    signature: Signature,
+) -> Verification:
+    if not isinstance(signature, Signature):
+        raise TypeError("signature must be a k1core.Signature; see Signature.from_der")
+    point, digest = uncompressed(public_key, curve), _hashes.checked_digest(digest, hash_name)
+    length = calls_for(curve, build).scalar_bytes
+    pair = b"".join(_operand(x, length) for x in (signature.r, signature.s))
+    return Verification(point, digest, pair)
+
+
+def _is_valid(curve: Curve, verdict: int) -> bool:
+    if verdict == Status.NOT_VALID:
+        return False
+    check_on(curve, verdict)
+    return True
+
+
 def open(device: str | None = None) -> Core:
     """Opens `device`, or else the one in K1CORE_DEVICE, or else the one that was deployed.
 
@@ -277,5 +329,16 @@ def open_for(build: str, device: str | None) -> Core:
     """If it is simulated, the core of `build` comes first, so that no other is compiled."""
     name = chosen_device(device)
     if not (simulated := simulated_builds(name)):
-        return Core(name, Hardware(name))
-    return Core(name, Simulator(build if build in simulated else simulated[0]), simulated)
+        return open_board(name)
+    return Core(name, Simulator(build if build in simulated else simulated[0]), simulated=simulated)
+
+
+def open_board(device: str, *, deploying: bool = False) -> Core:
+    with contextlib.ExitStack() as unless_opened:
+        transports = []
+        for name in core_names(device):
+            transports.append(Hardware(name, deploying=deploying))
+            unless_opened.callback(transports[-1].close)
+        core = Core(device, *transports)
+        unless_opened.pop_all()
+        return core

@@ -35,10 +35,18 @@ class OwnCore:
     def sign(
         self, pair: Buffer, recovery_id: RecoveryId, digest: bytes, entropy: Buffer | None
     ) -> Call:
-        return "k1core_sign", pair, recovery_id, self.handle, _fitted(digest), NUMBER_BYTES, entropy
+        return (
+            "k1core_sign",
+            pair,
+            recovery_id,
+            self.handle,
+            fit_digest(digest),
+            NUMBER_BYTES,
+            entropy,
+        )
 
     def verify(self, point: bytes, digest: bytes, pair: bytes, strict: bool) -> Call:
-        return "k1core_verify", point, _fitted(digest), NUMBER_BYTES, pair, strict
+        return "k1core_verify", point, fit_digest(digest), NUMBER_BYTES, pair, strict
 
     def exchange(self, shared: Buffer, peer: bytes) -> Call:
         return "k1core_exchange", shared, self.handle, peer
@@ -80,7 +88,7 @@ def calls_for(curve: Curve, build: str) -> OwnCore | WideCore:
     return WideCore(curve) if build in WIDE_BUILDS else OwnCore()
 
 
-def _fitted(digest: bytes) -> bytes:
+def fit_digest(digest: bytes) -> bytes:
     """The 32 bytes that a curve's own core takes."""
     fitted = ctypes.create_string_buffer(NUMBER_BYTES)
     check(_driver.library().k1core_fit_digest(fitted, digest, len(digest)))

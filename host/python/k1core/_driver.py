@@ -1,4 +1,4 @@
-"""host/driver/k1core.h and host/wide/k1wide.h as ctypes sees it."""
+"""host/driver/k1core.h, host/wide/k1wide.h and host/service/k1core_many.h as ctypes sees it."""
 
 import ctypes
 import functools
@@ -59,6 +59,8 @@ _PROTOTYPES: Prototypes = {
     "k1core_sign_schnorr": (c_int, [_DEVICE, _BYTES, _KEY, _BYTES, c_size_t, _BYTES]),
     "k1core_verify_schnorr": (c_int, [_DEVICE, _BYTES, _BYTES, c_size_t, _BYTES]),
     "k1core_exchange": (c_int, [_DEVICE, _BYTES, _KEY, _BYTES]),
+    "k1core_sign_many": (c_int, [*_SIZED, _BYTES, _BYTES, c_void_p, *_SIZED]),
+    "k1core_verify_many": (c_int, [*_SIZED, c_void_p, _BYTES, _BYTES, *_SIZED, c_bool]),
     "k1core_self_test": (c_int, [_DEVICE, POINTER(c_char_p)]),
     "k1core_status_text": (c_char_p, [c_int]),
     "k1wide_modexp": (c_int, [_DEVICE, *_SIZED, _NUMBER, _NUMBER, _NUMBER]),

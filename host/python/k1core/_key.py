@@ -3,12 +3,13 @@
 import contextlib
 import ctypes
 import secrets
+from collections.abc import Iterable, Sequence
 
-from . import _abi, _hashes
+from . import _abi, _hashes, _many
 from ._abi import NUMBER_BYTES, SIGNATURE_BYTES, Status
 from ._connection import Connection
-from ._curve_calls import calls_for
-from ._curves import B233, SECP256K1, WIDE, Curve, CurveName
+from ._curve_calls import Call, OwnCore, WideCore, calls_for
+from ._curves import B233, SECP256K1, WIDE, WIDE_BUILDS, Curve, CurveName
 from ._driver import check
 from ._errors import BadKeyError, InputError, UnsupportedError
 from ._libcrypto.curves import domain
@@ -20,24 +21,24 @@ from ._slot import Slot
 _EVERY_PERMISSION = _abi.MAY_SIGN | _abi.MAY_EXCHANGE | _abi.MAY_SCHNORR | _abi.MAY_TWEAK
 
 
-class Key(Slot):
+class Key(Slot[OwnCore | WideCore]):
     """A private key in a write-only slot, made by `Core.load_key`. It holds no secret itself."""
 
-    def __init__(self, core: object, connection: Connection, curve: Curve) -> None:
-        self._curve = curve
-        self._calls = calls_for(curve, connection.build)
-        super().__init__(core, connection, self._calls.handle)
+    def __init__(self, core: object, connections: Sequence[Connection], curve: Curve) -> None:
+        self._curve, self._build = curve, connections[0].build
+        super().__init__(core, connections, lambda: calls_for(curve, connections[0].build))
+        self._sizes = self._copies[connections[0]]
 
     def _load(self, secret: Buffer, permissions: int) -> None:
-        if len(secret) != self._calls.scalar_bytes:
+        if len(secret) != self._sizes.scalar_bytes:
             raise BadKeyError(
                 f"on the curve {self._curve.name}, a private key has "
-                f"{self._calls.scalar_bytes} bytes, not {len(secret)}"
+                f"{self._sizes.scalar_bytes} bytes, not {len(secret)}"
             )
-        check(self._fill(*self._calls.load(secret, permissions)))
+        check(self._fill(lambda _, copy: copy.load(secret, permissions)))
 
     def _require_own_core(self, work: str) -> None:
-        if self._connection.build != SECP256K1.build:
+        if self._build != SECP256K1.build:
             place = "in the wide core" if self._curve is SECP256K1 else f"on {self._curve.name}"
             raise UnsupportedError(
                 f"a key {place} cannot be used for {work}, which needs a key on "
@@ -52,8 +53,8 @@ class Key(Slot):
     @property
     def public_key(self) -> bytes:
         """The long form of SEC 1. The core computes it at each access."""
-        point = ctypes.create_string_buffer(1 + 2 * self._calls.coordinate_bytes)
-        check(self._connection.call(*self._calls.public_key(point)))
+        point = ctypes.create_string_buffer(1 + 2 * self._sizes.coordinate_bytes)
+        check(self._run(lambda copy: copy.public_key(point)))
         return point.raw
 
     def sign(
@@ -64,22 +65,34 @@ class Key(Slot):
         The digest has 32 bytes, unless `hash` gives hashlib's name for the hash that made it.
         `entropy` is 32 bytes to mix into the nonce. Without it, the signature is deterministic.
         """
-        size = self._calls.scalar_bytes
+        size = self._sizes.scalar_bytes
         recovery_id = ctypes.c_uint8() if self._curve.has_recovery_id else None
         pair = ctypes.create_string_buffer(2 * size)
         with contextlib.nullcontext() if entropy is None else secret_buffer(entropy) as extra:
             del entropy
             if extra is not None and len(extra) != NUMBER_BYTES:
                 raise InputError(f"entropy has {NUMBER_BYTES} bytes, not {len(extra)}")
-            digest = _hashes.checked_digest(digest, hash)
-            check(self._connection.call(*self._calls.sign(pair, recovery_id, digest, extra)))
+            signed = _hashes.checked_digest(digest, hash)
+            check(self._run(lambda copy: copy.sign(pair, recovery_id, signed, extra)))
         r, s = int.from_bytes(pair.raw[:size], "big"), int.from_bytes(pair.raw[size:], "big")
         if recovery_id is None:
             return Signature(r, s)
-        if self._curve.low_s and self._connection.build == WIDE and is_high(s, self._curve):
+        if self._curve.low_s and self._build == WIDE and is_high(s, self._curve):
             # That is the signature of the negated nonce, whose point has the other y.
             return Signature(r, domain(self._curve).order - s, recovery_id.value ^ 1)
         return Signature(r, s, recovery_id.value)
+
+    def sign_many(
+        self, digests: Iterable[BytesLike], *, hash: str | None = None
+    ) -> list[Signature]:
+        """As `sign` for each digest, in order, with all the cores that hold the key at work."""
+        if isinstance(digests, bytes | bytearray | memoryview):
+            raise TypeError("digests must be a list of digests; for one, use sign")
+        checked = _many.each(lambda digest: _hashes.checked_digest(digest, hash), digests)
+        holders = self._holders()
+        if self._build in WIDE_BUILDS:
+            return _many.in_threads(lambda x: self.sign(x, hash=hash), checked, len(holders))
+        return _many.sign(holders, [self._copies[x].handle for x in holders], checked)
 
     def sign_schnorr(self, message: BytesLike, aux: BytesLike | None = None) -> bytes:
         """Signs a message of 32 bytes by BIP-340, and gives 64 bytes.
@@ -92,8 +105,8 @@ class Key(Slot):
             if len(extra) != NUMBER_BYTES:
                 raise InputError(f"aux has {NUMBER_BYTES} bytes, not {len(extra)}")
             self._require_own_core("BIP-340")
-            inputs = self._handle, schnorr_message(message), NUMBER_BYTES, extra
-            status = self._connection.call("k1core_sign_schnorr", pair, *inputs)
+            inputs = schnorr_message(message), NUMBER_BYTES, extra
+            status = self._run(lambda copy: ("k1core_sign_schnorr", pair, copy.handle, *inputs))
         check_offered(status, "BIP-340")
         return pair.raw
 
@@ -103,15 +116,19 @@ class Key(Slot):
         `x_only` first negates a key whose public key has an odd y, as BIP-341 does. The new key has
         the permissions of this one, and is checked if this one is.
         """
-        child = Key(self._core, self._connection, self._curve)
+        child = Key(self._core, self._holders(), self._curve)
+
+        def derive(connection: Connection, copy: OwnCore | WideCore) -> Call:
+            parent, rights = self._copies[connection].handle, _EVERY_PERMISSION | _abi.UNCHECKED
+            return "k1core_tweak_key", copy.handle, parent, buffer, x_only, rights
+
         try:
             with secret_buffer(tweak) as buffer:
                 del tweak
                 if len(buffer) != NUMBER_BYTES:
                     raise InputError(f"a tweak has {NUMBER_BYTES} bytes, not {len(buffer)}")
                 self._require_own_core("tweaks")
-                inputs = self._handle, buffer, x_only, _EVERY_PERMISSION | _abi.UNCHECKED
-                status = child._fill("k1core_tweak_key", child._handle, *inputs)
+                status = child._fill(derive)
             if status == Status.ERROR_BAD_KEY:
                 raise BadKeyError("the tweak is not below the curve's order, or makes the key zero")
             check_offered(status, "tweaks")
@@ -123,8 +140,8 @@ class Key(Slot):
     def exchange(self, peer_public_key: BytesLike) -> bytes:
         """ECDH: the x coordinate of the shared point. Derive keys from it with a KDF."""
         point = uncompressed(peer_public_key, self._curve)
-        with secret_buffer(bytes(self._calls.coordinate_bytes)) as shared:
-            check_on(self._curve, self._connection.call(*self._calls.exchange(shared, point)))
+        with secret_buffer(bytes(self._sizes.coordinate_bytes)) as shared:
+            check_on(self._curve, self._run(lambda copy: copy.exchange(shared, point)))
             return shared.raw
 
 

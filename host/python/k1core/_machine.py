@@ -1,13 +1,14 @@
-"""Which machine this is, and which device serves a user who names none.
+"""Which machine this is, which device serves a user who names none, and what a name lists.
 
 C programs get the same answer from host/linux/k1core_default.c. This one needs no compiler.
 """
 
 import os
+import re
 from pathlib import Path
 
 from . import _abi
-from ._errors import DeviceError
+from ._errors import DeviceError, InputError
 
 DEVICE_TREE = "sys/firmware/devicetree/base"
 RUN_FOLDER = _abi.RUN_FOLDER.removeprefix("/")
@@ -46,3 +47,14 @@ def chosen_device(named: str | None) -> str:
             "no core is loaded on this board; run k1core deploy, or name a device in K1CORE_DEVICE"
         )
     return "sim"
+
+
+def within_limit(cores: list[str]) -> list[str]:
+    if len(cores) > _abi.MAX_CORES:
+        raise InputError(f"a device has at most {_abi.MAX_CORES} cores, not {len(cores)}")
+    return cores
+
+
+def core_names(device: str) -> list[str]:
+    """Of a board. A path may have a comma of its own, so only one before a name parts the list."""
+    return within_limit(re.split(",(?=uio:|mem:)", device))

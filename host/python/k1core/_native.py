@@ -30,8 +30,9 @@ _WIDE_VERILOG = ("bluespec/wide/verilog/*.v", "bluespec/verilog/mkSha256.v")
 
 
 def driver_library() -> Path:
-    """k1core.h and k1wide.h as one shared library. Needs a C compiler, the first time."""
-    return _cached("driver", _build_c, "host/driver/*.[ch]", "host/wide/*.[ch]")
+    """The drivers and their batches as one shared library. Needs a C compiler, the first time."""
+    parts = "host/driver/*.[ch]", "host/wide/*.[ch]", "host/service/k1core_many.[ch]"
+    return _cached("driver", _build_c, *parts)
 
 
 def linux_library() -> Path:

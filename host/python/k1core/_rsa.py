@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import hmac
 import operator
+from collections.abc import Sequence
 from typing import Literal, get_args
 
 from . import _abi, _hashes
@@ -21,13 +22,20 @@ Scheme = Literal["pkcs1", "pss"]
 SCHEMES = get_args(Scheme)
 
 
-class RsaKey(Slot):
+class _Copy:
+    def __init__(self) -> None:
+        self.key = _abi.WideKey()
+        self.handle: _abi.Key = self.key.handle
+
+
+class RsaKey(Slot[_Copy]):
     """An RSA key in a write-only slot, made by `Core.load_rsa_key`. It holds no secret itself."""
 
-    def __init__(self, core: object, connection: Connection, public_key: RsaPublicKey) -> None:
-        self._key = _abi.WideKey()
+    def __init__(
+        self, core: object, connections: Sequence[Connection], public_key: RsaPublicKey
+    ) -> None:
         self._public_key = public_key
-        super().__init__(core, connection, self._key.handle)
+        super().__init__(core, connections, _Copy)
 
     def _load(self, secret: RsaPrivateKey) -> None:
         with contextlib.ExitStack() as stack:
@@ -36,11 +44,12 @@ class RsaKey(Slot):
                 for name in ("p", "q", "dp", "dq", "qinv")
             ]
             n, e = map(public_number, (self._public_key.n, self._public_key.e))
-            check(self._fill("k1wide_load_rsa_key", self._key, _abi.WideRsaKey(n, e, *private)))
+            numbers = _abi.WideRsaKey(n, e, *private)
+            check(self._fill(lambda _, copy: ("k1wide_load_rsa_key", copy.key, numbers)))
 
     def _root(self, root: Buffer, block: bytes) -> int:
         base = wide_number(ctypes.create_string_buffer(block, len(block)))
-        return self._connection.call("k1wide_rsa_private", root, len(root), self._key, base)
+        return self._run(lambda copy: ("k1wide_rsa_private", root, len(root), copy.key, base))
 
     @property
     def public_key(self) -> RsaPublicKey:

@@ -1,34 +1,67 @@
-"""What keys of every kind share: a write-only slot, which is freed when they are let go."""
+"""What keys of every kind share: write-only slots, which are freed when the keys are let go."""
 
-from typing import NoReturn, TypeVar
+import contextlib
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, NoReturn, Protocol, TypeVar
 
 from ._abi import Key as KeyHandle
 from ._abi import Status
-from ._connection import Connection
+from ._connection import Connection, least_busy
+from ._curve_calls import Call
 
-_Key = TypeVar("_Key", bound="Slot")
+
+class _HasHandle(Protocol):
+    handle: KeyHandle
 
 
-class Slot:
-    def __init__(self, core: object, connection: Connection, handle: KeyHandle) -> None:
+_Copy = TypeVar("_Copy", bound=_HasHandle)
+_Key = TypeVar("_Key", bound="Slot[Any]")
+
+
+class Slot(Generic[_Copy]):
+    """A key cannot be read back, so it is loaded at once into each core that could use it."""
+
+    def __init__(
+        self, core: object, connections: Sequence[Connection], new_copy: Callable[[], _Copy]
+    ) -> None:
         self._core = core  # Keeps the core from being finalised.
-        self._connection = connection
-        self._handle = handle
-        self._connection.adopt(self, self._handle)
+        self._copies = {connection: new_copy() for connection in connections}
+        for connection, copy in self._copies.items():
+            connection.adopt(self, copy.handle)
 
-    def _fill(self, function: str, *arguments: object) -> int:
-        status = self._connection.call(function, *arguments)
-        if status == Status.ERROR_SELF_TEST:
-            self._connection.self_test()  # Repeats the verdict, with the name of the step.
-        return status
+    def _holders(self) -> list[Connection]:
+        """Once the key is erased, the first core, which then says so."""
+        loaded = [connection for connection, copy in self._copies.items() if copy.handle.loaded]
+        return loaded or [next(iter(self._copies))]
+
+    def _fill(self, call: Callable[[Connection, _Copy], Call]) -> int:
+        """A core that has no free slot goes without, unless none has one."""
+        verdict: int = Status.ERROR_NO_FREE_SLOT
+        for connection, copy in self._copies.items():
+            status = connection.call(*call(connection, copy))
+            if status == Status.ERROR_SELF_TEST:
+                connection.self_test()  # Repeats the verdict, with the name of the step.
+            if status not in (Status.OK, Status.ERROR_NO_FREE_SLOT):
+                return status
+            verdict = Status.OK if status == Status.OK else verdict
+        return verdict
+
+    def _run(self, call: Callable[[_Copy], Call]) -> int:
+        connection = least_busy(self._holders())
+        return connection.call(*call(self._copies[connection]))
+
+    def _erase_copies(self) -> None:
+        with contextlib.ExitStack() as each:  # Each is tried, whatever became of the last.
+            for connection, copy in self._copies.items():
+                if copy.handle.loaded:
+                    each.callback(connection.erase, copy.handle)
 
     def erase(self) -> None:
         """Zeroes the slot and frees it. May be repeated, also after the core has closed."""
         try:
-            if self._handle.loaded:
-                self._connection.erase(self._handle)
+            self._erase_copies()
         except KeyboardInterrupt:
-            self._connection.erase(self._handle)
+            self._erase_copies()
             raise
 
     def __enter__(self: _Key) -> _Key:
@@ -42,7 +75,8 @@ class Slot:
             raise
 
     def __repr__(self) -> str:
-        state = f"in slot {self._handle.slot}" if self._handle.loaded else "erased"
+        handle = self._copies[self._holders()[0]].handle
+        state = f"in slot {handle.slot}" if handle.loaded else "erased"
         return f"<k1core.{type(self).__name__} {state}>"
 
     def __reduce__(self) -> NoReturn:

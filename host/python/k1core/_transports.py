@@ -9,7 +9,7 @@ from typing import Protocol
 from . import _abi, _driver, _native
 from ._curves import B233, BUILDS, CURVES, SECP256K1, WIDE, Curve
 from ._errors import DeviceError, InputError
-from ._machine import system_root
+from ._machine import system_root, within_limit
 
 _SIMULATOR_PROTOTYPES: _driver.Prototypes = {
     "k1core_sim_open": (c_void_p, []),
@@ -105,7 +105,7 @@ def simulated_builds(device: str) -> list[str]:
             f"unknown device '{device}': expected sim, uio:PATH or mem:ADDRESS, "
             f"or a list of simulated cores such as sim:{','.join(builds)}"
         )
-    return [build for build in builds if build in listed]
+    return sorted(within_limit(listed), key=builds.index)
 
 
 def simulated_curves(device: str) -> list[Curve]:

@@ -29,7 +29,7 @@ CRYSTAL = f"{TREE}/axi/slcr@f8000000/clkc@100/ps-clk-frequency"
 MANAGER = "sys/class/fpga_manager/fpga0"
 OVERLAYS = "sys/kernel/config/device-tree/overlays"
 LONGEST_COMMAND_WAITS = 64
-CORE_INTERRUPT = 29
+CORE_INTERRUPT, PAGE = 29, 0x1000
 
 
 def build_shim(folder, *compiler):
@@ -83,6 +83,7 @@ class Board:
 
     `on_access(process, offset, value)` runs after each access to the core; for a read it may give
     another value. `load_fault` is None or one of "error", "state", "silent" and "nothing loaded".
+    `make_further` makes the cores that follow the first, and their offsets go on from its window.
     """
 
     def __init__(self, root):
@@ -91,14 +92,14 @@ class Board:
         self.slcr = {IO_PLL: 20 << 12, FCLK0: divisors(4, 2), GATE: 1, PSS_IDCODE: 0x23727093}
         self.stuck = set()
         self.limit_hz = 100_000_000
-        self.make_core, self.core = Signer, None
+        self.make_core, self.make_further, self.cores = Signer, [], []
         self.on_access = lambda process, offset, value: None
         self.on_load = lambda: None
         self.load_fault, self.binds_uio, self.wired = None, True, True
         self.harm, self.loaded, self.slcr_writes = [], [], []
         self.accesses = self.interrupts = 0
         self.uio, self._overlays = {}, {}
-        self._busy, self._uio_files, self._stopping = False, [], False
+        self._busy, self._uio_files, self._stopping = set(), {}, False
 
         self.put(f"{TREE}/compatible", b"tul,pynq-z2\0xlnx,zynq-7000\0")
         self.put(CRYSTAL, (50_000_000).to_bytes(4))
@@ -120,7 +121,7 @@ class Board:
     def close(self):
         self._stopping = True
         self._thread.join()
-        self._replace_core(None)
+        self._replace_cores([])
         (self.root / "dev/mem").unlink()
 
     def put(self, name, content):
@@ -134,14 +135,18 @@ class Board:
         self.add_uio(Node("k1core", CORE, 0x1000, CORE_INTERRUPT))
 
     def reset_core(self):
-        self._replace_core(self.make_core())
+        self._replace_cores([make() for make in (self.make_core, *self.make_further)])
+
+    @property
+    def core(self):
+        return self.cores[0] if self.cores else None
 
     def peek(self, offset):
         with self.lock:
-            return self.core.bus.read(offset)
+            return self.cores[offset // PAGE].bus.read(offset % PAGE)
 
-    def loaded_slots(self):
-        return field(self.peek(R.REG_SLOTS), "SLOTS_LOADED")
+    def loaded_slots(self, core=0):
+        return field(self.peek(core * PAGE + R.REG_SLOTS), "SLOTS_LOADED")
 
     @property
     def clock_hz(self):
@@ -149,11 +154,11 @@ class Board:
         source = int.from_bytes((self.root / CRYSTAL).read_bytes()) * (self.slcr[IO_PLL] >> 12)
         return source / ((control >> 8 & 63) * (control >> 20 & 63))
 
-    def _replace_core(self, core):
+    def _replace_cores(self, cores):
         with self.lock:
-            if self.core:
-                self.core.close()
-            self.core, self._overclocked = core, False
+            for core in self.cores:
+                core.close()
+            self.cores, self._overclocked = cores, False
 
     def _configure(self):
         self.reset_core()
@@ -190,7 +195,7 @@ class Board:
 
     def _require_interrupt(self, number):
         interrupt = self.uio[int(number)].interrupt
-        assert interrupt in (None, CORE_INTERRUPT)
+        assert interrupt is None or 0 <= interrupt - CORE_INTERRUPT <= len(self.make_further)
         return 0 if interrupt else -errno.EIO
 
     def _serve(self):
@@ -206,7 +211,7 @@ class Board:
         verb, *arguments = line.recv(4096).decode().split(" ")
         if verb == "uio":
             line.setblocking(False)
-            self._uio_files.append(line)
+            self._uio_files[line] = self.uio[int(*arguments)].interrupt
             self._selector.register(line, selectors.EVENT_READ)
             return
         with line:
@@ -221,20 +226,23 @@ class Board:
             unmasked = line.recv(4)
         if not unmasked:
             self._selector.unregister(line)
-            self._uio_files.remove(line)
+            del self._uio_files[line]
             line.close()
-        elif self._busy and self._run_until_irq() and self.wired:
+            return
+        interrupt = self._uio_files[line]
+        core = interrupt - CORE_INTERRUPT
+        if core in self._busy and self._run_until_irq(self.cores[core]) and self.wired:
             self.interrupts += 1
-            for file in self._uio_files:
+            for file in (x for x, its in self._uio_files.items() if its == interrupt):
                 with contextlib.suppress(OSError):
                     file.send(struct.pack("I", self.interrupts))
 
-    def _run_until_irq(self):
+    def _run_until_irq(self, core):
         """A wait runs the clock only while the pin is low."""
         for _ in range(LONGEST_COMMAND_WAITS):
-            edges = self.core.simulator.clock_edges
-            self.core.bus.wait()
-            if edges == self.core.simulator.clock_edges:
+            edges = core.simulator.clock_edges
+            core.bus.wait()
+            if edges == core.simulator.clock_edges:
                 return True
         return False
 
@@ -246,7 +254,7 @@ class Board:
             "no level shifters": self.slcr.get(SHIFTERS) != 0xF,
             "too fast": self.clock_hz > self.limit_hz,
             "ran too fast, and was not reset": self.core and self._overclocked,
-            "not the core": address >> 12 != CORE >> 12,
+            "not the core": not 0 <= (address - CORE) // PAGE <= len(self.make_further),
         }
         self.harm += [name for name, found in faults.items() if found]
         self.accesses += 1
@@ -258,10 +266,12 @@ class Board:
             return self.slcr.get(address - SLCR, 0)
         if not self._answers(address):
             return 0
-        value = self.core.bus.read(address - CORE)
-        self._busy = self.core.shows_busy(address - CORE, value)
-        if self._busy:
-            self.core.bus.wait()
+        core, offset = divmod(address - CORE, PAGE)
+        value = self.cores[core].bus.read(offset)
+        self._busy.discard(core)
+        if self.cores[core].shows_busy(offset, value):
+            self._busy.add(core)
+            self.cores[core].bus.wait()
         spoilt = self.on_access(self._process, address - CORE, value)
         return value if spoilt is None else spoilt
 
@@ -276,7 +286,7 @@ class Board:
             if offset not in self.stuck:
                 self.slcr[offset] = value
         elif self._answers(address):
-            self.core.bus.write(address - CORE, value)
+            self.cores[(address - CORE) // PAGE].bus.write(address % PAGE, value)
             self.on_access(self._process, address - CORE, value)
 
     def _load(self, name):
@@ -287,7 +297,7 @@ class Board:
         if not self.load_fault:
             self._configure()
             return 0
-        self._replace_core(None)
+        self._replace_cores([])
         self.slcr |= {RESETS: 0xF, SHIFTERS: 0xA}
         self.put(f"{MANAGER}/state", b"write error\n")
         return -errno.EIO if self.load_fault == "error" else 0

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from board.bitstream.boards import Board
 from board.bitstream.overlay import write_overlay
+from board.design import DESIGNS
 from tests.host.installing import CHECKOUT
 
 XC7Z020, XC7Z010 = 0x03727093, 0x03722093
@@ -29,9 +30,9 @@ def bit_file(idcode=XC7Z020, part=b"7z020clg400"):
 
 
 @functools.cache
-def overlay():
+def overlay(design="bluespec"):
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(CHECKOUT):
-        write_overlay(Board.read("pynq-z2"), Path(folder))
+        write_overlay(Board.read("pynq-z2"), DESIGNS[design], Path(folder))
         return {path.name: path.read_bytes() for path in Path(folder).glob("k1core.dt*")}
 
 
@@ -64,3 +65,11 @@ def write(folder, files=(), **fields):
     kept = {name: value for name, value in manifest.items() if value is not None}
     (folder / "manifest.json").write_text(json.dumps(kept, indent=2) + "\n")
     return folder / "manifest.json"
+
+
+def write_list(folder, name, **fields):
+    """As for a design with the cores that CORE=name lists."""
+    with contextlib.chdir(CHECKOUT):
+        windows = DESIGNS[name].windows
+    cores = [{"core": x.core.name, "address": x.address, "interrupt": x.interrupt} for x in windows]
+    return write(folder, overlay(name), **{"core": name, "cores": cores} | fields)

@@ -143,9 +143,12 @@ int open64(const char *path, int flags, ...) {
   if (access(resolved, R_OK | W_OK) != 0) {
     return -1;
   }
-  const int line = dial("uio");
+  const int number = atoi(strrchr(resolved, '/') + strlen("/uio"));
+  char request[32];
+  snprintf(request, sizeof request, "uio %d", number);
+  const int line = dial(request);
   require(line < MAX_FILES, "few files are open");
-  uio_of[line] = 1 + atoi(strrchr(resolved, '/') + strlen("/uio"));
+  uio_of[line] = 1 + number;
   return line;
 }
 

@@ -4,11 +4,11 @@ import contextlib
 import ctypes
 import hashlib
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from ctypes import c_char_p, c_int, c_uint32, c_void_p
 
 from .. import _abi, _driver, _native
-from .._core import Core
+from .._core import open_board
 from .._curves import SECP256K1
 from .._errors import DeviceError
 from .._libcrypto.curves import domain
@@ -54,23 +54,25 @@ def _test_field_core(transport: Hardware) -> None:
                 raise DeviceError(f"the core gave a wrong answer in its self test (step: {name})")
 
 
-def compile_drivers(core: str) -> None:
+def described(cores: Sequence[str]) -> str:
+    return f"the {' and '.join(cores)} core{'s' * (len(cores) > 1)}"
+
+
+def compile_drivers(cores: Sequence[str]) -> None:
     """Ahead of the load, so that a missing compiler costs nobody a working design."""
     _native.linux_library()
-    if core in CALCULATORS:
+    if cores[0] in CALCULATORS:
         _native.field_library()
     else:
         _native.driver_library()
 
 
-def run(core: str, device: str) -> None:
-    transport = Hardware(device, deploying=True)
-    if core in CALCULATORS:
-        with contextlib.closing(transport):
+def run(cores: Sequence[str], device: str) -> None:
+    if cores[0] in CALCULATORS:
+        with contextlib.closing(Hardware(device, deploying=True)) as transport:
             _test_field_core(transport)
     else:
-        with Core(device, transport) as signer:
-            (found,) = signer.cores
-            if found != core:
-                raise DeviceError(f"the design holds the {found} core, not the {core} core")
-            signer.self_test()
+        with open_board(device, deploying=True) as opened:
+            if sorted(found := opened.cores) != sorted(cores):
+                raise DeviceError(f"the design holds {described(found)}, not {described(cores)}")
+            opened.self_test()

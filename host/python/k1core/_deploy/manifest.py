@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from .._abi import WINDOW_BYTES
+from .._abi import MAX_CORES, WINDOW_BYTES
 from .._curves import BUILDS
 from .._errors import InputError
 from .zynq import FABRIC, IDCODES
@@ -29,14 +29,27 @@ _SHOWN_CHARACTERS = 60
 
 
 @dataclass(frozen=True)
+class Window:
+    """One core of a design."""
+
+    core: str
+    address: int
+    interrupt: int | None  # Without it, the core is only polled.
+
+    def __post_init__(self) -> None:
+        if self.address not in FABRIC or self.address % WINDOW_BYTES:
+            raise InputError(f'"address" is {self.address:#x}, which is not a page of the fabric')
+        if self.interrupt not in (None, *_FABRIC_INTERRUPTS):
+            raise InputError(f'"interrupt" is {self.interrupt}, which is not one of the fabric\'s')
+
+
+@dataclass(frozen=True)
 class Manifest:
     part: str
-    core: str
+    windows: tuple[Window, ...]
     clock_mhz: float
     estimated_mhz: float
     resources: dict[str, float]
-    address: int
-    interrupt: int | None  # Without it, the core is only polled.
     sources: dict[str, str]
     outputs: dict[str, str]
     claims: dict[str, str]
@@ -49,10 +62,10 @@ class Manifest:
             raise InputError(
                 f"the design misses its clock of {clock} MHz: it reaches {reached} MHz"
             )
-        if self.address not in FABRIC or self.address % WINDOW_BYTES:
-            raise InputError(f'"address" is {self.address:#x}, which is not a page of the fabric')
-        if self.interrupt not in (None, *_FABRIC_INTERRUPTS):
-            raise InputError(f'"interrupt" is {self.interrupt}, which is not one of the fabric\'s')
+
+    @property
+    def cores(self) -> list[str]:
+        return [window.core for window in self.windows]
 
 
 def _shown(value: object) -> str:
@@ -95,6 +108,31 @@ def _outputs(fields: dict[str, Any]) -> dict[str, str]:
     return {name: listed[name].lower() for name in OUTPUTS}
 
 
+def _window(fields: object) -> Window:
+    if not isinstance(fields, dict):
+        raise InputError(f'each of "cores" must be an object, not {_shown(fields)}')
+    return Window(
+        core=_choice(fields, "core", CORES),
+        address=_field(fields, "address", "an integer", int),
+        interrupt=_field(fields, "interrupt", "an integer", int) if "interrupt" in fields else None,
+    )
+
+
+def _windows(fields: dict[str, Any]) -> tuple[Window, ...]:
+    """Without the list, the manifest itself describes its one core."""
+    if "cores" not in fields:
+        return (_window(fields),)
+    windows = tuple(map(_window, _field(fields, "cores", "a list", list)))
+    names = [window.core for window in windows]
+    if not 0 < len({window.address for window in windows}) == len(windows) <= MAX_CORES:
+        raise InputError(f'"cores" must list 1 to {MAX_CORES} cores, each at its own address')
+    if len(windows) > 1 and {*names} & {*CALCULATORS}:
+        raise InputError('"cores" lists a field accelerator, which is always alone')
+    if fields.get("core") != ",".join(names) or _window(fields | {"core": names[0]}) != windows[0]:
+        raise InputError('"core", "address" and "interrupt" do not agree with "cores"')
+    return windows
+
+
 def parse(text: bytes) -> Manifest:
     try:
         fields = json.loads(text, object_pairs_hook=_unique)
@@ -109,12 +147,10 @@ def parse(text: bytes) -> Manifest:
     fields.setdefault("resources", {})  # Only the benchmark shows them.
     return Manifest(
         part=_choice(fields, "part", tuple(IDCODES)),
-        core=_choice(fields, "core", CORES),
+        windows=_windows(fields),
         clock_mhz=_field(fields, "clock_mhz", "a number", int, float),
         estimated_mhz=_field(fields, "estimated_mhz", "a number", int, float),
         resources=_table(fields, "resources", "a number", int, float),
-        address=_field(fields, "address", "an integer", int),
-        interrupt=_field(fields, "interrupt", "an integer", int) if "interrupt" in fields else None,
         sources=_table(fields, "sources", "a string", str),
         outputs=_outputs(fields),
         claims=_table(fields, "claims", "a string", str),

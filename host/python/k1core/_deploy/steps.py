@@ -33,21 +33,24 @@ def _load(built: Design, loader: str, chip: Zynq, limit_hz: Fraction) -> None:
 
 def _offer_devices(manifest: Manifest) -> list[str]:
     """Their names, the better one first."""
-    own = uio.provide_registers(manifest.address)
-    if own and (lender := uio.interrupt_lender(manifest)) is not None:
-        fabric_lock.note_lender(manifest.address, lender)
-    return [*([f"uio:/dev/{own}"] if own else []), f"mem:{manifest.address:#x}"]
+    addresses = [window.address for window in manifest.windows]
+    devices = uio.provide_registers(addresses)
+    for window, own in zip(manifest.windows, devices, strict=True):
+        if own and (lender := uio.interrupt_lender(window)) is not None:
+            fabric_lock.note_lender(window.address, lender)
+    through_uio = [",".join(f"uio:/dev/{own}" for own in devices)] * all(devices)
+    return [*through_uio, ",".join(f"mem:{address:#x}" for address in addresses)]
 
 
 def _replace_design(built: Design, loader: str, chip: Zynq, limit_hz: Fraction, say: Say) -> None:
     manifest = built.manifest
-    known_answers.compile_drivers(manifest.core)
+    known_answers.compile_drivers(manifest.cores)
     with fabric_lock.replacing_design():
         try:
             _load(built, loader, chip, limit_hz)
             say(f"loaded through {loader}; FCLK0 runs at {megahertz(chip.clock_hz())}")
             devices = _offer_devices(manifest)
-            known_answers.run(manifest.core, devices[0])
+            known_answers.run(manifest.cores, devices[0])
             fabric_lock.note_success(built.manifest_text, devices[0])
         except (Error, OSError) as error:
             cause = _explain(error) if isinstance(error, OSError) else error
@@ -75,7 +78,8 @@ def _deploy_here(built: Design, wanted_loader: str | None, dry_run: bool, say: S
 def deploy(manifest_path: Path, loader: str | None, *, dry_run: bool, say: Say) -> None:
     built = design.read(manifest_path)
     manifest = built.manifest
-    say(f"design: the {manifest.core} core for {manifest.part} at {manifest.clock_mhz:g} MHz")
+    cores = known_answers.described(manifest.cores)
+    say(f"design: {cores} for {manifest.part} at {manifest.clock_mhz:g} MHz")
     say(f"the hashes and the part match; release claims that hold: {len(manifest.claims)}")
     try:
         if is_zynq():

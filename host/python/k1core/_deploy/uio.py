@@ -5,7 +5,7 @@ import contextlib
 from .._abi import WINDOW_BYTES
 from .._errors import DeviceError
 from . import kernel, overlays
-from .manifest import Manifest
+from .manifest import Window
 
 _CLASS = "sys/class/uio"
 _NODE_PREFIX = "k1core"  # As in host/linux/k1core_window.c.
@@ -26,23 +26,29 @@ def _own_device(address: int) -> str | None:
     return None
 
 
-def provide_registers(address: int) -> str | None:
-    """The core's own device, by its name in /dev. If the load brought none, this adds one that has
+def provide_registers(addresses: list[int]) -> list[str | None]:
+    """Each core's own device, by its name in /dev. If the load brought none, this adds one that has
     no interrupt, and so cannot clash with another's. None if the kernel does not take it."""
-    if not _own_device(address) and overlays.are_available():
-        node = {"compatible": b"generic-uio\0", "reg": overlays.cells(address, WINDOW_BYTES)}
-        added = {f"{overlays.REGISTERS}@{address:x}": node}
+    added = {
+        f"{overlays.REGISTERS}@{address:x}": {
+            "compatible": b"generic-uio\0",
+            "reg": overlays.cells(address, WINDOW_BYTES),
+        }
+        for address in addresses
+        if not _own_device(address)
+    }
+    if added and overlays.are_available():
         tree: overlays.Node = {"fragment@0": {"target-path": b"/\0", "__overlay__": added}}
         with contextlib.suppress(DeviceError, OSError):
             overlays.apply(overlays.REGISTERS, overlays.flattened(tree))
-    return _own_device(address)
+    return list(map(_own_device, addresses))
 
 
-def interrupt_lender(manifest: Manifest) -> int | None:
+def interrupt_lender(window: Window) -> int | None:
     """The number of another device that has the core's interrupt, as PYNQ's `fabric` does."""
-    if manifest.interrupt is None:
+    if window.interrupt is None:
         return None
-    line = overlays.cells(_SHARED_PERIPHERAL, manifest.interrupt - _FIRST_SHARED_INTERRUPT)
+    line = overlays.cells(_SHARED_PERIPHERAL, window.interrupt - _FIRST_SHARED_INTERRUPT)
     for interrupts in kernel.path(_CLASS).glob("uio*/device/of_node/interrupts"):
         device = interrupts.parents[2].name
         if interrupts.read_bytes().startswith(line) and device in _others():
