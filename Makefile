@@ -3,7 +3,7 @@
 .DEFAULT_GOAL := all
 
 all: extract prove equiv hls-testbench cycles demo ## Install the tools, prove, sign in simulation, then audit
-check: lint prove equiv test test-proofs test-install test-mbedtls test-tls test-wide cycles faults mutate-sample ## Everything that CI runs, for every core, then the audit
+check: lint prove equiv test test-proofs test-install test-mbedtls test-tls test-wide test-several cycles faults mutate-sample ## Everything that CI runs, for every core, then the audit
 
 tools:    ## Install the tools into the cache (TOOLS=system uses PATH instead)
 extract:  ## Import Fiat-Crypto as C (FIAT_C=dir takes your own) and generate the kernels
@@ -21,6 +21,7 @@ test-install: ## Installing the package, here and on a board's image in an emula
 test-mbedtls: ## Mbed TLS with the core's hooks, against its own software
 test-tls: ## TLS through the provider, against unmodified OpenSSL and curl
 test-wide: ## RSA and the other curves on the wide core, against OpenSSL
+test-several: ## Designs with several cores, and the calls that keep them all at work
 soak-tls: ## 1,000 handshakes from 8 clients at once, and the core's cycles for each
 lint:     ## Linters, and whether the committed generated files are current
 bluespec: ## Regenerate the committed Verilog of the engine and the field core (needs bsc on PATH)
@@ -28,7 +29,7 @@ generated: ## Regenerate what follows from the declarations and the C headers
 soundness: generated
 hls:      ## The HLS field accelerator, through Calyx (TOOL=vitis runs Vitis HLS)
 hls-testbench: ## The test bench of its top function for Vitis, on g++
-bitstream: ## Prove, then build for BOARD=pynq-z2 (CORE=@CORES@, FLOW=open|vivado)
+bitstream: ## Prove, then build for BOARD=pynq-z2 (CORE=@CORES@ or a list, FLOW=open|vivado)
 bitstream-unproved: ## The same without running the proofs; the manifest says which do not hold
 firmware: ## The bare-metal Cortex-A9 example (FIRMWARE_UART=1 for the other UART)
 mbedtls:  ## Mbed TLS 3.6 with the core's hooks, and its example, in build/mbedtls
@@ -43,6 +44,7 @@ bench:    ## Cycles, resources and clock, against libsecp256k1, Mbed TLS and Ope
 performance: ## Regenerate the tables and plot of docs/performance.md from the last `make bench`
 performance-field: ## Measure only the HLS core and the field core again, and rewrite their table
 performance-wide: ## The same for the wide core and the B-233 core, with OpenSSL on the ARM
+performance-scaling: ## The same for the throughput of one, two and three cores
 clean:    ## Remove build/; the tool cache stays
 help:     ## This list
 
@@ -68,6 +70,10 @@ CORE_NAMES := bluespec $(OTHER_CURVES) $(shell sed -n 's/.*\bname="\([a-z0-9]*\)
 # $(call require_choice,VARIABLE,CHOICES) stops make unless the variable is one of the choices.
 require_choice = $(if $(and $(filter 1,$(words $(value $(1)))),$(filter $(2),$(value $(1)))),,\
 	$(error $(1)=$(value $(1)) is unknown; the choices are: $(2)))
+# CORE may be a list. Its design has the cores in the order of CORE_NAMES, joined by $(1).
+COMMA := ,
+LISTED_CORES := $(subst $(COMMA), ,$(value CORE))
+design = $(subst $() ,$(1),$(strip $(foreach name,$(CORE_NAMES),$(filter $(name),$(LISTED_CORES)))))
 
 # Many tests wait for a program that they have started, so one more area than processors runs.
 JOBS ?= $(shell expr $$(nproc) + $(words $(filter test,$(GOALS))))

@@ -6,6 +6,7 @@ from board.bitstream import manifest
 from board.bitstream.boards import Board, board_names
 from board.bitstream.build import SYNTHESIS_RECORD, Build, netlist_folder
 from board.cores import Core
+from board.design import BoardDesign
 from board.flow.netlist import count_resources
 from board.flow.synthesis import Design, count_cells
 from evidence import Json
@@ -17,17 +18,17 @@ from evidence.status import Reader
 TIMING_CLAIMS = ("board.timing", "vivado.timing")
 
 
-def _current(core: Core, path: Path) -> Json | None:
+def _current(design: BoardDesign, path: Path) -> Json | None:
     record = read_json(path) if path.exists() else None
-    return record if record and record["sources"] == hashes(core.sources) else None
+    return record if record and record["sources"] == hashes(design.sources) else None
 
 
-def _routed(core: Core, board: Board) -> Json | None:
+def routed(design: BoardDesign, board: Board) -> Json | None:
     """A build has a summary well before it has a manifest. Each has its claims beside it."""
-    builds = [Build(board, core, flow) for flow in board.flows]
+    builds = [Build(board, design, flow) for flow in board.flows]
     for path in builds[0].published / manifest.NAME, *(build.summary for build in builds):
         timed = (Reader().status(claim, path.with_name("claims")) for claim in TIMING_CLAIMS)
-        if (record := _current(core, path)) and "tested" in timed:
+        if (record := _current(design, path)) and "tested" in timed:
             return {"part": board.part} | {k: record[k] for k in ("estimated_mhz", "resources")}
     return None
 
@@ -39,11 +40,12 @@ def cells(core: Core, stop_before: str = "") -> dict[str, int]:
 
 def describe(core: Core) -> Json:
     """If no record is current, the core is synthesised alone."""
-    routed = {name: found for name in board_names() if (found := _routed(core, Board.read(name)))}
-    record = _current(core, netlist_folder(core) / SYNTHESIS_RECORD)
-    record = record or next(iter(routed.values()), None)
+    design = BoardDesign.of(core)
+    boards = {name: x for name in board_names() if (x := routed(design, Board.read(name)))}
+    record = _current(design, netlist_folder(design) / SYNTHESIS_RECORD)
+    record = record or next(iter(boards.values()), None)
     return {
         "resources": record["resources"] if record else count_resources(cells(core)),
         "resources_of": "board design" if record else "core alone",
-        "routed": routed,
+        "routed": boards,
     }

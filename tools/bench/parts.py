@@ -13,7 +13,7 @@ from evidence import Json
 from evidence.files import read_json, write_json
 from evidence.inputs import files, hashes
 from evidence.shape import Malformed
-from tools.bench import RESULTS, BenchError, calculators, wide
+from tools.bench import RESULTS, BenchError, calculators, scaling, wide
 from tools.bench.publish import publish_part
 from tools.bench.results import input_patterns
 from tools.bench.tables import WIDE_CORES
@@ -24,10 +24,14 @@ PUBLISHED = Path(__file__).with_name("published.toml")
 class Part(NamedTuple):
     cores: Sequence[Core]
     measure: Callable[[], Json]
-    """It gives each core's results under its name."""
+    """It gives each core's results under its name, or its own under one key."""
 
 
-PARTS = {"field": Part(CALCULATORS, calculators.measure), "wide": Part(WIDE_CORES, wide.measure)}
+PARTS = {
+    "field": Part(CALCULATORS, calculators.measure),
+    "wide": Part(WIDE_CORES, wide.measure),
+    "scaling": Part([], scaling.measure),
+}
 
 
 def published() -> Json:

@@ -8,7 +8,7 @@ from evidence.inputs import code_of
 from evidence.shape import NULL, NUMBER, Malformed
 from evidence.status import Reader
 from tools.bench import RESULTS
-from tools.bench.tables import LOGS, OTHER_SIGNERS, RESOURCES, UNITS, WIDE_CORES
+from tools.bench.tables import BATCHED, LOGS, OTHER_SIGNERS, RESOURCES, UNITS, WIDE_CORES
 
 BOARD = "pynq-z2"  # Its file gives the clock that the design is built for.
 _OPERATION = {
@@ -34,6 +34,13 @@ _SIGNER = {
 _WIDE = {**_MEASURED, **_DESIGN, "labels": {str: str}}
 _PUBLISHED = dict.fromkeys(["source", "device", "result"], str)
 _COMPARED = {**_PUBLISHED, "figure": NUMBER, "unit": {*UNITS}, "core": str, "operation": str}
+_SCALING = {
+    "clock_mhz": NUMBER,
+    "designs": [
+        {"cores": int, "cycles": dict.fromkeys(BATCHED, int), "estimated_mhz": (*NUMBER, NULL)}
+    ],
+    "driver_instructions": {str: int},
+}
 _SHOWN = {
     **_SIGNER,
     "inputs": {str: str},
@@ -49,6 +56,8 @@ def input_patterns(without: Sequence[Core] = ()) -> list[str]:
         "host/driver/*.[ch]",
         "host/wide/*.[ch]",
         "host/sim/*.*",
+        "host/service/k1core_many.[ch]",
+        "board/rtl/*",
     ]
     design += [x for core in CORES.values() if core not in without for x in core.patterns]
     # The package's copy of the results is no cause of them.
@@ -73,6 +82,13 @@ def _require_wide(own: Json) -> None:
         raise Malformed(f"{RESULTS} gives an operation that takes no time")
 
 
+def _require_scaling(own: Json) -> None:
+    shape.require(own, _SCALING, f"{RESULTS}: scaling")
+    counts = [x for design in own["designs"] for x in design["cycles"].values()]
+    if min([*counts, *own["driver_instructions"].values(), own["clock_mhz"], len(counts)]) < 1:
+        raise Malformed(f"{RESULTS} gives a batch that takes no time")
+
+
 def _load() -> Json:
     found = shape.read_json(RESULTS)
     shape.require(found, _SHOWN, str(RESULTS))
@@ -86,6 +102,8 @@ def _load() -> Json:
         _require_measured(signer, _SIGNER)
     for name in found.keys() & {core.name for core in WIDE_CORES}:
         _require_wide(found[name])
+    if "scaling" in found:
+        _require_scaling(found["scaling"])
     shape.require(found.get("compared", []), [_COMPARED], f"{RESULTS}: compared")
     return found
 

@@ -7,8 +7,8 @@ performance: $(TOOLS_READY) | $(filter bench,$(GOALS))
 	$(call step,performance) $(PYTHON_HERE) -m tools.bench.publish
 
 performance-field: build/stamps/calyx-fast
-performance-wide: $(HOST_READY) build/stamps/tools-arm
-performance-field performance-wide: performance-%: | $(filter bitstream bitstream-unproved,$(GOALS))
+performance-wide performance-scaling: $(HOST_READY) build/stamps/tools-arm
+performance-field performance-wide performance-scaling: performance-%: | $(filter bitstream bitstream-unproved,$(GOALS))
 	$(call step,$@) $(PYTHON_HERE) -m tools.bench.parts $*
 
 lint: build/stamps/lint-bench-c

@@ -2,6 +2,8 @@
 
 import re
 
+from k1core._bench_report import ARM_INSTRUCTIONS_PER_CYCLE, ARM_MHZ
+
 from board.cores import B233, CALCULATORS, SIGNER, SIGNERS, WIDE, Core
 from evidence import Json
 
@@ -15,6 +17,7 @@ PROFILED = (
     "verify_schnorr",
     "sign",
 )
+BATCHED = ("checked_sign", "verify")
 # Routines with less than this share of an operation's cycles share one row.
 SMALL = 0.03
 SPELLINGS = {"ecdh": "ECDH", "schnorr": "Schnorr", " low s": ", low S", " x only": ", x-only"}
@@ -141,9 +144,33 @@ def _compared(results: Json) -> Table:
     return table
 
 
+def _scaling(own: Json) -> Table:
+    mhz, alone = own["clock_mhz"], own["designs"][0]["cycles"]
+    rate = f"A second, at {mhz:g} MHz"
+    table = [["Command", "Cores", "Cycles each", rate, "Times one core", "Estimated MHz"]]
+    for name in BATCHED:
+        for row in own["designs"]:
+            cycles, reached = row["cycles"][name], row["estimated_mhz"]
+            speed = [f"{cycles:,}", f"{mhz * 1e6 / cycles:,.0f}", f"{alone[name] / cycles:.2f}"]
+            clock = f"{reached:.1f}" if reached else "not routed"
+            table.append([command_label(name), str(row["cores"]), *speed, clock])
+    return table
+
+
+def _driver(own: Json) -> Table:
+    table = [["Command", "Instructions", "µs at best"]]
+    for name, count in own["driver_instructions"].items():
+        best = count / (ARM_MHZ * ARM_INSTRUCTIONS_PER_CYCLE)
+        table.append([command_label(name), f"{count:,}", f"{best:.1f}"])
+    return table
+
+
 def part_tables(results: Json) -> dict[str, Table]:
     """Those that need nothing of the signing cores. Each is left out unless its cores are there."""
     found = {}
+    if "scaling" in results:
+        found["Several cores"] = _scaling(results["scaling"])
+        found["The driver on the ARM"] = _driver(results["scaling"])
     if all(core.name in results for core in CALCULATORS):
         found["Fiat-Crypto's C, built in two ways"] = _calculators(results)
     if all(core.name in results for core in WIDE_CORES):
@@ -185,5 +212,9 @@ def figure(results: Json) -> Json:
         own = results["operations"][name]["cycles_with_bus"] / results["clock_mhz"]
         rival = round(arm["best_microseconds"])
         rows.append({"label": f"{label}, k1core with bus", "value": round(own)})
+        for design in results["scaling"]["designs"][1:] if "scaling" in results else []:
+            if cycles := design["cycles"].get(name):
+                each = round(cycles / results["scaling"]["clock_mhz"])
+                rows.append({"label": f"{label}, {design['cores']} cores", "value": each})
         rows.append({"label": f"{label}, libsecp256k1", "value": rival, "rival": True})
     return {"unit": "µs", "rows": rows}

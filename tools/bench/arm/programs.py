@@ -24,10 +24,13 @@ class Library(NamedTuple):
     curve: str
     number_bytes: int = 32
     """Of a scalar and of a coordinate, or else of a modulus."""
+    folders: tuple[Path, ...] = ()
+    """Of further sources, and their headers."""
 
 
 OPENSSL = Library("openssl.c", ("crypto", "z", "zstd", "atomic"), "libssl-dev", "P-256")
 OPENSSL_RSA = OPENSSL._replace(source="openssl_rsa.c", curve="")
+DRIVER = Library("driver.c", (), "", "", folders=(Path("host/driver"),))
 LIBRARIES = {
     "libsecp256k1": Library("libsecp256k1.c", ("secp256k1",), "libsecp256k1-dev", "secp256k1"),
     "Mbed TLS": Library("mbedtls.c", ("mbedcrypto",), "libmbedtls-dev", "secp256k1"),
@@ -50,10 +53,12 @@ def package_versions() -> dict[str, str]:
 
 def link(library: Library, folder: Path) -> Path:
     """A static Linux program, with Debian's C library."""
-    program = folder / f"{library.archives[0]}.elf"
+    program = folder / f"{Path(library.source).stem}.elf"
     target = ("--target=arm-linux-gnueabihf", "-mcpu=cortex-a9", "-marm")
-    sources = (HERE / name for name in ("job.c", "loops.S", library.source))
+    sources = [HERE / name for name in ("job.c", "loops.S", library.source)]
+    sources += [path for further in library.folders for path in sorted(further.glob("*.c"))]
     settings = (
+        *(f"-I{further}" for further in library.folders),
         f"--sysroot={sysroot()}",
         f'-DCURVE="{library.curve}"',
         f"-DBYTES={library.number_bytes}",
@@ -80,5 +85,5 @@ def start(library: Library) -> Emulator:
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         compile_counter(Path(scratch))
-        for each in (*LIBRARIES.values(), OPENSSL_RSA):
+        for each in (*LIBRARIES.values(), OPENSSL_RSA, DRIVER):
             link(each, Path(scratch))
