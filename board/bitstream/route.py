@@ -17,8 +17,9 @@ RECORD = "route.json"
 # Above this share of the clock, a miss is down to detours that the router can take back.
 NEAR_MISS = 0.8
 # While it routes, nextpnr takes paths to be faster than timing.py does, so it must aim higher.
-# With 1.06 it finds nothing to mend, and with 1.2 it does not converge.
-HEADROOMS = 1.09, 1.12
+# With 1.06 it finds little to mend, and from 1.09 it may not converge.
+HEADROOM = 1.08
+REROUTES = 3
 
 
 def settings(build: Build) -> Json:
@@ -30,13 +31,13 @@ def settings(build: Build) -> Json:
 
 def meet_clock(netlist: Netlist, options: Options, work: Path) -> None:
     routed = place_and_route(netlist, options, work)
-    for headroom in HEADROOMS:
+    for seed in range(options.seed, options.seed + REROUTES):
         mhz = timing.analyse(routed.routing, options.mhz).mhz
         if not NEAR_MISS * options.mhz < mhz < options.mhz:
             return
         print(f"This route gives {mhz:.1f} MHz. Routing again, for speed.", flush=True)
-        aim = round(headroom * options.mhz)
-        routed = route_placed(netlist.top, replace(options, mhz=aim, insists=True), work)
+        again = replace(options, mhz=round(HEADROOM * options.mhz), seed=seed, insists=True)
+        routed = route_placed(netlist.top, again, work)
 
 
 def route(build: Build, work: Path) -> None:
@@ -50,7 +51,13 @@ def route(build: Build, work: Path) -> None:
     use = f"The netlist takes {board.describe_use(resources)} of the {board.part}"
     print(use, flush=True)
     record = chosen | {"netlist": sha256(build.netlist), "nextpnr": programs.nextpnr_version()}
-    options = Options(part=board.part, mhz=board.clock_mhz, seed=int(chosen["seed"]))
+    options = Options(
+        part=board.part,
+        mhz=board.clock_mhz,
+        seed=int(chosen["seed"]),
+        # The work grows faster than the design.
+        timeout_seconds=Options.timeout_seconds * len(build.design.cores) ** 2,
+    )
     try:
         meet_clock(Netlist.read(build.netlist, TOP), options, work)
     except FlowError as error:

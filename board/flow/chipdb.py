@@ -24,6 +24,7 @@ BEL_SIZE, BEL_PINS = 36, 24
 BEL_PIN_SIZE, WIRE_SIZE, CELL_TIMING_SIZE = 12, 48, 12
 CELL_PINS, PIN_TIMING_SIZE, PIN_REGISTERED_ARCS, REGISTERED_ARC_SIZE = 4, 24, 16, 56
 SPEED_GRADE_CELLS = 20
+ARC_SETUP = 8
 PIN_IS_CLOCK, RISING_EDGE = 1, 0
 
 SITE_OF_KIND = {Kind.DSP: "DSP48_X0Y0", Kind.PS7: "PS7_X0Y0"}
@@ -145,6 +146,20 @@ def _mend_block_ram_clocks(database: _Database, table: int) -> None:
     for arc in arcs:
         clock = database.word(arc)
         struct.pack_into("<i", database.data, arc, lower.get(clock, clock))
+
+
+def hasten_resets(path: Path, ns: float) -> None:
+    """Gives each flip-flop's synchronous reset that setup time, in a copy of the database."""
+    database = _Database(path)
+    table = database.follow(database.chip + CHIP_SPEED_GRADES) + SPEED_GRADE_CELLS
+    pins = database.pins("SLICE_X0Y0.AFF")
+    for cell in database.items(table, CELL_TIMING_SIZE):
+        timed = {database.word(x): x for x in database.items(cell + CELL_PINS, PIN_TIMING_SIZE)}
+        if timed.keys() == pins.keys():
+            [reset] = (timed[number] for number, name in pins.items() if name.startswith("SR"))
+            for arc in database.items(reset + PIN_REGISTERED_ARCS, REGISTERED_ARC_SIZE):
+                struct.pack_into("<4i", database.data, arc + ARC_SETUP, *_corners(ns))
+    path.write_bytes(database.data)
 
 
 def write_with_arcs(original: Path, copy: Path, arcs_by_new_type: Mapping[str, Arcs]) -> None:

@@ -18,6 +18,8 @@ SETTINGS = {
     # With the default weight of 1.25, the router's search takes too long on a dense design.
     "router2/estimateWeight": "2",
 }
+# A reset has hundreds of loads, whose delay the router does not see. This stands in for them.
+RESET_SETUP_NS = 0.6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,6 +107,8 @@ def route_placed(top: str, options: Options, folder: Path) -> Routed:
     routing, report = folder / "routing.json", folder / "nextpnr-report.json"
     for earlier_output in (fasm, raw_fasm, routing, report):
         earlier_output.unlink(missing_ok=True)
+    if options.insists:
+        chipdb.hasten_resets(folder / "chipdb.bin", RESET_SETUP_NS)
     placing = ["--placer", options.placer]
     if options.placer == "anneal":
         placing = ["--pre-place", _script(prepare.apply_placement, folder), "--placer", "heap"]

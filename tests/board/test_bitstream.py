@@ -104,9 +104,9 @@ def test_a_seed_comes_from_the_board_file_unless_one_is_given(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("clocks", "aims"), [([100], []), ([99.9, 100], [109]), ([85, 99], [109, 112]), ([79], [])]
+    ("clocks", "seeds"), [([100], []), ([99.9, 100], [1]), ([85, 99, 98], [1, 2, 3]), ([79], [])]
 )
-def test_only_a_near_miss_is_routed_again(monkeypatch, tmp_path, clocks, aims):
+def test_only_a_near_miss_is_routed_again(monkeypatch, tmp_path, clocks, seeds):
     tried, clocks = [], iter(clocks)
 
     def routed(_, options, __):
@@ -118,7 +118,7 @@ def test_only_a_near_miss_is_routed_again(monkeypatch, tmp_path, clocks, aims):
     monkeypatch.setattr(route.timing, "analyse", lambda *_: SimpleNamespace(mhz=next(clocks)))
     options = Options(part="xc7z010clg400-1", mhz=100)
     route.meet_clock(Netlist("top", {}), options, tmp_path)
-    assert tried == [options, *(replace(options, mhz=aim, insists=True) for aim in aims)]
+    assert tried == [options, *(replace(options, mhz=108, seed=x, insists=True) for x in seeds)]
 
 
 def test_skipped_proofs_show_in_the_manifest(tree):

@@ -10,7 +10,7 @@ import pytest
 
 from board.flow import FlowError, arcs, graph, placement, programs, sdf, timing
 from board.flow.arcs import Arcs, Kind
-from board.flow.place_and_route import Options, place_and_route, route_placed
+from board.flow.place_and_route import RESET_SETUP_NS, Options, place_and_route, route_placed
 from board.flow.synthesis import Design, synthesise
 from evidence.elaboration import read_verilog
 
@@ -83,6 +83,9 @@ def test_a_placement_is_routed_again_as_it_stands(fabric, tmp_path):
     again = route_placed("fabric", replace(OPTIONS, insists=True), tmp_path)
     assert again.routing.cells == first.routing.cells
     assert "tmgfail=0" in (tmp_path / "nextpnr.log").read_text()
+    plain, hastened = ((x / "chipdb.bin").read_bytes() for x in (folder, tmp_path))
+    setup = round(RESET_SETUP_NS * 1000).to_bytes(4, "little") * 4
+    assert hastened.count(setup) == plain.count(setup) + 1
 
 
 def test_every_kind_of_block_has_a_path_whose_steps_add_up(blocks):
