@@ -100,7 +100,7 @@ _CORE = {
         ),
     ],
     Place("k1core_task.c", "k1core_collect"): [
-        ("a task that keeps the lock", r"  k1core_unlock\(device\);", "", "the lock is free"),
+        ("a task that keeps the lock", r"(status\);)\s+k1core_unlock.*", r"\1", "lock is free"),
         ("a second nonce with no digest", " && task->digest", "", READABLE),
     ],
     Place("k1core_task.c", "k1core_await"): [
