@@ -144,7 +144,7 @@ CORE = [
         "a checked key's exchange runs unchecked",
         "mkK1Core",
         "slots_serve_only_permitted_commands",
-        {"engine$start_entry": f"{is_command('EXCHANGE')} ? @ & 'hff : @"},
+        {".start_entry": f"{is_command('EXCHANGE')} ? @ & 'hff : @"},
     ),
     Rewiring(
         "a derived key gets every permission",

@@ -17,7 +17,10 @@ SWITCH = "planted_bug"
 
 @dataclass(frozen=True)
 class Rewiring:
-    """Gives some nets of a module new values, in which `@` stands for the old one."""
+    """Gives some nets of a module new values, in which `@` stands for the old one.
+
+    A name that starts with a dot is an instance's input, for a net that no `assign` drives.
+    """
 
     description: str
     module: str
@@ -39,8 +42,9 @@ def with_switches(design: Design, bugs: Sequence[Rewiring]) -> Design:
         text = design.verilog[f"{module}.v"]
         for net in {net for _, nets in own for net in nets}:
             choices = "".join(f"{SWITCH} == {n} ? ({x[net]}) : " for n, x in own if net in x)
-            value = f"{choices}@;".replace("@", r"(\2)")
-            place = rf"(assign {re.escape(net)} =)([^;]*);"
+            value = f"{choices}@".replace("@", r"(\2)")
+            name = re.escape(net)
+            place = rf"({name}\()([^)]*)" if net[0] == "." else rf"(assign {name} =)([^;]*)"
             text = Bug(net, module, place, rf"\1 {value}", "").plant(text)
         text = text.replace("  // register ", f"  wire [7:0] {SWITCH};\n  // ", 1)
         design = design.with_module(module, text)
