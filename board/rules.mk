@@ -24,7 +24,7 @@ build/stamps/board-equivalence-$(DESIGN): private IF_IT_FAILS := $(if $(filter b
 
 # It comes first, so that whatever fails later, nothing is left that passes for this build's result.
 bitstream-withdraw:
-	@$(if $(filter netlist-$(DESIGN),$(DECLARED_GOALS)),,\
+	@$(if $(filter built/$(BOARD)-$(DESIGN)-$(FLOW),$(DECLARED_GOALS)),,\
 		$(error CORE=$(value CORE) is no design: a list has two or three cores, and no field accelerator))
 	@rm -rf $(addprefix build/board/$(BOARD)/,manifest.json k1core.* claims ip)
 

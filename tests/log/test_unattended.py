@@ -1,10 +1,12 @@
 """What happens around a signer that nobody watches."""
 
 import contextlib
+import fcntl
 import os
 import signal
 import subprocess
 import sys
+import termios
 from pathlib import Path
 
 import pytest
@@ -48,8 +50,11 @@ def test_a_log_that_is_disturbed_stops_the_signer_and_loses_no_record(signer, k1
     signing = signer(STREAM)
     signing.stdin.write(frames(range(2)))
     until(batch_counts)
+    # Once it reads on, the signer has looked at the log for the last time before the next seal.
+    signing.stdin.write(frames([2]))
+    until(lambda: not any(fcntl.ioctl(signing.stdin, termios.FIONREAD, bytes(4))))
     subprocess.run(["sh", "-ec", command], check=True)
-    _, told = signing.communicate(frames(range(2, 4)))
+    _, told = signing.communicate(frames([3]))
     assert signing.returncode == 2 and b"while it was being signed" in told
     lines = dict.fromkeys(line for path in sorted(Path().glob("log.*")) for line in lines_of(path))
     Path("whole").write_bytes(b"".join(lines))
