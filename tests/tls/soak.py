@@ -77,7 +77,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         peers.make_certificates(peers.PLAIN)
         counters = soak(handshakes // CLIENTS)
-    del counters["curves"]
+    del counters["curves"], counters["cores"]
     free, slots = counters.pop("free_slots"), counters.pop("slots")
     print(f"{handshakes:,} handshakes from {CLIENTS} clients; {free} of {slots} slots free")
     print("Core cycles for each, as the server, with a client's certificate:")
