@@ -3,7 +3,7 @@
 .DEFAULT_GOAL := all
 
 all: extract prove equiv hls-testbench cycles demo ## Install the tools, prove, sign in simulation, then audit
-check: lint prove equiv test test-proofs test-install test-mbedtls test-tls test-held test-wide test-several cycles faults mutate-sample ## Everything that CI runs, for every core, then the audit
+check: lint prove equiv test test-proofs test-install test-mbedtls test-tls test-held test-wide test-several test-isolated test-kit cycles faults mutate-sample ## Everything that CI runs, for every core, then the audit
 
 tools:    ## Install the tools into the cache (TOOLS=system uses PATH instead)
 extract:  ## Import Fiat-Crypto as C (FIAT_C=dir takes your own) and generate the kernels
@@ -23,6 +23,8 @@ test-tls: ## TLS through the provider, against unmodified OpenSSL and curl
 test-held: ## Held keys in nginx, curl, Python, PKCS #11 clients and Mbed TLS 4
 test-wide: ## RSA and the other curves on the wide core, against OpenSSL
 test-several: ## Designs with several cores, and the calls that keep them all at work
+test-isolated: ## The isolated signer's firmware on the whole design, and the commands that drain it
+test-kit: ## The kit, in Verilator, Icarus, Yosys, FuseSoC and LiteX
 soak-tls: ## 1,000 handshakes from 8 clients at once, and the core's cycles for each
 soak-held: ## 1,000 handshakes with 200 held keys in 8 processes, while clients are killed
 lint:     ## Linters, and whether the committed generated files are current
@@ -33,6 +35,7 @@ hls:      ## The HLS field accelerator, through Calyx (TOOL=vitis runs Vitis HLS
 hls-testbench: ## The test bench of its top function for Vitis, on g++
 bitstream: ## Prove, then build for BOARD=pynq-z2 (CORE=@CORES@ or a list, FLOW=open|vivado)
 bitstream-unproved: ## The same without running the proofs; the manifest says which do not hold
+ip:       ## CORE as a kit for your own system on a chip, in build/ip (needs only Python)
 firmware: ## The bare-metal Cortex-A9 example (FIRMWARE_UART=1 for the other UART)
 mbedtls:  ## Mbed TLS 3.6 with the core's hooks, and its example, in build/mbedtls
 psa:      ## The PSA driver for Mbed TLS 4, and its example, in build/psa
@@ -42,6 +45,7 @@ wheel:    ## The package for a board, compiled for armv7l, with all it needs, in
 deploy:   ## On the board: load BOARD's built design and test it (DRY_RUN=1 only checks)
 test-board: ## On the board: known answers and benchmark on DEVICE, recorded as a claim
 demo:     ## Sign a file on the simulated core and have OpenSSL verify it
+demo-isolated: ## Simulate the isolated signer on a camera's frames, and drain its log
 cycles:   ## Run each command once on the simulated core, and record its cycles
 faults:   ## Flip single bits while the core uses a key, in both modes (FLIPS=2000 SEED=1; SWEEP=1 adds more)
 bench:    ## Cycles, resources and clock, against libsecp256k1, Mbed TLS and OpenSSL on the ARM
@@ -77,6 +81,8 @@ require_choice = $(if $(and $(filter 1,$(words $(value $(1)))),$(filter $(2),$(v
 # CORE may be a list. Its design has the cores in the order of CORE_NAMES, joined by $(1).
 COMMA := ,
 LISTED_CORES := $(subst $(COMMA), ,$(value CORE))
+require_cores = $(if $(and $(LISTED_CORES),$(if $(filter-out $(CORE_NAMES),$(LISTED_CORES)),,known)),,\
+	$(call require_choice,CORE,$(CORE_NAMES)))
 design = $(subst $() ,$(1),$(strip $(foreach name,$(CORE_NAMES),$(filter $(name),$(LISTED_CORES)))))
 
 # Many tests wait for a program that they have started, so one more area than processors runs.
@@ -101,7 +107,8 @@ files_in = $(shell find $(1) -type f -not -name '*.pyc')
 unless_present = $(if $(filter-out $(wildcard $(1)),$(1)),FORCE)
 
 # The rules that follow from the declared checks. These targets need none, and install no tools.
-ifneq ($(filter-out help clean tools deploy test-board audit-check audit-sign,$(GOALS)),)
+PLAIN_GOALS := help clean tools deploy test-board audit-check audit-sign $(if $(filter hls,$(LISTED_CORES)),,ip)
+ifneq ($(filter-out $(PLAIN_GOALS),$(GOALS)),)
 include build/checks.mk
 endif
 FRAGMENTS := $(filter-out build/%,$(wildcard */rules.mk */*/rules.mk))

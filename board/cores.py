@@ -5,6 +5,7 @@ from pathlib import Path
 
 import hls
 from bluespec import b233, engines, field, wide
+from board import isolated
 from evidence.inputs import files
 from extracted.curves import CURVES, SECP256K1, Curve
 
@@ -29,6 +30,8 @@ class Core:
     """A signer's own, or that whose field a calculator has."""
     proofs: str = ""
     """If `make` alone does not prove it, the value of CORE= that does."""
+    ports: tuple[tuple[str, int, str], ...] = ()
+    """The direction, width and name of each port that goes to package pins."""
 
     def goal(self, name: str) -> str:
         """Its own form of the goal `prove` or `equiv`."""
@@ -93,5 +96,19 @@ B233 = replace(
 )
 CALCULATOR = _calculator(name="hls", title="HLS core", kernel=hls.RTL)
 FIELD = _calculator(name="field", title="Field core", kernel=field.RTL)
-CORES = {core.name: core for core in (*SIGNERS.values(), WIDE, B233, CALCULATOR, FIELD)}
+ISOLATED = Core(
+    name="isolated",
+    title="Isolated signer",
+    module=isolated.MODULE,
+    datapath=isolated.ENCLAVE,
+    patterns=(*isolated.PATTERNS, *SIGNER.patterns),
+    claim_suffix=".isolated",
+    has_block_ram=True,
+    wide_sums=SIGNER.wide_sums,
+    proofs="isolated",
+    ports=isolated.PORTS,
+)
+# Those that a processor drives itself.
+ACCELERATORS = {core.name: core for core in (*SIGNERS.values(), WIDE, B233, CALCULATOR, FIELD)}
+CORES = ACCELERATORS | {ISOLATED.name: ISOLATED}
 CALCULATORS = [core for core in CORES.values() if core.module == CALCULATOR.module]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bluespec.regmap import WINDOW_BYTES
 from board import switch
-from board.cores import CALCULATORS, CORES, Core
+from board.cores import ACCELERATORS, CALCULATORS, CORES, Core
 from evidence import Json, option
 from evidence.elaboration import (
     declared_modules,
@@ -132,10 +132,23 @@ class BoardDesign:
     def wide_sums(self) -> list[str]:
         return [x.named(module) for x in self.windows for module in x.core.wide_sums]
 
+    @property
+    def ports(self) -> tuple[tuple[str, int, str], ...]:
+        """A core that has any is alone."""
+        return self.cores[0].ports
+
+    def _with_ports(self, top: str) -> str:
+        if not self.ports:
+            return top
+        declared = (f"    {way} wire [{width - 1}:0] {name}" for way, width, name in self.ports)
+        passed = "".join(f",\n      .{name}({name})" for *_, name in self.ports)
+        heading = "\n".join([f"module {TOP} (", ",\n".join(declared), ");"])
+        return top.replace(f"module {TOP};", heading).replace(".irq(irq)", f".irq(irq){passed}")
+
     def verilog(self, tree: Path = Path()) -> dict[str, str]:
         """It is all that any tool is given."""
         texts = read_verilog(*(tree / path for path in SHELL))
-        top, windows = texts[f"{TOP}.v"], self.windows
+        top, windows = self._with_ports(texts[f"{TOP}.v"]), self.windows
         if self.has_switch:
             texts[f"{TOP}.v"] = switch.put_in(top, {x.instance: x.module for x in windows})
         else:
@@ -155,8 +168,8 @@ class BoardDesign:
         return [folder / name for name in verilog]
 
 
-# A list is in the order of CORES. A calculator has a driver of its own, and is always alone.
-_SHARING = [core for core in CORES.values() if core not in CALCULATORS]
+# A list is in the order of CORES. A core with a driver of its own is always alone.
+_SHARING = [core for core in ACCELERATORS.values() if core not in CALCULATORS]
 _LISTS = (combinations_with_replacement(_SHARING, n) for n in range(2, MOST_CORES + 1))
 _EVERY = [*zip(CORES.values()), *(cores for lists in _LISTS for cores in lists)]
 DESIGNS = {design.name: design for design in map(BoardDesign, _EVERY)}

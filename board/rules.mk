@@ -3,8 +3,7 @@
 .PHONY: bitstream-withdraw vivado-flow
 ifneq ($(filter bitstream bitstream-unproved,$(GOALS)),)
 $(call require_choice,BOARD,$(BOARD_NAMES))
-$(if $(and $(LISTED_CORES),$(if $(filter-out $(CORE_NAMES),$(LISTED_CORES)),,known)),,\
-	$(call require_choice,CORE,$(CORE_NAMES)))
+$(require_cores)
 DESIGN := $(call design,-)
 $(call require_choice,FLOW,open vivado)
 BOARD_FLOWS := $(shell sed -n 's/^flows *=//p' board/boards/$(BOARD).toml | tr -c a-z ' ')
@@ -25,7 +24,8 @@ build/stamps/board-equivalence-$(DESIGN): private IF_IT_FAILS := $(if $(filter b
 # It comes first, so that whatever fails later, nothing is left that passes for this build's result.
 bitstream-withdraw:
 	@$(if $(filter built/$(BOARD)-$(DESIGN)-$(FLOW),$(DECLARED_GOALS)),,\
-		$(error CORE=$(value CORE) is no design: a list has two or three cores, and no field accelerator))
+		$(error CORE=$(value CORE) is no design: a list has two or three cores, and no field accelerator. \
+			The isolated signer is alone, and needs FLOW=open and a board file that gives its pins))
 	@rm -rf $(addprefix build/board/$(BOARD)/,manifest.json k1core.* claims ip)
 
 # Vivado is the user's own, so flow.sh runs outside the tool root.
@@ -37,7 +37,7 @@ endif
 build/stamps/board-netlist-checks-%: goal/netlist-% ;
 
 lint: lint/board-design lint/board-netlist
-lint/board-design: build/stamps/calyx-fast
+lint/board-design: $(addprefix build/stamps/,calyx-fast isolated-soft-core isolated-firmware)
 	$(call step,lint-board-design) $(PYTHON_HERE) -m board.sim.lint build/board/lint/design
 lint/board-netlist: $(TOOLS_READY)
 	$(call step,lint-board-netlist) verilator --lint-only -Wall board/netlist/block_ram.v

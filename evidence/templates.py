@@ -2,14 +2,18 @@
 
 from functools import cache
 from pathlib import Path
-
-import jinja2
+from typing import TYPE_CHECKING
 
 from evidence import Json
 
+if TYPE_CHECKING:
+    import jinja2
+
 
 @cache
-def environment(folder: Path) -> jinja2.Environment:
+def environment(folder: Path) -> "jinja2.Environment":
+    import jinja2  # Not above, so that `make ip` can read the designs without any library.
+
     return jinja2.Environment(
         loader=jinja2.FileSystemLoader(folder),
         undefined=jinja2.StrictUndefined,

@@ -20,7 +20,7 @@ check_driver() {
       objects+=("$out/$(basename "$source" .c).o")
       "$@" "$level" -std=c99 -ffreestanding -nostdinc -isystem "$include" -fno-stack-protector \
         -fno-pic "${warnings[@]}" -Wmissing-prototypes -Wstrict-prototypes \
-        -Ihost/{driver,wide,service} -Ihls -c "$source" -o "${objects[-1]}"
+        -Ihost/{driver,wide,service,log} -Ihls -c "$source" -o "${objects[-1]}"
     done < <(find "${folders[@]}" -name '*.c')
     undefined=$(comm -23 <(symbols --undefined-only "${objects[@]}") \
       <(symbols --defined-only "${objects[@]}"))
@@ -33,7 +33,7 @@ check_driver() {
 
 symbols() { nm --extern-only --just-symbols "$@" | sort -u; }
 
-for driver in 'host/driver host/service host/wide' host/field host/log; do
+for driver in 'host/driver host/service host/wide' host/field host/log host/isolated; do
   check_driver "$driver" gcc
   check_driver "$driver" clang
   check_driver "$driver" clang --target=armv7a-none-eabi -mcpu=cortex-a9

@@ -15,15 +15,17 @@ from extracted.curves import CURVES
 
 HEADERS = ["driver/k1core.h", "driver/k1core_registers.h", "field/k1field.h", "log/k1core_log.h"]
 HEADERS += ["linux/k1core_linux.h", "linux/k1core_system.h", "wide/k1wide.h"]
-HEADERS += ["driver/k1wide_registers.h", "service/k1core_held.h"]
+HEADERS += ["driver/k1wide_registers.h", "service/k1core_held.h", "isolated/k1isolated.h"]
 STRUCTURES = "k1core_key k1core_info k1core_linux_options k1core_frame k1core_seal k1field_device"
 STRUCTURES += " k1wide_number k1wide_rsa_key k1wide_curve k1wide_key"
+STRUCTURES += " k1isolated_state k1isolated_provisions k1isolated_entry k1isolated_gap"
+STRUCTURES += " k1isolated_head k1isolated_message"
 # Only the C driver knows the register protocol.
 _PRIVATE = re.compile(
     r"_(REG|CODE|OUTCOME|OPERAND|CONTROL|GIE|INTERRUPT|VERSION)_|_(MASK|SHIFT)$|_IDENTITY"
     r"|^K1WIDE_(AT|OF|LAYOUT)_"
 )
-_INCLUDES = "-Ihost/driver", "-Ihost/linux", "-Ihost/service", "-Ihls"
+_INCLUDES = "-Ihost/driver", "-Ihost/linux", "-Ihost/service", "-Ihost/log", "-Ihls"
 _PREAMBLE = "".join(f'#include "host/{header}"\n' for header in HEADERS)
 
 

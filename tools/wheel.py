@@ -21,6 +21,7 @@ LIBRARIES = {
     "driver": _native.driver_library,
     "linux": _native.linux_library,
     "field": _native.field_library,
+    "isolated": _native.isolated_library,
     "log": _native.log_library,
     "provider": _native.provider_library,
     "pkcs11": _native.pkcs11_library,

@@ -1,7 +1,7 @@
 """The board files of board/boards."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,6 +20,7 @@ class Board:
     clock_mhz: int
     capacity: dict[str, int]
     seeds: dict[str, int] = field(default_factory=dict)  # of the open flow's placer, by core
+    pins: dict[str, list[str]] = field(default_factory=dict)  # of each port, from its lowest bit
 
     @classmethod
     def read(cls, name: str) -> "Board":
@@ -28,6 +29,15 @@ class Board:
             return cls(name=name, **tomllib.loads(path.read_text(encoding="utf-8")))
         except (TypeError, tomllib.TOMLDecodeError) as error:
             raise FlowError(f"{path} is not a board file: {error}") from None
+
+    def constraints(self, ports: Iterable[str]) -> str:
+        """As XDC. A port of one bit has no index."""
+        return "".join(
+            f"set_property {setting} [get_ports {{{port}{f'[{bit}]' * (len(pins) > 1)}}}]\n"
+            for port, pins in ((port, self.pins[port]) for port in ports)
+            for bit, pin in enumerate(pins)
+            for setting in (f"PACKAGE_PIN {pin}", "IOSTANDARD LVCMOS33")
+        )
 
     def describe_use(self, resources: Mapping[str, float]) -> str:
         return ", ".join(

@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from board.bitstream.boards import Board, board_names
+from k1core._abi import ISOLATED_CLOCK_MHZ
+
+from board.bitstream.boards import FOLDER, Board, board_names
+from board.cores import ISOLATED
 from board.design import BUILDS, DECLARED, BoardDesign
 from board.flow import FlowError
 from evidence import Trust
@@ -20,12 +23,23 @@ def netlist_folder(design: BoardDesign, root: Path = BUILDS) -> Path:
     return root / f"netlist-{design.label}"
 
 
+def objection(board: Board, design: BoardDesign, flow: str) -> str | None:
+    """Why there is no such build."""
+    if flow not in board.flows:
+        return f"{board.name} needs FLOW={' or '.join(board.flows)}"
+    if lacking := [name for _, width, name in design.ports if len(board.pins.get(name, [])) != width]:
+        return f"{FOLDER / board.name}.toml gives no pins for {', '.join(lacking)}"
+    if design.cores == (ISOLATED,) and (flow, board.clock_mhz) != ("open", ISOLATED_CLOCK_MHZ):
+        return f"CORE={design.name} needs FLOW=open, and a clock of {ISOLATED_CLOCK_MHZ} MHz"
+    return None
+
+
 class Build:
     def __init__(
         self, board: Board, design: BoardDesign, flow: str = "open", root: Path = BUILDS
     ) -> None:
-        if flow not in board.flows:
-            raise FlowError(f"{board.name} needs FLOW={' or '.join(board.flows)}")
+        if reason := objection(board, design, flow):
+            raise FlowError(reason)
         self.board, self.design, self.flow = board, design, flow
         self.netlist = netlist_folder(design, root) / "netlist.json"
         # No other build writes here.
@@ -47,4 +61,4 @@ class Build:
 
 def builds(flow: str) -> Iterator[Build]:
     for board in map(Board.read, board_names()):
-        yield from (Build(board, design, flow) for design in DECLARED if flow in board.flows)
+        yield from (Build(board, x, flow) for x in DECLARED if not objection(board, x, flow))

@@ -10,7 +10,7 @@ from board.flow import FlowError, programs, timing
 from board.flow.netlist import Netlist
 from board.flow.place_and_route import Options, place_and_route, route_placed
 from evidence import Json
-from evidence.files import read_json, write_json
+from evidence.files import read_json, write_if_changed, write_json
 from evidence.inputs import sha256
 
 RECORD = "route.json"
@@ -26,7 +26,9 @@ def settings(build: Build) -> Json:
     """What decides the result, besides the netlist and the tools."""
     usual = build.board.seeds.get(build.design.name, Options.seed)
     seed = os.environ.get("ROUTE_SEED") or str(usual)
-    return {"part": build.board.part, "mhz": build.board.clock_mhz, "seed": seed}
+    pins = build.board.constraints(name for *_, name in build.design.ports)
+    chosen = {"part": build.board.part, "mhz": build.board.clock_mhz, "seed": seed}
+    return chosen | ({"pins": pins} if pins else {})
 
 
 def meet_clock(netlist: Netlist, options: Options, work: Path) -> None:
@@ -51,7 +53,9 @@ def route(build: Build, work: Path) -> None:
     use = f"The netlist takes {board.describe_use(resources)} of the {board.part}"
     print(use, flush=True)
     record = chosen | {"netlist": sha256(build.netlist), "nextpnr": programs.nextpnr_version()}
+    write_if_changed(work / "board.xdc", str(chosen.get("pins", "")))
     options = Options(
+        constraints=work / "board.xdc",
         part=board.part,
         mhz=board.clock_mhz,
         seed=int(chosen["seed"]),

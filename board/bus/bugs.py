@@ -29,7 +29,21 @@ _CALCULATOR = [
     ("a write's response lost", "(s_axi_bvalid <=) aresetn", r"\1 1'b0", "gp0_writes_are_answered")
 ]
 _WIDE = [(text, pattern, new.replace("3'd2", "4'd2"), by) for text, pattern, new, by in _SIGNER]
-_OWN = {"mkK1Core": _SIGNER, "mkWideCore": _WIDE, "k1_field_axi": _CALCULATOR}
+_MAILBOX = [
+    (
+        "no read until the enclave posts",
+        r"(assign arready =)",
+        r"\1 irq &&",
+        "gp0_reads_are_answered",
+    )
+]
+# By the core's module: the one that answers the bus, and its bugs.
+_OWN = {
+    "mkK1Core": {"mkK1Core.v": _SIGNER},
+    "mkWideCore": {"mkWideCore.v": _WIDE},
+    "k1_field_axi": {"k1_field_axi.v": _CALCULATOR},
+    "k1_isolated": {"k1_mailbox.v": _MAILBOX},
+}
 _SHELL = {"k1_burst.v": _BURST, "k1_bridge.v": _BRIDGE, "k1_board.v": _BOARD}
 _SWITCH = [
     ("a write to every core", "(core1_writes =) .*?,", r"\1 1'b1,", "core1_*"),
@@ -45,5 +59,5 @@ def bugs_of(design: BoardDesign) -> list[Bug]:
     if design.has_switch:
         by_file = {"k1_board.v": _SWITCH} if design == PROVED_IN_CI[0] else {}
     else:
-        by_file = {f"{core.module}.v": _OWN[core.module]} | (_SHELL if core == CALCULATOR else {})
+        by_file = _OWN[core.module] | (_SHELL if core == CALCULATOR else {})
     return [Bug(text, file, *edit) for file, slips in by_file.items() for text, *edit in slips]

@@ -1,7 +1,7 @@
 """What a RAMB18E1 or RAMB36E1 does, after UG473. Yosys has no model of either.
 
 The modes are a ROM on port A, the simple dual-port RAM at its full width, and a narrower RAM that
-port A writes and port B reads. A RAM reads first, and has one clock. None may have an output
+port A writes and either port reads. A RAM reads first, and has one clock. None may have an output
 register, a reset, a cascade or error correction.
 """
 
@@ -76,6 +76,7 @@ _ROM = replace(_WIDEST, byte_enables="")
 _A_TO_B = _Ports(
     "ENBWREN", "ADDRBWRADDR", (("DOBDO",), ("DOPBDOP",)), "ENARDEN", "ADDRARDADDR", "WEA"
 )
+_A_ALONE = replace(_WIDEST, write_enable="ENARDEN", write_address="ADDRARDADDR", byte_enables="WEA")
 
 
 def _contents(cell: Json, prefix: str, bits: int) -> str:
@@ -102,6 +103,12 @@ def _mode(cell: Json) -> tuple[int, _Ports]:
     widths = [int(settings.get(name, "0")) for name in _WIDTHS]
     widest = 36 if cell["type"] == "RAMB18E1" else 72
     is_true_dual = settings.get("RAM_MODE", "TDP") == "TDP"
+    if is_true_dual and widths[0] and widths[2]:
+        require(widths in ([x, 0, x, 0] for x in (18, widest // 2)), "port A at one legal width")
+        require(pins["ENBWREN"] == ["0"], "port B off")
+        require(len(set(pins["WEA"])) == 1, "one net on every pin of WEA")
+        require(settings.get("WRITE_MODE_A") == "READ_FIRST", "WRITE_MODE_A = READ_FIRST")
+        return widths[0], _A_ALONE
     if is_true_dual and not widths[0]:
         width, ports = widths[1], _A_TO_B
         require(width in (18, widest // 2), "a legal READ_WIDTH_B")

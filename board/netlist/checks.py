@@ -21,6 +21,10 @@ ANSWERS = {
         "The synthesised netlist of the board design passes the driver's self test. If it has "
         "MODEXP, it gives Python's powers at one word and at two."
     ),
+    "k1_isolated": (
+        "In the synthesised netlist of the board design, the firmware passes the core's self test, "
+        "takes a key and locks. It then posts a frame's hash in a batch that OpenSSL verifies."
+    ),
     "k1_field_axi": (
         "The synthesised netlist of the board design multiplies, squares, adds and subtracts "
         "modulo p, and refuses bad operands and operations."

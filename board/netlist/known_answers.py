@@ -1,6 +1,5 @@
 """Known answers on a design's netlist, in simulation, with and without planted bugs."""
 
-import ctypes
 from functools import partial
 from pathlib import Path
 
@@ -24,12 +23,12 @@ class Examination:
         at_end = all(core.module != WIDE.module for core in design.cores)
         self._planted += bugs.flipped_rom_bit(netlist, at_end=at_end)
         sources = simulation.write_sources(netlist, self._planted, work)
-        self._library = sim.load(sim.build(sources, work))
+        self._library = sim.load(sim.build(design, sources, work))
 
     def _questions(self, board: int) -> Answers:
         for window in self._design.windows:
-            transport = ctypes.c_void_p(self._library.k1board_sim_transport(board, window.address))
-            for question, answer, wanted in questions(window.core, self._library, transport):
+            asked = questions(window.core, self._library, board, window.address)
+            for question, answer, wanted in asked:
                 yield f"{window.instance}: " * self._design.has_switch + question, answer, wanted
 
     def _ask(self, bug: int) -> Finding:

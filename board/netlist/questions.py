@@ -11,13 +11,18 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from k1core import _abi
 from k1core._abi import FieldStatus, Status
+from k1core._isolated import Batching
+from k1core._log import draining
+import k1core
 
 from bluespec.regmap import offered
-from board.cores import B233, CALCULATORS, WIDE, Core
+from board.cores import B233, CALCULATORS, ISOLATED, WIDE, Core
+from board.isolated.simulation import Simulation
 from extracted.curves import P256, SECP256K1, Curve
 
 OK = Status.OK
 P = SECP256K1.p
+_WAITS_FOR_A_BATCH = 40
 _OPENSSL_CURVES = {SECP256K1: ec.SECP256K1(), P256: ec.SECP256R1()}
 
 # The question, the core's answer and the right one. Each is asked only when the last is taken.
@@ -160,7 +165,28 @@ def wide_core(core: Core, driver: ctypes.CDLL, transport: c_void_p) -> Answers:
     yield "the driver's self test", (status, step.value), (OK, None)
 
 
-def questions(core: Core, driver: ctypes.CDLL, transport: c_void_p) -> Answers:
+def isolated_signer(driver: ctypes.CDLL, board: int) -> Answers:
+    """Its frame ends inside its second block."""
+    secret, frame = _number("secret") >> 1, _number("frame").to_bytes(32) * 3
+    try:
+        simulation = Simulation(driver, board)
+        mailbox = simulation.mailbox
+        point = mailbox.provision(bytearray(secret.to_bytes(32)), Batching(frames=1))
+        yield "self test and public key", point, _Reference(SECP256K1, secret).point
+        mailbox.acknowledge(0)
+        simulation.send(frame)
+        is_posted = any(simulation.wait() for _ in range(_WAITS_FOR_A_BATCH))
+        oldest = mailbox.oldest()
+        hashes = oldest and [x.sha256 for x in draining.decoded(oldest[1]).frames]
+        yield "a signed frame", (is_posted, hashes), (True, [hashlib.sha256(frame).digest()])
+    except k1core.Error as error:
+        yield "the firmware", str(error), "no error"
+
+
+def questions(core: Core, driver: ctypes.CDLL, board: int, address: int) -> Answers:
+    if core is ISOLATED:
+        return isolated_signer(driver, board)
+    transport = c_void_p(driver.k1board_sim_transport(board, address))
     if core in CALCULATORS:
         return field_core(driver, transport)
     if core in (WIDE, B233):

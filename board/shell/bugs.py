@@ -130,3 +130,8 @@ SWITCH_FLOWS = [
         ("two interrupts swapped", "18'd0, irq", "18'd0, irq[0], irq[1]", "the_interrupt_*"),
     ]
 ]
+
+PORT_FLOWS = [
+    Bug("the frames on spare interrupts", _BOARD, "19'd0", "11'd0, stream_tdata", "shape: *"),
+    Bug("the ARM as the source", _BOARD, r"\(stream_tdata\)", "(gp0_wdata[7:0])", "shape: *"),
+]

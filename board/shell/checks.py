@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from board.bus.checks import bus_job
-from board.cores import CALCULATOR, SIGNER
+from board.cores import CALCULATOR, ISOLATED, SIGNER
 from board.design import DECLARED, PROVED_IN_CI, BoardDesign
 from board.shell import bugs, clocking, flows
 from evidence import Check, Claim, Finding, Refuted, Unknown
@@ -14,7 +14,11 @@ from evidence.bugs import Bug, Trial, planted, trials
 from evidence.elaboration import Verilog, declared_modules, digests, elaborated
 from formal import sby
 
-_FLOW_BUGS = {BoardDesign.of(CALCULATOR): bugs.FLOWS, PROVED_IN_CI[0]: bugs.SWITCH_FLOWS}
+_FLOW_BUGS = {
+    BoardDesign.of(CALCULATOR): bugs.FLOWS,
+    BoardDesign.of(ISOLATED): bugs.PORT_FLOWS,
+    PROVED_IN_CI[0]: bugs.SWITCH_FLOWS,
+}
 
 
 def _elaborate(verilog: Verilog, _: Path) -> Finding:
@@ -93,7 +97,8 @@ def _check(design: BoardDesign) -> Check:
         "that is addressed to that core is offered. What a core answers shows only as GP0's read "
         "data. One register holds each on its way, and is zero once it is used. No other register "
         "or pin depends on either. Each interrupt is its core's, every other input of the PS7 that "
-        "is connected is constant, the design has no other pins, and each core's reset is the "
+        "is connected is constant, the design has no other pins"
+        f"{' than bare wires to the core' if design.ports else ''}, and each core's reset is the "
         "board's.",
         lambda work: sby.decide(proofs(design, work), "prove", work),
         "Unbounded time from configuration, with resets at any moment. That a core is offered "

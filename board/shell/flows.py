@@ -25,13 +25,25 @@ def _pins(cell: Json, direction: str) -> dict[str, int]:
     }
 
 
+def _set_aside_ports(design: BoardDesign, shell: Json) -> None:
+    """Requires each port to be a bare wire to the core's pin of its name. Those pins are then no
+    concern of the shell's, and are taken off the core's cell."""
+    if {*shell["ports"]} != {name for *_, name in design.ports} or shell.get("memories"):
+        raise Refuted("shape: the shell has a port or a memory")
+    core = shell["cells"][design.windows[0].instance]["connections"]
+    own = {name: core.pop(name, None) for name in shell["ports"]}
+    used = {x for cell in shell["cells"].values() for y in cell["connections"].values() for x in y}
+    for name, port in shell["ports"].items():
+        if own[name] != port["bits"] or used & {*port["bits"]}:
+            raise Refuted(f"shape: the port {name} is more than a wire to the core")
+
+
 def job(design: BoardDesign, verilog: Verilog, folder: Path) -> sby.Job:
     """The pins and the registers are taken from the design, so that none is left out."""
     cores = {window.instance: window.module for window in design.windows}
     shell = chip.flat(verilog, folder, sorted({*cores.values()}))
     boxes = {x: cell["type"] for x, cell in shell["cells"].items() if cell["type"][0] != "$"}
-    if shell["ports"] or shell.get("memories"):
-        raise Refuted("shape: the shell has a port or a memory")
+    _set_aside_ports(design, shell)
     if boxes != {"processor": "PS7", "clock_buffer": "BUFG", **cores}:
         raise Refuted(f"shape: the shell must hold the PS7, a buffer and the cores, not {boxes}")
     parts = {name: shell["cells"][name] for name in ("processor", *cores)}

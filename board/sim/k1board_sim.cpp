@@ -1,6 +1,8 @@
 #include "k1board_sim.h"
 
+#include <deque>
 #include <map>
+#include <vector>
 
 #include "Vbench.h"
 #include "verilated.h"
@@ -22,6 +24,11 @@ struct Window {
   uint32_t address;
   k1core_transport transport;
 };
+
+struct Frame {
+  std::vector<uint8_t> bytes;
+  uint64_t start;
+};
 }  // namespace
 
 struct k1board_sim {
@@ -30,6 +37,28 @@ struct k1board_sim {
   std::map<uint32_t, Window> windows;
   uint32_t next_id = 0;
   uint64_t edges = 0;
+  std::deque<Frame> frames;
+
+#if K1BOARD_HAS_STREAM
+  size_t sent = 0;  // Of the first frame.
+  bool stream_was_high = false;
+
+  // An AXI4-Stream master on the design's stream clock.
+  void drive_stream() {
+    const bool rises = pins.stream_aclk && !stream_was_high;
+    stream_was_high = pins.stream_aclk;
+    if (!rises) return;
+    if (pins.stream_tvalid && pins.stream_tready && ++sent == frames.front().bytes.size()) {
+      frames.pop_front();
+      sent = 0;
+    }
+    pins.stream_tvalid = !frames.empty() && frames.front().start <= edges;
+    pins.stream_tdata = pins.stream_tvalid ? frames.front().bytes[sent] : 0;
+    pins.stream_tlast = pins.stream_tvalid && sent + 1 == frames.front().bytes.size();
+  }
+#else
+  void drive_stream() {}
+#endif
 
   // The design's outputs come from registers, so before an edge they show what it will accept.
   void tick() {
@@ -38,6 +67,7 @@ struct k1board_sim {
     pins.clock = 1;
     pins.eval();
     edges++;
+    drive_stream();
   }
 
   // Chooses the port and the burst's ID.
@@ -105,6 +135,12 @@ uint32_t k1board_sim_wait(k1board_sim *sim, uint32_t cycles) {
   while (cycles--) sim->tick();
   return sim->pins.irq;
 }
+
+void k1board_sim_send(k1board_sim *sim, const uint8_t *frame, size_t length, uint64_t start) {
+  sim->frames.push_back(Frame{{frame, frame + length}, start});
+}
+
+size_t k1board_sim_unsent(const k1board_sim *sim) { return sim->frames.size(); }
 
 void k1board_sim_reset(k1board_sim *sim) {
   sim->pins.reset_n = 0;

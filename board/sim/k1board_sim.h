@@ -28,6 +28,13 @@ bool k1board_sim_write(k1board_sim *sim, uint32_t address, uint32_t bytes, uint3
 /* Lets `cycles` pass, and gives the interrupts' levels, the first core's lowest. */
 uint32_t k1board_sim_wait(k1board_sim *sim, uint32_t cycles);
 
+/* Queues a frame of at least one byte for the isolated signer's stream. The source offers it once the
+ * earlier ones have gone, and no sooner than clock edge `start`. */
+void k1board_sim_send(k1board_sim *sim, const uint8_t *frame, size_t length, uint64_t start);
+
+/* How many frames have not been taken whole. */
+size_t k1board_sim_unsent(const k1board_sim *sim);
+
 /* Pulses the PS7's reset of the fabric. */
 void k1board_sim_reset(k1board_sim *sim);
 

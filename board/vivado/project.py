@@ -5,12 +5,13 @@ from pathlib import Path
 
 from board.bitstream.build import Build
 from board.design import SHELL, TOP
+from board.kit import top
 from evidence.files import write_json
 from evidence.templates import render
 
 HERE = Path("board/vivado")
 SCRIPTS = ("bitstream.tcl", "ip.tcl")
-TEMPLATES = ("settings.tcl", "board.xdc", "k1core_ip.v")
+TEMPLATES = ("settings.tcl", "board.xdc")
 RECORD = "sources.json"
 
 
@@ -33,3 +34,5 @@ def prepare(build: Build) -> None:
             core_sources=copies[len(SHELL) :],
         )
         (work / name).write_text(text, encoding="utf-8")
+    ip = top.verilog("k1core_ip", build.design.windows[0].module)
+    (work / "k1core_ip.v").write_text(ip, encoding="utf-8")

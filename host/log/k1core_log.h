@@ -30,7 +30,8 @@ typedef enum k1core_framing {
   K1CORE_FRAMES_FIXED = 1,
   K1CORE_FRAMES_MJPEG = 2,
   K1CORE_FRAMES_LINES = 3,
-  K1CORE_FRAMES_PREFIXED = 4
+  K1CORE_FRAMES_PREFIXED = 4,
+  K1CORE_FRAMES_PACKETS = 5 /* Nothing in the bytes shows where a frame ends. */
 } k1core_framing;
 
 typedef struct k1core_frame {

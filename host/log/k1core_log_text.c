@@ -25,7 +25,7 @@ static void put_hex(const k1core_writer *writer, const char *before, const uint8
 }
 
 /* By doubling, since a Cortex-A9 has no division and the program may have no library for it. */
-static void put_number(const k1core_writer *writer, const char *before, uint64_t number) {
+void k1core_log_write_number(const k1core_writer *writer, const char *before, uint64_t number) {
   uint8_t digits[DECIMAL_DIGITS]; /* The lowest first. */
   size_t length = 1;
   digits[0] = 0;
@@ -64,18 +64,18 @@ static void put_string(const k1core_writer *writer, const char *before, const ch
 
 void k1core_log_write_header(const k1core_writer *writer, const k1core_log *log,
                              const uint8_t public_key[K1CORE_PUBLIC_KEY_BYTES]) {
-  static const char framings[][9] = {"files", "fixed", "mjpeg", "lines", "prefixed"};
-  put_number(writer, "{\"k1core_log\":", log->format);
+  static const char framings[][9] = {"files", "fixed", "mjpeg", "lines", "prefixed", "packets"};
+  k1core_log_write_number(writer, "{\"k1core_log\":", log->format);
   put_hex(writer, ",\"id\":", log->id, sizeof log->id);
   if (log->format != 1) {
     put_text(writer, ",\"framing\":\"");
     put_text(writer, framings[log->framing]);
     put_text(writer, "\"");
   }
-  put_number(writer, ",\"frame_size\":", log->frame_size);
+  k1core_log_write_number(writer, ",\"frame_size\":", log->frame_size);
   if (log->rotating) {
-    put_number(writer, ",\"segment\":", log->segment);
-    put_number(writer, ",\"first\":", log->segment_first);
+    k1core_log_write_number(writer, ",\"segment\":", log->segment);
+    k1core_log_write_number(writer, ",\"first\":", log->segment_first);
   }
   put_hex(writer, ",\"public_key\":", public_key, K1CORE_PUBLIC_KEY_BYTES);
   put_text(writer, "}\n");
@@ -83,12 +83,13 @@ void k1core_log_write_header(const k1core_writer *writer, const k1core_log *log,
 
 void k1core_log_write_frame(const k1core_writer *writer, const k1core_frame *frame) {
   const bool is_early = frame->time_us < 0;
-  put_number(writer, "{\"frame\":", frame->number);
+  k1core_log_write_number(writer, "{\"frame\":", frame->number);
   put_string(writer, ",\"name\":", frame->name, frame->name_length);
   put_text(writer, ",\"time_us\":");
-  put_number(writer, is_early ? "-" : "", (uint64_t)(is_early ? -frame->time_us : frame->time_us));
+  k1core_log_write_number(writer, is_early ? "-" : "",
+                          (uint64_t)(is_early ? -frame->time_us : frame->time_us));
   if (frame->size) {
-    put_number(writer, ",\"size\":", frame->size);
+    k1core_log_write_number(writer, ",\"size\":", frame->size);
   }
   put_hex(writer, ",\"sha256\":", frame->sha256, sizeof frame->sha256);
   put_text(writer, "}\n");
@@ -97,13 +98,13 @@ void k1core_log_write_frame(const k1core_writer *writer, const k1core_frame *fra
 void k1core_log_write_seal(const k1core_writer *writer, const k1core_seal *seal,
                            const uint8_t signature[K1CORE_SIGNATURE_BYTES]) {
   if (seal->count) {
-    put_number(writer, "{\"batch\":", seal->number);
-    put_number(writer, ",\"first\":", seal->first);
-    put_number(writer, ",\"count\":", seal->count);
+    k1core_log_write_number(writer, "{\"batch\":", seal->number);
+    k1core_log_write_number(writer, ",\"first\":", seal->first);
+    k1core_log_write_number(writer, ",\"count\":", seal->count);
     put_hex(writer, ",\"root\":", seal->root, sizeof seal->root);
   } else {
-    put_number(writer, "{\"close\":", seal->number);
-    put_number(writer, ",\"frames\":", seal->first);
+    k1core_log_write_number(writer, "{\"close\":", seal->number);
+    k1core_log_write_number(writer, ",\"frames\":", seal->first);
   }
   put_hex(writer, ",\"previous\":", seal->previous, sizeof seal->previous);
   put_hex(writer, ",\"signature\":", signature, K1CORE_SIGNATURE_BYTES);

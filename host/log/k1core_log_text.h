@@ -15,6 +15,9 @@ typedef struct k1core_writer {
   void (*put)(void *context, char character);
 } k1core_writer;
 
+/* `before`, then `number` in decimal: a frame's name, in a stream. */
+void k1core_log_write_number(const k1core_writer *writer, const char *before, uint64_t number);
+
 /* The first line. */
 void k1core_log_write_header(const k1core_writer *writer, const k1core_log *log,
                              const uint8_t public_key[K1CORE_PUBLIC_KEY_BYTES]);

@@ -13,7 +13,7 @@ def library(name, folder):
     design = DESIGNS[name]
     assert all(path.exists() for path in design.sources), "run `make hls` first"
     work = folder / f"board-{design.label}"
-    return sim.load(sim.build(design.export(work / "sources"), work))
+    return sim.load(sim.build(design, design.export(work / "sources"), work))
 
 
 class Board:

@@ -14,7 +14,7 @@ from board.bitstream import packing
 from board.bitstream.boards import Board
 from board.bitstream.build import OUTPUTS, Build
 from board.bitstream.database import Part
-from board.cores import CORES
+from board.cores import ACCELERATORS
 from board.design import BoardDesign
 from board.vivado import project
 from tests.board.bitstream_tree import Tree, steps_run
@@ -105,7 +105,7 @@ def test_without_vivado_it_says_what_to_install(tree):
     assert not (tree.folder / "build/claims/equiv.stand-in.json").exists()
 
 
-@pytest.mark.parametrize("core", CORES.values(), ids=CORES)
+@pytest.mark.parametrize("core", ACCELERATORS.values(), ids=ACCELERATORS)
 def test_the_ips_top_level_fits_the_real_core(core, tmp_path, monkeypatch):
     if not all(path.exists() for path in core.files):
         pytest.skip("`make hls` has not made the core")

@@ -64,7 +64,7 @@ def cycles_each(library: ctypes.CDLL, cores: int, items: int = ITEMS) -> dict[st
 def _measure(cores: int) -> Json:
     built = BoardDesign((SIGNER,) * cores)
     with TemporaryDirectory() as folder:
-        library = sim.load(sim.build(built.export(Path(folder, "sources")), Path(folder)))
+        library = sim.load(sim.build(built, built.export(Path(folder, "sources")), Path(folder)))
         cycles = cycles_each(library, cores)
     routed = design.routed(built, Board.read(BOARD))
     return {"cores": cores, "cycles": cycles, "estimated_mhz": routed and routed["estimated_mhz"]}

@@ -51,6 +51,11 @@ TREE_MAX_LEAVES = 65536
 UNCHECKED = 8
 USER_STATE = ".local/state/k1core"
 WINDOW_BYTES = 4096
+ISOLATED_CLOCK_MHZ = 100
+ISOLATED_ENTRIES = 36
+ISOLATED_MAX_BATCH_AGE_US = 1800000000
+ISOLATED_MAX_BATCH_FRAMES = 32
+ISOLATED_SLOTS = 16
 WIDE_BUILD = "wide"
 WIDE_MAX_BUFFER_BYTES = 1024
 WIDE_MAX_CURVE_BITS = 521
@@ -172,6 +177,7 @@ class Framing(enum.IntEnum):
     MJPEG = 2
     LINES = 3
     PREFIXED = 4
+    PACKETS = 5
 
 
 class Work(enum.IntEnum):
@@ -184,6 +190,13 @@ class Work(enum.IntEnum):
     DECRYPT = 6
     MAKE_HANDLE = 7
     KINDS = 8
+
+
+class IsolatedPhase(enum.IntEnum):
+    TESTING = 0
+    READY = 1
+    SIGNING = 2
+    FAILED = 3
 
 
 class Key(ctypes.Structure):
@@ -274,4 +287,64 @@ class WideKey(ctypes.Structure):
         ("is_rsa", ctypes.c_bool),
         ("modulus_bytes", ctypes.c_uint16),
         ("order_bits", ctypes.c_uint16),
+    )  # fmt: skip
+
+
+class IsolatedProvisions(ctypes.Structure):
+    _fields_ = (
+        ("key", ctypes.c_uint8 * 32),
+        ("seed", ctypes.c_uint8 * 32),
+        ("time_us", ctypes.c_int64),
+        ("segment_frames", ctypes.c_uint64),
+        ("batch_frames", ctypes.c_uint32),
+        ("batch_age_us", ctypes.c_uint32),
+    )  # fmt: skip
+
+
+class IsolatedEntry(ctypes.Structure):
+    _fields_ = (
+        ("time_us", ctypes.c_int64),
+        ("size", ctypes.c_uint64),
+        ("sha256", ctypes.c_uint8 * 32),
+    )  # fmt: skip
+
+
+class IsolatedGap(ctypes.Structure):
+    _fields_ = (
+        ("time_us", ctypes.c_int64),
+        ("zero", ctypes.c_uint64),
+        ("frames", ctypes.c_uint64),
+        ("bytes", ctypes.c_uint64),
+        ("full", ctypes.c_uint64),
+        ("unused", ctypes.c_uint64),
+    )  # fmt: skip
+
+
+class IsolatedHead(ctypes.Structure):
+    _fields_ = (
+        ("seal", Seal),
+        ("segment", ctypes.c_uint64),
+        ("segment_first", ctypes.c_uint64),
+        ("id", ctypes.c_uint8 * 16),
+        ("signature", ctypes.c_uint8 * 64),
+        ("public_key", ctypes.c_uint8 * 65),
+        ("is_rotating", ctypes.c_uint8),
+        ("is_sealed", ctypes.c_uint8),
+        ("unused", ctypes.c_uint8 * 5),
+    )  # fmt: skip
+
+
+class IsolatedMessage(ctypes.Structure):
+    _fields_ = (
+        ("head", IsolatedHead),
+        ("entries", IsolatedEntry * 36),
+    )  # fmt: skip
+
+
+class IsolatedState(ctypes.Structure):
+    _fields_ = (
+        ("phase", ctypes.c_uint32),
+        ("failure", ctypes.c_uint32),
+        ("waiting", ctypes.c_uint32),
+        ("locked", ctypes.c_bool),
     )  # fmt: skip

@@ -17,6 +17,7 @@ from ._errors import ClosedError
 from ._transports import Hardware, Transport
 
 _calls = itertools.count(1)
+_PERHAPS_ISOLATED = "; the isolated signer takes only `provision` and `log drain`"
 
 
 class Connection:
@@ -48,7 +49,7 @@ class Connection:
                 status = self._enter_driver("k1core_init_curve", *arguments)
                 if status != Status.ERROR_UNSUPPORTED:
                     break
-            check(status)
+            check(status, _PERHAPS_ISOLATED * (status == Status.ERROR_IDENTITY))
         except BaseException:
             transport.close()
             raise

@@ -45,6 +45,11 @@ def field_library() -> Path:
     return _cached("field", _build_c, _DRIVER_HEADERS, "hls/*.h", "host/field/*.[ch]")
 
 
+def isolated_library() -> Path:
+    """The driver of the isolated signer's mailbox, likewise."""
+    return _cached("isolated", _build_c, _DRIVER_HEADERS, "host/log/*.h", "host/isolated/*.[ch]")
+
+
 def log_library() -> Path:
     """The tree and the chain of a signed log, likewise."""
     return _cached("log", _build_c, _DRIVER_HEADERS, "host/log/*.[ch]")

@@ -14,6 +14,7 @@ from .._deploy import loaders, steps
 from .._errors import InputError
 from .._files import STANDARD_STREAM
 from .._machine import chosen_device
+from .isolated import provision
 from .keys import decrypt, ecdh, import_key, keygen, pubkey
 from .log import log
 from .outermost import Commands
@@ -124,5 +125,5 @@ def pkcs11(folder: Path) -> None:
 
 for _command in (keygen, import_key, pubkey, ecdh, decrypt, sign, verify, log):
     main.add_command(_command)
-for _command in (init, backup, restore):
+for _command in (init, backup, restore, provision):
     main.add_command(_command)

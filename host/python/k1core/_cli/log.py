@@ -12,6 +12,7 @@ from .._log import heads, proofs, segments, showing
 from .._log.findings import NotValidError, label, shown
 from .._log.folders import decoded
 from .._log.showing import Bound
+from .isolated import drain
 from .loading import log_public_key
 from .log_sign import sign
 from .log_verify import verify
@@ -36,6 +37,7 @@ def log() -> None:
 
 
 log.add_command(sign)
+log.add_command(drain)
 log.add_command(verify)
 
 

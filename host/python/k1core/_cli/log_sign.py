@@ -16,7 +16,7 @@ from .._log import records, resuming
 from .._log.batcher import Batcher, Policy
 from .._log.findings import counted, notify
 from .._log.following import follow
-from .._log.records import FILES, FIXED, MAX_BATCH_FRAMES, MAX_FRAME_BYTES, MAX_NUMBER, VARYING
+from .._log.records import DELIMITED, FILES, FIXED, MAX_BATCH_FRAMES, MAX_FRAME_BYTES, MAX_NUMBER
 from .._log.sign_folder import sign_folder
 from .._log.sign_stream import sign_stream
 from .._log.streams import Stream
@@ -63,7 +63,7 @@ def _require_recordable(record: str, output: str, frame_size: int | None, *input
 @click.option(
     "--frames",
     "framing",
-    type=click.Choice(VARYING),
+    type=click.Choice(DELIMITED),
     help="SOURCE is a stream of JPEG images, of lines, or of frames that follow a length of four "
     "bytes, big-endian.",
 )

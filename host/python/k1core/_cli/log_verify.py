@@ -32,6 +32,11 @@ def _verdict(outcome: Outcome) -> str:
     if coverage.replaced:
         frames = counted(coverage.replaced, "frame")
         clauses.append(f"replaced by later ones of the same name: {frames}")
+    if coverage.dropped:
+        frames = counted(coverage.dropped, "frame")
+        clauses.append(f"dropped by the signer, and not vouched for: {frames}")
+    if coverage.mailbox_full:
+        clauses.append(f"its mailbox was full {counted(coverage.mailbox_full, 'time')}")
     if not outcome.extent.closed:
         clauses.append("the log is open, so later frames may be missing")
     if coverage.is_ahead:
@@ -52,6 +57,8 @@ def _facts(outcome: Outcome, *, valid: bool) -> dict[str, Any]:
         "closed": outcome.extent.closed,
         "head": head and str(head),
         "replaced": coverage.replaced,
+        "dropped": coverage.dropped,
+        "mailbox_full": coverage.mailbox_full,
         "older_files": coverage.older_files,
         "unsigned_newer_data": coverage.is_ahead,
     }
@@ -88,7 +95,7 @@ def _verify_as_text(request: verifying.Request) -> bool:
     if findings:
         say(f"not valid: {counted(findings, 'finding')}")
     else:
-        say(f"valid: {_verdict(outcome)}")
+        say(f"valid: {_verdict(outcome)}{'; no frame was compared' * (request.source is None)}")
     return not findings
 
 
@@ -101,24 +108,28 @@ def _verify_as_text(request: verifying.Request) -> bool:
     "--since", metavar="HEAD", help="Require the log to lead to this line, or file, of `log head`."
 )
 @click.option("--open", "is_open", is_flag=True, help="Accept a log that is still being signed.")
+@click.option("--no-frames", is_flag=True, help="Check the log alone, without a SOURCE.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.argument("log_file", metavar="LOG")
-@click.argument("source")
+@click.argument("source", required=False)
 @device_option
 def verify(
     pub: str,
     frame_size: int | None,
     since: str | None,
     is_open: bool,
+    no_frames: bool,
     as_json: bool,
     log_file: str,
-    source: str,
+    source: str | None,
 ) -> None:
     """Check LOG against the folder or the recorded stream SOURCE (- for standard input).
 
     Each fault gets a line. No device is used.
     """
-    _files.require_separate_from_stdin(source, pub, log_file, *filter(None, [since]))
+    if no_frames == (source is not None):
+        raise click.UsageError("give either SOURCE or --no-frames")
+    _files.require_separate_from_stdin(source or "", pub, log_file, *filter(None, [since]))
     head = None if since is None else heads.parse_head(since)
     point = log_public_key(pub)
     request = verifying.Request(log_file, source, point, frame_size, head, is_open)

@@ -67,11 +67,15 @@ def passphrase_options(text: str) -> Callable[[_Command], _Command]:
     return lambda command: file(descriptor(command))
 
 
-def key_options(command: _Command) -> _Command:
+def optional_key_options(text: str, *, required: bool = False) -> Callable[[_Command], _Command]:
     asking = "Read an encrypted key's passphrase from here, instead of asking for it."
-    command = passphrase_options(asking)(_curve_option(command))
+    key = click.option("--key", "key_file", required=required, metavar="KEY", help=text)
+    return lambda command: key(passphrase_options(asking)(_curve_option(command)))
+
+
+def key_options(command: _Command) -> _Command:
     text = "Private key file: PEM, DER, hex or a held key."
-    return click.option("--key", "key_file", required=True, metavar="KEY", help=text)(command)
+    return optional_key_options(text, required=True)(command)
 
 
 def hex_bytes(text: str, what: str, length: int | None = None) -> bytes:

@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Callable, Sequence
 from ctypes import c_char_p, c_int, c_uint32, c_void_p
 
-from .. import _abi, _driver, _native
+from .. import _abi, _driver, _isolated, _native
 from .._core import open_board
 from .._curves import SECP256K1
 from .._errors import DeviceError
@@ -65,12 +65,17 @@ def compile_drivers(cores: Sequence[str]) -> None:
         _native.field_library()
     else:
         _native.driver_library()
+    if cores[0] == _isolated.BUILD:
+        _native.isolated_library()
 
 
 def run(cores: Sequence[str], device: str) -> None:
     if cores[0] in CALCULATORS:
         with contextlib.closing(Hardware(device, deploying=True)) as transport:
             _test_field_core(transport)
+    elif cores[0] == _isolated.BUILD:  # Only its own firmware can reach the core, and test it.
+        with _isolated.opened(device, deploying=True) as mailbox:
+            mailbox.await_phase(_abi.IsolatedPhase.READY)
     else:
         with open_board(device, deploying=True) as opened:
             if sorted(found := opened.cores) != sorted(cores):

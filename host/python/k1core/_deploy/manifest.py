@@ -11,6 +11,7 @@ from typing import Any
 from .._abi import MAX_CORES, WINDOW_BYTES
 from .._curves import BUILDS
 from .._errors import InputError
+from .._isolated import BUILD as ISOLATED
 from .zynq import FABRIC, IDCODES
 
 FORMAT = 1
@@ -19,7 +20,7 @@ BIT, BIN, OVERLAY = "k1core.bit", "k1core.bin", "k1core.dtbo"
 OUTPUTS = (BIT, BIN, "k1core.dtso", OVERLAY)
 # These share one register block and one driver.
 CALCULATORS = ("hls", "field")
-CORES = (*BUILDS, *CALCULATORS)
+CORES = (*BUILDS, *CALCULATORS, ISOLATED)
 
 # Patterns of ids, generated from the declarations. For any other claim, "tested" is enough.
 _PROOFS = Path(__file__).with_name("must-be-proved.txt")
@@ -128,6 +129,8 @@ def _windows(fields: dict[str, Any]) -> tuple[Window, ...]:
         raise InputError(f'"cores" must list 1 to {MAX_CORES} cores, each at its own address')
     if len(windows) > 1 and {*names} & {*CALCULATORS}:
         raise InputError('"cores" lists a field accelerator, which is always alone')
+    if len(windows) > 1 and ISOLATED in names:
+        raise InputError('"cores" lists the isolated signer, which is always alone')
     if fields.get("core") != ",".join(names) or _window(fields | {"core": names[0]}) != windows[0]:
         raise InputError('"core", "address" and "interrupt" do not agree with "cores"')
     return windows

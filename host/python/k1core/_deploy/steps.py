@@ -5,6 +5,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from .._errors import DeviceError, Error
+from .._isolated import BUILD as ISOLATED
 from .._machine import is_zynq
 from . import design, fabric_lock, known_answers, loaders, overlays, rooting, uio, zynq
 from .design import Design
@@ -12,6 +13,8 @@ from .manifest import Manifest
 from .zynq import Zynq, megahertz
 
 Say = Callable[[str], None]
+# The isolated signer counts cycles for its times. This is as good as a board's crystal.
+_TRUE_TIME = Fraction(9999, 10000)
 
 
 def _explain(error: OSError) -> str:
@@ -69,7 +72,9 @@ def _deploy_here(built: Design, wanted_loader: str | None, dry_run: bool, say: S
     limit_hz = Fraction(str(built.manifest.clock_mhz)) * 10**6
     with zynq.mapped(writable=not dry_run) as chip:
         chip.require_part(built.manifest.part)
-        clock = megahertz(chip.best_clock_hz(limit_hz))
+        clock = megahertz(hertz := chip.best_clock_hz(limit_hz))
+        if ISOLATED in built.manifest.cores and hertz < limit_hz * _TRUE_TIME:
+            raise DeviceError(f"FCLK0 can only run at {clock}, so the signer's times would be wrong")
         loader = loaders.choose(wanted_loader)
         loaders.require_clear_way()
         if dry_run:

@@ -15,7 +15,7 @@ from .resuming import OpenLog
 
 _POLL_SECONDS = 0.2
 """How soon a silent source notices a signal."""
-_ENDINGS = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)
+ENDINGS = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class Batcher:
     def running(self, source: str) -> Iterator[None]:
         """However it ends, the open batch is signed. Only a good end closes the log."""
         with contextlib.ExitStack() as stack:
-            for ending in _ENDINGS:
+            for ending in ENDINGS:
                 if signal.getsignal(ending) != signal.SIG_IGN:
                     stack.callback(signal.signal, ending, signal.signal(ending, self._note_signal))
             try:

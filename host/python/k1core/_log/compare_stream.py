@@ -16,7 +16,7 @@ from .coverage import Coverage
 from .findings import Report, counted, span
 from .framing import TooLargeError, cutter_for
 from .progress import tracked
-from .records import MAX_FRAME_BYTES, Frame, hash_of
+from .records import MAX_FRAME_BYTES, PACKETS, Frame, Gap, hash_of
 from .stored import StoredLog
 from .streams import Stream
 
@@ -117,15 +117,27 @@ class _Source:
             stream.skip(frame.size)
             yield sha256
 
+    def _packets(self) -> Iterator[bytes]:
+        """The recording has the dropped frames too. Those are passed over."""
+        for frame in self._log.frames():
+            gap = Gap.of(frame, self._log.header)
+            sha256, length = self._stream.hash_of_next(size := gap.size if gap else frame.size)
+            if length < size:
+                return
+            yield frame.sha256 if gap else sha256
+
     def hashes(self) -> Iterator[bytes]:
         if size := self._log.header.frame_size:
             while (found := self._stream.hash_of_next(size))[1] == size:
                 yield found[0]
             self.leftover = found[1]
             return
-        yield from self._by_signed_sizes()
-        with contextlib.suppress(TooLargeError):
-            yield from map(hash_of, self._stream.frames(cutter_for(self._log.header)))
+        if self._log.header.framing == PACKETS:
+            yield from self._packets()
+        else:
+            yield from self._by_signed_sizes()
+            with contextlib.suppress(TooLargeError):
+                yield from map(hash_of, self._stream.frames(cutter_for(self._log.header)))
         self.leftover = self._stream.hash_of_next(2**63)[1]
 
 
@@ -174,7 +186,7 @@ class StreamComparer:
             return
         if size:
             stream.hash_of_next(size * log.header.first)
-        else:
+        elif log.header.framing != PACKETS:  # Only the deleted segments had their sizes.
             frames = stream.frames(cutter_for(log.header))
             with contextlib.suppress(TooLargeError):
                 for _ in zip(range(log.header.first), frames, strict=False):
@@ -196,6 +208,7 @@ class StreamComparer:
             frames = span("frame", first.number, last.number + 1)
             self._report("missing", f"{segments.name(self._source, number)}, with {frames}")
         self.coverage.extend(first, last)
+        self.coverage.count_gaps(log)
 
     def finish(self, *, rotating: bool) -> None:
         for number in self._recorded:

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from .records import Frame
+from .records import PACKETS, Frame, Gap
+from .stored import StoredLog
 
 
 @dataclass
@@ -17,6 +18,17 @@ class Coverage:
     """Files of frames from before the span."""
     is_ahead: bool = False
     """Whether an open log's source has data that is not sealed yet."""
+    gaps: int = 0
+    """Records that stand for no frame, but tell what the signer dropped."""
+    dropped: int = 0
+    mailbox_full: int = 0
+
+    def count_gaps(self, log: StoredLog) -> None:
+        frames = log.frames() if log.header.framing == PACKETS else ()
+        for gap in filter(None, (Gap.of(frame, log.header) for frame in frames)):
+            self.gaps += 1
+            self.dropped += gap.frames
+            self.mailbox_full += gap.full
 
     def extend(self, first: Frame | None, last: Frame | None) -> None:
         """By the next segment's span."""
@@ -24,4 +36,5 @@ class Coverage:
 
     @property
     def frames(self) -> int:
-        return self.last.number + 1 - self.first.number if self.first and self.last else 0
+        span = self.last.number + 1 - self.first.number if self.first and self.last else 0
+        return span - self.gaps

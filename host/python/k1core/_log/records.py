@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 import json
+import re
 import struct
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, timezone
@@ -20,14 +21,17 @@ VERSION = _abi.LOG_FORMAT
 HASH_BYTES, ID_BYTES = _abi.HASH_BYTES, _abi.LOG_ID_BYTES
 MAX_BATCH_FRAMES, MAX_NUMBER = _abi.TREE_MAX_LEAVES, _abi.LOG_MAX_NUMBER
 MAX_NAME_BYTES, MAX_FRAME_BYTES = _abi.LOG_MAX_NAME_BYTES, _abi.LOG_MAX_FRAME_BYTES
-FILES, FIXED = "files", "fixed"
-VARYING = ("mjpeg", "lines", "prefixed")
+FILES, FIXED, PACKETS = "files", "fixed", "packets"
+# The bytes of these streams show where each frame ends.
+DELIMITED = ("mjpeg", "lines", "prefixed")
+VARYING = (*DELIMITED, PACKETS)
 FRAMINGS = (FILES, FIXED, *VARYING)
 
 EPOCH = datetime.fromtimestamp(0, timezone.utc)
 EMPTY_ROOT = hashlib.sha256().digest()
 
 
+_GAP = re.compile(r"gap frames=(\d{1,20}) bytes=(\d{1,20}) full=(\d{1,20})", re.ASCII)
 _TAG_1, _TAG_2 = b"k1core log 1", b"k1core log 2"
 _SEAL_1_BYTES = len(_TAG_1) + ID_BYTES + 4 * 8 + 2 * HASH_BYTES
 
@@ -101,6 +105,25 @@ class Frame(NamedTuple):
     def to_json(self) -> Json:
         fields: Json = json.loads(self.line())
         return fields
+
+
+class Gap(NamedTuple):
+    """In a log of PACKETS, what the signer could not sign. Its record's content is its name."""
+
+    frames: int = 0
+    size: int = 0
+    """The bytes of those frames."""
+    full: int = 0
+    """How often the signer's mailbox was full."""
+
+    @classmethod
+    def of(cls, frame: Frame, header: Header) -> "Gap | None":
+        found = header.framing == PACKETS and _GAP.fullmatch(frame.name)
+        return cls(*map(int, found.groups())) if found else None
+
+    def record(self, number: int, time_us: int) -> Frame:
+        name = f"gap frames={self.frames} bytes={self.size} full={self.full}"
+        return Frame(number, name, time_us, hash_of(name.encode()), len(name))
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from .._libcrypto.curves import on_any_curve
 from . import segments
 from .findings import Kind, Report
 from .journal import AppendOnly, Journal
-from .records import FILES, FIXED, Header, Seal, line_of
+from .records import FILES, FIXED, PACKETS, Header, Seal, line_of
 from .scratch import scratch
 from .seals import Extent, check_seals
 from .stored import LINE_LIMIT, SEAL_MARK, StoredLog, read_stored
@@ -121,6 +121,8 @@ def _kind_of_frames(header: Header) -> str:
         return "a folder"
     if header.framing == FIXED:
         return f"a stream with --frame-size {header.frame_size}"
+    if header.framing == PACKETS:
+        return "the isolated signer"
     return f"a stream with --frames {header.framing}"
 
 

@@ -13,7 +13,7 @@ from .._files import STANDARD_STREAM
 from . import segments
 from .findings import NotValidError, label
 from .folders import Folder
-from .records import EPOCH, FILES, MAX_FRAME_BYTES, Frame, Header, hash_of
+from .records import EPOCH, FILES, MAX_FRAME_BYTES, Frame, Gap, Header, hash_of
 from .stored import header_of, skim
 from .streams import Stream
 
@@ -66,7 +66,7 @@ def listed(path: str, start: Bound | None, end: Bound | None) -> Iterator[Frame]
 def _bytes_before(name: str, header: Header, end: int) -> int:
     """Of a segment's frames, up to but without `end`."""
     frames = itertools.takewhile(lambda frame: frame.number < end, skim(name, Frame))
-    return sum(frame.size or header.frame_size for frame in frames)
+    return sum((Gap.of(frame, header) or frame).size or header.frame_size for frame in frames)
 
 
 def _place(path: str, source: str, frame: Frame) -> tuple[str, int, int]:
@@ -81,7 +81,10 @@ def _place(path: str, source: str, frame: Frame) -> tuple[str, int, int]:
 
 
 def content_of(path: str, source: str, frame: Frame) -> bytes:
-    if header_of(segments.files(path)[0]).framing == FILES:
+    header = header_of(segments.files(path)[0])
+    if Gap.of(frame, header):
+        raise InputError(f"{label(frame)} only tells what the signer dropped")
+    if header.framing == FILES:
         # Only a name that the folder lists is opened, so a log cannot point outside it.
         if not Path(source).is_dir():
             raise InputError(f"{path} is the log of a folder, and {source} is not one")

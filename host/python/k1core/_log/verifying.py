@@ -23,7 +23,8 @@ from .stored import NotALogError, StoredLog, read_stored
 @dataclass(frozen=True)
 class Request:
     path: str
-    source: str
+    source: str | None
+    """None to check the log alone."""
     public_key: bytes
     frame_size: int | None
     since: Head | None
@@ -39,18 +40,35 @@ class Outcome:
     coverage: Coverage = field(default_factory=Coverage)
 
 
+class _NoComparer:
+    def __init__(self) -> None:
+        self.coverage = Coverage()
+
+    def take(self, log: StoredLog, number: int, *, is_last: bool) -> None:
+        self.coverage.extend(*log.ends())
+        self.coverage.count_gaps(log)
+
+    def finish(self, *, rotating: bool) -> None:
+        """There is no source that could have anything left."""
+
+
+_Comparer = FolderComparer | StreamComparer | _NoComparer
+
+
 class _Verification:
     def __init__(self, request: Request, report: Report, stack: contextlib.ExitStack) -> None:
         self._outcome = Outcome()
         self._request, self._report, self._stack = request, report, stack
         self._key = on_any_curve(request.public_key)
         self._head = request.since and HeadCheck(request.since)
-        self._comparer: FolderComparer | StreamComparer | None = None
+        self._comparer: _Comparer | None = None
 
-    def _comparer_for(self, header: Header) -> FolderComparer | StreamComparer:
+    def _comparer_for(self, header: Header) -> _Comparer:
         path, source, is_open = self._request.path, self._request.source, self._request.is_open
         if self._request.frame_size not in (None, header.frame_size):
             raise InputError(f"{path} is not the log of frames of {self._request.frame_size} bytes")
+        if source is None:
+            return _NoComparer()
         if source != STANDARD_STREAM and Path(source).is_dir():
             database = self._stack.enter_context(scratch())
             return FolderComparer(Folder(source, path), database, self._report, is_open=is_open)
