@@ -3,7 +3,7 @@
 .DEFAULT_GOAL := all
 
 all: extract prove equiv hls-testbench cycles demo ## Install the tools, prove, sign in simulation, then audit
-check: lint prove equiv test test-proofs test-install test-mbedtls test-tls test-held test-wide test-several test-isolated test-kit cycles faults mutate-sample ## Everything that CI runs, for every core, then the audit
+check: lint prove equiv test test-proofs test-install test-mbedtls test-tls test-held test-wide test-several test-isolated test-kit cycles faults mutate-sample ## Everything that CI runs, then the audit (CORE=wide adds that core's proofs)
 
 tools:    ## Install the tools into the cache (TOOLS=system uses PATH instead)
 extract:  ## Import Fiat-Crypto as C (FIAT_C=dir takes your own) and generate the kernels

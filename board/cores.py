@@ -5,7 +5,7 @@ from pathlib import Path
 
 import hls
 from bluespec import b233, engines, field, wide
-from board import isolated
+from board import enclave
 from evidence.inputs import files
 from extracted.curves import CURVES, SECP256K1, Curve
 
@@ -99,14 +99,14 @@ FIELD = _calculator(name="field", title="Field core", kernel=field.RTL)
 ISOLATED = Core(
     name="isolated",
     title="Isolated signer",
-    module=isolated.MODULE,
-    datapath=isolated.ENCLAVE,
-    patterns=(*isolated.PATTERNS, *SIGNER.patterns),
+    module=enclave.MODULE,
+    datapath=enclave.ENCLAVE,
+    patterns=(*enclave.PATTERNS, *SIGNER.patterns),
     claim_suffix=".isolated",
     has_block_ram=True,
     wide_sums=SIGNER.wide_sums,
     proofs="isolated",
-    ports=isolated.PORTS,
+    ports=enclave.PORTS,
 )
 # Those that a processor drives itself.
 ACCELERATORS = {core.name: core for core in (*SIGNERS.values(), WIDE, B233, CALCULATOR, FIELD)}

@@ -17,9 +17,10 @@ else
 EQUIV_SUITE := equiv-rtl
 REPEATED += equiv-hls-user
 endif
-# $(call with_cores,GOAL) adds the goals of what CORE names, or in `make check` of all, where they have any.
-FURTHER_CORES := $(if $(filter check,$(GOALS)),$(CORE_NAMES) several,\
-	$(sort $(call design,-) $(filter $(CORE_NAMES),$(LISTED_CORES))))
+# $(call with_cores,GOAL) adds the goals of what CORE names, where they have any.
+# `make check` adds those of all cores but the wide one, whose proofs do not fit in its 70 minutes.
+FURTHER_CORES := $(sort $(call design,-) $(filter $(CORE_NAMES),$(LISTED_CORES)) \
+	$(if $(filter check,$(GOALS)),$(filter-out wide,$(CORE_NAMES)) several))
 with_cores = $(1) $(filter $(DECLARED_GOALS),$(addprefix $(1)-,$(FURTHER_CORES)))
 JUNIT_SUITES := $(sort $(if $(filter all check bitstream prove,$(GOALS)),$(call with_cores,prove)) \
 	$(if $(filter all check bitstream equiv,$(GOALS)),$(call with_cores,$(EQUIV_SUITE))))

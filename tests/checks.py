@@ -60,9 +60,17 @@ AREAS = {
     "wide": [*PACKAGE, *WIDE, *ON_A_BOARD, "board/rtl/*", "board/sim/*", *WIDE_PAGES],
     "several": [*PACKAGE, *DESIGN, *WIDE, *DECLARATIONS, "board/sim/*", "docs/several-cores.md"],
     "tls": [*LIBRARIES, *PACKAGE, *WIDE, "host/service/**/*", "host/openssl/**/*", "docs/tls.md"],
+    "isolated": [
+        *PACKAGE,
+        *cores.ISOLATED.patterns,
+        *DESIGN,
+        "host/isolated/*",
+        "docs/isolated.md",
+    ],
+    "kit": [*SIGNER, *CALCULATOR, *WIDE, *MAKE, "board/kit/**/*", "docs/kit.md"],
     "held": [*LIBRARIES, *PACKAGE, *HELD, "docs/held.md", "docs/pkcs11.md", "docs/mbedtls.md"],
 }
-OWN_GOALS = ("proofs", "install", "mbedtls", "tls", "held", "wide", "several")
+OWN_GOALS = ("proofs", "install", "mbedtls", "tls", "held", "wide", "several", "isolated", "kit")
 
 
 def run(area, work):

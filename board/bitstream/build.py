@@ -27,7 +27,9 @@ def objection(board: Board, design: BoardDesign, flow: str) -> str | None:
     """Why there is no such build."""
     if flow not in board.flows:
         return f"{board.name} needs FLOW={' or '.join(board.flows)}"
-    if lacking := [name for _, width, name in design.ports if len(board.pins.get(name, [])) != width]:
+    if lacking := [
+        name for _, width, name in design.ports if len(board.pins.get(name, [])) != width
+    ]:
         return f"{FOLDER / board.name}.toml gives no pins for {', '.join(lacking)}"
     if design.cores == (ISOLATED,) and (flow, board.clock_mhz) != ("open", ISOLATED_CLOCK_MHZ):
         return f"CORE={design.name} needs FLOW=open, and a clock of {ISOLATED_CLOCK_MHZ} MHz"

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from board import isolated
+from board import enclave
 from board.cores import ISOLATED
 from board.design import BoardDesign
 from board.isolated import bugs, mailbox, reach, rom, soft_core
@@ -17,19 +17,21 @@ _claim = partial(Claim, reach="proved", link="isolation", gaps=["G18"])
 MAILBOX = _claim(
     "formal.isolated.mailbox",
     "Once the isolated signer is locked, it stays so through any reset. Every input of its enclave "
-    "is then constant or comes from the stream's pins, but for one bit that says whether the mailbox "
-    "has a free slot. Only an acknowledgement of the oldest message frees one. Only the enclave "
-    "writes a slot, and only a free one. A read gives that message, the mailbox's counts, the lock, "
-    "the enclave's word of state or a constant.",
-    lambda work: sby.decide([mailbox.job(DESIGN.verilog(), mailbox.INDUCTION_DEPTH)], "prove", work),
+    "is then constant or comes from the stream's pins, but for one bit that says whether the "
+    "mailbox has a free slot. Only an acknowledgement of the oldest message frees one. Only the "
+    "enclave writes a slot, and only a free one. A read gives that message, the mailbox's counts, "
+    "the lock, the enclave's word of state or a constant.",
+    lambda work: sby.decide(
+        [mailbox.job(DESIGN.verilog(), mailbox.INDUCTION_DEPTH)], "prove", work
+    ),
     "Unbounded time from configuration, for any accesses, legal or not, and resets at any moment.",
     "The enclave's outputs are arbitrary. The soft core and its firmware are tested, not proved.",
     summary="After the isolated signer's lock, the ARM can only read its mailbox and acknowledge.",
 )
 ENCLAVE = _claim(
     "formal.isolated.enclave",
-    "In the isolated signer's enclave, the soft core alone drives the signing core, chooses what is "
-    "written to its memory, and speaks to the mailbox. Neither the mailbox nor the ARM can delay "
+    "In the isolated signer's enclave, the soft core alone drives the signing core, chooses where "
+    "its memory is written, and speaks to the mailbox. Neither the mailbox nor the ARM can delay "
     "its bus or the stream. The frames' bytes go to their SHA-256 unit and nowhere else.",
     lambda work: reach.decide(DESIGN.verilog(), work / "reach"),
     "Every path, through any number of registers.",
@@ -59,8 +61,8 @@ CHECKS = [
         "isolated-soft-core",
         soft_core.make,
         tools=["yosys"],
-        products=[isolated.SOFT_CORE],
-        work=isolated.FOLDER / "soft-core",
+        products=[enclave.SOFT_CORE],
+        work=enclave.FOLDER / "soft-core",
     ),
     Check(
         rom.__name__,
@@ -68,8 +70,8 @@ CHECKS = [
         rom.make,
         tools=["clang"],
         inputs=rom.INPUTS,
-        products=[isolated.FIRMWARE],
-        work=isolated.FOLDER / "firmware",
+        products=[enclave.FIRMWARE],
+        work=enclave.FOLDER / "firmware",
     ),
     Check(
         __name__,

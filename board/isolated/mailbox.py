@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from board.isolated import ENCLAVE, MODULE
+from board.enclave import ENCLAVE, MODULE
 from evidence.elaboration import Verilog, describe
 from evidence.templates import render
 from formal import sby
@@ -32,4 +32,6 @@ def job(verilog: Verilog, depth: int) -> sby.Job:
     setup = [f"blackbox {ENCLAVE}", f"hierarchy -top {MODULE}"]
     setup += [f"expose -evert -sep _ {MODULE}/c:enclave", "flatten"]
     setup += [f"expose {MODULE}/w:box.{name}" for name in shown]
-    return replace(sby.flat_job("mailbox", needed, harness, depth, setup=setup), engine=sby.INCREMENTAL)
+    return replace(
+        sby.flat_job("mailbox", needed, harness, depth, setup=setup), engine=sby.INCREMENTAL
+    )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from board.isolated import ENCLAVE
+from board.enclave import ENCLAVE
 from evidence import Finding, Json, Refuted, yosys
 from evidence.elaboration import Verilog, lay_out
 
@@ -25,12 +25,10 @@ class Rule:
 
 RULES = [
     Rule("the soft core alone drives the signing core", r"core\.(?!aclk).*", _MASTER),
-    Rule("it alone chooses what is written to its memory", r"ram\.write(_address)?", _MASTER),
+    Rule("it alone chooses where to write its memory", r"ram\.write(_address)?", _MASTER),
     Rule("nothing else delays its bus", r"cpu\.(mem_ready|resetn)", _MASTER),
     Rule("it alone speaks to the mailbox", r"message_\w+|post|state", _MASTER),
-    Rule(
-        "the stream's pace is its own", "stream_(aclk|tready)", "locked|stream_t(valid|last)"
-    ),
+    Rule("the stream's pace is its own", "stream_(aclk|tready)", "locked|stream_t(valid|last)"),
     Rule(
         "the frames alone are hashed",
         r"frames\.hasher\.sha256\.(?!CLK).*",

@@ -4,8 +4,8 @@ import struct
 import subprocess
 from pathlib import Path
 
+from board.enclave import FIRMWARE
 from board.firmware import C_OPTIONS
-from board.isolated import FIRMWARE
 from evidence.files import write_if_changed
 from evidence.inputs import files
 from evidence.templates import render

@@ -5,7 +5,7 @@ import shutil
 from importlib.metadata import distribution
 from pathlib import Path
 
-from board.isolated import PACKAGE, SOFT_CORE, SOURCE_SHA256
+from board.enclave import PACKAGE, SOFT_CORE, SOURCE_SHA256
 from evidence import Refuted, yosys
 from evidence.files import write_if_changed
 from evidence.inputs import sha256
@@ -17,11 +17,20 @@ _PORTS = "clk resetn trap mem_valid mem_ready mem_addr mem_wdata mem_wstrb mem_r
 _SCRIPT = [
     "read_verilog picorv32.v",
     f"chparam {' '.join(f'-set {name} {value}' for name, value in _SETTINGS.items())} picorv32",
-    *("hierarchy -top picorv32", f"rename picorv32 {SOFT_CORE.stem}", "proc -norom", "flatten -separator _"),
+    *(
+        "hierarchy -top picorv32",
+        f"rename picorv32 {SOFT_CORE.stem}",
+        "proc -norom",
+        "flatten -separator _",
+    ),
     f"delete -port x:* {' '.join(f'w:{name} %d' for name in _PORTS.split())}",
     *("setattr -unset keep", "opt_expr", "opt_clean", "memory_collect"),
     # Whatever it leaves undefined becomes zero, so that every tool reads one design.
-    *("opt -fine -mux_undef -nodffe -nosdff", "setundef -undriven -zero", "opt -nodffe -nosdff -purge"),
+    *(
+        "opt -fine -mux_undef -nodffe -nosdff",
+        "setundef -undriven -zero",
+        "opt -nodffe -nosdff -purge",
+    ),
     "write_verilog -noattr -noparallelcase plain.v",
 ]
 

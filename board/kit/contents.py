@@ -73,7 +73,11 @@ def contents(design: BoardDesign) -> dict[str, str]:
         "k1core.core": _fusesoc_core(design.label, version, rtl, list(windows)),
         "kit.json": json.dumps(described, indent=2) + "\n",
         "LICENSE": Path("LICENSE").read_text(encoding="utf-8"),
-        "README.md": filled("README.md", design=design, tops=", ".join(windows), top=next(iter(windows))),
+        "README.md": filled(
+            "README.md", design=design, tops=", ".join(windows), top=next(iter(windows))
+        ),
     }
-    sums = (f"{hashlib.sha256(text.encode()).hexdigest()}  {name}\n" for name, text in texts.items())
+    sums = (
+        f"{hashlib.sha256(text.encode()).hexdigest()}  {name}\n" for name, text in texts.items()
+    )
     return texts | {"SHA256SUMS": "".join(sums)}

@@ -32,10 +32,18 @@ def _of_wide_core() -> Iterator[Json]:
 def _of_calculator() -> Iterator[Json]:
     """Its page has the descriptions, and a test holds that to the driver's header."""
     page = Path("docs/hls-interface.md").read_text(encoding="utf-8")
-    for offset, name, access, doc in re.findall(r"^\| `(0x\w+)` \| `(\w+)` \| (.*?) \| (.*) \|", page, re.M):
+    for offset, name, access, doc in re.findall(
+        r"^\| `(0x\w+)` \| `(\w+)` \| (.*?) \| (.*) \|", page, re.M
+    ):
         masks = constants(f"K1FIELD_{'INTERRUPT' if name in ('IER', 'ISR') else name}")
         fields = [{"name": x, "low": y.bit_length() - 1, "width": 1} for x, y in masks.items()]
-        row = {"name": name, "offset": int(offset, 0), "access": access, "doc": doc, "fields": fields}
+        row = {
+            "name": name,
+            "offset": int(offset, 0),
+            "access": access,
+            "doc": doc,
+            "fields": fields,
+        }
         yield row | ({"words": _NUMBER_WORDS} if name in ("A", "B", "RESULT") else {})
 
 
@@ -78,8 +86,10 @@ def text(core: Core, name: str, version: str) -> str:
     about = f"k1core: {core.title}. Put your own address in baseAddress."
     sizes = {"addressUnitBits": 8, "width": 32, "size": 32, "resetValue": 0, "resetMask": 0}
     device = _add(Element(""), "device", name=name, version=version, description=about, **sizes)
-    device.set("schemaVersion", "1.3")
-    peripheral = _add(_add(device, "peripherals"), "peripheral", name=name.upper(), baseAddress="0x0")
+    device.set("schemaVersion", "1.2")
+    peripheral = _add(
+        _add(device, "peripherals"), "peripheral", name=name.upper(), baseAddress="0x0"
+    )
     _add(peripheral, "addressBlock", offset=0, size=hex(WINDOW_BYTES), usage="registers")
     registers = _add(peripheral, "registers")
     for row in _registers(core):

@@ -1,8 +1,13 @@
-"""A core's top level for an interconnect, with the attributes from which Vivado takes interfaces."""
+"""A core's top level for an interconnect, with the attributes that Vivado looks for."""
 
 from board.kit import filled
 
-_ADDRESS = [("input", 12, "addr"), ("input", 3, "prot"), ("input", 1, "valid"), ("output", 1, "ready")]
+_ADDRESS = [
+    ("input", 12, "addr"),
+    ("input", 3, "prot"),
+    ("input", 1, "valid"),
+    ("output", 1, "ready"),
+]
 _ANSWER = [("output", 2, "resp"), ("output", 1, "valid"), ("input", 1, "ready")]
 _CHANNELS = {
     "aw": _ADDRESS,

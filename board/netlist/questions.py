@@ -5,6 +5,7 @@ import hashlib
 from collections.abc import Iterator
 from ctypes import c_bool, c_char_p, c_size_t, c_void_p, create_string_buffer
 
+import k1core
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.asymmetric.utils import Prehashed, decode_dss_signature
 from cryptography.hazmat.primitives.hashes import SHA256
@@ -13,7 +14,6 @@ from k1core import _abi
 from k1core._abi import FieldStatus, Status
 from k1core._isolated import Batching
 from k1core._log import draining
-import k1core
 
 from bluespec.regmap import offered
 from board.cores import B233, CALCULATORS, ISOLATED, WIDE, Core
@@ -31,6 +31,11 @@ type Answers = Iterator[tuple[str, object, object]]
 
 def _number(label: str) -> int:
     return int.from_bytes(hashlib.sha256(label.encode()).digest())
+
+
+def _secret(curve: Curve) -> int:
+    """Its leading ones select the last entry of the comb's table. Zeros keep it below n."""
+    return 0xFFFFFFFF << 224 | _number("secret") >> (32 if curve.is_default else 65)
 
 
 class _Reference:
@@ -69,8 +74,7 @@ class _Reference:
 
 def signing_core(curve: Curve, driver: ctypes.CDLL, transport: c_void_p) -> Answers:
     """The driver's self test, then another key, with OpenSSL's answers."""
-    # Its leading ones select the last entry of the comb's table. Zeros keep it below each order.
-    secret = 0xFFFFFFFF << 224 | _number("secret") >> (32 if curve.is_default else 65)
+    secret = _secret(curve)
     right, digest, length = _Reference(curve, secret), _number("digest").to_bytes(32), c_size_t(32)
     signature, commands = right.sign(digest), {command.name for command in offered(curve)}
 
@@ -167,7 +171,7 @@ def wide_core(core: Core, driver: ctypes.CDLL, transport: c_void_p) -> Answers:
 
 def isolated_signer(driver: ctypes.CDLL, board: int) -> Answers:
     """Its frame ends inside its second block."""
-    secret, frame = _number("secret") >> 1, _number("frame").to_bytes(32) * 3
+    secret, frame = _secret(SECP256K1), _number("frame").to_bytes(32) * 3
     try:
         simulation = Simulation(driver, board)
         mailbox = simulation.mailbox

@@ -90,7 +90,9 @@ def write_sources(netlist: Netlist, bugs: Sequence[Bug], folder: Path, seed: int
     pins = (bits for cell in netlist.cells.values() for bits in cell["connections"].values())
     nets = sorted({bit for bits in pins for bit in bits if isinstance(bit, int)})
     ports = netlist.module["ports"]
-    declared = (f"{x['direction']} wire [{len(x['bits']) - 1}:0] {name}" for name, x in ports.items())
+    declared = (
+        f"{x['direction']} wire [{len(x['bits']) - 1}:0] {name}" for name, x in ports.items()
+    )
     lines = [
         f"module {netlist.top} ({', '.join(declared)});",
         "  reg [7:0] bug[0:0];",
@@ -99,7 +101,9 @@ def write_sources(netlist: Netlist, bugs: Sequence[Bug], folder: Path, seed: int
     ]
     for name, port in ports.items():
         sides = name, writer.expression(port["bits"])
-        lines.append("  assign {} = {};".format(*sides[:: 1 if port["direction"] == "output" else -1]))
+        lines.append(
+            "  assign {} = {};".format(*sides[:: 1 if port["direction"] == "output" else -1])
+        )
     for index, (name, cell) in enumerate(netlist.cells.items()):
         if variants := {number: bug.cell for number, bug in enumerate(bugs, 1) if bug.name == name}:
             lines += writer.switched(f"c{index}", cell, variants)

@@ -23,7 +23,9 @@ INPUTS += ["host/service/k1core_many.[ch]", "host/isolated/*.[ch]", "host/log/*.
 def write_bench(design: BoardDesign, folder: Path) -> Path:
     """The top module, `bench`, with the stand-ins for the PS7 and the clock buffer."""
     pins = {"from_processor": FROM_PROCESSOR, "to_processor": TO_PROCESSOR}
-    write_if_changed(folder / "bench.v", render(__file__, "bench.v", pins, top=TOP, ports=design.ports))
+    write_if_changed(
+        folder / "bench.v", render(__file__, "bench.v", pins, top=TOP, ports=design.ports)
+    )
     return folder / "bench.v"
 
 

@@ -12,7 +12,9 @@ from board.design import DECLARED
 from board.firmware import WARNINGS
 
 
-def _lint_harness(source: Path, top: str, verilog: list[Path], flags: list[str], work: Path) -> None:
+def _lint_harness(
+    source: Path, top: str, verilog: list[Path], flags: list[str], work: Path
+) -> None:
     options = _verilator.translate(work, top, verilog)
     command = ["g++", *options, "-fsyntax-only", *WARNINGS, *flags, str(source.absolute())]
     subprocess.run(command, cwd=work, check=True)

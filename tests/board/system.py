@@ -21,20 +21,20 @@ class Board:
 
     def __init__(self, library, core_address):
         self.library = library
-        self._handle = library.k1board_sim_open()
-        self.transport = c_void_p(library.k1board_sim_transport(self._handle, core_address))
+        self.handle = library.k1board_sim_open()
+        self.transport = c_void_p(library.k1board_sim_transport(self.handle, core_address))
 
     def close(self):
-        self.library.k1board_sim_close(self._handle)
+        self.library.k1board_sim_close(self.handle)
 
     def read_burst(self, address, beats, size=4):
         words = (c_uint32 * beats)()
-        assert self.library.k1board_sim_read(self._handle, address, size, beats, words), address
+        assert self.library.k1board_sim_read(self.handle, address, size, beats, words), address
         return list(words)
 
     def write_burst(self, address, values, size=4):
         words = (c_uint32 * len(values))(*values)
-        answered = self.library.k1board_sim_write(self._handle, address, size, len(words), words)
+        answered = self.library.k1board_sim_write(self.handle, address, size, len(words), words)
         assert answered, address
 
     def read(self, address, size=4):
@@ -45,7 +45,7 @@ class Board:
 
     def wait(self, cycles):
         """The levels of IRQF2P afterwards."""
-        return self.library.k1board_sim_wait(self._handle, cycles)
+        return self.library.k1board_sim_wait(self.handle, cycles)
 
     def reset(self):
-        self.library.k1board_sim_reset(self._handle)
+        self.library.k1board_sim_reset(self.handle)

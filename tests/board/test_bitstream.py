@@ -14,7 +14,7 @@ from board.bitstream.build import OUTPUTS, Build
 from board.bitstream.database import Part
 from board.bitstream.packed import read_blocks
 from board.bitstream.wiring import Die
-from board.cores import CALCULATORS, CORES
+from board.cores import ACCELERATORS, CALCULATORS, CORES
 from board.design import DESIGNS
 from board.flow import FlowError
 from board.flow.netlist import Netlist
@@ -177,6 +177,8 @@ def test_a_design_too_large_is_reported_with_its_figures(tree):
         ("BOARD=zc702 ..", "the choices are"),
         ("CORE=chisel", " ".join(CORES)),
         ("CORE=p256,chisel", " ".join(CORES)),
+        ("CORE=isolated BOARD=zybo-z7-10", "a board file that gives its pins"),
+        ("CORE=isolated,p256", "The isolated signer is alone"),
         ("CORE=p256,hls", "no field accelerator"),
         ("CORE=p256,p256,p256,p256", "two or three cores"),
         ("FLOW=", "open vivado"),
@@ -193,8 +195,9 @@ def test_the_board_variable_of_a_pynq_shell_is_ignored(built):
     assert "pynq-z2 bluespec open" in built.make("-n", "bitstream", BOARD="Pynq-Z2").stdout
 
 
-@pytest.mark.parametrize("flow", ["open", "vivado"])
-@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize(
+    ("core", "flow"), [*((x, "open") for x in CORES), *((x, "vivado") for x in ACCELERATORS)]
+)
 def test_a_release_requires_the_proofs_and_its_own_checks(core, flow):
     required = release.required(Build(Board.read("pynq-z2"), DESIGNS[core], flow))
     of_ci = catalogue.claim_folders(catalogue.of_goals(CI_GOALS))
@@ -205,6 +208,7 @@ def test_a_release_requires_the_proofs_and_its_own_checks(core, flow):
     )
     for x in ("wide", "b233"):
         assert (f"formal.{x}.timing" in required) == (f"formal.axi.{x}" in required) == (core == x)
+    assert ("formal.isolated.mailbox" in required) == (core == "isolated")
     assert "hls.testbench" not in required
     assert ("board.timing" in required) != ("vivado.timing" in required) == (flow == "vivado")
     of_netlist = [name for name in required if "board.netlist" in name]

@@ -14,6 +14,7 @@ from cyclonedx.output.json import JsonV1Dot6
 from packageurl import PackageURL
 from packaging.requirements import Requirement
 
+from board import enclave
 from board.design import DECLARED
 from evidence import Json
 from evidence.versions import tools as known_tools
@@ -55,6 +56,9 @@ def _design(bitstream: Json | None, sources: dict[str, str]) -> Iterator[Json]:
         for name, digest in bitstream["files"].items():
             kind = "firmware" if name.endswith((".bit", ".bin")) else "file"
             yield _row(kind, name, "Output", sha256=digest)
+    if str(enclave.SOFT_CORE) in verilog:
+        role = "The isolated signer's soft core. It and its firmware are tested, not proved"
+        yield _row("library", "PicoRV32", role, sha256=enclave.SOURCE_SHA256, licence="ISC")
     for name, digest in verilog.items():
         yield _row("file", name, "Verilog", sha256=digest)
 

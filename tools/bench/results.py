@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from board.cores import CALCULATORS, CORES, Core
+from board.cores import ACCELERATORS, CALCULATORS, Core
 from evidence import Json, Status, shape
 from evidence.inputs import code_of
 from evidence.shape import NULL, NUMBER, Malformed
@@ -59,7 +59,7 @@ def input_patterns(without: Sequence[Core] = ()) -> list[str]:
         "host/service/k1core_many.[ch]",
         "board/rtl/*",
     ]
-    design += [x for core in CORES.values() if core not in without for x in core.patterns]
+    design += [x for core in ACCELERATORS.values() if core not in without for x in core.patterns]
     # The package's copy of the results is no cause of them.
     return [*design, *(name for name in code if not name.endswith(".json"))]
 

@@ -29,8 +29,8 @@ def _sha256(path: Path, suffix: str = "") -> str | None:
 
 def _faults(report: dict[str, Any]) -> Iterator[str]:
     for line in (KIT / "SHA256SUMS").read_text(encoding="utf-8").splitlines():
-        digest, name = line.split(maxsplit=1)
-        if _sha256(KIT / name) != digest:
+        listed, name = line.split(maxsplit=1)
+        if _sha256(KIT / name) != listed:
             yield f"changed: {name} is not as `make ip` wrote it"
     audited = report["sources"] | report["products"]
     claims = [x for x in report["claims"] if x["id"].startswith(("equiv.", "formal."))]

@@ -89,7 +89,9 @@ static int64_t ask(const char *format, ...) {
   vsnprintf(request, sizeof request, format, arguments);
   va_end(arguments);
   const int line = dial(request);
-  require(recv(line, &answer, sizeof answer, 0) == sizeof answer, "the board must answer");
+  /* No signal interrupts a real access. */
+  const ssize_t length = TEMP_FAILURE_RETRY(recv(line, &answer, sizeof answer, 0));
+  require(length == sizeof answer, "the board must answer");
   close(line);
   errno = answer < 0 ? (int)-answer : errno;
   return answer < 0 ? -1 : answer;

@@ -51,7 +51,9 @@ def write_headers(soc: Any, folder: Path) -> None:
     headers = {
         "mem.h": export.get_mem_header(soc.mem_regions),
         "soc.h": export.get_soc_header(soc.constants),
-        "csr.h": export.get_csr_header(soc.csr_regions, soc.constants, soc.mem_regions["csr"].origin),
+        "csr.h": export.get_csr_header(
+            soc.csr_regions, soc.constants, soc.mem_regions["csr"].origin
+        ),
     }
     (folder / "generated").mkdir(parents=True, exist_ok=True)
     for name, text in headers.items():
@@ -70,7 +72,7 @@ def compile_firmware(core: str, image: Path) -> None:
         *("-o", image, HERE / "firmware.c"),
         *sorted((KIT / "driver").glob("k1core*.c")),
     ]
-    subprocess.run(command, check=True)
+    subprocess.run(list(map(str, command)), check=True)
 
 
 def main() -> None:

@@ -26,7 +26,11 @@ class K1Core(LiteXModule):  # type: ignore[misc]
         self.ev.done = EventSourceLevel(description="A command has ended.")
         self.ev.finalize()
 
-        pins = {"i_s_axi_wdata": bus.w.data, "i_s_axi_wstrb": bus.w.strb, "o_s_axi_rdata": bus.r.data}
+        pins = {
+            "i_s_axi_wdata": bus.w.data,
+            "i_s_axi_wstrb": bus.w.strb,
+            "o_s_axi_rdata": bus.r.data,
+        }
         for name in ("aw", "w", "ar"):
             channel = getattr(bus, name)
             pins |= {f"i_s_axi_{name}valid": channel.valid, f"o_s_axi_{name}ready": channel.ready}

@@ -74,7 +74,9 @@ def _deploy_here(built: Design, wanted_loader: str | None, dry_run: bool, say: S
         chip.require_part(built.manifest.part)
         clock = megahertz(hertz := chip.best_clock_hz(limit_hz))
         if ISOLATED in built.manifest.cores and hertz < limit_hz * _TRUE_TIME:
-            raise DeviceError(f"FCLK0 can only run at {clock}, so the signer's times would be wrong")
+            raise DeviceError(
+                f"FCLK0 can only run at {clock}, so the signer's times would be wrong"
+            )
         loader = loaders.choose(wanted_loader)
         loaders.require_clear_way()
         if dry_run:

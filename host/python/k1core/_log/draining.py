@@ -1,4 +1,4 @@
-"""Moves the isolated signer's messages into a log. Each is acknowledged only once it is on the disk,
+"""Moves the isolated signer's messages into a log. Each is acknowledged once it is on the disk,
 so after a kill the oldest is either the next that the log needs, or the last that it has."""
 
 import contextlib
@@ -67,7 +67,9 @@ def _store(log: OpenLog, message: Message) -> None:
 
 def _require_start(path: str, message: Message) -> None:
     """Before any file is made."""
-    has_log = any(Path(name).is_file() and Path(name).stat().st_size for name in segments.files(path))
+    has_log = any(
+        Path(name).is_file() and Path(name).stat().st_size for name in segments.files(path)
+    )
     if message.seal and message.seal.number and not has_log:
         raise InputError(f"the mailbox begins with {label(message.seal)}; {_START_AGAIN}")
 
