@@ -31,12 +31,12 @@ class Board:
             raise FlowError(f"{path} is not a board file: {error}") from None
 
     def constraints(self, ports: Iterable[str]) -> str:
-        """As XDC. A port of one bit has no index."""
+        """As XDC. A port of one bit has no index. A pin is low while nothing drives it."""
         return "".join(
             f"set_property {setting} [get_ports {{{port}{f'[{bit}]' * (len(pins) > 1)}}}]\n"
             for port, pins in ((port, self.pins[port]) for port in ports)
             for bit, pin in enumerate(pins)
-            for setting in (f"PACKAGE_PIN {pin}", "IOSTANDARD LVCMOS33")
+            for setting in (f"PACKAGE_PIN {pin}", "IOSTANDARD LVCMOS33", "PULLTYPE PULLDOWN")
         )
 
     def describe_use(self, resources: Mapping[str, float]) -> str:

@@ -62,6 +62,8 @@ def contents(design: BoardDesign) -> dict[str, str]:
         "format": 1,
         "version": version,
         "tops": {x.core.name: name for name, x in windows.items()},
+        # A plain `make` proves the others. The ids of these cores' claims have their names.
+        "proved_apart": sorted({x.proofs for x in design.cores} - {""}),
         "window_bytes": WINDOW_BYTES,
         "rtl": rtl,
         "origins": {name: origin for name, _, origin in copies},

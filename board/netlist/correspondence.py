@@ -227,11 +227,24 @@ class Correspondence:
     def _match_register(self, net: Net) -> Counterpart:
         if twin := self._named_by_input.get(self.netlist.source(self.netlist.registers[net].next)):
             return twin
-        low, high = (self.cycle.supposing(net, value) for value in (FALSE, TRUE))
+        try:
+            low, high = (self.cycle.supposing(net, value) for value in (FALSE, TRUE))
+        except UnmatchedError:  # A loop of unnamed registers, such as those that choose a bank.
+            low = high = self._named_input(net)
         if low == FALSE:
             return self.state.counterpart(0)
         if found := self._held.find(low, high) or self._derived.find(low, high):
             return found
+        raise UnmatchedError
+
+    def _named_input(self, net: Net) -> int:
+        """The RTL's value for the wire that a register of the netlist is loaded from."""
+        netlist, rtl = self.netlist, self.state.rtl
+        loaded_from = netlist.source(netlist.registers[net].next)
+        for name in sorted(rtl.wires.keys() & netlist.wires.keys()):
+            for ours, theirs in zip(rtl.wires[name], netlist.wires[name], strict=False):
+                if netlist.source(theirs) == loaded_from:
+                    return self.state.cycle[ours]
         raise UnmatchedError
 
     def _match_column(self, output: Net) -> Net:

@@ -118,6 +118,10 @@ def test_the_kit_matches_only_a_report_that_proves_its_files(kit, checkout, tmp_
         check, folder, False
     )
     checkout.record("formal.axi", reads=[x["source"] for x in origins])
+    lacking = [x["id"] for x in checkout.audit()["claims"] if x["status"] == "not-run"]
+    assert "unproved: 'formal.wide.timing' is 'not-run'" in run(check, folder, succeeds=False)
+    for claim in lacking:
+        checkout.record(claim)
     checkout.audit()
     assert run(check, folder).startswith("MATCH")
     for path in (folder / "rtl").iterdir():  # As Git on Windows may leave them.

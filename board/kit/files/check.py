@@ -14,6 +14,7 @@ from typing import Any
 
 KIT = Path(__file__).resolve().parent
 LIMIT_BYTES = 64 << 20
+PROOFS = "cbmc", "coq", "equiv", "formal"
 
 
 def _sha256(path: Path, suffix: str = "") -> str | None:
@@ -34,18 +35,20 @@ def _faults(report: dict[str, Any]) -> Iterator[str]:
             yield f"changed: {name} is not as `make ip` wrote it"
     audited = report["sources"] | report["products"]
     claims = [x for x in report["claims"] if x["id"].startswith(("equiv.", "formal."))]
-    origins = json.loads((KIT / "kit.json").read_bytes())["origins"]
-    for name, origin in origins.items():
+    kit = json.loads((KIT / "kit.json").read_bytes())
+    for name in {f"rtl/{path.name}" for path in KIT.glob("rtl/*v")} - {*kit["rtl"]}:
+        yield f"added: {name!r} is no part of the kit"
+    for name, origin in kit["origins"].items():
         source, digest = origin["source"], _sha256(KIT / name, origin["suffix"])
         readers = [x for x in claims if x.get("inputs", {}).get(source) == digest]
         if audited.get(source) != digest:
             yield f"differs: {name} is not the report's {source}"
         elif name.startswith("rtl/") and not any(x["status"] == "proved" for x in readers):
             yield f"unproved: no proof in the report holds for {name}"
-    sources = {origin["source"] for name, origin in origins.items() if name.startswith("rtl/")}
-    for claim in claims:
-        if claim["status"] in ("failed", "unknown") and sources & {*claim.get("inputs", {})}:
-            yield f"unproved: {claim['id']!r} is {claim['status']}"
+    for claim in report["claims"]:
+        family, *parts = claim["id"].split(".")
+        if family in PROOFS and {*parts} & {*kit["proved_apart"]} and claim["status"] != "proved":
+            yield f"unproved: {claim['id']!r} is {claim['status']!r}"
     if report["verdict"] != "pass":
         yield "unproved: the report's own verdict is not a pass"
 
