@@ -19,7 +19,7 @@ NEAR_MISS = 0.8
 # While it routes, nextpnr takes paths to be faster than timing.py does, so it must aim higher.
 # With 1.06 it finds little to mend, and from 1.09 it may not converge.
 HEADROOM = 1.08
-REROUTES = 3
+REROUTES = 5
 
 
 def settings(build: Build) -> Json:

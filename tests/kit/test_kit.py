@@ -34,9 +34,9 @@ def test_the_page_works_as_printed_and_make_installs_nothing(tmp_path, kit):
     folder = tmp_path / "build/ip/k1core-bluespec"
     run(f"diff -r . {kit('bluespec')} && sha256sum --quiet -c SHA256SUMS", folder)
     assert "PASS: k1core_bluespec" in run(checking, tmp_path)
-    assert "PASS: k1core_bluespec" in run(fusesoc, folder)
+    assert "PASS: k1core_bluespec" in run(fusesoc, kit("bluespec"))
 
-    said = run(litex, folder)
+    said = run(litex, kit("bluespec"))
     assert "interrupt: seen\nstatus: success" in said
     found = {x: bytes.fromhex(y) for x, y in re.findall(r"^(.*): ([0-9a-f]+)$", said, re.M)}
     r, s = divmod(int.from_bytes(found["signature"]), 2**256)
