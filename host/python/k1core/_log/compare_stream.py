@@ -207,8 +207,7 @@ class StreamComparer:
         elif first and last:
             frames = span("frame", first.number, last.number + 1)
             self._report("missing", f"{segments.name(self._source, number)}, with {frames}")
-        self.coverage.extend(first, last)
-        self.coverage.count_gaps(log)
+        self.coverage.add_segment(log)
 
     def finish(self, *, rotating: bool) -> None:
         for number in self._recorded:

@@ -23,7 +23,9 @@ class Coverage:
     dropped: int = 0
     mailbox_full: int = 0
 
-    def count_gaps(self, log: StoredLog) -> None:
+    def add_segment(self, log: StoredLog) -> None:
+        """All of the next one, with its gaps."""
+        self.extend(*log.ends())
         frames = log.frames() if log.header.framing == PACKETS else ()
         for gap in filter(None, (Gap.of(frame, log.header) for frame in frames)):
             self.gaps += 1

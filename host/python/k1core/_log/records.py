@@ -110,10 +110,10 @@ class Frame(NamedTuple):
 class Gap(NamedTuple):
     """In a log of PACKETS, what the signer could not sign. Its record's content is its name."""
 
-    frames: int = 0
-    size: int = 0
+    frames: int
+    size: int
     """The bytes of those frames."""
-    full: int = 0
+    full: int
     """How often the signer's mailbox was full."""
 
     @classmethod

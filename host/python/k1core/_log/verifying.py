@@ -45,8 +45,7 @@ class _NoComparer:
         self.coverage = Coverage()
 
     def take(self, log: StoredLog, number: int, *, is_last: bool) -> None:
-        self.coverage.extend(*log.ends())
-        self.coverage.count_gaps(log)
+        self.coverage.add_segment(log)
 
     def finish(self, *, rotating: bool) -> None:
         """There is no source that could have anything left."""
