@@ -18,6 +18,14 @@ from tests.log.conftest import batch_counts, frames, lines_of, records_of, until
 STREAM = "--frame-size 12 --batch-frames 2 --batch-age inf"
 
 
+def feed_past_a_seal(signing):
+    """Once it reads on, the signer has looked at its files for the last time before the next."""
+    signing.stdin.write(frames(range(2)))
+    until(batch_counts)
+    signing.stdin.write(frames([2]))
+    until(lambda: not any(fcntl.ioctl(signing.stdin, termios.FIONREAD, bytes(4))))
+
+
 def test_a_producer_that_dies_at_once_leaves_no_valid_log(k1core, cli):
     sign = f"log sign --key key -o log {STREAM} --record recording"
     assert b"has its writer failed?" in cli(sign, status=2, input=b"").stderr
@@ -48,11 +56,7 @@ def test_a_hangup_under_nohup_ends_nothing(signer):
 )
 def test_a_log_that_is_disturbed_stops_the_signer_and_loses_no_record(signer, k1core, command):
     signing = signer(STREAM)
-    signing.stdin.write(frames(range(2)))
-    until(batch_counts)
-    # Once it reads on, the signer has looked at the log for the last time before the next seal.
-    signing.stdin.write(frames([2]))
-    until(lambda: not any(fcntl.ioctl(signing.stdin, termios.FIONREAD, bytes(4))))
+    feed_past_a_seal(signing)
     subprocess.run(["sh", "-ec", command], check=True)
     _, told = signing.communicate(frames([3]))
     assert signing.returncode == 2 and b"while it was being signed" in told
@@ -64,10 +68,9 @@ def test_a_log_that_is_disturbed_stops_the_signer_and_loses_no_record(signer, k1
 
 def test_a_recording_that_is_removed_is_rescued(signer):
     signing = signer(f"{STREAM} --record recording")
-    signing.stdin.write(frames(range(2)))
-    until(batch_counts)
+    feed_past_a_seal(signing)
     Path("recording").unlink()
-    signing.communicate(frames(range(2, 4)))
+    signing.communicate(frames([3]))
     assert signing.returncode == 2
     assert [path.read_bytes() for path in Path().glob("recording*")] == [frames(range(4))]
 
