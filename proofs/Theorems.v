@@ -193,7 +193,7 @@ Proof. exact AdderCorrect.all_correct. Qed.
 Theorem scalar_product : binary whole k1_fn_mul n (fun a b => a * b * R_inverse n mod n).
 Proof. exact ScalarProduct.fn_mul_correct. Qed.
 
-(** After 630 steps, and up to 2,000, the inverter's C steadily shows the inverse of any number below p
+(** After 420 steps, and up to 2,000, the inverter's C steadily shows the inverse of any number below p
     or n, or zero for zero. *)
 Theorem inverter :
   inverts k1_inv_start k1_inv_step k1_inv_read k1_inv_read_cells 0 p

@@ -55,9 +55,13 @@ _EDITS: Edits = {
         "Parts.lane_correct": [
             ("a carry lost", "lane->m_carry", "lane->m_carry & 0", "k1_inv_lane")
         ],
-        "Parts.decide_correct": [("zeta's sign misread", ">> 11", ">> 10", "k1_inv_decide")],
+        "Parts.factors_correct": [("a bit of f misread", r">> 1\)", ">> 0)", "k1_inv_factors")],
+        "Parts.decide_correct": [("delta's sign misread", ">> 12", ">> 11", "k1_inv_decide")],
         "Correct.start_correct": [("n off by two", "d0364141", "d0364143", "k1_inv_start")],
-        "Correct.step_correct": [("the sign bit misread", ">> 65", ">> 64", "k1_inv_step")],
+        "Correct.step_correct": [
+            ("the sign bit misread", ">> 36", ">> 35", "k1_inv_step"),
+            ("a multiple chosen by the wrong bit", "choice->k2", "choice->k1", "k1_inv_pick"),
+        ],
         "Correct.read_correct": [("the sign of f misread", r">> 1\)", ">> 2)", "k1_inv_read")],
     },
     "fiat_dettman_32.c": {
@@ -84,9 +88,7 @@ _EDITS: Edits = {
         ],
     },
     "Inverter/Termination.v": {
-        "Termination.enough_steps": [
-            ("a step too few", r"(?s)\(627 <=(.*)567 627", r"(626 <=\g<1>567 626")
-        ],
+        "Termination.enough_steps": [("a step too few", r"\(414 <=", "(413 <=")],
     },
     "Field/Replacement.v": {
         "Replacement.radix_inverts": [

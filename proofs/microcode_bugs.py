@@ -87,6 +87,8 @@ REFERENCE_BUGS = [
         ("a negated inverse off by one", r"\(constant 0\) magnitude", "(constant 1) magnitude",
          "Microcode/Residues.inverted_value"),
         ("a wrong doubling", r"twice yy \*", "yy *", "Secp256k1/Formulas.doubled_sum"),
+        ("a chord without the curve's scaling", "by_chord thrice", "by_chord twice",
+         "Secp256k1/Formulas.summed_apart_correct"),
         ("a wrong recoding", r"\(R - 1\) \* ", "R * ", "Microcode/Comb.comb_correct"),
         ("any mask taken to choose", r"same_atom a \(Constant \(R - 1\)\)",
          "same_atom a (Constant 1)", "Microcode/Graph.shortcut_value"),

@@ -23,12 +23,16 @@ def entry(number: Number) -> Affine:
 
 
 def column_pairs(number: Number, column: int) -> list[Point]:
-    """A column's entries, summed in twos. Those sums are cheap, and wait for nothing."""
+    """A column's entries, summed in twos. Those sums are cheap, and wait for nothing.
+
+    Two blocks' entries are neither equal nor opposite: they are odd multiples of different powers
+    of two, and too small for that to change modulo n.
+    """
     entries = []
     for cursor in range(COMB_BLOCKS * column, COMB_BLOCKS * (column + 1)):
         number.block.set_cursor(cursor)
         entries.append(entry(number))
-    return [points.add(p, q) for p, q in zip(entries[::2], entries[1::2], strict=True)]
+    return [points.add_apart(p, q) for p, q in zip(entries[::2], entries[1::2], strict=True)]
 
 
 def times_generator(scalar: Number) -> Point:

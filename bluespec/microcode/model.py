@@ -50,13 +50,17 @@ def arithmetic(curve: Curve) -> dict[Opcode, Callable[[int, int], int]]:
 def inverter_words(x: int, modulus: int) -> tuple[int, int]:
     """The low and the high word, by the inverter's steps on whole numbers."""
     _expect(x < modulus, "an operand is not reduced")
-    zeta, f, g, d, e = 0, modulus, x, 0, 1
+    delta, f, g, d, e = -1, modulus, 2 * x, 0, 2
     while g:
-        if g % 2 and zeta >= 0:
-            zeta, f, g, d, e = -zeta, g, g - f, e, e - d
+        c = (1 - g * f) % 4 - 1
+        g_sum, e_sum = g + c * f, e + c * d
+        if c % 2 and delta >= 0:
+            delta, f, d = 1 - delta, g, e
+        elif c == 2 and delta >= -1:
+            delta, f, d = -1 - delta, g // 2, e // 2
         else:
-            zeta, g, e = zeta + 1, g + g % 2 * f, e + g % 2 * d
-        g, e = g // 2, (e + e % 2 * modulus) // 2
+            delta += 2
+        g, e = g_sum // 4, (e_sum + -e_sum * modulus % 8 * modulus) // 4
     excess, low = divmod(d, 2**BITS)
     return low, excess + 2 ** (EXCESS_BITS - 1) + (f & 2) // 2 * 2**EXCESS_BITS
 

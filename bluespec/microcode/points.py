@@ -1,6 +1,7 @@
 """Projective points, with the complete formulas of Renes, Costello and Batina.
 
-They hold for every pair of points on the curve, equal, opposite or at infinity alike.
+They hold for every pair of points on the curve, equal, opposite or at infinity alike. Only
+`add_apart` has a condition.
 
 If a is 0, the points are not on y^2 = x^3 + b itself, but on 3 y^2 = 4 x^3 + 1, which is that curve
 with x and y scaled. There the formulas' constant 3b is 1, so no multiplication is spent on it.
@@ -10,8 +11,7 @@ Otherwise a is -3, which takes only additions.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bluespec.microcode.block import Number, Operand
-from bluespec.microcode.isa import Opcode
+from bluespec.microcode.block import Number
 from extracted.curves import Curve
 
 INFINITY = (0, 1, 0)
@@ -69,21 +69,16 @@ class _Factors(NamedTuple):
     plus: Number
 
 
-def _factors(p: Point | Affine, q: Point | Affine, again: Sequence[Point] = ()) -> _Factors:
-    """From xx = X1 X2, xy = X1 Y2 + X2 Y1 and so on. If only one is affine, it is the second.
+def _factors(p: Point, q: Point | Affine, again: Sequence[Point] = ()) -> _Factors:
+    """From xx = X1 X2, xy = X1 Y2 + X2 Y1 and so on.
 
     If `again` has second copies of both, xy comes from those.
     """
-    block = p.x.block
+    curve = p.x.block.curve
     p_sum, q_sum = (each.x + each.y for each in again or (p, q))
     xx, yy = p.x * q.x, p.y * q.y
     xy = p_sum * q_sum - (xx + yy)
-    zz: Operand
-    if isinstance(p, Affine):
-        assert isinstance(q, Affine)
-        zz, yz, xz = 1, p.y + q.y, p.x + q.x
-        minus, plus = yy - zz, yy + zz
-    elif isinstance(q, Affine):
+    if isinstance(q, Affine):
         zz, yz, xz = p.z, q.y * p.z + p.y, q.x * p.z + p.x
         minus, plus = yy - zz, yy + zz
     else:
@@ -92,17 +87,17 @@ def _factors(p: Point | Affine, q: Point | Affine, again: Sequence[Point] = ()) 
         yz = (p.y + p.z) * (q.y + q.z) - plus
         xz = (p.x + p.z) * (q.x + q.z) - (xx + zz)
         minus = yy - zz
-    if block.curve.a == 0:
+    if curve.a == 0:
         return _Factors(twice(twice(xx)), xy, yz, xz, minus, plus)
-    assert block.curve.a == -3
-    b, zz_3 = block.curve.b, block.emit(Opcode.FP_ADD, zz, zz) + zz
-    shift = _thrice(xz - block.emit(Opcode.FP_MUL, zz, b))
+    assert curve.a == -3
+    b, zz_3 = curve.b, _thrice(zz)
+    shift = _thrice(xz - zz * b)
     return _Factors(
         _thrice(xx) - zz_3, xy, yz, _thrice(xz * b - (xx + zz_3)), yy + shift, yy - shift
     )
 
 
-def sum_terms(p: Point | Affine, q: Point | Affine) -> tuple[Number, ...]:
+def sum_terms(p: Point, q: Point | Affine) -> tuple[Number, ...]:
     """The six products from which `from_terms` makes the sum."""
     xx, xy, yz, xz, minus, plus = _factors(p, q)
     return xy * minus, yz * xz, plus * minus, xx * xz, yz * plus, xx * xy
@@ -112,18 +107,32 @@ def from_terms(terms: Sequence[Number]) -> Point:
     return Point(terms[0] - terms[1], terms[2] + terms[3], terms[4] + terms[5])
 
 
-def add_soon(p: Point | Affine, q: Point | Affine) -> Point:
+def add_soon(p: Point, q: Point | Affine) -> Point:
     """The sum, by the shortest path."""
     return from_terms(sum_terms(p, q))
 
 
-def add(p: Point | Affine, q: Point | Affine, again: Sequence[Point] = ()) -> Point:
+def add(p: Point, q: Point | Affine, again: Sequence[Point] = ()) -> Point:
     """The same with one product fewer: those six form a cross product, which needs only five."""
     xx, xy, yz, xz, minus, plus = _factors(p, q, again)
     left, right = xy - plus, minus - xx
     first = xy * minus
     shared = left * right - first
     return Point(first - yz * xz, xx * (xz - left) - shared, plus * (yz - right) - shared)
+
+
+def add_apart(p: Affine, q: Affine) -> Point:
+    """By the chord, in seven products. It is right only if the points' x differ.
+
+    The sum's x is slope^2 - x1 - x2, where scaling makes the first term 3/4 of that.
+    """
+    rise, run = q.y - p.y, q.x - p.x
+    rise_2, run_2 = rise * rise, run * run
+    if p.x.block.curve.a == 0:
+        rise_2, run_2 = _thrice(rise_2), twice(twice(run_2))
+    z, first_x = run_2 * run, run_2 * p.x
+    x = rise_2 - twice(first_x) - z
+    return Point(run * x, rise * (first_x - x) - z * p.y, z)
 
 
 def double(p: Point, y_again: Number | None = None) -> Point:

@@ -35,12 +35,12 @@ module mkInverter(CLK,
   wire [268 : 0] value;
 
   // register rg_state
-  reg [1094 : 0] rg_state;
-  wire [1094 : 0] rg_state$D_IN;
+  reg [1143 : 0] rg_state;
+  wire [1143 : 0] rg_state$D_IN;
   wire rg_state$EN;
 
   // remaining internal signals
-  wire [1094 : 0] inv_start___d3, inv_step___d5;
+  wire [1143 : 0] inv_start___d3, inv_step___d5;
 
   // value method value
   module_inv_read instance_inv_read_2(.inv_read_state(rg_state),

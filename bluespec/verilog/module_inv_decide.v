@@ -4,46 +4,47 @@
 //
 // Ports:
 // Name                         I/O  size props
-// inv_decide                     O    15
-// inv_decide_lowest              I    15
+// inv_decide                     O    14
+// inv_decide_turn                I    15
 //
 // Combinational paths from inputs to outputs:
-//   inv_decide_lowest -> inv_decide
+//   inv_decide_turn -> inv_decide
 //
 //
 
-module module_inv_decide(inv_decide_lowest,
+module module_inv_decide(inv_decide_turn,
 			 inv_decide);
   // value method inv_decide
-  input  [14 : 0] inv_decide_lowest;
-  output [14 : 0] inv_decide;
+  input  [14 : 0] inv_decide_turn;
+  output [13 : 0] inv_decide;
 
   // signals for module outputs
-  wire [14 : 0] inv_decide;
+  wire [13 : 0] inv_decide;
 
   // remaining internal signals
-  wire [12 : 0] _0_CONCAT_x110_PLUS_1__q1;
-  wire [11 : 0] x10__h29, x11__h30;
-  wire x8__h27, x__h83;
+  wire [13 : 0] IF_x126_THEN_x170_ELSE_x191__q2,
+		_0_CONCAT_inv_decide_turn_BITS_12_TO_0_PLUS_1__q1,
+		x15__h28,
+		x17__h30,
+		x19__h31;
+  wire [12 : 0] x13__h27;
+  wire x11__h25, x12__h26, x3__h19;
 
   // value method inv_decide
-  assign inv_decide =
-	     { inv_decide_lowest[14],
-	       !inv_decide_lowest[11] && inv_decide_lowest[14],
-	       x__h83,
-	       _0_CONCAT_x110_PLUS_1__q1[11:0] } ;
+  assign inv_decide = { x12__h26, IF_x126_THEN_x170_ELSE_x191__q2[12:0] } ;
 
   // remaining internal signals
-  assign _0_CONCAT_x110_PLUS_1__q1 = { 1'd0, x11__h30 } + 13'd1 ;
-  assign x10__h29 = ~inv_decide_lowest[11:0] ;
-  assign x11__h30 =
-	     (!inv_decide_lowest[11] && inv_decide_lowest[14]) ?
-	       x10__h29 :
-	       inv_decide_lowest[11:0] ;
-  assign x8__h27 = ~inv_decide_lowest[12] ;
-  assign x__h83 =
-	     (inv_decide_lowest[14] && inv_decide_lowest[13]) ?
-	       x8__h27 :
-	       inv_decide_lowest[12] ;
+  assign IF_x126_THEN_x170_ELSE_x191__q2 = x12__h26 ? x17__h30 : x19__h31 ;
+  assign _0_CONCAT_inv_decide_turn_BITS_12_TO_0_PLUS_1__q1 =
+	     { 1'd0, inv_decide_turn[12:0] } + 14'd1 ;
+  assign x11__h25 =
+	     inv_decide_turn[13] &&
+	     ~_0_CONCAT_inv_decide_turn_BITS_12_TO_0_PLUS_1__q1[12] ;
+  assign x12__h26 = inv_decide_turn[14] ? x3__h19 : x11__h25 ;
+  assign x13__h27 = ~inv_decide_turn[12:0] ;
+  assign x15__h28 = { 1'd0, x13__h27 } + 14'd2 ;
+  assign x17__h30 = inv_decide_turn[14] ? x15__h28 : { 1'd0, x13__h27 } ;
+  assign x19__h31 = { 1'd0, inv_decide_turn[12:0] } + 14'd2 ;
+  assign x3__h19 = ~inv_decide_turn[12] ;
 endmodule  // module_inv_decide
 

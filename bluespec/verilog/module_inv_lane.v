@@ -4,8 +4,8 @@
 //
 // Ports:
 // Name                         I/O  size props
-// inv_lane                       O   271
-// inv_lane_lane                  I   341
+// inv_lane                       O   163
+// inv_lane_lane                  I   205
 //
 // Combinational paths from inputs to outputs:
 //   inv_lane_lane -> inv_lane
@@ -15,66 +15,82 @@
 module module_inv_lane(inv_lane_lane,
 		       inv_lane);
   // value method inv_lane
-  input  [340 : 0] inv_lane_lane;
-  output [270 : 0] inv_lane;
+  input  [204 : 0] inv_lane_lane;
+  output [162 : 0] inv_lane;
 
   // signals for module outputs
-  wire [270 : 0] inv_lane;
+  wire [162 : 0] inv_lane;
 
   // remaining internal signals
-  wire [67 : 0] _0_CONCAT_0_CONCAT_inv_lane_lane_BIT_0_8_CONCAT_ETC___d41,
-		_0_CONCAT_inv_lane_lane_BIT_0_8_CONCAT_inv_lane_ETC___d31,
-		_0_CONCAT_inv_lane_lane_BIT_1_CONCAT_inv_lane_l_ETC___d16,
-		x11__h32,
-		x24__h45,
-		x31__h52;
-  wire [66 : 0] x10__h31,
-		x18__h39,
-		x21__h42,
-		x22__h43,
-		x23__h44,
-		x30__h51,
-		x3__h25,
-		x7__h29,
-		x8__h30,
-		x__h175,
-		x__h20;
+  wire [39 : 0] _0_CONCAT_0_CONCAT_inv_lane_lane_BITS_1_TO_0_7__ETC___d56,
+		_0_CONCAT_inv_lane_lane_BITS_1_TO_0_7_CONCAT_in_ETC___d48,
+		_0_CONCAT_inv_lane_lane_BITS_4_TO_3_CONCAT_inv__ETC___d25,
+		x19__h41,
+		x39__h61,
+		x44__h66;
+  wire [38 : 0] x11__h34,
+		x12__h35,
+		x15__h38,
+		x17__h39,
+		x18__h40,
+		x27__h49,
+		x28__h50,
+		x29__h51,
+		x32__h54,
+		x33__h55,
+		x36__h58,
+		x37__h59,
+		x38__h60,
+		x5__h28,
+		x6__h29,
+		x7__h30,
+		x__h21,
+		x__h260;
 
   // value method inv_lane
   assign inv_lane =
-	     { x__h20,
-	       _0_CONCAT_inv_lane_lane_BIT_1_CONCAT_inv_lane_l_ETC___d16[66:1],
-	       x__h175,
-	       _0_CONCAT_0_CONCAT_inv_lane_lane_BIT_0_8_CONCAT_ETC___d41[66:1],
-	       _0_CONCAT_inv_lane_lane_BIT_1_CONCAT_inv_lane_l_ETC___d16[67],
-	       _0_CONCAT_inv_lane_lane_BIT_0_8_CONCAT_inv_lane_ETC___d31[67],
-	       _0_CONCAT_0_CONCAT_inv_lane_lane_BIT_0_8_CONCAT_ETC___d41[67],
-	       _0_CONCAT_inv_lane_lane_BIT_1_CONCAT_inv_lane_l_ETC___d16[0],
-	       _0_CONCAT_0_CONCAT_inv_lane_lane_BIT_0_8_CONCAT_ETC___d41[0] } ;
+	     { x__h21,
+	       _0_CONCAT_inv_lane_lane_BITS_4_TO_3_CONCAT_inv__ETC___d25[38:2],
+	       x__h260,
+	       _0_CONCAT_0_CONCAT_inv_lane_lane_BITS_1_TO_0_7__ETC___d56[38:2],
+	       _0_CONCAT_inv_lane_lane_BITS_4_TO_3_CONCAT_inv__ETC___d25[39],
+	       _0_CONCAT_inv_lane_lane_BITS_1_TO_0_7_CONCAT_in_ETC___d48[39],
+	       _0_CONCAT_0_CONCAT_inv_lane_lane_BITS_1_TO_0_7__ETC___d56[39],
+	       inv_lane_lane[204],
+	       inv_lane_lane[128],
+	       _0_CONCAT_inv_lane_lane_BITS_4_TO_3_CONCAT_inv__ETC___d25[2:0],
+	       _0_CONCAT_0_CONCAT_inv_lane_lane_BITS_1_TO_0_7__ETC___d56[2:0] } ;
 
   // remaining internal signals
-  assign _0_CONCAT_0_CONCAT_inv_lane_lane_BIT_0_8_CONCAT_ETC___d41 =
-	     x31__h52 + { 67'd0, inv_lane_lane[69] } ;
-  assign _0_CONCAT_inv_lane_lane_BIT_0_8_CONCAT_inv_lane_ETC___d31 =
-	     x24__h45 + { 67'd0, inv_lane_lane[70] } ;
-  assign _0_CONCAT_inv_lane_lane_BIT_1_CONCAT_inv_lane_l_ETC___d16 =
-	     x11__h32 + { 67'd0, inv_lane_lane[71] } ;
-  assign x10__h31 = inv_lane_lane[74] ? x8__h30 : 67'd0 ;
-  assign x11__h32 = { 1'd0, x3__h25 } + { 1'd0, x10__h31 } ;
-  assign x18__h39 = { inv_lane_lane[0], inv_lane_lane[140:75] } ;
-  assign x21__h42 = ~inv_lane_lane[207:141] ;
-  assign x22__h43 = inv_lane_lane[73] ? x21__h42 : inv_lane_lane[207:141] ;
-  assign x23__h44 = inv_lane_lane[74] ? x22__h43 : 67'd0 ;
-  assign x24__h45 = { 1'd0, x18__h39 } + { 1'd0, x23__h44 } ;
-  assign x30__h51 = inv_lane_lane[72] ? inv_lane_lane[68:2] : 67'd0 ;
-  assign x31__h52 =
+  assign _0_CONCAT_0_CONCAT_inv_lane_lane_BITS_1_TO_0_7__ETC___d56 =
+	     x44__h66 + { 39'd0, inv_lane_lane[47] } ;
+  assign _0_CONCAT_inv_lane_lane_BITS_1_TO_0_7_CONCAT_in_ETC___d48 =
+	     x39__h61 + { 39'd0, inv_lane_lane[48] } ;
+  assign _0_CONCAT_inv_lane_lane_BITS_4_TO_3_CONCAT_inv__ETC___d25 =
+	     x19__h41 + { 39'd0, inv_lane_lane[49] } ;
+  assign x11__h34 = ~inv_lane_lane[204:166] ;
+  assign x12__h35 = inv_lane_lane[51] ? x11__h34 : inv_lane_lane[204:166] ;
+  assign x15__h38 = { inv_lane_lane[203:166], inv_lane_lane[46] } ;
+  assign x17__h39 = inv_lane_lane[51] ? x15__h38 : 39'd0 ;
+  assign x18__h40 = inv_lane_lane[52] ? x12__h35 : x17__h39 ;
+  assign x19__h41 = { 1'd0, x5__h28 } + { 1'd0, x18__h40 } ;
+  assign x27__h49 = { inv_lane_lane[1:0], inv_lane_lane[89:53] } ;
+  assign x28__h50 = { inv_lane_lane[2:0], inv_lane_lane[89:54] } ;
+  assign x29__h51 = inv_lane_lane[52] ? x27__h49 : x28__h50 ;
+  assign x32__h54 = ~inv_lane_lane[128:90] ;
+  assign x33__h55 = inv_lane_lane[51] ? x32__h54 : inv_lane_lane[128:90] ;
+  assign x36__h58 = { inv_lane_lane[127:90], inv_lane_lane[45] } ;
+  assign x37__h59 = inv_lane_lane[51] ? x36__h58 : 39'd0 ;
+  assign x38__h60 = inv_lane_lane[52] ? x33__h55 : x37__h59 ;
+  assign x39__h61 = { 1'd0, x27__h49 } + { 1'd0, x38__h60 } ;
+  assign x44__h66 =
 	     { 1'd0,
-	       _0_CONCAT_inv_lane_lane_BIT_0_8_CONCAT_inv_lane_ETC___d31[66:0] } +
-	     { 1'd0, x30__h51 } ;
-  assign x3__h25 = { inv_lane_lane[1], inv_lane_lane[273:208] } ;
-  assign x7__h29 = ~inv_lane_lane[340:274] ;
-  assign x8__h30 = inv_lane_lane[73] ? x7__h29 : inv_lane_lane[340:274] ;
-  assign x__h175 = inv_lane_lane[73] ? x18__h39 : inv_lane_lane[207:141] ;
-  assign x__h20 = inv_lane_lane[73] ? x3__h25 : inv_lane_lane[340:274] ;
+	       _0_CONCAT_inv_lane_lane_BITS_1_TO_0_7_CONCAT_in_ETC___d48[38:0] } +
+	     { 1'd0, inv_lane_lane[44:6] } ;
+  assign x5__h28 = { inv_lane_lane[4:3], inv_lane_lane[165:129] } ;
+  assign x6__h29 = { inv_lane_lane[5:3], inv_lane_lane[165:130] } ;
+  assign x7__h30 = inv_lane_lane[52] ? x5__h28 : x6__h29 ;
+  assign x__h21 = inv_lane_lane[50] ? x7__h30 : inv_lane_lane[204:166] ;
+  assign x__h260 = inv_lane_lane[50] ? x29__h51 : inv_lane_lane[128:90] ;
 endmodule  // module_inv_lane
 

@@ -5,7 +5,7 @@
 // Ports:
 // Name                         I/O  size props
 // inv_read                       O   269
-// inv_read_state                 I  1095
+// inv_read_state                 I  1144
 //
 // Combinational paths from inputs to outputs:
 //   inv_read_state -> inv_read
@@ -15,30 +15,34 @@
 module module_inv_read(inv_read_state,
 		       inv_read);
   // value method inv_read
-  input  [1094 : 0] inv_read_state;
+  input  [1143 : 0] inv_read_state;
   output [268 : 0] inv_read;
 
   // signals for module outputs
   wire [268 : 0] inv_read;
 
   // remaining internal signals
-  wire [255 : 0] x7__h23;
-  wire [200 : 0] x4__h20;
-  wire [12 : 0] x16__h32;
-  wire [11 : 0] x12__h28;
-  wire x11__h27;
+  wire [255 : 0] x13__h29;
+  wire [194 : 0] x8__h24;
+  wire [116 : 0] x4__h20;
+  wire [12 : 0] x23__h39;
+  wire [11 : 0] x19__h35;
+  wire x18__h34;
 
   // value method inv_read
-  assign inv_read = { x7__h23, x16__h32 } ;
+  assign inv_read = { x13__h29, x23__h39 } ;
 
   // remaining internal signals
-  assign x11__h27 = ~inv_read_state[132] ;
-  assign x12__h28 = { x11__h27, inv_read_state[131:121] } ;
-  assign x16__h32 = { inv_read_state[1016], x12__h28 } ;
+  assign x13__h29 =
+	     { inv_read_state[58:37], inv_read_state[238:200], x8__h24 } ;
+  assign x18__h34 = ~inv_read_state[70] ;
+  assign x19__h35 = { x18__h34, inv_read_state[69:59] } ;
+  assign x23__h39 = { inv_read_state[1092], x19__h35 } ;
   assign x4__h20 =
-	     { inv_read_state[404:338],
-	       inv_read_state[676:610],
-	       inv_read_state[948:882] } ;
-  assign x7__h23 = { inv_read_state[120:66], x4__h20 } ;
+	     { inv_read_state[727:689],
+	       inv_read_state[890:852],
+	       inv_read_state[1053:1015] } ;
+  assign x8__h24 =
+	     { inv_read_state[401:363], inv_read_state[564:526], x4__h20 } ;
 endmodule  // module_inv_read
 

@@ -4,7 +4,7 @@
 //
 // Ports:
 // Name                         I/O  size props
-// inv_start                      O  1095
+// inv_start                      O  1144
 // inv_start_request              I   257
 //
 // Combinational paths from inputs to outputs:
@@ -16,39 +16,44 @@ module module_inv_start(inv_start_request,
 			inv_start);
   // value method inv_start
   input  [256 : 0] inv_start_request;
-  output [1094 : 0] inv_start;
+  output [1143 : 0] inv_start;
 
   // signals for module outputs
-  wire [1094 : 0] inv_start;
+  wire [1143 : 0] inv_start;
 
   // remaining internal signals
-  wire [66 : 0] x__h52, x__h98;
-  wire [65 : 0] x__h198;
+  wire [38 : 0] x__h119, x__h173, x__h227, x__h67;
+  wire [36 : 0] x__h391, x__h71;
 
   // value method inv_start
   assign inv_start =
 	     { inv_start_request[0],
-	       12'd0,
-	       x__h52,
-	       inv_start_request[66:1],
-	       139'd64,
-	       x__h98,
-	       inv_start_request[132:67],
-	       206'h000000000000000000000000000000000007FFFFFFFFFFFFFFFF,
-	       inv_start_request[198:133],
-	       206'h000000000000000000000000000000000000007FFFFFFFFFFFFF,
-	       x__h198,
-	       133'd0 } ;
+	       13'h1FFF,
+	       x__h67,
+	       x__h71,
+	       87'd4096,
+	       x__h119,
+	       inv_start_request[73:37],
+	       87'd0,
+	       x__h173,
+	       inv_start_request[110:74],
+	       87'd0,
+	       x__h227,
+	       inv_start_request[147:111],
+	       126'h00000000000000000000007FFFFFFFFF,
+	       inv_start_request[184:148],
+	       126'h00000000000000000000007FFFFFFFFF,
+	       inv_start_request[221:185],
+	       126'd4194303,
+	       x__h391,
+	       76'd0 } ;
 
   // remaining internal signals
-  assign x__h198 = { 8'd0, inv_start_request[256:199] } ;
-  assign x__h52 =
-	     inv_start_request[0] ?
-	       67'h3BFD25E8CD0364141 :
-	       67'h7FFFFFFFEFFFFFC2F ;
-  assign x__h98 =
-	     inv_start_request[0] ?
-	       67'h7D755DB9CD5E91407 :
-	       67'h7FFFFFFFFFFFFFFFF ;
+  assign x__h119 = inv_start_request[0] ? 39'h40777FA4BD : 39'h7FFFFFFFFF ;
+  assign x__h173 = inv_start_request[0] ? 39'h3B739ABD22 : 39'h7FFFFFFFFF ;
+  assign x__h227 = inv_start_request[0] ? 39'h7FFFFFF5D5 : 39'h7FFFFFFFFF ;
+  assign x__h391 = { 2'd0, inv_start_request[256:222] } ;
+  assign x__h67 = inv_start_request[0] ? 39'h0CD0364141 : 39'h7EFFFFFC2F ;
+  assign x__h71 = { inv_start_request[36:1], 1'h0 } ;
 endmodule  // module_inv_start
 

@@ -4,8 +4,8 @@
 //
 // Ports:
 // Name                         I/O  size props
-// inv_step                       O  1095
-// inv_step_state                 I  1095
+// inv_step                       O  1144
+// inv_step_state                 I  1144
 //
 // Combinational paths from inputs to outputs:
 //   inv_step_state -> inv_step
@@ -15,88 +15,199 @@
 module module_inv_step(inv_step_state,
 		       inv_step);
   // value method inv_step
-  input  [1094 : 0] inv_step_state;
-  output [1094 : 0] inv_step;
+  input  [1143 : 0] inv_step_state;
+  output [1143 : 0] inv_step;
 
   // signals for module outputs
-  wire [1094 : 0] inv_step;
+  wire [1143 : 0] inv_step;
 
   // remaining internal signals
-  wire [270 : 0] inv_lane___d31,
-		 inv_lane___d35,
-		 inv_lane___d39,
-		 inv_lane___d44;
-  wire [66 : 0] x__h328, x__h405;
-  wire [65 : 0] x__h394, x__h471, x__h549;
-  wire [14 : 0] inv_decide___d8;
-  wire [11 : 0] x7__h29;
-  wire x__h198, x__h238, x__h260, x__h323, x__h560, x__h580;
+  wire [162 : 0] inv_lane___d101,
+		 inv_lane___d105,
+		 inv_lane___d111,
+		 inv_lane___d85,
+		 inv_lane___d89,
+		 inv_lane___d93,
+		 inv_lane___d97;
+  wire [38 : 0] IF_inv_step_state_BIT_1143_THEN_55032824129_EL_ETC__q1,
+		x__h1053,
+		x__h1186,
+		x__h1319,
+		x__h1450,
+		x__h639,
+		x__h780,
+		x__h916;
+  wire [36 : 0] x__h1040, x__h1173, x__h1306, x__h1439, x__h767, x__h903;
+  wire [13 : 0] inv_decide___d14;
+  wire [12 : 0] x16__h36;
+  wire [4 : 0] inv_factors___d10;
+  wire [2 : 0] x__h1501, x__h1522, x__h512, x__h534, x__h556;
+  wire [1 : 0] x__h450, x__h488;
+  wire x__h1442,
+       x__h1443,
+       x__h1457,
+       x__h1683,
+       x__h1684,
+       x__h1698,
+       x__h1699,
+       x__h1713,
+       x__h1714,
+       x__h1728,
+       x__h1729,
+       x__h1743,
+       x__h1744,
+       x__h631,
+       x__h632;
 
   // value method inv_step
   assign inv_step =
-	     { inv_step_state[1094],
-	       inv_decide___d8[11:0],
-	       inv_lane___d44[270:5],
-	       inv_decide___d8[14:12],
-	       inv_lane___d44[4:2],
-	       inv_lane___d39[270:5],
-	       inv_step_state[815:813],
-	       inv_lane___d39[4:2],
-	       inv_lane___d35[270:5],
-	       inv_step_state[543:541],
-	       inv_lane___d35[4:2],
-	       inv_lane___d31[270:5] } ;
+	     { inv_step_state[1143],
+	       inv_decide___d14[12:0],
+	       inv_lane___d111[162:11],
+	       inv_factors___d10,
+	       inv_decide___d14[13],
+	       inv_lane___d111[10:6],
+	       inv_lane___d105[162:11],
+	       inv_step_state[977:972],
+	       inv_lane___d105[10:6],
+	       inv_lane___d101[162:11],
+	       inv_step_state[814:809],
+	       inv_lane___d101[10:6],
+	       inv_lane___d97[162:11],
+	       inv_step_state[651:646],
+	       inv_lane___d97[10:6],
+	       inv_lane___d93[162:11],
+	       inv_step_state[488:483],
+	       inv_lane___d93[10:6],
+	       inv_lane___d89[162:11],
+	       inv_step_state[325:320],
+	       inv_lane___d89[10:6],
+	       inv_lane___d85[162:11] } ;
 
   // remaining internal signals
-  module_inv_lane instance_inv_lane_2(.inv_lane_lane({ inv_step_state[265:66],
-						       { x__h549,
-							 inv_step_state[271:266] },
-						       { 67'h0007FFFFFFFFFFFFF,
-							 x__h560,
-							 x__h580 } }),
-				      .inv_lane(inv_lane___d31));
-  module_inv_lane instance_inv_lane_1(.inv_lane_lane({ inv_step_state[537:338],
-						       { x__h471,
-							 inv_step_state[543:538] },
-						       { 67'h7FFFFFFFFFFFFFFFF,
-							 inv_lane___d31[1:0] } }),
-				      .inv_lane(inv_lane___d35));
-  module_inv_lane instance_inv_lane_3(.inv_lane_lane({ inv_step_state[809:610],
-						       { x__h394,
-							 inv_step_state[815:810] },
-						       { x__h405,
-							 inv_lane___d35[1:0] } }),
-				      .inv_lane(inv_lane___d39));
-  module_inv_decide instance_inv_decide_0(.inv_decide_lowest({ x__h198,
-							       { x__h238,
-								 x__h260 },
-							       x7__h29 }),
-					  .inv_decide(inv_decide___d8));
-  module_inv_lane instance_inv_lane_4(.inv_lane_lane({ inv_step_state[1081:816],
-						       inv_decide___d8[14:12],
-						       { x__h323,
-							 x__h323,
-							 1'h0,
-							 { x__h328,
-							   inv_lane___d39[1:0] } } }),
-				      .inv_lane(inv_lane___d44));
-  assign x7__h29 = inv_step_state[1093:1082] ;
-  assign x__h198 = inv_step_state[949] ;
-  assign x__h238 = inv_step_state[882] ;
-  assign x__h260 = inv_step_state[816] ;
-  assign x__h323 = inv_decide___d8[13] ;
-  assign x__h328 =
-	     inv_step_state[1094] ?
-	       67'h3BFD25E8CD0364141 :
-	       67'h7FFFFFFFEFFFFFC2F ;
-  assign x__h394 = inv_step_state[609:544] ;
-  assign x__h405 =
-	     inv_step_state[1094] ?
-	       67'h7D755DB9CD5E91407 :
-	       67'h7FFFFFFFFFFFFFFFF ;
-  assign x__h471 = inv_step_state[337:272] ;
-  assign x__h549 = inv_step_state[65:0] ;
-  assign x__h560 = inv_step_state[198] ;
-  assign x__h580 = inv_step_state[65] ;
+  module_inv_pick instance_inv_pick_2(.inv_pick_choice({ x__h1457,
+							 inv_step_state[975:973],
+							 624'h00000000000000000003FFFFFFFFFC0777FA4BDFFFFFFFFFE03BBFD25EBFFFFFFFFFC1667EEE37FFFFFFFFFE0777FA4BD3FFFFFFFFFC2557E37B1FFFFFFFFFE0B33F771BBFFFFFFFFFC3447D812B }),
+				      .inv_pick(x__h780));
+  module_inv_pick instance_inv_pick_4(.inv_pick_choice({ x__h1457,
+							 inv_step_state[812:810],
+							 624'h00000000000000000003FFFFFFFFFBB739ABD22FFFFFFFFFFDB9CD5E917FFFFFFFFFB25AD03767FFFFFFFFFFB739ABD22BFFFFFFFFFA94205B1ACFFFFFFFFFF92D681BB3FFFFFFFFFFA0293B2BF1 }),
+				      .inv_pick(x__h916));
+  module_inv_pick instance_inv_pick_5(.inv_pick_choice({ x__h1457,
+							 inv_step_state[649:647],
+							 624'h00000000000000000003FFFFFFFFFFFFFFFF5D5FFFFFFFFFFFFFFFFAEABFFFFFFFFFFFFFFFE180FFFFFFFFFFFFFFFF5D57FFFFFFFFFFFFFFFCD2BFFFFFFFFFFFFFFFF0C03FFFFFFFFFFFFFFFB8D6 }),
+				      .inv_pick(x__h1053));
+  module_inv_pick instance_inv_pick_6(.inv_pick_choice({ x__h1457,
+							 inv_step_state[486:484],
+							 624'h00000000000000000003FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF }),
+				      .inv_pick(x__h1186));
+  module_inv_pick instance_inv_pick_7(.inv_pick_choice({ x__h1457,
+							 inv_step_state[323:321],
+							 624'h00000000000000000003FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF }),
+				      .inv_pick(x__h1319));
+  module_inv_pick instance_inv_pick_8(.inv_pick_choice({ x__h1457,
+							 inv_step_state[160:158],
+							 624'h000000000000000000000001FFFFF80003FFFFF0000FFFFFE0001FFFFFC0005FFFFF8000BFFFFF0001FFFFFE0003FFFFFC0009FFFFF80013FFFFF0002FFFFFE0005FFFFFC000DFFFFF8001BFFFFF }),
+				      .inv_pick(x__h1450));
+  module_inv_factors instance_inv_factors_0(.inv_factors_lowest({ x__h450,
+								  x__h488,
+								  { x__h512,
+								    x__h534 },
+								  x__h556 }),
+					    .inv_factors(inv_factors___d10));
+  module_inv_pick instance_inv_pick_3(.inv_pick_choice({ x__h1457,
+							 inv_factors___d10[2:0],
+							 624'h00000000000000000003F7FFFFE178CD0364141FBFFFFF0BC6681B20A0BE7FFFFA46A670A2C3C3F7FFFFE178CD03641413D7FFFF675C0110F4645F3FFFFD2353385161E1BC7FFFF2A4D9B17BC8C7 }),
+				      .inv_pick(x__h639));
+  module_inv_lane instance_inv_lane_10(.inv_lane_lane({ inv_step_state[151:37],
+							{ x__h1439,
+							  x__h1442 },
+							{ x__h1443,
+							  inv_step_state[157:152],
+							  x__h1450,
+							  { x__h1501,
+							    x__h1522 } } }),
+				       .inv_lane(inv_lane___d85));
+  module_inv_lane instance_inv_lane_9(.inv_lane_lane({ inv_step_state[314:200],
+						       { x__h1306, x__h1743 },
+						       { x__h1744,
+							 inv_step_state[320:315],
+							 x__h1319,
+							 inv_lane___d85[5:0] } }),
+				      .inv_lane(inv_lane___d89));
+  module_inv_lane instance_inv_lane_11(.inv_lane_lane({ inv_step_state[477:363],
+							{ x__h1173,
+							  x__h1728 },
+							{ x__h1729,
+							  inv_step_state[483:478],
+							  x__h1186,
+							  inv_lane___d89[5:0] } }),
+				       .inv_lane(inv_lane___d93));
+  module_inv_lane instance_inv_lane_12(.inv_lane_lane({ inv_step_state[640:526],
+							{ x__h1040,
+							  x__h1713 },
+							{ x__h1714,
+							  inv_step_state[646:641],
+							  x__h1053,
+							  inv_lane___d93[5:0] } }),
+				       .inv_lane(inv_lane___d97));
+  module_inv_lane instance_inv_lane_13(.inv_lane_lane({ inv_step_state[803:689],
+							{ x__h903, x__h1698 },
+							{ x__h1699,
+							  inv_step_state[809:804],
+							  x__h916,
+							  inv_lane___d97[5:0] } }),
+				       .inv_lane(inv_lane___d101));
+  module_inv_lane instance_inv_lane_14(.inv_lane_lane({ inv_step_state[966:852],
+							{ x__h767, x__h1683 },
+							{ x__h1684,
+							  inv_step_state[972:967],
+							  x__h780,
+							  inv_lane___d101[5:0] } }),
+				       .inv_lane(inv_lane___d105));
+  module_inv_decide instance_inv_decide_1(.inv_decide_turn({ inv_factors___d10[4:3],
+							     x16__h36 }),
+					  .inv_decide(inv_decide___d14));
+  module_inv_lane instance_inv_lane_15(.inv_lane_lane({ inv_step_state[1129:978],
+							inv_factors___d10[4:3],
+							{ x__h631,
+							  x__h632,
+							  { x__h632,
+							    3'd0,
+							    { x__h639,
+							      inv_lane___d105[5:0] } } } }),
+				       .inv_lane(inv_lane___d111));
+  assign IF_inv_step_state_BIT_1143_THEN_55032824129_EL_ETC__q1 =
+	     inv_step_state[1143] ? 39'h0CD0364141 : 39'h7EFFFFFC2F ;
+  assign x16__h36 = inv_step_state[1142:1130] ;
+  assign x__h1040 = inv_step_state[525:489] ;
+  assign x__h1173 = inv_step_state[362:326] ;
+  assign x__h1306 = inv_step_state[199:163] ;
+  assign x__h1439 = inv_step_state[36:0] ;
+  assign x__h1442 = inv_step_state[162] ;
+  assign x__h1443 = inv_step_state[161] ;
+  assign x__h1457 = inv_step_state[1143] ;
+  assign x__h1501 = inv_step_state[112] ? 3'h7 : 3'd0 ;
+  assign x__h1522 = inv_step_state[36] ? 3'h7 : 3'd0 ;
+  assign x__h1683 = inv_step_state[977] ;
+  assign x__h1684 = inv_step_state[976] ;
+  assign x__h1698 = inv_step_state[814] ;
+  assign x__h1699 = inv_step_state[813] ;
+  assign x__h1713 = inv_step_state[651] ;
+  assign x__h1714 = inv_step_state[650] ;
+  assign x__h1728 = inv_step_state[488] ;
+  assign x__h1729 = inv_step_state[487] ;
+  assign x__h1743 = inv_step_state[325] ;
+  assign x__h1744 = inv_step_state[324] ;
+  assign x__h450 = inv_step_state[1092:1091] ;
+  assign x__h488 = inv_step_state[1055:1054] ;
+  assign x__h512 = inv_step_state[1017:1015] ;
+  assign x__h534 = inv_step_state[980:978] ;
+  assign x__h556 =
+	     IF_inv_step_state_BIT_1143_THEN_55032824129_EL_ETC__q1[2:0] ;
+  assign x__h631 = inv_decide___d14[13] ;
+  assign x__h632 = inv_factors___d10[4] && inv_factors___d10[3] ;
+  assign x__h767 = inv_step_state[851:815] ;
+  assign x__h903 = inv_step_state[688:652] ;
 endmodule  // module_inv_step
 

@@ -54,3 +54,29 @@ Proof.
   - transitivity (c * x / c); [|rewrite <- EX]; now field.
   - transitivity (c * y / c); [|rewrite <- EY]; now field.
 Qed.
+
+Lemma scaled_coordinates x y a : scaled (x, y, 1) a -> coordinates a = Some (#x_stretch * x, #y_stretch * y).
+Proof.
+  intros (c & C & E). destruct (coordinates a) as [[x' y']|]; cbv [stretched scale lift] in E;
+    apply pair_equal_spec in E as [[-> ->]%pair_equal_spec One]; [|destruct one_nonzero; rewrite One; ring].
+  replace c with (1 : F) by (rewrite One; ring). do 2 f_equal; ring.
+Qed.
+
+(** On the microcode's curve, a chord's third point has the x that is u / v of its slope squared, less the other two. *)
+Definition balances (u v : F) : Prop :=
+  v <> 0 /\ u * (#x_stretch * #x_stretch * #x_stretch) = v * (#y_stretch * #y_stretch).
+
+Lemma scaled_chord u v x1 y1 x2 y2 a b : balances u v -> scaled (x1, y1, 1) a -> scaled (x2, y2, 1) b -> a <> b -> a ⊕ b <> zero ->
+  let rise := y2 - y1 in let run := x2 - x1 in
+  let z := v * run * run * run in let x := u * rise * rise - v * run * run * (x1 + x2) in
+  scaled (run * x, rise * (v * run * run * x1 - x) - z * y1, z) (a ⊕ b).
+Proof.
+  intros [Nonzero Balance] A%scaled_coordinates C%scaled_coordinates Unequal Finite. cbv zeta. unfold scaled, represents.
+  pose proof (at_infinity (a ⊕ b)) as Infinite. destruct (plus_cases _ _ _ _ _ _ A C) as [_ _|Ex Ey|Apart]; [now destruct Finite; apply Infinite| |].
+  { destruct Unequal. apply coordinates_determine. now rewrite A, C, Ex, Ey. }
+  assert (Stretch : #x_stretch <> 0) by (intros Zero; apply Apart; rewrite Zero; ring).
+  assert (Run : x2 - x1 <> 0) by (intros Zero; apply Apart; transitivity (#x_stretch * (x2 - x1)); [|rewrite Zero]; ring).
+  exists (v * (x2 - x1) * (x2 - x1) * (x2 - x1)). split; [auto using product_nonzero|].
+  replace u with (v * (#y_stretch * #y_stretch) / (#x_stretch * #x_stretch * #x_stretch)) by (rewrite <- Balance; now field).
+  cbv [stretched]. each_coordinate; field; auto.
+Qed.

@@ -90,13 +90,16 @@ Ltac enter :=
 
 Ltac look_up_in H := cbv [read evaluate nth N.to_nat Pos.to_nat Pos.iter_op Nat.add] in H.
 
+(** Unlike [easy], it does not search the context, which is long. *)
+Ltac now_computed := apply Z.leb_le; reflexivity.
+
 Ltac in_arithmetic H :=
   lazymatch type of H with
   | _ = Z.land _ ?mask =>
-      let k := eval vm_compute in (Z.log2 (mask + 1)) in rewrite (and_mask _ mask k eq_refl) in H by easy
+      let k := eval vm_compute in (Z.log2 (mask + 1)) in rewrite (and_mask _ mask k eq_refl) in H by now_computed
   | _ = Z.lxor _ ?mask =>
       let k := eval vm_compute in (Z.log2 (mask + 1)) in rewrite (xor_mask _ mask k eq_refl) in H by bounded
-  | _ = Z.lor _ _ => rewrite or_above in H by (discriminate || bounded)
+  | _ = Z.lor _ _ => rewrite or_above in H by (now_computed || bounded)
   | _ = if _ then _ else _ => rewrite ?test_nonzero in H
   | _ => idtac
   end.

@@ -1,156 +1,153 @@
 (** How many division steps bring g to zero.
 
-    From zeta = 0, k halvings, a swap and k more steps lead to zeta = 0 again, where 2^k divides g
-    exactly. Over those 2 k + 1 steps a quadratic form of f and g shrinks to 0.567 of itself a step. *)
-From Coq Require Import Lia ZArith.
+    Weigh |f| and |g| by powers of two, F and G, with G / F = 2^delta. A quadratic form of the two,
+    divided by F G, shrinks to 0.423 of itself in each step, and is at least 106 until g is zero.
+    There is a form for each sign of delta. A linear program found them, and nothing trusts it. *)
+From Coq Require Import Bool Lia ZArith.
 From K1 Require Import Inverter.Divsteps.
 Local Open Scope Z_scope.
 
-Definition size (f g : Z) : Z := f * f - f * g + 2 * g * g.
+Definition size (sign u v : Z) : Z :=
+  match sign with
+  | Zneg _ => 49 * u * u + 11 * u * v + 98 * v * v
+  | Z0 => 38 * u * u + 16 * u * v + 79 * v * v
+  | Zpos _ => 34 * u * u + 11 * u * v + 67 * v * v
+  end.
 
-Definition power (base : Z) (exponent : nat) : Z := Nat.iter exponent (Z.mul base) 1.
+Lemma size_grows sign u v w : 0 <= u -> 0 <= v <= w -> size sign u v <= size sign u w.
+Proof. intros. assert (u * v <= u * w /\ v * v <= w * w) by (split; nia). destruct sign; unfold size; lia. Qed.
 
-Lemma power_S base k : power base (S k) = base * power base k.
-Proof. reflexivity. Qed.
-
-Lemma power_add base j k : power base (j + k) = power base j * power base k.
-Proof. induction j; cbn [Nat.add]; [now rewrite Z.mul_1_l|]. rewrite !power_S, IHj. ring. Qed.
-
-Lemma power_positive base k : 0 < base -> 0 < power base k.
-Proof. induction k; [easy|]. rewrite power_S. nia. Qed.
-
-Lemma shrinks k : power 567 k <= power 1000 k.
-Proof. induction k; [easy|]. rewrite !power_S. pose proof (power_positive 567 k). lia. Qed.
-
-Lemma size_positive f g : f <> 0 -> 1 <= size f g.
-Proof. unfold size. pose proof (Z.square_nonneg (4 * g - f)). nia. Qed.
-
-Lemma odd_part z : z <> 0 -> exists k h, z = power 2 k * h /\ h mod 2 = 1.
+Lemma size_at_least sign u v : 0 <= u -> 0 <= v -> 106 * (u * v) <= size sign u v.
 Proof.
-  induction z as [z IH] using (well_founded_ind (Wf_nat.well_founded_ltof _ Z.abs_nat)). intros H.
-  destruct (Z.eq_dec (z mod 2) 0); [|exists O, z; change (power 2 0) with 1; lia].
-  destruct (IH (z / 2)) as (k & h & E & Odd); [unfold Wf_nat.ltof; lia|lia|].
-  exists (S k), h. rewrite power_S, <- Z.mul_assoc, <- E. lia.
+  intros. pose proof (Z.square_nonneg (5 * u - 7 * v)). pose proof (Z.square_nonneg u). pose proof (Z.square_nonneg v).
+  destruct sign; unfold size; lia.
 Qed.
 
-Lemma definite (form : Z -> Z -> Z) x y :
+Definition is_copositive (form : Z -> Z -> Z) : bool :=
   let a := form 1 0 in let c := form 0 1 in let b := form 1 1 - a - c in
-  form x y = a * x * x + b * x * y + c * y * y -> 0 < a -> b * b <= 4 * a * c -> 0 <= form x y.
+  (0 <? a) && (0 <=? c) && ((0 <=? b) || (b * b <=? 4 * a * c)).
+
+Lemma copositive form x y : is_copositive form = true ->
+  form x y = form 1 0 * x * x + (form 1 1 - form 1 0 - form 0 1) * x * y + form 0 1 * y * y ->
+  0 <= x -> 0 <= y -> 0 <= form x y.
 Proof.
-  intros a c b -> Ha Hb. clearbody a b c.
+  unfold is_copositive. generalize (form 1 1 - form 1 0 - form 0 1). intros b. generalize (form 1 0), (form 0 1). intros a c.
+  intros [[A%Z.ltb_lt C%Z.leb_le]%andb_prop [B%Z.leb_le|B%Z.leb_le]%orb_prop]%andb_prop -> X Y.
+  { assert (0 <= a * x * x /\ 0 <= b * x * y /\ 0 <= c * y * y) by (repeat split; repeat apply Z.mul_nonneg_nonneg; lia). lia. }
   pose proof (Z.square_nonneg (2 * a * x + b * y)). pose proof (Z.square_nonneg y).
   assert (0 <= (4 * a * c - b * b) * (y * y)) by (apply Z.mul_nonneg_nonneg; lia).
   apply (Z.mul_le_mono_pos_l _ _ (4 * a)); lia.
 Qed.
 
-(** The round takes (f, 2^k h) to (h, g), where 2^(k+1) g = (2 c + 1) h - f. *)
-Definition round_shrinks (k : nat) (c h g : Z) : Prop :=
-  0 <= size ((2 * c + 1) * h - 2 * power 2 k * g) (power 2 k * h) * power 567 (k + S k)
-       - size h g * power 1000 (k + S k).
+(** What is to spare in a step after which the weighed |g| is (alpha u + beta v) / 8.
+    A swap doubles F G, and any other step multiplies it by four. *)
+Definition spare (sign next : Z) (swapped : bool) (alpha beta u v : Z) : Z :=
+  423 * (if swapped then 2 else 4) * 64 * size sign u v
+  - 1000 * size next (8 * (if swapped then v else u)) (alpha * u + beta * v).
 
-Lemma short_round_shrinks k c h g : (k < 3)%nat -> 0 <= c < power 2 k -> round_shrinks k c h g.
+Lemma size_shrinks sign next swapped alpha beta u v w : is_copositive (spare sign next swapped alpha beta) = true ->
+  0 <= u -> 0 <= v -> 0 <= 8 * w <= alpha * u + beta * v ->
+  1000 * size next (if swapped then v else u) w <= 423 * (if swapped then 2 else 4) * size sign u v.
 Proof.
-  intros Hk Hc. unfold round_shrinks.
-  assert (k = 0%nat /\ c = 0 \/ k = 1%nat /\ (c = 0 \/ c = 1) \/ k = 2%nat /\ (c = 0 \/ c = 1 \/ c = 2 \/ c = 3))
-    as Cases by (destruct k as [|[|[|]]]; cbn in Hc; lia).
-  pattern h, g. lazymatch goal with |- (fun h g => 0 <= @?form h g) _ _ => apply (definite form) end;
-    clear Hk Hc; decompose [and or] Cases; clear Cases; subst;
-    lazymatch goal with
-    | |- _ = _ => cbv [size power Nat.iter nat_rect Nat.add]; ring
-    | |- _ => now vm_compute
-    end.
+  intros Checked U V W. apply (copositive _ u v) in Checked; [|destruct sign, next, swapped; cbv [spare size]; ring|easy..].
+  apply (size_grows next (8 * (if swapped then v else u))) in W; [|destruct swapped; lia].
+  assert (size next (8 * (if swapped then v else u)) (8 * w) = 64 * size next (if swapped then v else u) w)
+    by (destruct next; unfold size; ring).
+  unfold spare in Checked. destruct swapped; lia.
 Qed.
 
-Lemma long_round_shrinks k c h g : (3 <= k)%nat -> 0 <= c < power 2 k -> round_shrinks k c h g.
+Definition weighs (delta F G : Z) : Prop := exists i j, 0 <= i /\ 0 <= j /\ delta = j - i /\ F = 2 ^ i /\ G = 2 ^ j.
+
+Lemma weighs_doubled delta F G : weighs delta F G -> weighs (delta + 1) F (2 * G).
+Proof. intros (i & j & ? & ? & -> & -> & ->). exists i, (Z.succ j). rewrite Z.pow_succ_r; lia. Qed.
+
+Lemma weighs_swapped delta F G : weighs delta F G -> weighs (- delta) G F.
+Proof. intros (i & j & ? & ? & -> & -> & ->). exists j, i. lia. Qed.
+
+Lemma weighs_positive delta F G : weighs delta F G -> 0 < F /\ 0 < G.
+Proof. intros (i & j & ? & ? & _ & -> & ->). now split; apply Z.pow_pos_nonneg. Qed.
+
+Lemma weighs_ratio delta F G x k : weighs delta F G -> 0 <= x -> 0 <= k <= delta + 1 -> 2 ^ k * (F * x) <= 2 * (G * x).
 Proof.
-  intros Hk Hc. unfold round_shrinks.
-  assert (Rate : 9 * power 1000 (k + S k) <= 8 * (power 2 k * power 2 k) * power 567 (k + S k)).
-  { clear Hc. induction Hk as [|k _ IH]; [now vm_compute|].
-    replace (S k + S (S k))%nat with (S (S (k + S k))) by lia. rewrite !power_S.
-    pose proof (power_positive 1000 (k + S k)). lia. }
-  pose proof (power_positive 567 (k + S k)). set (K := power 2 k) in *. clearbody K.
-  set (f := (2 * c + 1) * h - 2 * K * g).
-  assert (Bound : 8 * (K * K) * size h g <= 9 * size f (K * h)).
-  { pose proof (Z.square_nonneg (10 * f + 8 * (2 * c + 1) * h - 13 * K * h)).
-    pose proof (Z.square_nonneg (K * h)).
-    assert (0 <= (2 * c + 1) * (2 * K - (2 * c + 1)) * (h * h))
-      by (apply Z.mul_nonneg_nonneg; [apply Z.mul_nonneg_nonneg; lia|apply Z.square_nonneg]).
-    unfold size, f in *. lia. }
-  assert (Size : 0 <= size h g) by (unfold size; pose proof (Z.square_nonneg (4 * g - h)); nia).
-  apply (Z.mul_le_mono_nonneg_r _ _ _ Size) in Rate.
-  apply (Z.mul_le_mono_nonneg_r _ _ (power 567 (k + S k))) in Bound; lia.
+  intros (i & j & ? & ? & -> & -> & ->) X K. rewrite !Z.mul_assoc, <- Z.pow_add_r, <- Z.pow_succ_r by lia.
+  apply Z.mul_le_mono_nonneg_r, Z.pow_le_mono_r; lia.
 Qed.
 
-Section Rounds.
-  Context (m : Z).
+Definition weighed (F G : Z) (s : state) : Z := size (Z.sgn (delta s)) (F * Z.abs (f s)) (G * Z.abs (g s)).
 
-  Lemma halvings k (s : state) : forall h, g s = power 2 k * h ->
-    let t := divsteps m k s in zeta t = zeta s + Z.of_nat k /\ f t = f s /\ g t = h.
-  Proof.
-    induction k as [|k IH]; intros h E; cbv zeta in *.
-    { change (divsteps m 0 s) with s. change (power 2 0) with 1 in E. lia. }
-    rewrite divsteps_S. rewrite power_S in E. specialize (IH (2 * h) ltac:(lia)). clear E.
-    by_kind_of_step (divsteps m k s); lia.
-  Qed.
+Definition shrunk (F G : Z) (s t : state) : Prop := exists F' G' gain,
+  weighs (delta t) F' G' /\ 0 < gain /\ F' * G' = gain * (F * G) /\ 1000 * weighed F' G' t <= 423 * gain * weighed F G s.
 
-  Lemma additions k (s : state) : f s mod 2 = 1 -> zeta s + Z.of_nat k <= 0 ->
-    let t := divsteps m k s in
-    zeta t = zeta s + Z.of_nat k /\ f t = f s
-    /\ exists c, 0 <= c < power 2 k /\ power 2 k * g t = g s + c * f s.
-  Proof.
-    intros Odd. induction k as [|k IH]; intros H; cbv zeta in *.
-    { change (divsteps m 0 s) with s. change (power 2 0) with 1. repeat split; [lia|exists 0; lia]. }
-    destruct IH as (Z & F & c & Hc & E); [lia|]. rewrite divsteps_S, power_S.
-    set (t := divsteps m k s) in *. by_kind_of_step t; [| |lia]; repeat split; try lia.
-    - exists c. assert (G : g t = 2 * (g t / 2)) by lia. rewrite <- E. rewrite G at 2. split; [lia|ring].
-    - exists (c + power 2 k). split; [lia|]. rewrite F.
-      assert (G : 2 * ((g t + f s) / 2) = g t + f s) by lia.
-      rewrite (Z.mul_comm 2), <- Z.mul_assoc, G, Z.mul_add_distr_l, E. ring.
-  Qed.
+(** [Ratio] bounds one weight by the other, and is used for the power [k] of two. *)
+Ltac by_form Ratio k swapped sign next alpha beta :=
+  specialize (Ratio k); let power := eval vm_compute in (2 ^ k) in change (2 ^ k) with power in Ratio;
+  replace (Z.sgn _) with next by lia; replace (Z.sgn _) with sign by lia;
+  apply (size_shrinks sign next swapped alpha beta); [vm_compute; reflexivity|lia..].
 
-  Lemma round (s : state) : zeta s = 0 -> f s mod 2 = 1 -> g s <> 0 ->
-    exists length, let t := divsteps m (S length) s in
-    zeta t = 0 /\ f t mod 2 = 1
-    /\ size (f t) (g t) * power 1000 (S length) <= size (f s) (g s) * power 567 (S length).
-  Proof.
-    intros Z0 Odd (k & h & E & Oddh)%odd_part. exists (k + k)%nat. cbv zeta.
-    rewrite plus_n_Sm, divsteps_add, divsteps_S.
-    destruct (halvings k s h E) as (Z1 & F1 & G1). set (u := divsteps m k s) in *.
-    assert (zeta (divstep m u) = - Z.of_nat k /\ f (divstep m u) = h /\ 2 * g (divstep m u) = h - f s)
-      as (Z2 & F2 & G2) by (clear E; by_kind_of_step u; lia).
-    destruct (additions k (divstep m u)) as (Z3 & F3 & c & Hc & G3); [now rewrite F2|lia|].
-    set (t := divsteps m k (divstep m u)) in *. rewrite F3, E. rewrite F2 in *. repeat split; [lia|easy|].
-    replace (f s) with ((2 * c + 1) * h - 2 * power 2 k * g t) by (clear - G2 G3; lia).
-    apply Z.le_0_sub. destruct (Nat.lt_ge_cases k 3); [now apply short_round_shrinks|now apply long_round_shrinks].
-  Qed.
+Lemma step_shrinks m F G s t : weighs (delta s) F G -> stepped m s t -> shrunk F G s t.
+Proof.
+  intros Weighs [c k Sum _ _ Kind]. destruct (weighs_positive _ _ _ Weighs) as [HF HG].
+  assert (Next : 4 * Z.abs (g t) <= Z.abs (g s) + Z.abs c * Z.abs (f s)) by (rewrite <- Z.abs_mul; lia). clear Sum.
+  pose proof (fun k => weighs_ratio _ _ _ (Z.abs (g s)) k Weighs (Z.abs_nonneg _)) as Short.
+  pose proof (fun k => weighs_ratio _ _ _ (Z.abs (f s)) k (weighs_swapped _ _ _ Weighs) (Z.abs_nonneg _)) as Long.
+  assert (Scaled : forall W x, 0 < W -> 0 <= W * Z.abs x) by (intros; apply Z.mul_nonneg_nonneg; lia).
+  pose proof (Scaled F (f s) HF). pose proof (Scaled G (g s) HG). unfold shrunk, weighed.
+  destruct Kind as [(-> & -> & _ & C)|[(-> & -> & _ & C & Delta)|(-> & Half & _ & -> & Delta)]].
+  - exists F, (2 * (2 * G)), 4. split; [replace (delta s + 2) with (delta s + 1 + 1) by ring; now do 2 apply weighs_doubled|].
+    do 2 (split; [lia|]). apply (Z.mul_le_mono_pos_l _ _ _ HG) in Next. pose proof (Scaled G (g t) HG). pose proof (Scaled G (f s) HG).
+    assert (Z.abs c = 0 \/ Z.abs c = 1 /\ delta s < 0 \/ Z.abs c = 2 /\ delta s < -1) as Factor by lia. clear C Short Scaled.
+    assert (delta s <= -3 \/ delta s = -2 \/ delta s = -1 \/ delta s = 0 \/ 0 < delta s) as Cases by lia.
+    destruct Factor as [C|[[C ?]|[C ?]]]; rewrite C in Next; clear C; revert Next Long H H0 H1 H2;
+      generalize (Z.abs (f s)), (Z.abs (g s)), (Z.abs (g t)); intros; (destruct Cases as [?|[?|[?|[?|?]]]];
+      [by_form Long 4 false (-1) (-1) 2 8|by_form Long 3 false (-1) 0 4 8|by_form Long 2 false (-1) 1 4 8
+      |by_form Long 0 false 0 1 0 8|by_form Long 0 false 1 1 0 8]).
+  - exists G, (2 * F), 2. split; [replace (1 - delta s) with (- delta s + 1) by ring; now apply weighs_doubled, weighs_swapped|].
+    do 2 (split; [lia|]). replace (Z.abs c) with 1 in Next by lia. clear C Long.
+    apply (Z.mul_le_mono_pos_l _ _ _ HF) in Next. pose proof (Scaled F (g t) HF). clear Scaled.
+    revert Next Short H H0 H1. generalize (Z.abs (f s)), (Z.abs (g s)), (Z.abs (g t)). intros.
+    assert (delta s = 0 \/ delta s = 1 \/ 2 <= delta s) as [?|[?|?]] by lia;
+      [by_form Short 1 true 0 1 4 4|by_form Short 2 true 1 0 4 2|by_form Short 3 true 1 (-1) 4 1].
+  - exists (2 * G), F, 2. split; [replace (-1 - delta s) with (- (delta s + 1)) by ring; now apply weighs_swapped, weighs_doubled|].
+    do 2 (split; [lia|]). replace (2 * G * Z.abs (f t)) with (G * Z.abs (g s)) by (rewrite <- Half, Z.abs_mul; cbn [Z.abs]; ring).
+    apply (Z.mul_le_mono_pos_l _ _ _ HF) in Next. pose proof (Scaled F (g t) HF). clear Scaled Half Long. cbn [Z.abs] in Next.
+    revert Next Short H H0 H1. generalize (Z.abs (f s)), (Z.abs (g s)), (Z.abs (g t)). intros.
+    assert (delta s = -1 \/ delta s = 0 \/ 1 <= delta s) as [?|[?|?]] by lia;
+      [by_form Short 0 true (-1) 0 4 4|by_form Short 1 true 0 (-1) 4 2|by_form Short 2 true 1 (-1) 4 1].
+Qed.
 
-  Theorem divsteps_finish count : forall s : state, zeta s = 0 -> f s mod 2 = 1 ->
-    size (f s) (g s) * power 567 count < power 1000 count -> g (divsteps m count s) = 0.
-  Proof.
-    induction count as [count IH] using Wf_nat.lt_wf_ind. intros s Z0 Odd Small.
-    destruct (Z.eq_dec (g s) 0) as [Zero|Nonzero]; [now apply finished|].
-    destruct (round s Z0 Odd Nonzero) as (length & Z1 & Odd1 & Shrunk).
-    pose proof (size_positive (f (divsteps m (S length) s)) (g (divsteps m (S length) s)) ltac:(lia)) as Big.
-    assert (P : forall k, 0 < power 567 k /\ 0 < power 1000 k) by now split; apply power_positive.
-    destruct (Nat.le_ge_cases (S length) count) as [Le|Le]; apply Nat.le_exists_sub in Le as (rest & E & _).
-    - rewrite E in *. rewrite divsteps_add. apply IH; [lia|easy..|]. rewrite !power_add in Small.
-      clear - Small Shrunk P. destruct (P rest), (P (S length)).
-      apply (Z.mul_le_mono_nonneg_r _ _ (power 567 rest)) in Shrunk; [|lia].
-      apply (Z.mul_lt_mono_pos_r (power 1000 (S length))); lia.
-    - (* A round that outlasts the count would leave a size below one. *)
-      exfalso. set (after := size _ _) in Big, Shrunk. clearbody after. rewrite E, !power_add in Shrunk.
-      clear - Small Shrunk P Big. destruct (P rest), (P count). pose proof (shrinks rest).
-      apply (Z.mul_lt_mono_pos_r (power 567 rest)) in Small; [|easy].
-      assert (power 1000 count * power 567 rest <= power 1000 count * power 1000 rest) by nia.
-      assert (0 < power 1000 rest * power 1000 count) by nia. nia.
-  Qed.
-End Rounds.
+Lemma steps_shrink m x count : m mod 2 = 1 -> 0 <= x < m -> m < 2 ^ 256 ->
+  let s := divsteps m count (first_state m x) in let steps := Z.of_nat count in
+  exists F G, weighs (delta s) F G /\ weighed F G s * 1000 ^ steps <= 158 * 2 ^ 513 * 423 ^ steps * (F * G).
+Proof.
+  intros Odd Hx Hm. induction count as [|count (F & G & Weighs & Small)]; cbv zeta.
+  { exists 2, 1. split; [now exists 1, 0|]. cbn [divsteps Nat.iter nat_rect Z.of_nat]. rewrite !Z.pow_0_r.
+    cbv [weighed first_state delta held f g Z.sgn size]. rewrite !Z.abs_eq by lia. clear Odd.
+    assert (m * m <= 2 ^ 512 /\ m * x <= 2 ^ 512 /\ x * x <= 2 ^ 512) by (repeat split; nia). lia. }
+  rewrite divsteps_S, Nat2Z.inj_succ, !Z.pow_succ_r by lia.
+  destruct (step_shrinks m F G _ _ Weighs (divstep_steps _ _ Odd (proj1 (divsteps_keep m x Odd count))))
+    as (F' & G' & gain & Weighs' & Gain & Product & Shrunk).
+  exists F', G'. split; [exact Weighs'|]. rewrite Product. clear - Small Shrunk Gain.
+  apply (Z.mul_le_mono_nonneg_r _ _ (1000 ^ Z.of_nat count)) in Shrunk; [|now apply Z.pow_nonneg].
+  apply (Z.mul_le_mono_pos_l _ _ _ Gain) in Small. revert Small Shrunk.
+  generalize (1000 ^ Z.of_nat count), (423 ^ Z.of_nat count). lia.
+Qed.
 
-Theorem enough_steps m x count : m mod 2 = 1 -> 0 <= x < m -> m < 2 ^ 256 -> (627 <= count)%nat ->
+Theorem enough_steps m x count : m mod 2 = 1 -> 0 <= x < m -> m < 2 ^ 256 -> (414 <= count)%nat ->
   g (divsteps m count (first_state m x)) = 0.
 Proof.
-  intros Odd Hx Hm (rest & -> & _)%Nat.le_exists_sub. rewrite divsteps_add.
-  apply finished, divsteps_finish; [easy..|]. cbn [first_state held f g].
-  apply Z.le_lt_trans with (2 ^ 513 * power 567 627); [|now vm_compute].
-  apply Z.mul_le_mono_nonneg_r; [now apply Z.lt_le_incl, power_positive|]. unfold size. clear Odd. nia.
+  intros Odd Hx Hm (rest & -> & _)%Nat.le_exists_sub. rewrite divsteps_add. apply finished.
+  lazymatch goal with |- context [divsteps m ?steps _] =>
+    destruct (steps_shrink m x steps Odd Hx Hm) as (F & G & [HF HG]%weighs_positive & Small);
+    destruct (divsteps_keep m x Odd steps) as [[Unit _] _];
+    assert (Rate : 158 * 2 ^ 513 * 423 ^ Z.of_nat steps < 106 * 1000 ^ Z.of_nat steps) by (vm_compute; reflexivity);
+    assert (Positive : 0 < 1000 ^ Z.of_nat steps) by (vm_compute; reflexivity);
+    revert Small Unit Rate Positive;
+    generalize (divsteps m steps (first_state m x)), (158 * 2 ^ 513 * 423 ^ Z.of_nat steps), (1000 ^ Z.of_nat steps)
+  end.
+  clear - HF HG. intros s above below Small Unit Rate Positive. destruct (Z.eq_dec (g s) 0) as [|Nonzero]; [easy|exfalso].
+  assert (F <= F * Z.abs (f s) /\ G <= G * Z.abs (g s)) as [U V] by (split; apply Z.le_mul_diag_r; lia). clear Unit Nonzero.
+  unfold weighed in Small. revert U V Small. generalize (F * Z.abs (f s)), (G * Z.abs (g s)). intros u v U V Small.
+  pose proof (size_at_least (Z.sgn (delta s)) u v ltac:(lia) ltac:(lia)) as Big.
+  assert (0 < F * G <= u * v) as Product by (split; nia). revert Small Big Product.
+  generalize (size (Z.sgn (delta s)) u v), (F * G), (u * v). clear - Rate Positive. nia.
 Qed.

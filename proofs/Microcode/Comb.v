@@ -1,7 +1,7 @@
 (** Multiples of G by the comb, alone and as verification folds it into the windows' loop. *)
 From Coq Require Import Lia List ZArith.
 From K1 Require Import Curve.Group Curve.Multiples Curve.Order Curve.Scaled Microcode.Operations Microcode.Sums Microcode.Table Microcode.Teeth.
-From K1 Require Import Spec.Curve Spec.Instructions Spec.Numbers.
+From K1 Require Import Primality.Moduli Spec.Curve Spec.Instructions Spec.Numbers.
 Import ListNotations.
 Local Open Scope Z_scope.
 
@@ -18,7 +18,7 @@ Section Reference.
     let digit := applied Comb [number; cursor] in (applied (Table 0) [digit], with_sign digit (applied (Table 1) [digit])).
 
   Definition entry_pair (number : term) (column block : nat) : projective :=
-    let at_ block := entry number (constant (Z.of_nat (8 * column + block))) in summed (of_affines (at_ block) (at_ (S block))).
+    let at_ block := entry number (constant (Z.of_nat (8 * column + block))) in summed_apart (at_ block) (at_ (S block)).
 
   Definition add_pairs (number : term) (column : nat) : list nat -> projective -> projective :=
     fold_left (fun total block => summed (of_points total (entry_pair number column block))).
@@ -68,7 +68,16 @@ Section Correct.
     Lemma pair_correct column block : (column < 4)%nat -> (block < 7)%nat ->
       stands (entry_pair number column block) ((entry_scalar (value number) column block + entry_scalar (value number) column (S block)) · h).
     Proof.
-      intros. rewrite multiple_add. apply summed_correct, affines_correct; apply entry_correct; try apply constant_value; unfold R; lia.
+      intros Column Block. rewrite multiple_add.
+      assert (Apart : forall sign, sign = 1 \/ sign = -1 ->
+        entry_scalar (value number) column block · h ⊕ (sign * entry_scalar (value number) column (S block)) · h <> zero).
+      { intros sign Range%(entries_apart (value number) column block _ Block). rewrite <- multiple_add.
+        rewrite (multiple_vanishes n n_is_prime _ _ (order_divides_n h)) by (intros ->; discriminate h_is_half).
+        revert Range. generalize (entry_scalar (value number) column block + sign * entry_scalar (value number) column (S block)).
+        unfold n. intros. Z.div_mod_to_equations. lia. }
+      apply summed_apart_correct; [apply entry_correct; try apply constant_value; unfold R; lia..| |].
+      - intros Equal. apply (Apart (-1)); [now right|]. rewrite Equal, <- multiple_add, <- (multiple_0 h). f_equal. ring.
+      - specialize (Apart 1 (or_introl eq_refl)). now rewrite Z.mul_1_l in Apart.
     Qed.
 
     Definition adds_column (add_column : term -> nat -> projective -> projective) : Prop :=

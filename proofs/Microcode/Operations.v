@@ -18,7 +18,7 @@ Record units_correct (m : machine) : Prop := {
   reduction : forall scalar a, fits a -> adder m a 0 false scalar false = a mod modulus scalar;
   comparison : forall a b, fits a -> fits b -> adder m a b true false true = if a <? b then R - 1 else 0;
   inversion : forall scalar x, 0 <= x < modulus scalar -> exists low high,
-    (forall steps, 630 <= steps <= 2000 -> inverter m x scalar steps false = low /\ inverter m x scalar steps true = high)
+    (forall steps, 420 <= steps <= 2000 -> inverter m x scalar steps false = low /\ inverter m x scalar steps true = high)
     /\ fits low /\ 0 <= high < 2 ^ 13 /\ (x <> 0 -> x * inverter_value low high mod modulus scalar = 1);
 }.
 
@@ -35,7 +35,7 @@ Class faithful (B : builder) (m : machine) (inputs : Z -> Z) := {
   value_fits : forall t, fits (value t);
   constant_cut : forall x, value (constant x) = bits 0 256 x;
   applied_value : forall s arguments, value (applied s arguments) = meaning m inputs s (map value arguments);
-  read_in_time : forall x scalar high, 630 <= read_after x scalar high <= 2000;
+  read_in_time : forall x scalar high, 420 <= read_after x scalar high <= 2000;
   inputs_fit : forall name, fits (inputs name);
   units : units_correct m;
 }.

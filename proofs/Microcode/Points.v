@@ -18,11 +18,14 @@ Section Reference.
   Inductive factors := Factors (xx xy yz xz less more : term).
 
   Definition twice (a : term) : term := a + a.
+  Definition thrice (a : term) : term := twice a + a.
   Definition crossed (a1 b1 a2 b2 squares : term) : term := (a1 + b1) * (a2 + b2) - squares.
 
-  Definition of_affines '((x1, y1) : affine) '((x2, y2) : affine) : products :=
-    let xx := x1 * x2 in let yy := y1 * y2 in
-    Products xx yy (constant 1) (crossed x1 y1 x2 y2 (xx + yy)) (y1 + y2) (x1 + x2).
+  (** For points whose x differ. The curve's scaling decides the multiples of the two squares. *)
+  Definition by_chord (of_rise of_run : term -> term) '((x1, y1) : affine) '((x2, y2) : affine) : projective :=
+    let rise := y2 - y1 in let run := x2 - x1 in let run_2 := of_run (run * run) in
+    let z := run_2 * run in let first_x := run_2 * x1 in let x := of_rise (rise * rise) - twice first_x - z in
+    Projective (run * x) (rise * (first_x - x) - z * y1) z.
 
   Definition of_mixed '(Projective x1 y1 z1) '((x2, y2) : affine) : products :=
     let xx := x1 * x2 in let yy := y1 * y2 in
@@ -82,7 +85,7 @@ Ltac by_operations :=
   | |- _ => eassumption
   end.
 
-Ltac by_formula := eapply holds_equal; [unfold crossed, twice; by_operations|ring].
+Ltac by_formula := eapply holds_equal; [unfold crossed, thrice, twice; by_operations|ring].
 
 Section Correct.
   Context `{V : faithful}.
@@ -106,10 +109,18 @@ Section Correct.
 
   Ltac by_products A C :=
     eapply Multiplied; [exact A|exact C|reflexivity|..];
-    cbn [of_affines of_mixed of_points xx yy zz xy yz xz X Y W fst snd] in *; by_formula.
+    cbn [of_mixed of_points xx yy zz xy yz xz X Y W fst snd] in *; by_formula.
 
-  Lemma affines_correct P Q a b : affine_stands P a -> affine_stands Q b -> multiplied (of_affines P Q) (a ⊕ b).
-  Proof. destruct P, Q. intros (? & ? & [] & A) (? & ? & [] & C). by_products A C. Qed.
+  Definition multiplies (by_ : F) (operation : term -> term) : Prop := forall t x, holds t x -> holds (operation t) (by_ * x).
+
+  Lemma chord_correct u v of_rise of_run P Q a b : multiplies u of_rise -> multiplies v of_run -> balances u v ->
+    affine_stands P a -> affine_stands Q b -> a <> b -> a ⊕ b <> zero -> stands (by_chord of_rise of_run P Q) (a ⊕ b).
+  Proof.
+    destruct P, Q. intros Rise Run Balance (? & ? & [] & A) (? & ? & [] & C) Unequal Finite.
+    do 3 eexists. split; [|exact (scaled_chord _ _ _ _ _ _ _ _ Balance A C Unequal Finite)].
+    cbn [by_chord X Y W fst snd] in *. unfold twice.
+    split; [|split]; (eapply holds_equal; [repeat (by_operations; (apply Rise || apply Run)); by_operations|ring]).
+  Qed.
 
   Lemma mixed_correct P Q a b : stands P a -> affine_stands Q b -> multiplied (of_mixed P Q) (a ⊕ b).
   Proof. destruct P, Q. intros (? & ? & ? & (? & ? & ?) & A) (? & ? & [] & C). by_products A C. Qed.

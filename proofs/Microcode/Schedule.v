@@ -45,7 +45,7 @@ Definition steps_in (g : graph) (operand : expression) (scalar high : bool) : Z 
         if same_atom a b then if eqb word high && (flag =? Z.b2z scalar) then steps else found else found
     | _, _ => found
     end in
-  Z.max 630 (Z.min 2000 (PositiveMap.fold visit (nodes g) 0)).
+  Z.max 420 (Z.min 2000 (PositiveMap.fold visit (nodes g) 0)).
 
 Definition builder_of (g : graph) : builder :=
   {| term := expression; constant x := Atom (Constant x); applied := build g; read_after := steps_in g |}.

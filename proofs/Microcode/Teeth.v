@@ -41,6 +41,30 @@ Proof.
   all: subst of_place; cbv beta; ring.
 Qed.
 
+Lemma entry_scalar_odd number column block : exists half,
+  - 2 ^ 28 <= half < 2 ^ 28 /\ entry_scalar number column block = 2 ^ (32 * Z.of_nat block) * (2 * half + 1).
+Proof.
+  unfold entry_scalar, weight. pose (tooth i := bit number (32 * block + 4 * i + column)).
+  assert (Tooth : forall i, 0 <= tooth i < 2) by (intros; now apply (bits_range _ 1)).
+  exists (horner 16 tooth 8 - 0x08888889). change (horner 16 (fun i => 2 * bit number (32 * block + 4 * i + column) - 1)) with (horner 16 (fun i => 2 * tooth i - 1)).
+  clearbody tooth.
+  cbv [horner seq fold_right]. split; [|ring].
+  repeat match goal with |- context [tooth ?i] => generalize (tooth i) (Tooth i); intros ? ? end. lia.
+Qed.
+
+(** So the entries of two neighbouring blocks are neither equal nor opposite. *)
+Lemma entries_apart number column block sign : (block < 7)%nat -> sign = 1 \/ sign = -1 ->
+  0 < Z.abs (entry_scalar number column block + sign * entry_scalar number column (S block)) < 2 ^ 255.
+Proof.
+  intros Block Sign. destruct (entry_scalar_odd number column block) as (u & U & ->), (entry_scalar_odd number column (S block)) as (v & V & ->).
+  replace (32 * Z.of_nat (S block)) with (32 * Z.of_nat block + 32) by lia. rewrite Z.pow_add_r by lia.
+  assert (0 < 2 ^ (32 * Z.of_nat block) <= 2 ^ 192) as Place by (split; [apply Z.pow_pos_nonneg|apply Z.pow_le_mono_r]; lia).
+  revert Place. generalize (2 ^ (32 * Z.of_nat block)). intros place Place.
+  replace (_ + sign * _) with (place * (2 * u + 1 + sign * 2 ^ 32 * (2 * v + 1))) by ring. rewrite Z.abs_mul, Z.abs_eq by lia.
+  assert (0 < Z.abs (2 * u + 1 + sign * 2 ^ 32 * (2 * v + 1)) < 2 ^ 63) as Odd by (destruct Sign as [-> | ->]; lia).
+  revert Odd. generalize (Z.abs (2 * u + 1 + sign * 2 ^ 32 * (2 * v + 1))). clear - Place. nia.
+Qed.
+
 Lemma binary_expansion x count : forall first,
   fold_right (fun i higher => bit x i + 2 * higher) 0 (seq first count) = x / 2 ^ Z.of_nat first mod 2 ^ Z.of_nat count.
 Proof.

@@ -7,7 +7,7 @@ Section Reference.
   Context {B : builder}.
   Local Open Scope term_scope.
 
-  Definition thrice (a : term) : term := twice a + a.
+  Definition summed_apart : affine -> affine -> projective := by_chord (fun a => a) (fun a => a).
 
   Definition factored '(Products xx yy zz xy yz xz) : factors :=
     let shift := thrice (xz - zz * constant curve_b) in
@@ -30,9 +30,13 @@ Section Correct.
   Lemma factored_correct P c : multiplied P c -> towards c (factored P).
   Proof.
     destruct P as [t1 t2 t3 t4 t5 t6]. intros [? ? ? ? ? ? ? ? A%(proj1 (unscaled _ _)) C%(proj1 (unscaled _ _)) -> ? ? ? ? ? ?]. cbn [xx yy zz xy yz xz factored] in *.
-    eapply Towards; [apply (proj2 (unscaled _ _)); exact (complete_sum_correct _ _ _ _ A C)|..]; unfold thrice, curve_a; by_formula.
+    eapply Towards; [apply (proj2 (unscaled _ _)); exact (complete_sum_correct _ _ _ _ A C)|..]; unfold curve_a; by_formula.
   Qed.
 
   Lemma doubled_sum P a : stands P a -> stands (doubled P) (a ⊕ a).
   Proof. intros A. now apply crossed_correct, factored_correct, points_correct. Qed.
+
+  Lemma summed_apart_correct P Q a b : affine_stands P a -> affine_stands Q b -> a <> b -> a ⊕ b <> zero ->
+    stands (summed_apart P Q) (a ⊕ b).
+  Proof. apply (chord_correct #1 #1); [intros ? ? ?; by_formula..|split; by_computation]. Qed.
 End Correct.

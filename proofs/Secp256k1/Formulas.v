@@ -13,6 +13,8 @@ Section Reference.
   Definition doubled '(Projective x y z) : projective :=
     let yy := y * y in let zz := z * z in let zz_3 := twice zz + zz in let more := yy + zz_3 in
     Projective (twice x * y * (yy - zz_3)) (more * more - zz_3 * twice (twice zz)) (twice yy * (y * twice (twice z))).
+
+  Definition summed_apart : affine -> affine -> projective := by_chord thrice (fun a => twice (twice a)).
 End Reference.
 
 Local Open Scope F_scope.
@@ -66,4 +68,8 @@ Section Correct.
     destruct P as [tx ty tz]. intros (? & ? & ? & (? & ? & ?) & A%scaled_double_correct).
     do 3 eexists. split; [|exact A]. cbn [doubled X Y W] in *. split; [|split]; by_formula.
   Qed.
+
+  Lemma summed_apart_correct P Q a b : affine_stands P a -> affine_stands Q b -> a <> b -> a ⊕ b <> zero ->
+    stands (summed_apart P Q) (a ⊕ b).
+  Proof. apply (chord_correct #3 #4); [intros ? ? ?; by_formula..|split; by_computation]. Qed.
 End Correct.

@@ -11,7 +11,7 @@ Definition inverter_value (low high : Z) : Z :=
 (** [read] takes only some [cells] of the state. [scalar] is the flag that selects the modulus. *)
 Definition inverts (start step read : function) (cells : list nat) (scalar m : Z) : Prop :=
   forall x, 0 <= x < m -> exists low high,
-    (forall steps, 630 <= Z.of_nat steps <= 2000 ->
+    (forall steps, 420 <= Z.of_nat steps <= 2000 ->
      let state := Nat.iter steps (run step) (run start [x; scalar]) in
      run read (map (fun cell => nth cell state 0) cells) = [low; high])
     /\ 0 <= low < R /\ 0 <= high < 2 ^ 13

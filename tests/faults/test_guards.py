@@ -25,7 +25,7 @@ ZERO = IMAGE.registers.index(0, isa.WRITABLE_REGISTERS)
 _COMB = map(Instruction.decode, IMAGE.microcode[IMAGE.routines["multiply_generator"] :])
 RECODED = next(x.a for x in _COMB if x.opcode == Opcode.COMB)
 # Cycles into a checked signature.
-HASHING, MULTIPLYING, SECOND_RUN, WIPING_LAST = 300, 2000, 3200, 4305
+HASHING, MULTIPLYING, SECOND_RUN, WIPING_LAST = 300, 2000, 3150, 4197
 
 
 def assert_signs(bus):

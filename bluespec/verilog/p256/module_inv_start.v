@@ -4,7 +4,7 @@
 //
 // Ports:
 // Name                         I/O  size props
-// inv_start                      O  1095
+// inv_start                      O  1144
 // inv_start_request              I   257
 //
 // Combinational paths from inputs to outputs:
@@ -16,44 +16,48 @@ module module_inv_start(inv_start_request,
 			inv_start);
   // value method inv_start
   input  [256 : 0] inv_start_request;
-  output [1094 : 0] inv_start;
+  output [1143 : 0] inv_start;
 
   // signals for module outputs
-  wire [1094 : 0] inv_start;
+  wire [1143 : 0] inv_start;
 
   // remaining internal signals
-  wire [66 : 0] x__h148, x__h53, x__h99;
-  wire [65 : 0] x__h199;
-  wire [58 : 0] x15__h29;
+  wire [38 : 0] x__h121, x__h175, x__h229, x__h283, x__h69;
+  wire [36 : 0] x17__h30, x27__h36, x__h393, x__h73;
 
   // value method inv_start
   assign inv_start =
 	     { inv_start_request[0],
-	       12'd0,
-	       x__h53,
-	       inv_start_request[66:1],
-	       139'd64,
-	       x__h99,
-	       inv_start_request[132:67],
-	       139'd0,
-	       x__h148,
-	       inv_start_request[198:133],
-	       206'h000000000000000000000000000000000000007FFFFFFF800000,
-	       x__h199,
-	       133'd0 } ;
+	       13'h1FFF,
+	       x__h69,
+	       x__h73,
+	       87'd4096,
+	       x__h121,
+	       inv_start_request[73:37],
+	       87'd0,
+	       x__h175,
+	       inv_start_request[110:74],
+	       87'd0,
+	       x__h229,
+	       inv_start_request[147:111],
+	       87'd0,
+	       x__h283,
+	       inv_start_request[184:148],
+	       126'h00000000000000000000007FE0000000,
+	       inv_start_request[221:185],
+	       126'd4194303,
+	       x__h393,
+	       76'd0 } ;
 
   // remaining internal signals
-  assign x15__h29 =
-	     inv_start_request[0] ?
-	       59'h3FFFFFFFFFFFFFF :
-	       59'h400000000000000 ;
-  assign x__h148 = { 8'd0, x15__h29 } ;
-  assign x__h199 = { 8'd0, inv_start_request[256:199] } ;
-  assign x__h53 =
-	     inv_start_request[0] ?
-	       67'h4F3B9CAC2FC632551 :
-	       67'h7FFFFFFFFFFFFFFFF ;
-  assign x__h99 =
-	     inv_start_request[0] ? 67'h7F79CDF55B4E2F3D0 : 67'd536870911 ;
+  assign x17__h30 = inv_start_request[0] ? 37'h1BEAB69C5E : 37'd262143 ;
+  assign x27__h36 = inv_start_request[0] ? 37'h0FFFFFFFFF : 37'h1000000000 ;
+  assign x__h121 = inv_start_request[0] ? 39'h3D09E77395 : 39'h7FFFFFFFFF ;
+  assign x__h175 = { 2'd0, x17__h30 } ;
+  assign x__h229 = inv_start_request[0] ? 39'h7FFFFFFDE7 : 39'd0 ;
+  assign x__h283 = { 2'd0, x27__h36 } ;
+  assign x__h393 = { 2'd0, inv_start_request[256:222] } ;
+  assign x__h69 = inv_start_request[0] ? 39'h42FC632551 : 39'h7FFFFFFFFF ;
+  assign x__h73 = { inv_start_request[36:1], 1'h0 } ;
 endmodule  // module_inv_start
 

@@ -4,8 +4,8 @@
 //
 // Ports:
 // Name                         I/O  size props
-// inv_step                       O  1095
-// inv_step_state                 I  1095
+// inv_step                       O  1144
+// inv_step_state                 I  1144
 //
 // Combinational paths from inputs to outputs:
 //   inv_step_state -> inv_step
@@ -15,92 +15,199 @@
 module module_inv_step(inv_step_state,
 		       inv_step);
   // value method inv_step
-  input  [1094 : 0] inv_step_state;
-  output [1094 : 0] inv_step;
+  input  [1143 : 0] inv_step_state;
+  output [1143 : 0] inv_step;
 
   // signals for module outputs
-  wire [1094 : 0] inv_step;
+  wire [1143 : 0] inv_step;
 
   // remaining internal signals
-  wire [270 : 0] inv_lane___d33,
-		 inv_lane___d37,
-		 inv_lane___d41,
-		 inv_lane___d46;
-  wire [66 : 0] x__h328, x__h405, x__h483;
-  wire [65 : 0] x__h394, x__h472, x__h550;
-  wire [58 : 0] x42__h60;
-  wire [14 : 0] inv_decide___d8;
-  wire [11 : 0] x7__h29;
-  wire x__h198, x__h238, x__h260, x__h323, x__h561, x__h581;
+  wire [162 : 0] inv_lane___d101,
+		 inv_lane___d105,
+		 inv_lane___d111,
+		 inv_lane___d85,
+		 inv_lane___d89,
+		 inv_lane___d93,
+		 inv_lane___d97;
+  wire [38 : 0] IF_inv_step_state_BIT_1143_THEN_0x42FC632551_E_ETC__q1,
+		x__h1060,
+		x__h1200,
+		x__h1340,
+		x__h1471,
+		x__h639,
+		x__h779,
+		x__h916;
+  wire [36 : 0] x__h1047, x__h1187, x__h1327, x__h1460, x__h766, x__h903;
+  wire [13 : 0] inv_decide___d14;
+  wire [12 : 0] x16__h36;
+  wire [4 : 0] inv_factors___d10;
+  wire [2 : 0] x__h1522, x__h1543, x__h512, x__h534, x__h556;
+  wire [1 : 0] x__h450, x__h488;
+  wire x__h1463,
+       x__h1464,
+       x__h1478,
+       x__h1704,
+       x__h1705,
+       x__h1719,
+       x__h1720,
+       x__h1734,
+       x__h1735,
+       x__h1749,
+       x__h1750,
+       x__h1764,
+       x__h1765,
+       x__h631,
+       x__h632;
 
   // value method inv_step
   assign inv_step =
-	     { inv_step_state[1094],
-	       inv_decide___d8[11:0],
-	       inv_lane___d46[270:5],
-	       inv_decide___d8[14:12],
-	       inv_lane___d46[4:2],
-	       inv_lane___d41[270:5],
-	       inv_step_state[815:813],
-	       inv_lane___d41[4:2],
-	       inv_lane___d37[270:5],
-	       inv_step_state[543:541],
-	       inv_lane___d37[4:2],
-	       inv_lane___d33[270:5] } ;
+	     { inv_step_state[1143],
+	       inv_decide___d14[12:0],
+	       inv_lane___d111[162:11],
+	       inv_factors___d10,
+	       inv_decide___d14[13],
+	       inv_lane___d111[10:6],
+	       inv_lane___d105[162:11],
+	       inv_step_state[977:972],
+	       inv_lane___d105[10:6],
+	       inv_lane___d101[162:11],
+	       inv_step_state[814:809],
+	       inv_lane___d101[10:6],
+	       inv_lane___d97[162:11],
+	       inv_step_state[651:646],
+	       inv_lane___d97[10:6],
+	       inv_lane___d93[162:11],
+	       inv_step_state[488:483],
+	       inv_lane___d93[10:6],
+	       inv_lane___d89[162:11],
+	       inv_step_state[325:320],
+	       inv_lane___d89[10:6],
+	       inv_lane___d85[162:11] } ;
 
   // remaining internal signals
-  module_inv_lane instance_inv_lane_2(.inv_lane_lane({ inv_step_state[265:66],
-						       { x__h550,
-							 inv_step_state[271:266] },
-						       { 67'h0007FFFFFFF800000,
-							 x__h561,
-							 x__h581 } }),
-				      .inv_lane(inv_lane___d33));
-  module_inv_lane instance_inv_lane_1(.inv_lane_lane({ inv_step_state[537:338],
-						       { x__h472,
-							 inv_step_state[543:538] },
-						       { x__h483,
-							 inv_lane___d33[1:0] } }),
-				      .inv_lane(inv_lane___d37));
-  module_inv_lane instance_inv_lane_3(.inv_lane_lane({ inv_step_state[809:610],
-						       { x__h394,
-							 inv_step_state[815:810] },
-						       { x__h405,
-							 inv_lane___d37[1:0] } }),
-				      .inv_lane(inv_lane___d41));
-  module_inv_decide instance_inv_decide_0(.inv_decide_lowest({ x__h198,
-							       { x__h238,
-								 x__h260 },
-							       x7__h29 }),
-					  .inv_decide(inv_decide___d8));
-  module_inv_lane instance_inv_lane_4(.inv_lane_lane({ inv_step_state[1081:816],
-						       inv_decide___d8[14:12],
-						       { x__h323,
-							 x__h323,
-							 1'h0,
-							 { x__h328,
-							   inv_lane___d41[1:0] } } }),
-				      .inv_lane(inv_lane___d46));
-  assign x42__h60 =
-	     inv_step_state[1094] ?
-	       59'h3FFFFFFFFFFFFFF :
-	       59'h400000000000000 ;
-  assign x7__h29 = inv_step_state[1093:1082] ;
-  assign x__h198 = inv_step_state[949] ;
-  assign x__h238 = inv_step_state[882] ;
-  assign x__h260 = inv_step_state[816] ;
-  assign x__h323 = inv_decide___d8[13] ;
-  assign x__h328 =
-	     inv_step_state[1094] ?
-	       67'h4F3B9CAC2FC632551 :
-	       67'h7FFFFFFFFFFFFFFFF ;
-  assign x__h394 = inv_step_state[609:544] ;
-  assign x__h405 =
-	     inv_step_state[1094] ? 67'h7F79CDF55B4E2F3D0 : 67'd536870911 ;
-  assign x__h472 = inv_step_state[337:272] ;
-  assign x__h483 = { 8'd0, x42__h60 } ;
-  assign x__h550 = inv_step_state[65:0] ;
-  assign x__h561 = inv_step_state[198] ;
-  assign x__h581 = inv_step_state[65] ;
+  module_inv_pick instance_inv_pick_2(.inv_pick_choice({ x__h1478,
+							 inv_step_state[975:973],
+							 624'h00000000000000000003FFFFFFFFFBD09E77395FFFFFFFFFFE84F3B9CAFFFFFFFFFFB71DB65AC0FFFFFFFFFFD09E77395BFFFFFFFFFB1318541EBFFFFFFFFFFB8EDB2D607FFFFFFFFFAB45542916 }),
+				      .inv_pick(x__h779));
+  module_inv_pick instance_inv_pick_4(.inv_pick_choice({ x__h1478,
+							 inv_step_state[812:810],
+							 624'h0000000000000000000000001FFFF9BEAB69C5E00000FFFFEDF55B4E2F000005FFFFD3C023D51B00001FFFFFBEAB69C5E400009FFFF8B95910DD800002FFFFE9E011EA8D80000DFFFFC36AFE4695 }),
+				      .inv_pick(x__h916));
+  module_inv_pick instance_inv_pick_5(.inv_pick_choice({ x__h1478,
+							 inv_step_state[649:647],
+							 624'h000000000000000000000000000007FFFFFFDE70000000001FFFFFFEF380000000007FFFFFF9B50000000001FFFFFFDE700000000007FFFFFF5840000000001FFFFFFCDAC0000000007FFFFFF152 }),
+				      .inv_pick(x__h1060));
+  module_inv_pick instance_inv_pick_8(.inv_pick_choice({ x__h1478,
+							 inv_step_state[160:158],
+							 624'h000000000000000000000001FFFFF80003FFFFF0000FFFFFE0001FFFFFC0005FFFFF8000BFFFFF0001FFFFFE0003FFFFFC0009FFFFF80013FFFFF0002FFFFFE0005FFFFFC000DFFFFF8001BFFFFF }),
+				      .inv_pick(x__h1471));
+  module_inv_pick instance_inv_pick_6(.inv_pick_choice({ x__h1478,
+							 inv_step_state[486:484],
+							 624'h000000000000000000008000000000FFFFFFFFF40000000007FFFFFFFFD8000000002FFFFFFFFF8000000000FFFFFFFFFE8000000004FFFFFFFFFC0000000017FFFFFFFFF8000000006FFFFFFFFF }),
+				      .inv_pick(x__h1200));
+  module_inv_pick instance_inv_pick_7(.inv_pick_choice({ x__h1478,
+							 inv_step_state[323:321],
+							 624'h00000000000000000003FF00000007FE0000000FF80000001FF00000003FD00000007FA0000000FF00000001FE00000003FB00000007F60000000FE80000001FD00000003F900000007F20000000 }),
+				      .inv_pick(x__h1340));
+  module_inv_factors instance_inv_factors_0(.inv_factors_lowest({ x__h450,
+								  x__h488,
+								  { x__h512,
+								    x__h534 },
+								  x__h556 }),
+					    .inv_factors(inv_factors___d10));
+  module_inv_pick instance_inv_pick_3(.inv_pick_choice({ x__h1478,
+							 inv_factors___d10[2:0],
+							 624'h00000000000000000003FFFFFFFFFC2FC632551FFFFFFFFFC17E3192A8BFFFFFFFFEC8F5296FF3FFFFFFFFF82FC6325513FFFFFFFFDCEEDEFBA95FFFFFFFFF447A94B7F9BFFFFFFFFCD4E6B60537 }),
+				      .inv_pick(x__h639));
+  module_inv_lane instance_inv_lane_10(.inv_lane_lane({ inv_step_state[151:37],
+							{ x__h1460,
+							  x__h1463 },
+							{ x__h1464,
+							  inv_step_state[157:152],
+							  x__h1471,
+							  { x__h1522,
+							    x__h1543 } } }),
+				       .inv_lane(inv_lane___d85));
+  module_inv_lane instance_inv_lane_9(.inv_lane_lane({ inv_step_state[314:200],
+						       { x__h1327, x__h1764 },
+						       { x__h1765,
+							 inv_step_state[320:315],
+							 x__h1340,
+							 inv_lane___d85[5:0] } }),
+				      .inv_lane(inv_lane___d89));
+  module_inv_lane instance_inv_lane_11(.inv_lane_lane({ inv_step_state[477:363],
+							{ x__h1187,
+							  x__h1749 },
+							{ x__h1750,
+							  inv_step_state[483:478],
+							  x__h1200,
+							  inv_lane___d89[5:0] } }),
+				       .inv_lane(inv_lane___d93));
+  module_inv_lane instance_inv_lane_12(.inv_lane_lane({ inv_step_state[640:526],
+							{ x__h1047,
+							  x__h1734 },
+							{ x__h1735,
+							  inv_step_state[646:641],
+							  x__h1060,
+							  inv_lane___d93[5:0] } }),
+				       .inv_lane(inv_lane___d97));
+  module_inv_lane instance_inv_lane_13(.inv_lane_lane({ inv_step_state[803:689],
+							{ x__h903, x__h1719 },
+							{ x__h1720,
+							  inv_step_state[809:804],
+							  x__h916,
+							  inv_lane___d97[5:0] } }),
+				       .inv_lane(inv_lane___d101));
+  module_inv_lane instance_inv_lane_14(.inv_lane_lane({ inv_step_state[966:852],
+							{ x__h766, x__h1704 },
+							{ x__h1705,
+							  inv_step_state[972:967],
+							  x__h779,
+							  inv_lane___d101[5:0] } }),
+				       .inv_lane(inv_lane___d105));
+  module_inv_decide instance_inv_decide_1(.inv_decide_turn({ inv_factors___d10[4:3],
+							     x16__h36 }),
+					  .inv_decide(inv_decide___d14));
+  module_inv_lane instance_inv_lane_15(.inv_lane_lane({ inv_step_state[1129:978],
+							inv_factors___d10[4:3],
+							{ x__h631,
+							  x__h632,
+							  { x__h632,
+							    3'd0,
+							    { x__h639,
+							      inv_lane___d105[5:0] } } } }),
+				       .inv_lane(inv_lane___d111));
+  assign IF_inv_step_state_BIT_1143_THEN_0x42FC632551_E_ETC__q1 =
+	     inv_step_state[1143] ? 39'h42FC632551 : 39'h7FFFFFFFFF ;
+  assign x16__h36 = inv_step_state[1142:1130] ;
+  assign x__h1047 = inv_step_state[525:489] ;
+  assign x__h1187 = inv_step_state[362:326] ;
+  assign x__h1327 = inv_step_state[199:163] ;
+  assign x__h1460 = inv_step_state[36:0] ;
+  assign x__h1463 = inv_step_state[162] ;
+  assign x__h1464 = inv_step_state[161] ;
+  assign x__h1478 = inv_step_state[1143] ;
+  assign x__h1522 = inv_step_state[112] ? 3'h7 : 3'd0 ;
+  assign x__h1543 = inv_step_state[36] ? 3'h7 : 3'd0 ;
+  assign x__h1704 = inv_step_state[977] ;
+  assign x__h1705 = inv_step_state[976] ;
+  assign x__h1719 = inv_step_state[814] ;
+  assign x__h1720 = inv_step_state[813] ;
+  assign x__h1734 = inv_step_state[651] ;
+  assign x__h1735 = inv_step_state[650] ;
+  assign x__h1749 = inv_step_state[488] ;
+  assign x__h1750 = inv_step_state[487] ;
+  assign x__h1764 = inv_step_state[325] ;
+  assign x__h1765 = inv_step_state[324] ;
+  assign x__h450 = inv_step_state[1092:1091] ;
+  assign x__h488 = inv_step_state[1055:1054] ;
+  assign x__h512 = inv_step_state[1017:1015] ;
+  assign x__h534 = inv_step_state[980:978] ;
+  assign x__h556 =
+	     IF_inv_step_state_BIT_1143_THEN_0x42FC632551_E_ETC__q1[2:0] ;
+  assign x__h631 = inv_decide___d14[13] ;
+  assign x__h632 = inv_factors___d10[4] && inv_factors___d10[3] ;
+  assign x__h766 = inv_step_state[851:815] ;
+  assign x__h903 = inv_step_state[688:652] ;
 endmodule  // module_inv_step
 
