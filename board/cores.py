@@ -9,6 +9,8 @@ from board import enclave
 from evidence.inputs import files
 from extracted.curves import CURVES, SECP256K1, Curve
 
+USUAL_MHZ = 100
+
 
 @dataclass(frozen=True)
 class Core:
@@ -26,6 +28,8 @@ class Core:
     has_block_ram: bool = False
     wide_sums: tuple[str, ...] = ()
     """The modules whose sums of many terms are better made of carry chains."""
+    mhz: int = USUAL_MHZ
+    """The clock that it is built for, unless a board has its own. A faster one costs more LUTs."""
     curve: Curve = SECP256K1
     """A signer's own, or that whose field a calculator has."""
     proofs: str = ""
@@ -66,6 +70,7 @@ def _signer(curve: Curve) -> Core:
         alarms=("rg_alarm$D_IN",),
         has_block_ram=True,
         wide_sums=("module_mul_columns", "module_mul_gather"),
+        mhz=125 if curve.is_default else USUAL_MHZ,
         curve=curve,
         proofs="" if curve.is_default else curve.label,
     )

@@ -129,6 +129,10 @@ class BoardDesign:
         return [*SHELL, *(pattern for core in self.cores for pattern in core.patterns)]
 
     @property
+    def mhz(self) -> int:
+        return min(core.mhz for core in self.cores)
+
+    @property
     def wide_sums(self) -> list[str]:
         return [x.named(module) for x in self.windows for module in x.core.wide_sums]
 

@@ -17,7 +17,7 @@ class Board:
     part: str
     idcode: int  # the device refuses a bitstream that names another
     flows: list[str]
-    clock_mhz: int
+    clock_mhz: int | None = None  # or each design's own
     capacity: dict[str, int]
     seeds: dict[str, int] = field(default_factory=dict)  # of the open flow's placer, by core
     pins: dict[str, list[str]] = field(default_factory=dict)  # of each port, from its lowest bit

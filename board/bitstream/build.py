@@ -6,7 +6,7 @@ from pathlib import Path
 from k1core._abi import ISOLATED_CLOCK_MHZ
 
 from board.bitstream.boards import FOLDER, Board, board_names
-from board.cores import ISOLATED
+from board.cores import ISOLATED, USUAL_MHZ
 from board.design import BUILDS, DECLARED, BoardDesign
 from board.flow import FlowError
 from evidence import Trust
@@ -23,6 +23,13 @@ def netlist_folder(design: BoardDesign, root: Path = BUILDS) -> Path:
     return root / f"netlist-{design.label}"
 
 
+def clock_mhz(board: Board, design: BoardDesign, flow: str = "open") -> int:
+    """Only the open flow is known to reach more than the usual clock."""
+    if board.clock_mhz is not None:
+        return board.clock_mhz
+    return design.mhz if flow == "open" else USUAL_MHZ
+
+
 def objection(board: Board, design: BoardDesign, flow: str) -> str | None:
     """Why there is no such build."""
     if flow not in board.flows:
@@ -31,7 +38,8 @@ def objection(board: Board, design: BoardDesign, flow: str) -> str | None:
         name for _, width, name in design.ports if len(board.pins.get(name, [])) != width
     ]:
         return f"{FOLDER / board.name}.toml gives no pins for {', '.join(lacking)}"
-    if design.cores == (ISOLATED,) and (flow, board.clock_mhz) != ("open", ISOLATED_CLOCK_MHZ):
+    timed = flow, clock_mhz(board, design, flow)
+    if design.cores == (ISOLATED,) and timed != ("open", ISOLATED_CLOCK_MHZ):
         return f"CORE={design.name} needs FLOW=open, and a clock of {ISOLATED_CLOCK_MHZ} MHz"
     return None
 
@@ -43,6 +51,7 @@ class Build:
         if reason := objection(board, design, flow):
             raise FlowError(reason)
         self.board, self.design, self.flow = board, design, flow
+        self.clock_mhz = clock_mhz(board, design, flow)
         self.netlist = netlist_folder(design, root) / "netlist.json"
         # No other build writes here.
         self.work = root / f"{flow}-{board.name}-{design.label}"

@@ -55,7 +55,7 @@ def _open_flow(build: Build) -> Iterator[Check]:
     )
     timing = Claim(
         "board.timing",
-        f"Routed, {build} meets an estimated {build.board.clock_mhz} MHz.",
+        f"Routed, {build} meets an estimated {build.clock_mhz} MHz.",
         Analysis.judge,
         abstractions="An estimate from the open tools' delay models, calibrated against neither "
         "Vivado nor hardware. Hold times, clock jitter, fan-out load and speed grade are not "

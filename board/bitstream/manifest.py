@@ -58,7 +58,7 @@ def publish(build: Build, *, allow_unproved: bool = False) -> Path:
             "part": build.board.part,
             "core": build.design.name,
             "flow": build.flow,
-            "clock_mhz": build.board.clock_mhz,
+            "clock_mhz": build.clock_mhz,
             "estimated_mhz": summary["estimated_mhz"],
             "address": windows[0].address,
             "interrupt": windows[0].interrupt,

@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from bluespec.regmap import WINDOW_BYTES
-from board.bitstream.boards import Board
-from board.design import BoardDesign
+from board.bitstream.build import Build
 from board.flow import programs
 from evidence.templates import render
 
@@ -12,14 +11,14 @@ FCLK0 = 15  # among the outputs of `clkc` in Linux's zynq-7000.dtsi
 FIRST_SHARED_INTERRUPT = 32
 
 
-def write_overlay(board: Board, design: BoardDesign, folder: Path) -> None:
+def write_overlay(build: Build, folder: Path) -> None:
     source = render(
         __file__,
         "k1core.dtso",
-        board=board.name,
+        board=build.board.name,
         fclk0=FCLK0,
-        hertz=round(board.clock_mhz * 1_000_000),
-        windows=design.windows,
+        hertz=round(build.clock_mhz * 1_000_000),
+        windows=build.design.windows,
         size=WINDOW_BYTES,
         first_shared_interrupt=FIRST_SHARED_INTERRUPT,
     )

@@ -46,7 +46,7 @@ class Packed:
         write_if_changed(work / "added.fasm", "".join(f"{each}\n" for each in sorted(added)))
         features = fasm.parse((work / "design.fasm").read_text(encoding="utf-8")) | added
         bit_file = packing.frames_to_bit(frames.assemble(features, part), part, work)
-        packing.write_outputs(bit_file, build.board, build.design, work)
+        packing.write_outputs(bit_file, build, work)
         self._agreement, self._settings = Agreement(blocks, die), by_tile(features)
         bit, bin_ = ((work / name).read_bytes() for name in ("k1core.bit", "k1core.bin"))
         self._written = bit, bin_, build.board.idcode, part, features

@@ -9,11 +9,9 @@ from pathlib import Path
 
 from board.bitstream import database, frames
 from board.bitstream.bitfile import BitFile
-from board.bitstream.boards import Board
-from board.bitstream.build import OUTPUTS
+from board.bitstream.build import OUTPUTS, Build
 from board.bitstream.database import Bit, Part
 from board.bitstream.overlay import write_overlay
-from board.design import BoardDesign
 from board.flow import programs
 
 TIMEOUT_SECONDS = 300
@@ -28,7 +26,7 @@ def frames_to_bit(bits: Iterable[Bit], part: Part, folder: Path) -> bytes:
     return (folder / "design.bit").read_bytes()
 
 
-def write_outputs(bit: bytes, board: Board, design: BoardDesign, folder: Path) -> None:
+def write_outputs(bit: bytes, build: Build, folder: Path) -> None:
     """From either flow's .bit file, whose header loses its date and paths."""
     for name in OUTPUTS:
         (folder / name).unlink(missing_ok=True)
@@ -37,7 +35,7 @@ def write_outputs(bit: bytes, board: Board, design: BoardDesign, folder: Path) -
     command = ["bootgen", "-image", "k1core.bif", "-arch", "zynq", "-process_bitstream", "bin"]
     programs.run([*command, "-w", "on"], folder, TIMEOUT_SECONDS)
     (folder / "k1core.bit.bin").replace(folder / "k1core.bin")
-    write_overlay(board, design, folder)
+    write_overlay(build, folder)
 
 
 def _first_version(*command: str) -> str:

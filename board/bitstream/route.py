@@ -27,7 +27,7 @@ def settings(build: Build) -> Json:
     usual = build.board.seeds.get(build.design.name, Options.seed)
     seed = os.environ.get("ROUTE_SEED") or str(usual)
     pins = build.board.constraints(name for *_, name in build.design.ports)
-    chosen = {"part": build.board.part, "mhz": build.board.clock_mhz, "seed": seed}
+    chosen = {"part": build.board.part, "mhz": build.clock_mhz, "seed": seed}
     return chosen | ({"pins": pins} if pins else {})
 
 
@@ -57,7 +57,7 @@ def route(build: Build, work: Path) -> None:
     options = Options(
         constraints=work / "board.xdc",
         part=board.part,
-        mhz=board.clock_mhz,
+        mhz=build.clock_mhz,
         seed=int(chosen["seed"]),
         # The work grows faster than the design.
         timeout_seconds=Options.timeout_seconds * len(build.design.cores) ** 2,

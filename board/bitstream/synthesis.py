@@ -15,7 +15,7 @@ def synthesise_design(design: BoardDesign, folder: Path) -> None:
     """Writes netlist.json, and last a record of what it was made from."""
     (folder / SYNTHESIS_RECORD).unlink(missing_ok=True)
     record = design.record()
-    netlist = synthesise(Design(TOP, design.verilog(), design.wide_sums), folder)
+    netlist = synthesise(Design(TOP, design.verilog(), design.wide_sums, design.mhz), folder)
     resources = count_resources(netlist.cell_counts())
     print(report.describe_resources(resources))
     record |= {"resources": resources, "tools": {"yosys": version("yosys")}}

@@ -28,12 +28,12 @@ class Analysis:
         if any(self.routed[name] != value for name, value in wanted.items()):
             raise FlowError(f"{work} was routed from another netlist or for another part")
         self.routing = Routing.read(work / "routing.json")
-        self.timing = analyse(self.routing, build.board.clock_mhz)
+        self.timing = analyse(self.routing, build.clock_mhz)
         write_json(work / "timing.json", asdict(self.timing))
         write_if_changed(work / "paths.txt", report.every_path(self.timing))
 
     def _misses(self, timing: Timing) -> list[str]:
-        wanted = self.build.board.clock_mhz
+        wanted = self.build.clock_mhz
         return [f"{timing.mhz:.2f} MHz misses {wanted}"] * (timing.mhz < wanted)
 
     def judge(self) -> Finding:
@@ -61,7 +61,7 @@ class Analysis:
 
     def _just_too_slow(self, path: TimedPath) -> list[str]:
         """With a delay added to the last connection of the path."""
-        mhz, end = self.build.board.clock_mhz, path.steps[-1].pin
+        mhz, end = self.build.clock_mhz, path.steps[-1].pin
         ns = 1000 / mhz - path.ns + PLANTED_NS
         slowed = [
             replace(x, ns=x.ns + ns) if str(x.sink) == end else x for x in self.routing.connections

@@ -23,6 +23,7 @@ TILE_TYPE_SIZE, TILE_TYPE_BELS, TILE_TYPE_WIRES = 40, 4, 12
 BEL_SIZE, BEL_PINS = 36, 24
 BEL_PIN_SIZE, WIRE_SIZE, CELL_TIMING_SIZE = 12, 48, 12
 CELL_PINS, PIN_TIMING_SIZE, PIN_REGISTERED_ARCS, REGISTERED_ARC_SIZE = 4, 24, 16, 56
+WIRE_PIPS_IN, WIRE_PIPS_OUT = 24, 32
 SPEED_GRADE_CELLS = 20
 ARC_SETUP = 8
 PIN_IS_CLOCK, RISING_EDGE = 1, 0
@@ -148,6 +149,16 @@ def _mend_block_ram_clocks(database: _Database, table: int) -> None:
         struct.pack_into("<i", database.data, arc, lower.get(clock, clock))
 
 
+def _close_address_cascades(database: _Database) -> None:
+    """A block RAM can pass its address to the next. The router takes that for a short cut, but a
+    column of them in a row is far slower than the general wires."""
+    for tile_type in database.items(database.chip + CHIP_TILE_TYPES, TILE_TYPE_SIZE):
+        for wire in database.items(tile_type + TILE_TYPE_WIRES, WIRE_SIZE):
+            if re.match(r"BRAM_CASC\w+_ADDR", database.name(database.word(wire))):
+                for pips in (WIRE_PIPS_IN, WIRE_PIPS_OUT):
+                    struct.pack_into("<i", database.data, wire + pips + 4, 0)
+
+
 def hasten_resets(path: Path, ns: float) -> None:
     """Gives each flip-flop's synchronous reset that setup time, in a copy of the database."""
     database = _Database(path)
@@ -167,6 +178,7 @@ def write_with_arcs(original: Path, copy: Path, arcs_by_new_type: Mapping[str, A
     database = _Database(original)
     table = database.follow(database.chip + CHIP_SPEED_GRADES) + SPEED_GRADE_CELLS
     _mend_block_ram_clocks(database, table)
+    _close_address_cascades(database)
     cells: list[_Record] = [
         [database.word(cell), *database.slice_at(cell + CELL_PINS)]
         for cell in database.items(table, CELL_TIMING_SIZE)

@@ -2,8 +2,9 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -54,10 +55,51 @@ class Netlist:
     def cell_counts(self) -> Counter[str]:
         return Counter(cell["type"] for cell in self.cells.values())
 
+    def users(self) -> Counter[Bit]:
+        """How many pins and ports read each net."""
+        users = Counter(bit for cell in self.cells.values() for bit in bits_of(cell, "input"))
+        return users + Counter(
+            bit for port in self.module["ports"].values() for bit in port["bits"]
+        )
+
+    def new_bits(self) -> Iterator[int]:
+        named = [bit for net in self.module["netnames"].values() for bit in net["bits"]]
+        made = [bit for cell in self.cells.values() for bit in bits_of(cell, "output")]
+        return count(1 + max(bit for bit in [1, *named, *made] if isinstance(bit, int)))
+
+    def unname(self, removed: Container[Bit]) -> None:
+        for net in self.module["netnames"].values():
+            net["bits"] = ["x" if bit in removed else bit for bit in net["bits"]]
+
 
 def bits_of(cell: Json, direction: str) -> list[Bit]:
     pins = cell["connections"]
     return [bit for pin in pins if cell["port_directions"][pin] == direction for bit in pins[pin]]
+
+
+def is_lut(cell: Json) -> bool:
+    return bool(cell["type"].startswith(("LUT", "INV")))
+
+
+def output_of(cell: Json) -> Bit:
+    """Of a LUT."""
+    bit: Bit = cell["connections"]["O"][0]
+    return bit
+
+
+def truth_table(cell: Json) -> list[bool]:
+    """A LUT's output, by the number whose lowest bit is its first input."""
+    return [digit == "1" for digit in reversed(cell["parameters"].get("INIT", "01"))]
+
+
+def lut(inputs: Sequence[Bit], output: Bit, table: Iterable[bool]) -> Json:
+    pins = {f"I{i}": [bit] for i, bit in enumerate(inputs)}
+    return {
+        "type": f"LUT{len(inputs)}",
+        "parameters": {"INIT": "".join(str(int(value)) for value in table)[::-1]},
+        "port_directions": dict.fromkeys(pins, "input") | {"O": "output"},
+        "connections": pins | {"O": [output]},
+    }
 
 
 def inverse(bits: str) -> str:
@@ -76,7 +118,7 @@ def count_resources(cell_counts: Mapping[str, int]) -> dict[str, float]:
     """Before placement, which adds LUTs that only pass a signal on and pairs up small ones."""
 
     def total(*prefixes: str) -> int:
-        return sum(count for cell, count in cell_counts.items() if cell.startswith(prefixes))
+        return sum(number for cell, number in cell_counts.items() if cell.startswith(prefixes))
 
     lut_ram = sum(luts * cell_counts.get(cell, 0) for cell, luts in LUTS_OF_RAM.items())
     return {

@@ -5,6 +5,7 @@ On an arithmetic datapath the result is slow, or too congested to route.
 """
 
 import json
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -28,6 +29,9 @@ LAUNCH, CAPTURE = 0, 1  # the first two nodes of the timing graph
 
 # Wiring inside a slice, along a carry chain or up a DSP cascade; and to a cell in no block.
 DEDICATED_NS, UNKNOWN_NS = 0.05, 1.0
+# The router takes a net's later sinks by longer ways, and a block RAM's pins are far apart. Both
+# are fitted to its results.
+NS_PER_DOUBLING, AT_A_MEMORY_NS = 0.035, 0.2
 
 KIND_OF_BEL = {
     "CARRY4": SiteKind.SLICE,
@@ -131,6 +135,10 @@ class _Wiring:
             else:
                 from_carry = self.graph.cells[source.cell].type == "CARRY4"
                 wire, ns = len(self.wires), output_multiplexer(source.name) if from_carry else 0
+                ns += round(NS_PER_DOUBLING * math.log2(self.fan_out[source]), 3)
+                ns += AT_A_MEMORY_NS * sum(
+                    self.graph.cells[pin.cell].type.startswith("RAMB") for pin in (source, sink)
+                )
                 # A tree over n sinks is about as long as the square root of n separate wires.
                 self.wires.append([*start, *end, round(self.fan_out[source] ** -0.5, 4)])
                 if end[0] != NONE and sink.name not in ("CE", "SR"):

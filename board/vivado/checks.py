@@ -30,10 +30,10 @@ def _estimated_mhz(build: Build) -> float:
     setup, hold = reports.slack_ns(build.work)
     if setup < 0 or hold < 0:
         raise FlowError(
-            f"the design misses {build.board.clock_mhz} MHz: its slack is {setup:g} ns for setup "
+            f"the design misses {build.clock_mhz} MHz: its slack is {setup:g} ns for setup "
             f"and {hold:g} ns for hold; see {build.work}/timing.rpt"
         )
-    return round(1000 / (1000 / build.board.clock_mhz - setup), 1)
+    return round(1000 / (1000 / build.clock_mhz - setup), 1)
 
 
 def _timing(build: Build) -> Finding:
@@ -51,7 +51,7 @@ def _timing(build: Build) -> Finding:
 def _bitstream(build: Build) -> Finding:
     _require_success(build, "bitstream")
     written = reports.read(build.work / "design.bit")
-    packing.write_outputs(written, build.board, build.design, build.work)
+    packing.write_outputs(written, build, build.work)
     bit, bin_ = ((build.work / name).read_bytes() for name in ("k1core.bit", "k1core.bin"))
     check_containers(bit, bin_, build.board.idcode)
     return Finding(
@@ -88,7 +88,7 @@ def checks_of(build: Build) -> Iterator[Check]:
     )
     timing = claim(
         "vivado.timing",
-        f"Routed by Vivado, {build} meets {build.board.clock_mhz} MHz.",
+        f"Routed by Vivado, {build} meets {build.clock_mhz} MHz.",
         _timing,
         method="Vivado's static timing analysis: the worst setup and hold slack on FCLK0.",
         link="routing",

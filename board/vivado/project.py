@@ -29,6 +29,7 @@ def prepare(build: Build) -> None:
             name,
             board=build.board,
             design=build.design,
+            clock_mhz=build.clock_mhz,
             top=TOP,
             shell_sources=copies[: len(SHELL)],
             core_sources=copies[len(SHELL) :],

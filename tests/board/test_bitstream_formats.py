@@ -7,6 +7,7 @@ import pytest
 from board.bitstream import database, fasm, frames, overlay, packing, readback
 from board.bitstream.bitfile import BitFile, check_containers
 from board.bitstream.boards import Board, board_names
+from board.bitstream.build import Build
 from board.bitstream.database import Part
 from board.bitstream.fasm import Feature
 from board.design import DESIGNS
@@ -89,7 +90,7 @@ def test_each_open_board_packs_with_its_idcode_and_required_features(name, tmp_p
     part = Part(board.part)
     bits = frames.assemble(part.required_features(), part)
     packing.write_outputs(
-        packing.frames_to_bit(bits, part, tmp_path), board, DESIGNS["bluespec"], tmp_path
+        packing.frames_to_bit(bits, part, tmp_path), Build(board, DESIGNS["bluespec"]), tmp_path
     )
     bit, bin_ = ((tmp_path / f"k1core.{kind}").read_bytes() for kind in ("bit", "bin"))
     check_containers(bit, bin_, board.idcode)
@@ -107,7 +108,7 @@ def test_the_overlay_applies_to_a_zynq_tree(tmp_path):
     def value(node, name, kind="u"):
         return run("fdtget", "-t", kind, "merged.dtb", node, name)
 
-    overlay.write_overlay(Board.read("pynq-z2"), DESIGNS["bluespec"], tmp_path)
+    overlay.write_overlay(Build(Board.read("pynq-z2"), DESIGNS["bluespec"]), tmp_path)
     (tmp_path / "base.dts").write_text(BASE_TREE)
     run("dtc", "-q", "-@", "-o", "base.dtb", "base.dts")
     run("fdtoverlay", "-i", "base.dtb", "-o", "merged.dtb", "k1core.dtbo")
@@ -120,4 +121,4 @@ def test_the_overlay_applies_to_a_zynq_tree(tmp_path):
     assert value(clock, "compatible", "s") == "xlnx,fclk"
     fclk0 = f"{value('/clkc', 'phandle')} 15"
     assert value(clock, "clocks") == value(clock, "assigned-clocks") == fclk0
-    assert value(clock, "assigned-clock-rates") == "100000000"
+    assert value(clock, "assigned-clock-rates") == "125000000"

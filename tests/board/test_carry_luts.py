@@ -32,7 +32,7 @@ def test_each_carry_input_gets_its_own_lut_with_the_same_function():
     assert (s[3], di[1], di[3]) == ("0", "0", "1")
 
 
-def test_a_computed_operand_is_absorbed_unless_something_else_reads_it():
+def test_a_computed_operand_is_absorbed_and_stays_only_for_its_other_readers():
     carry = {
         "type": "CARRY4",
         "port_directions": {"S": "input", "DI": "input"},
@@ -48,7 +48,7 @@ def test_a_computed_operand_is_absorbed_unless_something_else_reads_it():
     top = {"cells": cells, "netnames": {}, "ports": {"out": {"bits": [11]}}}
     absorb_operands(Netlist("top", {"top": top}))
 
-    assert carry["connections"]["DI"] == [4, 11]
-    assert "operand" not in cells
-    assert cells["xor"] == lut("1101" + "0010", [2, 3, 4], 20)
-    assert cells["other xor"] == lut("0110", [11, 5], 21)
+    assert carry["connections"]["DI"] == [4, 5]
+    assert "operand" not in cells and "shared operand" in cells
+    assert cells["xor"] == lut("10" + "10" + "01" + "10", [4, 2, 3], 20)
+    assert cells["other xor"] == lut("01" + "10" + "10" + "10", [5, 2, 3], 21)

@@ -14,6 +14,7 @@ from evidence.elaboration import read_verilog
 from evidence.files import read_json
 from evidence.inputs import hashes
 from evidence.status import Reader
+from tools.bench.results import BOARD
 
 TIMING_CLAIMS = ("board.timing", "vivado.timing")
 
@@ -33,9 +34,15 @@ def routed(design: BoardDesign, board: Board) -> Json | None:
     return None
 
 
+def clock_mhz(*cores: Core) -> int:
+    """What their design is built for, on the board that the figures are of."""
+    return Build(Board.read(BOARD), BoardDesign(cores)).clock_mhz
+
+
 def cells(core: Core, stop_before: str = "") -> dict[str, int]:
     """Of the core alone, by type, at the end of synthesis or before one of its labelled steps."""
-    return count_cells(Design(core.module, read_verilog(*core.files), core.wide_sums), stop_before)
+    alone = Design(core.module, read_verilog(*core.files), core.wide_sums, core.mhz)
+    return count_cells(alone, stop_before)
 
 
 def describe(core: Core) -> Json:

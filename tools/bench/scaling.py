@@ -74,7 +74,7 @@ def measure() -> Json:
     emulator = programs.start(programs.DRIVER)
     emulator.succeed("job_open")
     scaling = {
-        "clock_mhz": Board.read(BOARD).clock_mhz,
+        "clock_mhz": design.clock_mhz(SIGNER),
         "designs": [_measure(cores) for cores in range(1, MOST_CORES + 1)],
         "driver_instructions": {name: emulator.succeed(job) for name, job in CALLS.items()},
     }

@@ -7,11 +7,11 @@ from k1core import _bench
 from k1core._bench_report import Counts, derive
 
 from bluespec.microcode.image import read_image
-from board.bitstream.boards import Board
+from board.cores import SIGNERS
 from evidence import Json
 from extracted.curves import Curve
+from tools.bench.design import clock_mhz
 from tools.bench.profile import profiles
-from tools.bench.results import BOARD
 
 
 def measure(core: k1core.Core, curve: Curve, seconds: float, arm: Mapping[str, Counts]) -> Json:
@@ -20,5 +20,5 @@ def measure(core: k1core.Core, curve: Curve, seconds: float, arm: Mapping[str, C
     cycles = {name: figures["cycles"] for name, figures in operations.items()}
     profile = profiles(read_image(curve), cycles)
     floors = {name: sum(x["floor_cycles"] for x in row.values()) for name, row in profile.items()}
-    derived = derive(operations, floors, arm, Board.read(BOARD).clock_mhz)
+    derived = derive(operations, floors, arm, clock_mhz(SIGNERS[curve]))
     return {"cycles": cycles, **derived, "profile": profile}

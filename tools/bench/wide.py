@@ -3,12 +3,10 @@
 import k1core
 from k1core import _bench_report, _bench_wide
 
-from board.bitstream.boards import Board
 from board.cores import Core
 from evidence import Json
 from tools.bench import design
 from tools.bench.arm import wide as arm
-from tools.bench.results import BOARD
 from tools.bench.tables import WIDE_CORES, command_label
 
 
@@ -27,7 +25,7 @@ def _measure(built: Core) -> Json:
         operations = {name: _bench_wide.operations(curves)[name] for name in measured}
         counts = arm.count(core, operations)
     return {
-        **_bench_report.derive(measured, {}, counts, Board.read(BOARD).clock_mhz),
+        **_bench_report.derive(measured, {}, counts, design.clock_mhz(built)),
         "labels": {name: _label(name, operation) for name, operation in operations.items()},
         **design.describe(built),
     }

@@ -11,11 +11,16 @@
 // A slice has four lanes, each with a LUT slot (0 to 3) and a flip-flop slot (4 to 7).
 constexpr int kLanes = 4, kSlots = 8, kNone = -1;
 
-// Two of the kinds of site, as blocks.py numbers them.
-constexpr int kSlice = 0, kDsp = 1;
+// The kinds of site, as blocks.py numbers them.
+constexpr int kSlice = 0, kDsp = 1, kMemory = 2;
 
 // The delay of a routed wire in ns, fitted to nextpnr's results: a constant, and so much per tile.
-constexpr float kWireNs = 0.45f, kNsPerColumn = 0.022f, kNsPerRow = 0.045f;
+constexpr float kWireNs = 0.38f, kNsPerColumn = 0.022f, kNsPerRow = 0.045f;
+
+// In ns of wire from the device's top left corner.
+struct Point {
+  float x, y;
+};
 
 struct Site {
   int kind, x, y;
@@ -94,6 +99,7 @@ struct Design {
   std::vector<Block> blocks;
   std::vector<Wire> wires;
   std::vector<Edge> edges;
+  std::vector<std::vector<int>> sites_at;  // by tile
   int nodes = 0, width = 0, height = 0;  // the last two in tiles
 
   explicit Design(std::istream& in) {
@@ -104,6 +110,8 @@ struct Design {
     }
     for (const Wire& wire : wires)
       for (const End& end : {wire.from, wire.to}) height = std::max(height, end.y + 1);
+    sites_at.resize(width * height);
+    for (int i = 0; i < std::ssize(sites); i++) sites_at[tile_of(i)].push_back(i);
     for (int i = 0; i < std::ssize(wires); i++) {
       const int from = wires[i].from.block, to = wires[i].to.block;
       if (from != kNone) blocks[from].wires.push_back(i);
@@ -113,6 +121,10 @@ struct Design {
 
   int rows_of(int block) const { return static_cast<int>(blocks[block].rows.size()); }
   int tile_of(int site) const { return sites[site].y * width + sites[site].x; }
+
+  static Point point_of(const auto& tile) {
+    return {kNsPerColumn * static_cast<float>(tile.x), kNsPerRow * static_cast<float>(tile.y)};
+  }
 
   bool in_bounds(int block, int site) const {
     return site >= 0 && site < std::ssize(sites) && sites[site].kind == blocks[block].kind &&

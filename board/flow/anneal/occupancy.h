@@ -45,7 +45,7 @@ class Occupancy {
     mark(move.block, move.block);
   }
 
-  bool insert(const Move& move) {
+  bool fits(const Move& move) const {
     if (!design_.in_bounds(move.block, move.site)) return false;
     const Block& block = design_.blocks[move.block];
     for (int row = 0; row < design_.rows_of(move.block); row++) {
@@ -57,11 +57,9 @@ class Occupancy {
       if (const int found = control_set(move.site + row); found != kNone && found != wanted)
         return false;
     }
-    put(move);
     return true;
   }
 
- private:
   int control_set(int site) const {
     for (int slot = kLanes; slot < kSlots; slot++)
       if (const int other = occupants_[site][slot]; other != kNone) {
@@ -72,6 +70,7 @@ class Occupancy {
     return kNone;
   }
 
+ private:
   int crowding_of(int inputs) const {
     const int excess = std::max(0, inputs - kEasyInputsOfATile);
     const int jam = crowded_ ? std::max(0, inputs - kJammedInputsOfATile) : 0;

@@ -7,16 +7,17 @@
 
 #include "design.h"
 
-// A wire's timing weight tends to kTimingGain * criticality ^ sharpness, which rises as it cools.
+// A wire's timing weight tends to kTimingGain * criticality ^ sharpness, which rises with time.
 // It remembers its past, or the wires would take turns at being critical.
-constexpr float kTimingGain = 5, kWeightMemory = 0.9f, kGreatestPull = 50;
-constexpr float kFirstSharpness = 2, kLastSharpness = 22;
+constexpr float kTimingGain = 3, kWeightMemory = 0.9f, kGreatestPull = 50;
 constexpr int kOneWireInSoManyIsCritical = 50;
 
 // Analyses the timing, updates the weights, and gives the period.
-inline float reweigh(Design& design, float sharpness) {
+inline float reweigh(Design& design, float sharpness, const auto& length_of) {
+  std::vector<float> lengths(design.wires.size());
+  std::ranges::transform(design.wires, lengths.begin(), length_of);
   auto delay = [&](const Edge& edge) {
-    return edge.ns + (edge.wire == kNone ? 0 : kWireNs + design.length(design.wires[edge.wire]));
+    return edge.ns + (edge.wire == kNone ? 0 : kWireNs + lengths[edge.wire]);
   };
   std::vector<float> before(design.nodes, -INFINITY), after(design.nodes, -INFINITY);
   before[0] = after[1] = 0;

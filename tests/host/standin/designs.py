@@ -6,9 +6,11 @@ import hashlib
 import json
 import struct
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from board.bitstream.boards import Board
+from board.bitstream.build import Build
 from board.bitstream.overlay import write_overlay
 from board.design import DESIGNS
 from tests.host.installing import CHECKOUT
@@ -32,7 +34,8 @@ def bit_file(idcode=XC7Z020, part=b"7z020clg400"):
 @functools.cache
 def overlay(design="bluespec"):
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(CHECKOUT):
-        write_overlay(Board.read("pynq-z2"), DESIGNS[design], Path(folder))
+        board = replace(Board.read("pynq-z2"), clock_mhz=100)
+        write_overlay(Build(board, DESIGNS[design]), Path(folder))
         return {path.name: path.read_bytes() for path in Path(folder).glob("k1core.dt*")}
 
 
