@@ -29,7 +29,7 @@ class Core:
     wide_sums: tuple[str, ...] = ()
     """The modules whose sums of many terms are better made of carry chains."""
     mhz: int = USUAL_MHZ
-    """The clock that it is built for, unless a board has its own. A faster one costs more LUTs."""
+    """The clock that its netlist is made for. A faster one costs more LUTs."""
     curve: Curve = SECP256K1
     """A signer's own, or that whose field a calculator has."""
     proofs: str = ""

@@ -24,10 +24,10 @@ def netlist_folder(design: BoardDesign, root: Path = BUILDS) -> Path:
 
 
 def clock_mhz(board: Board, design: BoardDesign, flow: str = "open") -> int:
-    """Only the open flow is known to reach more than the usual clock."""
+    """Only the open flow, and only with one core, is known to reach more than the usual clock."""
     if board.clock_mhz is not None:
         return board.clock_mhz
-    return design.mhz if flow == "open" else USUAL_MHZ
+    return design.mhz if flow == "open" and not design.has_switch else USUAL_MHZ
 
 
 def objection(board: Board, design: BoardDesign, flow: str) -> str | None:

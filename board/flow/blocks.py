@@ -80,6 +80,7 @@ class _Grouper:
         cell = self.cells[name]
         key = (
             *(self.drivers.get(Pin(name, pin)) for pin in ("CK", "CE", "SR")),
+            *(cell.parameters.get(f"TIED_{pin}") for pin in ("CE", "SR")),
             cell.primitive in ("FDRE", "FDSE"),
             any(
                 re.fullmatch("IS_(R|S|CLR|PRE)_INVERTED", k) and v == "1"

@@ -112,7 +112,8 @@ def test_slow_logic_is_made_shallow_and_keeps_its_function(tmp_path):
     ("board", "design", "flow", "mhz"),
     [
         ("pynq-z2", "bluespec", "open", 125),
-        ("pynq-z2", "bluespec,p256", "open", 100),
+        ("pynq-z2", "p256", "open", 100),
+        ("pynq-z2", "bluespec,bluespec", "open", 100),
         ("pynq-z2", "bluespec", "vivado", 100),
         ("zybo-z7-10", "bluespec", "open", 100),
     ],

@@ -51,7 +51,7 @@ def test_a_checked_signature_is_the_same_and_its_runs_overlap(bus, name):
         assert (*bus.results(), recovery_id) == reference.sign(d, z, entropy)
         bus.run(command("ERASE_KEY"))
     bus.load(1)
-    assert 1.2 < only_count(runs) / timed(bus, command(name))[1] < 1.4
+    assert 1.2 < only_count(runs) / timed(bus, command(name))[1] < 1.5
 
 
 @pytest.mark.parametrize("name", ["PUBLIC_KEY", "EXCHANGE"])

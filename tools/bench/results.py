@@ -35,9 +35,13 @@ _WIDE = {**_MEASURED, **_DESIGN, "labels": {str: str}}
 _PUBLISHED = dict.fromkeys(["source", "device", "result"], str)
 _COMPARED = {**_PUBLISHED, "figure": NUMBER, "unit": {*UNITS}, "core": str, "operation": str}
 _SCALING = {
-    "clock_mhz": NUMBER,
     "designs": [
-        {"cores": int, "cycles": dict.fromkeys(BATCHED, int), "estimated_mhz": (*NUMBER, NULL)}
+        {
+            "cores": int,
+            "cycles": dict.fromkeys(BATCHED, int),
+            "clock_mhz": NUMBER,
+            "estimated_mhz": (*NUMBER, NULL),
+        }
     ],
     "driver_instructions": {str: int},
 }
@@ -85,7 +89,8 @@ def _require_wide(own: Json) -> None:
 def _require_scaling(own: Json) -> None:
     shape.require(own, _SCALING, f"{RESULTS}: scaling")
     counts = [x for design in own["designs"] for x in design["cycles"].values()]
-    if min([*counts, *own["driver_instructions"].values(), own["clock_mhz"], len(counts)]) < 1:
+    clocks = [design["clock_mhz"] for design in own["designs"]]
+    if min([*counts, *own["driver_instructions"].values(), *clocks, len(counts)]) < 1:
         raise Malformed(f"{RESULTS} gives a batch that takes no time")
 
 

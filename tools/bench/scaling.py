@@ -67,14 +67,18 @@ def _measure(cores: int) -> Json:
         library = sim.load(sim.build(built, built.export(Path(folder, "sources")), Path(folder)))
         cycles = cycles_each(library, cores)
     routed = design.routed(built, Board.read(BOARD))
-    return {"cores": cores, "cycles": cycles, "estimated_mhz": routed and routed["estimated_mhz"]}
+    return {
+        "cores": cores,
+        "cycles": cycles,
+        "clock_mhz": design.clock_mhz(*built.cores),
+        "estimated_mhz": routed and routed["estimated_mhz"],
+    }
 
 
 def measure() -> Json:
     emulator = programs.start(programs.DRIVER)
     emulator.succeed("job_open")
     scaling = {
-        "clock_mhz": design.clock_mhz(SIGNER),
         "designs": [_measure(cores) for cores in range(1, MOST_CORES + 1)],
         "driver_instructions": {name: emulator.succeed(job) for name, job in CALLS.items()},
     }

@@ -145,13 +145,13 @@ def _compared(results: Json) -> Table:
 
 
 def _scaling(own: Json) -> Table:
-    mhz, alone = own["clock_mhz"], own["designs"][0]["cycles"]
-    rate = f"A second, at {mhz:g} MHz"
-    table = [["Command", "Cores", "Cycles each", rate, "Times one core", "Estimated MHz"]]
+    alone, clocks = own["designs"][0]["cycles"], ["Built for MHz", "A second", "Estimated MHz"]
+    table = [["Command", "Cores", "Cycles each", "Times one core", *clocks]]
     for name in BATCHED:
         for row in own["designs"]:
-            cycles, reached = row["cycles"][name], row["estimated_mhz"]
-            speed = [f"{cycles:,}", f"{mhz * 1e6 / cycles:,.0f}", f"{alone[name] / cycles:.2f}"]
+            cycles, mhz, reached = row["cycles"][name], row["clock_mhz"], row["estimated_mhz"]
+            speed = [f"{cycles:,}", f"{alone[name] / cycles:.2f}"]
+            speed += [f"{mhz:g}", f"{mhz * 1e6 / cycles:,.0f}"]
             clock = f"{reached:.1f}" if reached else "not routed"
             table.append([command_label(name), str(row["cores"]), *speed, clock])
     return table
@@ -214,7 +214,7 @@ def figure(results: Json) -> Json:
         rows.append({"label": f"{label}, k1core with bus", "value": round(own)})
         for design in results["scaling"]["designs"][1:] if "scaling" in results else []:
             if cycles := design["cycles"].get(name):
-                each = round(cycles / results["scaling"]["clock_mhz"])
+                each = round(cycles / design["clock_mhz"])
                 rows.append({"label": f"{label}, {design['cores']} cores", "value": each})
         rows.append({"label": f"{label}, libsecp256k1", "value": rival, "rival": True})
     return {"unit": "µs", "rows": rows}

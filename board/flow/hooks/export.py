@@ -93,10 +93,19 @@ def _entry_into_fabric(context: Any, bel: str, pin: str, is_output: bool) -> tup
             return location.x, location.y
 
 
+def _note_tied_controls(context: Any, cells: Json) -> None:
+    """No connection shows a constant, yet a slice's flip-flops must agree on those too."""
+    for name, net in context.nets:
+        for user in net.users if name in CONSTANT_NETS else []:
+            if user.cell.type == "SLICE_FFX" and user.port in ("CE", "SR"):
+                cells[user.cell.name]["parameters"][f"TIED_{user.port}"] = name
+
+
 def packing(context: Any) -> None:
     """Packs the design, and writes it to packing.json and the device's sites to device.json."""
     context.pack()
     design = _design(context, lambda net: ((user, {"ns": 0}) for user in net.users))
+    _note_tied_controls(context, design["cells"])
     Path("packing.json").write_text(json.dumps(design), encoding="utf-8")
 
     sites: dict[str, list[str]] = {site_type: [] for site_type in SITE_TYPES}
