@@ -22,6 +22,7 @@ module m (input wire clk, input wire [3:0] a, output reg [3:0] y);
   initial begin
     y = 4'd0;
   end
+  initial memory[1] = 4'h3;
 endmodule
 """
 C = """\

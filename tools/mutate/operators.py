@@ -70,7 +70,7 @@ VERILOG: Operators = {
 # What holds no logic: comments, ports, parameters, declarations and initial values.
 _NOT_LOGIC = re.compile(
     r"//[^\n]*|/\*.*?\*/|^module .*?;|\b(?:input|output|wire|reg|logic)\b[^;=]*"
-    r"|@ ?\((?!posedge).*?\)|\binitial\b.*?\bend\b",
+    r"|@ ?\((?!posedge).*?\)|\binitial\s+begin\b.*?\bend\b|\binitial\b[^;]*;",
     re.S | re.M,
 )
 # The C declares an output with a zero that nothing reads.
