@@ -3,7 +3,8 @@
 export K1CORE_VECTORS
 
 test: goal/test hls-testbench
-test-proofs test-install test-mbedtls test-tls test-held test-wide test-several: %: goal/%
+# Each test-AREA of the Makefile. test-board is no area here: it runs on a board.
+$(filter-out test-board,$(shell sed -n 's/^\(test-[a-z]*\):.*/\1/p' Makefile)): %: goal/%
 
 # With the same prerequisites, the areas start in their order.
 $(filter build/stamps/test-%,$(STEPS)): $(HOST_READY) \
