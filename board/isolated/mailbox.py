@@ -1,12 +1,12 @@
 """The job that proves what the ARM can do at the isolated signer's mailbox."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
 from board.enclave import ENCLAVE, MODULE
 from evidence.elaboration import Verilog, describe
 from evidence.templates import render
+from extracted.defines import defined_numbers
 from formal import sby
 
 HEADER = Path("host/isolated/k1isolated_mailbox.h")
@@ -18,8 +18,7 @@ _SHOWN = "oldest", "waiting", "newest", "write_at", "word", "is_whole"
 
 
 def constants() -> dict[str, int]:
-    defined = re.findall(r"^#define K1ISOLATED_(\w+) (\w+)u\b", HEADER.read_text("utf-8"), re.M)
-    return {name: int(value, 0) for name, value in defined}
+    return defined_numbers("K1ISOLATED", HEADER)
 
 
 def job(verilog: Verilog, depth: int) -> sby.Job:
