@@ -1,15 +1,10 @@
+from board.flow import netlist
 from board.flow.carry_luts import absorb_operands, add_private_luts
 from board.flow.netlist import Netlist
 
 
 def lut(init, inputs, output):
-    connections = {f"I{index}": [bit] for index, bit in enumerate(inputs)}
-    return {
-        "type": f"LUT{len(inputs)}",
-        "parameters": {"INIT": init},
-        "port_directions": dict.fromkeys(connections, "input") | {"O": "output"},
-        "connections": connections | {"O": [output]},
-    }
+    return netlist.lut(inputs, output, [bit == "1" for bit in reversed(init)])
 
 
 def test_each_carry_input_gets_its_own_lut_with_the_same_function():

@@ -77,6 +77,17 @@ def test_nextpnr_times_the_data_of_a_whole_block_ram(tmp_path):
     assert routed.nextpnr_mhz == pytest.approx(result.mhz, rel=0.2)
 
 
+def test_a_flip_flop_that_is_never_enabled_shares_no_slice_with_one_that_is(tmp_path):
+    netlist = synthesise(Design("tied_enables", read_verilog(HERE / "tied_enables.v")), tmp_path)
+    enables = {name: x["connections"]["CE"][0] for name, x in netlist.cells_of("FDRE").items()}
+    cells = place_and_route(netlist, OPTIONS, tmp_path).routing.cells
+    never, always = (
+        {cells[name].site.partition(".")[0] for name in enables if enables[name] == tie}
+        for tie in "01"
+    )
+    assert never and always and not never & always
+
+
 def test_a_placement_is_routed_again_as_it_stands(fabric, tmp_path):
     first, folder = fabric
     shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
