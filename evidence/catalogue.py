@@ -45,14 +45,15 @@ def claim_folders(chosen: Iterable[Check]) -> dict[str, Path]:
     return dict(sorted((claim.id, x.records) for x in chosen for claim in x.all_claims))
 
 
+@cache
+def _makers_of(name: str) -> set[Check]:
+    return {x for x in checks().values() for made in x.products if fnmatchcase(name, str(made))}
+
+
 def makers(patterns: Collection[str]) -> list[Check]:
-    """The checks that make one of these."""
-    built = [pattern for pattern in patterns if pattern.startswith("build/")]
-    return [
-        check
-        for check in checks().values()
-        if any(fnmatchcase(name, str(made)) for made in check.products for name in built)
-    ]
+    """The checks that make one of these, in the order of their declarations."""
+    found = {x for name in patterns if name.startswith("build/") for x in _makers_of(name)}
+    return [check for check in checks().values() if check in found]
 
 
 def needs(check: Check) -> list[Check]:

@@ -35,14 +35,17 @@ def is_enough(claim_id: str, status: str) -> bool:
 
 def anonymous(value: Any) -> Any:
     """Without the paths of this checkout and this home folder, which tools' errors often give."""
-    if isinstance(value, dict):
-        return {anonymous(key): anonymous(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [anonymous(item) for item in value]
-    if isinstance(value, str) and "/" in value:
-        for folder, short in (Path.cwd(), ""), (Path.home(), "~/"):
-            value = re.sub(rf"(?<![\w./~-]){re.escape(str(folder))}/", short, value)
-    return value
+    shortened = {f"{Path.cwd()}/": "", f"{Path.home()}/": "~/"}
+    folders = re.compile(rf"(?<![\w./~-])(?:{'|'.join(map(re.escape, shortened))})")
+
+    def without(part: Any) -> Any:
+        if isinstance(part, dict):
+            return {without(key): without(item) for key, item in part.items()}
+        if isinstance(part, list):
+            return [without(item) for item in part]
+        return folders.sub(lambda x: shortened[x[0]], part) if isinstance(part, str) else part
+
+    return without(value)
 
 
 def _note(check: Check) -> Json:

@@ -34,25 +34,30 @@ def test_a_failed_step_is_named_with_its_log(tmp_path):
     assert "ok  fine" in step(tmp_path, "fine", "true").stdout
 
 
-@pytest.mark.parametrize(
-    ("file", "old", "new", "named"),
-    [
-        ("bluespec/src/Adder.bsv", "package", "// Edited.\npackage", "Adder.bsv"),
-        ("bluespec/verilog/mkAdder.v", "1'd1", "1'd0", "mkAdder.v"),
-        ("extracted/kernels/adder.py", "a_low + b_low", "b_low + a_low", "Kernels.bsv"),
-        ("bluespec/microcode/points.py", "p.y * q.y", "q.y * p.y", "k1_microcode_rom.v"),
-        ("bluespec/regmap/registers.toml", "0x01C", "0x02C", "k1core_registers.h"),
+# Each edit, with the files that it outdates. Scheduling the microcode is slow, so they share a run.
+EDITS = {
+    ("bluespec/src/Adder.bsv", "package", "// Edited.\npackage"): ["Adder.bsv"],
+    ("bluespec/verilog/mkAdder.v", "1'd1", "1'd0"): ["mkAdder.v"],
+    ("extracted/kernels/adder.py", "a_low + b_low", "b_low + a_low"): ["Kernels.bsv"],
+    ("bluespec/microcode/points.py", "p.y * q.y", "q.y * p.y"): ["k1_microcode_rom.v"],
+    ("bluespec/regmap/registers.toml", "0x01C", "0x02C"): [
+        "Registers.bsv",
+        "k1core_registers.h",
+        "registers.md",
     ],
-)
-def test_lint_notices_verilog_that_is_out_of_date(tmp_path, file, old, new, named):
+}
+
+
+def test_lint_names_just_the_verilog_that_is_out_of_date(tmp_path):
     for folder in ("bluespec", "evidence", "extracted", "docs", "host/driver", "proofs/Spec"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
-    (tmp_path / file).write_text((ROOT / file).read_text().replace(old, new, 1))
+    for file, old, new in EDITS:
+        (tmp_path / file).write_text((ROOT / file).read_text().replace(old, new, 1))
     command = [sys.executable, "-m", "bluespec.generate", "check", "engine"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 1
-    assert named in result.stderr
-    assert "k1_table_rom.v" not in result.stderr
+    named = re.search(r"was made: (.*)\. Run `make bluespec`", result.stderr)[1].split(", ")
+    assert {Path(x).name for x in named} == {x for names in EDITS.values() for x in names}
 
 
 @pytest.mark.parametrize(
