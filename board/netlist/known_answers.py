@@ -19,8 +19,9 @@ class Examination:
     def __init__(self, design: BoardDesign, path: Path, work: Path) -> None:
         netlist, self._design, self._work = Netlist.read(path, TOP), design, work
         self._planted = [bugs.inverted_lut(netlist), bugs.toggled_dsp_register(netlist)]
-        # No command reads the last word of the wide core's microcode.
-        at_end = all(core.module != WIDE.module for core in design.cores)
+        # No command reads the last word of the wide core's microcode. Beside a signing core, the
+        # largest ROM is that core's table, whose last word the questions do reach.
+        at_end = any(core.module != WIDE.module for core in design.cores)
         self._planted += bugs.flipped_rom_bit(netlist, at_end=at_end)
         sources = simulation.write_sources(netlist, self._planted, work)
         self._library = sim.load(sim.build(design, sources, work))
