@@ -1,8 +1,8 @@
 // The board design: the PS7, and a core on its port GP0. A build puts its core's module
 // in place of K1_CORE.
 //
-// The processor's pins and memory are set up by the boot firmware, so the design has no ports and
-// is the same for every board. Port GP1 gets a bridge to nothing, so that it answers too.
+// The processor's pins and memory are set up by the boot firmware, so only a core with pins of its
+// own gives the design ports. Port GP1 gets a bridge to nothing, so that it answers too.
 `default_nettype none
 
 module k1_board;
